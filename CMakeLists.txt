@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(mpibench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Finds the fastest way to write an MPI communication")
+
+option(MPIBENCH_TESTS "Build the tests and the benchmarks of mpibench itself" OFF)
+option(MPIBENCH_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Designated initialisers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${MPIBENCH_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 raises it falsely inside std::string
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(apps/mpibench)
+if(MPIBENCH_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

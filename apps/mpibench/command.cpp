@@ -1,0 +1,109 @@
+#include "command.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <map>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/value.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+std::map<std::string, const Command*>& commands() {
+  static std::map<std::string, const Command*> by_name;
+  return by_name;
+}
+
+}  // namespace
+
+void Flags::flag(Text name, bool& value, Text help) { app_.add_flag(name, value, help); }
+
+void Flags::option(Text name, Text placeholder, std::string& value, Text help, Presence presence) {
+  app_.add_option(name, value, help)->type_name(placeholder)->required(presence == required);
+}
+
+void Flags::option(Text name, Text placeholder, std::vector<std::string>& values, Text help,
+                   Presence presence) {
+  CLI::Option* added = app_.add_option_function<std::string>(
+      name, [](Text) {}, help);
+  added->each([&values](Text value) { values.push_back(value); })->take_all();
+  if (!name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
+  added->type_name(placeholder)->required(presence == required);
+}
+
+void Flags::option(Text name, Text placeholder, std::int64_t& value, std::int64_t min, Text help) {
+  parsed(
+      name, placeholder, [&value, min](Text text) { value = Value(text).integer(min); }, help);
+}
+
+void Flags::parsed(Text name, Text placeholder, const std::function<void(Text)>& read, Text help) {
+  const auto read_with_place = [=](Text text) {
+    try {
+      read(text);
+    } catch (const InputError& error) {
+      throw InputError(name + ": " + error.what());
+    }
+  };
+  app_.add_option_function<std::string>(name, read_with_place, help)->type_name(placeholder);
+}
+
+void Flags::choice(Text name, std::string& value, const std::vector<std::string>& choices,
+                   Text help) {
+  parsed(
+      name, join(choices, "|"),
+      [&value, choices](Text text) { value = Value(text).choice(choices); },
+      value.empty() ? help : help + " (default: " + value + ")");
+}
+
+void Flags::rest(std::vector<std::string>& arguments) {
+  app_.allow_extras();
+  app_.final_callback([&arguments, app = &app_] { arguments = app->remaining(); });
+}
+
+Command::Command(const char* command_name, const char* one_line, const char* example_lines,
+                 Action (*declare_flags)(Flags&))
+    : name(command_name), summary(one_line), examples(example_lines), declare(declare_flags) {
+  commands()[name] = this;
+}
+
+ExitCode dispatch(int argc, char** argv) {
+  CLI::App app("", "mpibench");
+  app.set_version_flag("--version", "mpibench " MPIBENCH_VERSION);
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, Command::Action> actions;
+  for (const auto& [name, command] : commands()) {
+    CLI::App* parser = name.empty() ? &app : app.add_subcommand(name);
+    parser->description(command->summary)->footer(std::string("Examples:\n") + command->examples);
+    Flags flags(*parser);
+    actions[parser] = command->declare(flags);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    app.exit(done);
+    return ExitCode::ok;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see --help");
+  }
+  return actions.at(app.get_subcommands().empty() ? &app : app.get_subcommands().front())();
+}
+
+void warn(const std::string& message) { fmt::print(stderr, "mpibench: warning: {}\n", message); }
+
+void emit(const std::string& text, const std::string& path) {
+  if (!path.empty()) {
+    OutputFile file(path, OutputFile::Mode::overwrite);
+    file.write(text);
+    file.close();
+  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+             std::fflush(stdout) != 0) {
+    throw RunError("standard output cannot be written");
+  }
+}
+
+}  // namespace mpibench::cli

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/error.hpp"
+
+namespace CLI {
+class App;
+}
+
+namespace mpibench::cli {
+
+/// Declares a command's flags. A name without dashes is a positional argument. CLI11 stays behind
+/// this class because each file that includes it takes ten seconds longer to compile.
+class Flags {
+ public:
+  enum Presence { optional, required };
+  using Text = const std::string&;
+
+  explicit Flags(CLI::App& app) : app_(app) {}
+
+  void flag(Text name, bool& value, Text help);
+  void option(Text name, Text placeholder, std::string& value, Text help, Presence = optional);
+  void option(Text name, Text placeholder, std::vector<std::string>& values, Text help,
+              Presence = optional);
+  void option(Text name, Text placeholder, std::int64_t& value, std::int64_t min, Text help);
+  /// Hands the text to `read`, and puts the flag's name before any InputError that it throws.
+  void parsed(Text name, Text placeholder, const std::function<void(Text)>& read, Text help);
+  /// The value that `value` has now is the default.
+  void choice(Text name, std::string& value, const std::vector<std::string>& choices, Text help);
+  /// Collects the arguments that no flag claims, instead of refusing them.
+  void rest(std::vector<std::string>& arguments);
+
+ private:
+  CLI::App& app_;
+};
+
+/// A command registers itself by defining one of these at namespace scope.
+struct Command {
+  using Action = std::function<ExitCode()>;
+
+  /// `declare_flags` returns what to do once they are parsed. The run command has no name.
+  Command(const char* command_name, const char* one_line, const char* example_lines,
+          Action (*declare_flags)(Flags&));
+
+  const char* name;
+  const char* summary;
+  const char* examples;
+  Action (*declare)(Flags&);
+};
+
+/// Parses the arguments and runs the command that they name.
+ExitCode dispatch(int argc, char** argv);
+
+/// Prints "mpibench: warning: ..." on standard error.
+void warn(const std::string& message);
+/// Writes a command's result to a file, or to standard output if `path` is empty.
+void emit(const std::string& text, const std::string& path = {});
+
+}  // namespace mpibench::cli

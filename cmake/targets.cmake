@@ -1,0 +1,13 @@
+# mpibench_library(NAME [OBJECT] [PUBLIC ...] [PRIVATE ...]): the folder lib/NAME as mpibench::NAME.
+function(mpibench_library name)
+  cmake_parse_arguments(arg "OBJECT" "" "PUBLIC;PRIVATE" ${ARGN})
+  set(kind STATIC)
+  if(arg_OBJECT)
+    set(kind OBJECT)
+  endif()
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/${name}/*.cpp)
+  add_library(mpibench_${name} ${kind} ${sources})
+  add_library(mpibench::${name} ALIAS mpibench_${name})
+  target_include_directories(mpibench_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(mpibench_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

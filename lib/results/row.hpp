@@ -1,0 +1,72 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mpibench::results {
+
+constexpr std::int64_t current_schema = 1;
+
+/// Methods whose ratio is below this are tied.
+constexpr double tie_margin = 1.03;
+
+enum class Status { ok, skipped, invalid, failed };
+enum class Verdict { none, best, tied, unclear, slower, reference };
+
+std::string_view name_of(Status status);
+std::string_view name_of(Verdict verdict);
+
+/// What matches rows between files.
+struct RowKey {
+  std::string benchmark;
+  std::string experiment;
+  std::string params;
+  std::int64_t ranks = 0;
+  std::int64_t bytes = 0;
+  std::string method;
+
+  std::strong_ordering operator<=>(const RowKey&) const = default;
+};
+
+/// One method at one point. docs/results.md defines each member, under the same name.
+struct Row {
+  using Number = std::optional<double>;
+
+  std::int64_t schema = current_schema;
+  std::string run_id, timestamp, version, seed, tags, scenario_hash;
+  std::string system, mpi_library, thread_level;
+  std::int64_t ranks = 0, world_ranks = 0, nodes = 0;
+  std::string scenario, benchmark, experiment, method, params;
+  std::int64_t bytes = 0;
+  Number sent_bytes;
+  Status status = Status::ok;
+  std::string note, warnings;
+  Number median_us, ci_low_us, ci_high_us, min_us, mean_us, p99_us, rank_mean_us;
+  Number mb_per_s, messages_per_s, setup_us;
+  std::string baseline;
+  Number ratio, ratio_low, ratio_high;
+  Verdict verdict = Verdict::none;
+  std::optional<std::int64_t> rounds, iterations;
+  std::optional<bool> converged;
+  bool refined = false;
+  std::string host_a, host_b;
+  Number probe_line_ns, probe_cpu_ns, probe_copy_us;
+  std::string caveat;
+
+  RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
+  bool ok() const { return status == Status::ok; }
+};
+
+/// The `caveat` of a method that an application can adopt only by laying its data out anew.
+constexpr std::string_view caveat_new_layout = "new_layout";
+
+/// The `key=value;...` form of `params` and `tags`.
+using Pairs = std::map<std::string, std::string>;
+std::string format_pairs(const Pairs& pairs);
+Pairs parse_pairs(std::string_view text);
+
+}  // namespace mpibench::results

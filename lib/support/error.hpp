@@ -1,0 +1,35 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace mpibench {
+
+enum class ExitCode {
+  ok = 0,
+  gate_failed = 1,  // a regression, or a limit missed
+  bad_input = 2,
+  wrong_data = 3,
+  run_failed = 4,
+  undecided = 5,
+};
+
+/// Bad usage or input. The message names the place and the cause.
+struct InputError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+struct FileExists : InputError {
+  using InputError::InputError;
+};
+
+/// The work could not be finished, though the input was good.
+struct RunError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A point or method that this launch or library cannot run. It becomes a `skipped` row.
+struct Skip : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace mpibench

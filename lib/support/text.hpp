@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mpibench {
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+/// Empty text has no parts.
+std::vector<std::string> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "1 rank", "2 ranks".
+std::string plural(std::int64_t count, std::string_view noun);
+
+/// "unknown method 'pakced'; did you mean 'packed'? (valid: ...)".
+std::string unknown_name(std::string_view what, std::string_view name,
+                         const std::vector<std::string>& valid);
+
+/// The text on one line, with no character that a terminal would act on.
+std::string printable(std::string_view text);
+/// The columns that UTF-8 text takes on a terminal.
+int display_width(std::string_view text);
+/// Breaks text at spaces into lines of `width`. Lines after the first are indented.
+std::string wrap(std::string_view text, int indent = 0, int width = 100);
+
+/// Text that Markdown shows as it is.
+std::string markdown_text(std::string_view text);
+/// One word that a POSIX shell reads as it is.
+std::string shell_word(std::string_view text);
+
+}  // namespace mpibench

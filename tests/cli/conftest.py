@@ -1,0 +1,23 @@
+import launching
+import pytest
+
+
+@pytest.fixture
+def mpibench(tmp_path):
+    """Runs a command without a launcher, in an empty folder."""
+    return lambda *arguments: launching.run([launching.MPIBENCH, *arguments], cwd=tmp_path)
+
+
+@pytest.fixture
+def launch(tmp_path):
+    """Runs a scenario, given as text, under the launcher. The result has the CSV as `rows`."""
+
+    def run(scenario, *arguments, ranks=2, fault="", env=None):
+        (tmp_path / "test.toml").write_text(scenario, encoding="utf-8", newline="")
+        flags = ["--scenario", "test.toml", "--output", "out.csv", *arguments]
+        done = launching.run(launching.command(flags, ranks, fault), env, tmp_path)
+        output = tmp_path / "out.csv"
+        done.rows = launching.read_rows(output) if output.exists() else None
+        return done
+
+    return run
