@@ -1,0 +1,140 @@
+#include "layout/layout.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace mpibench::layout {
+namespace {
+
+int64_t limited(int64_t bytes) {
+  if (bytes > Layout::max_bytes || bytes < -Layout::max_bytes) {
+    throw InputError("the size overflows the limit of 2^56 bytes");
+  }
+  return bytes;
+}
+
+struct Measures {
+  int64_t size = 0;
+  Bounds bounds;
+  Bounds true_bounds;
+  int alignment = 1;
+
+  static Measures of(const Layout& layout) {
+    return {layout.size(), layout.bounds(), layout.true_bounds(), layout.alignment()};
+  }
+
+  Measures repeated(int64_t count, int64_t stride) const {
+    if (count == 0 || size == 0) return {.alignment = alignment};
+    const int64_t last = limited(checked_multiply(count - 1, stride));
+    const auto stretched = [last](Bounds one) {
+      return Bounds{one.lower + std::min<int64_t>(last, 0), one.upper + std::max<int64_t>(last, 0)};
+    };
+    return {limited(checked_multiply(size, count)), stretched(bounds), stretched(true_bounds),
+            alignment};
+  }
+
+  /// A part without data moves no bound.
+  void include(const Measures& part, int64_t offset) {
+    alignment = std::max(alignment, part.alignment);
+    if (part.size == 0) return;
+    limited(offset);
+    const auto widen = [&](Bounds& all, Bounds one) {
+      one = {one.lower + offset, one.upper + offset};
+      all =
+          size == 0 ? one : Bounds{std::min(all.lower, one.lower), std::max(all.upper, one.upper)};
+    };
+    widen(bounds, part.bounds);
+    widen(true_bounds, part.true_bounds);
+    size = limited(size + part.size);
+  }
+};
+
+Measures block_of(const Layout& of, int64_t count) {
+  return Measures::of(of).repeated(count, of.extent());
+}
+
+Measures measure(const Element* element) {
+  return {element->size, {0, element->size}, {0, element->size}, element->alignment};
+}
+
+Measures measure(const Contiguous& node) { return block_of(node.of, node.count); }
+
+Measures measure(const Vector& node) {
+  return block_of(node.of, node.block).repeated(node.count, limited(node.byte_stride()));
+}
+
+Measures measure(const Indexed& node) {
+  const Measures one = Measures::of(node.of);
+  Measures all{.alignment = one.alignment};
+  for (size_t i = 0; i < node.offsets.size(); ++i) {
+    all.include(one.repeated(node.block(i), one.bounds.span()), node.byte_offset(i));
+  }
+  return all;
+}
+
+Measures measure(const Subarray& node) { return Measures::of(node.as_vectors()); }
+
+Measures measure(const Struct& node) {
+  Measures all;
+  for (const auto& member : node.members) {
+    all.include(block_of(member.of, member.block), member.offset);
+  }
+  all.bounds.upper = all.bounds.lower + round_up(all.bounds.span(), all.alignment);
+  return all;
+}
+
+Measures measure(const Resized& node) {
+  Measures all = Measures::of(node.of);
+  all.bounds = {node.lower, checked_add(node.lower, node.extent)};
+  return all;
+}
+
+}  // namespace
+
+struct Layout::Data {
+  Measures measures;
+  Node node;
+};
+
+Layout::Layout(const Element& element) : Layout(Node(&element)) {}
+
+Layout::Layout(Node node) {
+  const Measures measures = std::visit([](const auto& kind) { return measure(kind); }, node);
+  for (const Bounds limits : {measures.bounds, measures.true_bounds}) {
+    limited(limits.lower);
+    limited(limits.upper);
+  }
+  data_ = std::make_shared<const Data>(Data{measures, std::move(node)});
+}
+
+const Layout::Node& Layout::node() const { return data_->node; }
+int64_t Layout::size() const { return data_->measures.size; }
+Bounds Layout::bounds() const { return data_->measures.bounds; }
+Bounds Layout::true_bounds() const { return data_->measures.true_bounds; }
+int Layout::alignment() const { return data_->measures.alignment; }
+
+Layout Subarray::as_vectors() const {
+  std::vector<Axis> fastest_first = axes;
+  if (order == Order::c) std::reverse(fastest_first.begin(), fastest_first.end());
+  Layout nest = of;
+  int64_t stride = of.extent();
+  int64_t offset = 0;
+  for (const Axis& axis : fastest_first) {
+    nest = Layout(Vector{axis.taken, 1, stride, Unit::bytes, nest});
+    offset = checked_add(offset, checked_multiply(axis.start, stride));
+    stride = checked_multiply(stride, axis.length);
+  }
+  return Layout(Resized{0, stride, Layout(Indexed{{1}, {offset}, Unit::bytes, nest})});
+}
+
+void Struct::append(const Layout& of, int64_t block) {
+  int64_t end = 0;
+  if (!members.empty()) {
+    const Member& last = members.back();
+    end = checked_add(last.offset, block_of(last.of, last.block).bounds.upper);
+  }
+  const int64_t start = checked_add(end, std::max<int64_t>(-of.bounds().lower, 0));
+  members.push_back({of, block, round_up(start, of.alignment())});
+}
+
+}  // namespace mpibench::layout

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "layout/layout.hpp"
+#include "support/value.hpp"
+
+namespace mpibench::layout {
+
+constexpr int max_depth = 24;
+constexpr int max_axes = 15;
+/// How many blocks one layout may draw at random.
+constexpr int64_t max_drawn_blocks = int64_t{1} << 24;
+
+/// The keys of a layout whose value is itself a list, so that only a list of lists sweeps them.
+const std::vector<std::string>& list_keys();
+
+/// Whether the outermost count is left out, to follow from the size.
+bool is_open(const Value& value);
+
+/// A layout table or an element's name. An open layout gets the largest count that fits `bytes`,
+/// and is an error without them; a complete one ignores them.
+Layout parse(const Value& value, std::optional<int64_t> bytes = {});
+
+/// The same layout with canonical names and without its defaults. Result files hold it, so it must
+/// never change. It checks each key, but only `parse` checks that they fit together.
+Value canonical(const Value& value);
+
+}  // namespace mpibench::layout
