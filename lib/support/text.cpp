@@ -59,6 +59,12 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+std::string listed(std::vector<std::string> names, std::string_view conjunction) {
+  const std::string last = names.back();
+  names.pop_back();
+  return names.empty() ? last : fmt::format("{} {} {}", join(names, ", "), conjunction, last);
+}
+
 std::string plural(std::int64_t count, std::string_view noun) {
   const char* ending = noun.ends_with("ch") ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
@@ -108,6 +114,10 @@ std::string wrap(std::string_view text, int indent, int width) {
   return result;
 }
 
+std::string paragraph(std::string_view text, int indent) {
+  return wrap(std::string(indent, ' ') + printable(text), indent + 2) + '\n';
+}
+
 std::string markdown_text(std::string_view text) {
   std::string result;
   for (const char c : printable(text)) {
@@ -116,6 +126,8 @@ std::string markdown_text(std::string_view text) {
   }
   return result;
 }
+
+std::string markdown_item(std::string_view text) { return "- " + markdown_text(text) + '\n'; }
 
 std::string shell_word(std::string_view text) {
   const bool plain = std::ranges::all_of(text, [](unsigned char c) {

@@ -12,6 +12,8 @@ std::string_view trim(std::string_view text);
 /// Empty text has no parts.
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// "a", "a or b", "a, b or c". Needs at least one name.
+std::string listed(std::vector<std::string> names, std::string_view conjunction);
 
 /// "1 rank", "2 ranks".
 std::string plural(std::int64_t count, std::string_view noun);
@@ -26,9 +28,13 @@ std::string printable(std::string_view text);
 int display_width(std::string_view text);
 /// Breaks text at spaces into lines of `width`. Lines after the first are indented.
 std::string wrap(std::string_view text, int indent = 0, int width = 100);
+/// Printable, wrapped lines that start at `indent`, the later ones two columns further in.
+std::string paragraph(std::string_view text, int indent = 0);
 
 /// Text that Markdown shows as it is.
 std::string markdown_text(std::string_view text);
+/// The same as a line of a list.
+std::string markdown_item(std::string_view text);
 /// One word that a POSIX shell reads as it is.
 std::string shell_word(std::string_view text);
 
