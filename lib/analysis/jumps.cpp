@@ -1,0 +1,192 @@
+#include "analysis/jumps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <tuple>
+
+namespace mpibench::analysis {
+namespace {
+
+using results::Row;
+
+constexpr double least_jump = 1.25;
+constexpr double least_certain_jump = 1.15;
+/// Over a shorter stretch of sizes, noise drowns the slope.
+constexpr double least_slope_span = 1.5;
+
+double size_of(const Row& row) { return static_cast<double>(row.bytes); }
+double time_us(const Row& row) { return time_of(row).value; }
+
+/// The time at `b` over that at `a` that the machine's state could explain at most.
+double state_change(const Row& a, const Row& b) {
+  if (!(a.probe_line_ns > 0.0 && b.probe_line_ns > 0.0)) return 1;
+  return b.probe_line_ns.value_or(1) / a.probe_line_ns.value_or(1);
+}
+
+/// Two rows of a track, and how far the second is off the line through the first.
+struct Bracket {
+  int low = 0;
+  int high = 0;
+  double factor = 1;  // 1 if there is no jump
+
+  bool jumps() const { return factor != 1; }
+  bool holds(const Bracket& other) const { return low <= other.low && other.high <= high; }
+};
+
+/// One method's rows in one launch, by size. A change in the machine's state moves all times, so
+/// each row is compared with its nearest neighbours in the same state.
+class Track {
+ public:
+  Track(const RowRefs& launch, const std::string& method) {
+    for (const Row* row : launch) {
+      if (row->method == method && row->bytes > 0) rows_.push_back(row);
+    }
+    std::ranges::sort(rows_, {}, &Row::bytes);
+  }
+
+  int size() const { return static_cast<int>(rows_.size()); }
+  const Row& operator[](int i) const { return *rows_[i]; }
+
+  /// Every bracket that says something: a jump, or that there is none.
+  std::vector<Bracket> brackets() const {
+    std::vector<Bracket> found;
+    for (int i = 0; i + 1 < size(); ++i) {
+      const std::optional<int> next = neighbour(i, +1);
+      if (next) found.push_back({i, *next, step(i, *next)});
+      if (next == i + 1) continue;
+      const Bracket across_states{i, i + 1, step(i, i + 1)};
+      if (across_states.jumps()) found.push_back(across_states);
+    }
+    return found;
+  }
+
+ private:
+  std::optional<int> neighbour(int from, int direction, double span = 1) const {
+    for (int i = from + direction; i >= 0 && i < size(); i += direction) {
+      const double apart = std::pow(size_of(*rows_[i]) / size_of(*rows_[from]), direction);
+      if (apart >= span && same_machine_state(*rows_[from], *rows_[i])) return i;
+    }
+    return std::nullopt;
+  }
+
+  /// The cost of a further byte: the gentler of the slopes on both sides, as either may itself
+  /// hold a jump, and never more than in proportion to the size.
+  double slope(int low, int high) const {
+    double gentlest = time_us(*rows_[low]) / size_of(*rows_[low]);
+    for (const auto& [from, direction] : {std::pair{low, -1}, std::pair{high, +1}}) {
+      if (const std::optional<int> to = neighbour(from, direction, least_slope_span)) {
+        gentlest = std::min(gentlest, (time_us(*rows_[*to]) - time_us(*rows_[from])) /
+                                          (size_of(*rows_[*to]) - size_of(*rows_[from])));
+      }
+    }
+    return std::max(gentlest, 0.0);
+  }
+
+  /// The lowest and highest time of a row and its outer neighbour, moved along the slope to the
+  /// row's size. A step counts only if both show it, so one stray point is none.
+  std::pair<double, double> level(int at, int direction, double per_byte) const {
+    const double own = time_us(*rows_[at]);
+    const std::optional<int> outer = neighbour(at, direction);
+    if (!outer) return {own, own};
+    const double moved =
+        time_us(*rows_[*outer]) + per_byte * (size_of(*rows_[at]) - size_of(*rows_[*outer]));
+    return {std::min(own, moved), std::max(own, moved)};
+  }
+
+  double step(int low, int high) const {
+    const Row& a = *rows_[low];
+    const Row& b = *rows_[high];
+    const double state = same_machine_state(a, b) ? 1 : state_change(a, b);
+    const double per_byte = slope(low, high);
+    const double growth = per_byte * (size_of(b) - size_of(a));
+    const auto [before_low, before_high] = level(low, -1, per_byte);
+    const auto [after_low, after_high] = level(high, +1, per_byte);
+
+    const double rise = after_low / (before_high + growth) / std::max(state, 1.0);
+    const double sure_rise = time_of(b).low / (time_of(a).high + growth);
+    if (rise > least_jump && sure_rise > least_certain_jump) return rise;
+    const double drop = before_low / after_high * std::min(state, 1.0);
+    const double sure_drop = time_of(a).low / time_of(b).high;
+    return drop > least_jump && sure_drop > least_certain_jump ? 1 / drop : 1;
+  }
+
+  RowRefs rows_;
+};
+
+/// The jumps that no narrower bracket accounts for.
+std::vector<Bracket> narrowest_jumps(const std::vector<Bracket>& brackets) {
+  std::vector<Bracket> found;
+  for (const Bracket& bracket : brackets) {
+    const auto accounts_for_it = [&](const Bracket& other) {
+      return &other != &bracket && other.jumps() && bracket.holds(other);
+    };
+    if (bracket.jumps() && std::ranges::none_of(brackets, accounts_for_it)) {
+      found.push_back(bracket);
+    }
+  }
+  return found;
+}
+
+std::vector<Jump> certain_jumps(const RowRefs& launch, const std::string& method) {
+  const Track track(launch, method);
+  std::vector<Jump> jumps;
+  for (const Bracket& bracket : narrowest_jumps(track.brackets())) {
+    const Row& a = track[bracket.low];
+    const Row& b = track[bracket.high];
+    const double beyond_proportion = time_us(b) / time_us(a) * size_of(a) / size_of(b);
+    if (bracket.factor < 1 || beyond_proportion > least_certain_jump) {
+      jumps.push_back({method, a.bytes, b.bytes, bracket.factor});
+    }
+  }
+  return jumps;
+}
+
+bool same_jump(const Jump& a, const Jump& b) {
+  return a.method == b.method && (a.factor > 1) == (b.factor > 1) && a.below < b.above &&
+         b.below < a.above;
+}
+
+}  // namespace
+
+bool same_machine_state(const Row& a, const Row& b) {
+  return std::abs(std::log(state_change(a, b))) < std::log(1.3);
+}
+
+std::vector<Jump> possible_jumps(const RowRefs& launch, const std::string& method) {
+  const Track track(launch, method);
+  const std::vector<Bracket> brackets = track.brackets();
+  std::vector<Jump> gaps;
+  for (const Bracket& jump : narrowest_jumps(brackets)) {
+    for (int i = jump.low; i < jump.high; ++i) {
+      const bool cleared = std::ranges::any_of(brackets, [&](const Bracket& other) {
+        return !other.jumps() && other.holds({i, i + 1}) && jump.holds(other);
+      });
+      if (!cleared) gaps.push_back({method, track[i].bytes, track[i + 1].bytes, jump.factor});
+    }
+  }
+  return gaps;
+}
+
+std::vector<Jump> find_jumps(const Curve& curve) {
+  std::vector<Jump> seen;
+  for (const std::string& method : curve.choices) {
+    for (const RowRefs& launch : curve.launches) {
+      std::ranges::move(certain_jumps(launch, method), std::back_inserter(seen));
+    }
+  }
+  std::ranges::stable_sort(seen, {}, [](const Jump& jump) { return jump.above - jump.below; });
+  std::vector<Jump> agreed;
+  for (const Jump& jump : seen) {
+    const auto same = [&](const Jump& other) { return same_jump(jump, other); };
+    if (2 * std::ranges::count_if(seen, same) > std::ssize(curve.launches) &&
+        std::ranges::none_of(agreed, same)) {
+      agreed.push_back(jump);
+    }
+  }
+  std::ranges::stable_sort(agreed, {},
+                           [](const Jump& jump) { return std::pair(jump.below, jump.above); });
+  return agreed;
+}
+
+}  // namespace mpibench::analysis
