@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/curve.hpp"
+#include "analysis/jumps.hpp"
+
+namespace mpibench::analysis {
+
+/// Measured sizes, both included.
+struct SizeSpan {
+  std::int64_t from = 0;
+  std::int64_t to = 0;
+};
+
+/// How many times faster `method` is than `over`. `least` is 1 unless that is clear at each size.
+struct Gain {
+  std::string method;
+  std::string over;
+  double least = 1;
+  double most = 1;
+};
+
+/// Sizes at which one method is the one to use.
+struct Range {
+  SizeSpan sizes;
+  std::string method;
+  Methods tied;
+  /// Neither tied nor clearly slower.
+  Methods unclear;
+  /// Over the baseline if that is slower, and else over the next best method.
+  std::optional<Gain> gain;
+  /// What a method that needs a new data layout would gain over `method`.
+  std::optional<Gain> new_layout;
+};
+
+/// One method for many sizes, and its largest time over that of the best method.
+struct Compromise {
+  SizeSpan sizes;
+  std::string method;
+  double worst_loss = 1;
+  std::int64_t worst_bytes = 0;
+};
+
+/// When a method's set-up has paid for itself, against the fastest method that needs none.
+struct BreakEven {
+  struct Size {
+    std::int64_t bytes = 0;
+    std::string against;
+    std::int64_t operations = 0;
+  };
+
+  std::string method;
+  double setup_us = 0;
+  /// The sizes at which it ever does.
+  std::vector<Size> sizes;
+};
+
+/// The advice for one series at one site.
+struct Answer {
+  Curve curve;
+  /// Empty where there is no choice of methods.
+  std::vector<Range> ranges;
+  std::optional<Compromise> single;
+  std::vector<BreakEven> break_evens;
+  std::vector<Jump> jumps;
+  std::set<std::string> warnings;
+};
+
+/// Sizes at which no method is close to the best at every site.
+struct Disagreement {
+  SizeSpan sizes;
+  /// The method to use at each of the Portability's sites.
+  Methods methods;
+};
+
+/// One series over several sites.
+struct Portability {
+  SeriesKey series;
+  std::vector<Site> sites;
+  std::vector<Disagreement> disagreements;
+  /// The methods that lose least at their worst site.
+  std::vector<Compromise> ranges;
+  std::optional<Compromise> single;
+};
+
+/// A performance guideline that a library breaks in one series.
+struct Violation {
+  std::string guideline;
+  /// What a user may expect, in words.
+  std::string expectation;
+  Site site;
+  SeriesKey series;
+  /// The sizes at which it is broken.
+  std::vector<std::int64_t> sizes;
+  /// At the worst of them, `method` at `bytes` takes `factor` times as long as it should.
+  std::string method;
+  std::int64_t bytes = 0;
+  double factor = 1;
+  /// What it was measured against: "mpi_pack", "4 messages of 1 KiB".
+  std::string against;
+  std::string command;
+};
+
+/// It points into the rows that it was made from.
+struct Advice {
+  std::vector<Answer> answers;
+  std::vector<Portability> portability;
+  std::vector<Violation> violations;
+};
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,168 @@
+#include "analysis/advice/guidelines.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analysis/advice/reproduce.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using results::Pairs;
+using results::Row;
+
+constexpr double margin = 1.10;
+/// Times at two sizes are not paired, so more has to separate them.
+constexpr double unpaired_margin = 1.25;
+
+struct Guideline {
+  const char* name;
+  const char* expectation;
+};
+
+constexpr Guideline datatype{"datatype_vs_pack",
+                             "a datatype send is no slower than MPI_Pack, send and MPI_Unpack"};
+constexpr Guideline scatterv{"scatter_vs_scatterv",
+                             "MPI_Scatter is no slower than MPI_Scatterv with equal counts"};
+constexpr Guideline sends{"scatter_vs_sends", "MPI_Scatter is no slower than a loop of sends"};
+constexpr Guideline reduce_bcast{"allreduce_vs_reduce_bcast",
+                                 "MPI_Allreduce is no slower than MPI_Reduce, then MPI_Bcast"};
+constexpr Guideline reduce_scatter{
+    "allreduce_vs_reduce_scatter_allgather",
+    "MPI_Allreduce is no slower than MPI_Reduce_scatter, then MPI_Allgather"};
+constexpr Guideline splitting{"one_message_vs_many",
+                              "one message is no slower than the same bytes in several"};
+constexpr Guideline monotony{"smaller_vs_larger", "a smaller message is no slower than a larger"};
+
+bool always(const Pairs& /*params*/) { return true; }
+/// With uneven counts, the subcommunicator's method calls MPI_Scatterv itself.
+bool even(const Pairs& params) {
+  return !params.contains("distribution") && !params.contains("counts");
+}
+
+/// `method` should be no slower than the fastest of `rivals`, at the same size.
+struct Rule {
+  Guideline guideline;
+  std::string experiment;
+  std::string method;
+  Methods rivals;
+  bool (*applies)(const Pairs&) = always;
+};
+
+const std::vector<Rule>& rules() {
+  static const std::vector<Rule> all{
+      {datatype, "datatype", "datatype", {"mpi_pack"}},
+      {datatype, "fields", "struct_type", {"mpi_pack"}},
+      {scatterv, "scatter", "subcomm_scatter", {"scatterv"}, even},
+      {sends, "scatter", "subcomm_scatter", {"send_loop", "isend_loop"}, even},
+      {reduce_bcast, "allreduce", "library", {"reduce_bcast"}},
+      {reduce_scatter, "allreduce", "library", {"reduce_scatter_allgather"}},
+      {splitting, "fields", "arena", {"multi_send", "multi_isend"}},
+      {splitting, "datatype", "contiguous", {"per_block"}},
+  };
+  return all;
+}
+
+/// The method of an experiment that is one plain call, and so can be compared across sizes.
+std::string plain_method(const std::string& experiment) {
+  constexpr auto plain =
+      std::to_array<std::pair<const char*, const char*>>({{"latency", "send"},
+                                                          {"collective", "blocking"},
+                                                          {"allreduce", "library"},
+                                                          {"fields", "arena"},
+                                                          {"datatype", "contiguous"}});
+  const auto* found = std::ranges::find(plain, experiment, [](const auto& p) { return p.first; });
+  return found == plain.end() ? "" : found->second;
+}
+
+/// A guideline broken at one size.
+struct Breach {
+  const Row* row = nullptr;
+  const Row* rival = nullptr;
+  double factor = 1;
+  std::string against;
+};
+
+std::vector<Breach> breaches_of(const Rule& rule, const Curve& curve) {
+  std::vector<Breach> breaches;
+  for (const Point& point : curve.points) {
+    const Methods rivals = point.measured(rule.rivals);
+    if (rivals.empty() || !point.has(rule.method)) continue;
+    const std::string rival = point.fastest(rivals);
+    const stats::Estimate ratio = point.ratio(rule.method, rival);
+    if (ratio.low > margin) {
+      breaches.push_back({point.rows(rule.method)[0], point.rows(rival)[0], ratio.value, rival});
+    }
+  }
+  return breaches;
+}
+
+/// The least ratio of the time at `point` to `repeats` times that at `other`, if it is beyond the
+/// margin in each launch that measured both in one machine state, and most did.
+std::optional<double> excess(const Point& point, const Point& other, const std::string& method,
+                             double repeats) {
+  const RowRefs rows = point.rows(method);
+  const RowRefs rivals = other.rows(method);
+  std::vector<double> ratios;
+  for (const Row* row : rows) {
+    const auto rival = std::ranges::find(rivals, row->run_id, &Row::run_id);
+    if (rival == rivals.end() || !same_machine_state(*row, **rival)) continue;
+    if (time_of(*row).low <= unpaired_margin * repeats * time_of(**rival).high) return {};
+    ratios.push_back(time_of(*row).value / (repeats * time_of(**rival).value));
+  }
+  if (2 * ratios.size() <= rows.size()) return {};
+  return std::ranges::min(ratios);
+}
+
+/// For `splitting`, a size against several messages of each smaller size that add up to it. For
+/// `monotony`, against one of each larger size.
+std::vector<Breach> breaches_across_sizes(const Curve& curve, const std::string& method,
+                                          bool split) {
+  std::vector<Breach> breaches;
+  for (const Point& point : curve.points) {
+    Breach worst;
+    for (const Point& other : curve.points) {
+      if (other.bytes == 0 || other.bytes == point.bytes) continue;
+      if (split != (other.bytes < point.bytes)) continue;
+      const std::int64_t repeats = split ? (point.bytes - 1) / other.bytes + 1 : 1;
+      const double factor = excess(point, other, method, static_cast<double>(repeats)).value_or(0);
+      if (factor <= worst.factor) continue;
+      const std::string size = format_bytes(other.bytes);
+      worst = {point.rows(method)[0], other.rows(method)[0], factor,
+               split ? fmt::format("{} messages of {}", repeats, size) : "at " + size};
+    }
+    if (worst.row != nullptr) breaches.push_back(worst);
+  }
+  return breaches;
+}
+
+}  // namespace
+
+std::vector<Violation> broken_guidelines(const Curve& curve) {
+  std::vector<Violation> violations;
+  const auto report = [&](const Guideline& guideline, const std::vector<Breach>& breaches) {
+    if (breaches.empty()) return;
+    std::vector<std::int64_t> sizes(breaches.size());
+    std::ranges::transform(breaches, sizes.begin(), [](const Breach& b) { return b.row->bytes; });
+    const Breach worst = std::ranges::max(breaches, {}, &Breach::factor);
+    violations.push_back({guideline.name, guideline.expectation, curve.site, curve.series, sizes,
+                          worst.row->method, worst.row->bytes, worst.factor, worst.against,
+                          reproducing_command(*worst.row, *worst.rival)});
+  };
+  const std::string& experiment = curve.series.experiment;
+  const Pairs params = results::parse_pairs(curve.series.params);
+  for (const Rule& rule : rules()) {
+    if (rule.experiment == experiment && rule.applies(params)) {
+      report(rule.guideline, breaches_of(rule, curve));
+    }
+  }
+  const std::string plain = plain_method(experiment);
+  if (experiment == "latency") report(splitting, breaches_across_sizes(curve, plain, true));
+  if (!plain.empty()) report(monotony, breaches_across_sizes(curve, plain, false));
+  return violations;
+}
+
+}  // namespace mpibench::analysis
