@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/series.hpp"
+#include "analysis/site.hpp"
+#include "results/row.hpp"
+
+namespace mpibench::analysis {
+
+/// The `note` of a row that replaced a suspect.
+constexpr std::string_view note_measured_alone = "measured again alone";
+
+/// One pair of hosts. Over several launches its figures are medians.
+struct Link {
+  std::string host_a, host_b;
+  double median_us = 0;
+  std::optional<double> mb_per_s;
+  /// Its time over the typical one.
+  double slowdown = 1;
+  bool slow = false;
+  bool measured_alone = false;
+};
+
+/// The links of one series at one size.
+struct LinkMatrix {
+  SeriesKey series;
+  std::int64_t bytes = 0;
+  /// In natural order: n2 before n10.
+  std::vector<std::string> hosts;
+  std::vector<Link> links;
+  double typical_us = 0;
+  std::optional<double> typical_mb_per_s;
+  /// A link is slow above this many times the typical time.
+  double factor = 0;
+
+  /// Small messages measure latency, and large ones bandwidth.
+  bool measures_latency() const { return bytes < 16384; }
+  /// With fewer links, there is no telling what is normal.
+  bool can_judge() const { return links.size() >= 3; }
+};
+
+struct LinkFault {
+  enum class Kind { slow_node, slow_link, failed_link };
+
+  Kind kind = Kind::slow_node;
+  /// The node, or the two ends.
+  std::vector<std::string> hosts;
+  /// One phrase for each size that shows it.
+  std::vector<std::string> evidence;
+};
+
+struct Bisection {
+  std::string benchmark;
+  std::int64_t bytes = 0;
+  /// The weakest pair of the weakest launch.
+  double mb_per_s = 0;
+  std::string host_a, host_b;
+};
+
+/// What the `links` rows of one site say.
+struct Network {
+  Site site;
+  std::int64_t launches = 0;
+  std::vector<LinkMatrix> matrices;
+  std::vector<Bisection> bisections;
+  std::vector<LinkFault> faults;
+
+  bool can_judge() const;
+};
+
+/// `factor` replaces the limit that otherwise follows from the spread of the healthy links.
+std::vector<Network> analyse_links(std::span<const results::Row> rows,
+                                   std::optional<double> factor = std::nullopt);
+
+/// The indices of the rows, of one series and size, that are worth measuring again alone.
+std::vector<std::size_t> suspect_links(std::span<const results::Row> rows);
+
+/// The slow nodes and links for a terminal, or that there are none. Empty without `links` rows.
+std::string links_summary(std::span<const results::Row> rows);
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+namespace mpibench::stats {
+
+/// How far above the typical value a value has to be to stand out.
+struct FenceRule {
+  double min_factor = 0;
+  double max_factor = 0;
+  /// The standard deviation of the logarithms that is assumed until enough values show their own.
+  double prior_spread = 0;
+};
+
+struct Fence {
+  /// The median of the values that don't stand out.
+  double typical = 0;
+  /// Values above `typical * factor` stand out.
+  double factor = 0;
+};
+
+/// Separates positive values from their high outliers, which may be up to two thirds of them.
+/// Starting from the lowest third, it admits each next value that is within five standard
+/// deviations of those admitted so far. Needs at least one value.
+Fence upper_fence(std::vector<double> values, const FenceRule& rule);
+
+}  // namespace mpibench::stats

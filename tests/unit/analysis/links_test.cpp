@@ -1,0 +1,102 @@
+#include "analysis/links/links.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <functional>
+
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using results::Row;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Slowdown = std::function<double(int, int)>;
+
+/// All pairs of n1, n2, ..., whose healthy times lie anywhere within a factor of `spread`.
+std::vector<Row> links(int hosts, const Slowdown& slowdown, double spread = 1.05, int seed = 0,
+                       std::int64_t bytes = 1 << 20) {
+  Random random(seed);
+  std::vector<Row> rows;
+  for (int a = 1; a <= hosts; ++a) {
+    for (int b = a + 1; b <= hosts; ++b) {
+      Row& row = rows.emplace_back();
+      row.benchmark = row.experiment = "links";
+      row.host_a = "n" + std::to_string(a);
+      row.host_b = "n" + std::to_string(b);
+      row.params = "pair=" + row.host_a + ":" + row.host_b;
+      row.bytes = bytes;
+      row.median_us = 100 * slowdown(a, b) * std::pow(spread, random.uniform());
+      row.mb_per_s = static_cast<double>(bytes) / *row.median_us;
+    }
+  }
+  return rows;
+}
+
+Slowdown slow_node(int node, double factor) {
+  return [=](int a, int b) { return a == node || b == node ? factor : 1; };
+}
+
+std::vector<std::string> named(const std::vector<Row>& rows, std::optional<double> factor = {}) {
+  std::vector<std::string> names;
+  const std::vector<Network> networks = analyse_links(rows, factor);
+  for (const LinkFault& fault : networks.at(0).faults) names.push_back(join(fault.hosts, "-"));
+  return names;
+}
+
+TEST(Links, OneSlowHostOfFourNoisyOnesIsTheOnlyOneNamed) {
+  for (int seed = 0; seed < 200; ++seed) {
+    EXPECT_THAT(named(links(4, slow_node(3, 8), 2, seed)), ElementsAre("n3")) << seed;
+    EXPECT_THAT(named(links(4, slow_node(3, 1), 2, seed)), IsEmpty()) << seed;
+    EXPECT_THAT(named(links(4, slow_node(3, 1), 4, seed, 8)), IsEmpty()) << seed;
+  }
+}
+
+TEST(Links, AnEvenNetworkShowsSmallerFaults) {
+  EXPECT_THAT(named(links(16, slow_node(10, 1.7))), ElementsAre("n10"));
+  EXPECT_THAT(named(links(16, slow_node(10, 1.3))), IsEmpty());
+  EXPECT_THAT(named(links(16, slow_node(10, 1.3)), 1.2), ElementsAre("n10"));
+}
+
+TEST(Links, TellsNodesFromLinks) {
+  const auto faults = [](int a, int b) {
+    return a == 2 || b == 2 || a == 7 || b == 7 || (a == 3 && (b == 4 || b == 10)) ? 5 : 1;
+  };
+  EXPECT_THAT(named(links(12, faults)), ElementsAre("n2", "n7", "n3-n10", "n3-n4"));
+  EXPECT_THAT(named(links(3, slow_node(1, 8))), ElementsAre("n1"));
+  EXPECT_THAT(named(links(4, [](int a, int b) { return a + b == 3 ? 8 : 1; })),
+              ElementsAre("n1-n2"));
+}
+
+TEST(Links, ASlowNodeExplainsItsLinksAtOtherSizes) {
+  std::vector<Row> rows = links(4, slow_node(1, 8));
+  const auto one_link = [](int a, int b) { return a + b == 3 ? 20 : 1; };
+  std::ranges::copy(links(4, one_link, 1.05, 0, 8), std::back_inserter(rows));
+  EXPECT_THAT(named(rows), ElementsAre("n1"));
+}
+
+TEST(Links, SuspectsAreMeasuredAgainOnce) {
+  std::vector<Row> rows = links(4, slow_node(1, 8));
+  EXPECT_THAT(suspect_links(rows), ElementsAre(0, 1, 2));
+  rows[1].note = note_measured_alone;
+  EXPECT_THAT(suspect_links(rows), ElementsAre(0, 2));
+  EXPECT_THAT(suspect_links(links(4, slow_node(1, 1))), IsEmpty());
+}
+
+TEST(Links, TheSummarySaysWhatCanBeSaid) {
+  EXPECT_EQ(links_summary({}), "");
+  EXPECT_THAT(links_summary(links(2, slow_node(1, 8))), HasSubstr("too few links"));
+  EXPECT_THAT(links_summary(links(4, slow_node(1, 1))), HasSubstr("no slow node and no slow link"));
+  EXPECT_THAT(links_summary(links(4, slow_node(2, 8), 1)),
+              HasSubstr("slow node n2: 3 of its 3 links are 8.0× slower at 1 MiB"));
+  std::vector<Row> rows = links(4, slow_node(1, 1));
+  rows[0].status = results::Status::invalid;
+  EXPECT_THAT(links_summary(rows), HasSubstr("failed link n1 - n2: invalid at 1 MiB"));
+}
+
+}  // namespace
+}  // namespace mpibench::analysis
