@@ -26,9 +26,7 @@ struct Measures {
   Measures repeated(int64_t count, int64_t stride) const {
     if (count == 0 || size == 0) return {.alignment = alignment};
     const int64_t last = limited(checked_multiply(count - 1, stride));
-    const auto stretched = [last](Bounds one) {
-      return Bounds{one.lower + std::min<int64_t>(last, 0), one.upper + std::max<int64_t>(last, 0)};
-    };
+    const auto stretched = [last](Bounds one) { return hull(one, shifted(one, last)); };
     return {limited(checked_multiply(size, count)), stretched(bounds), stretched(true_bounds),
             alignment};
   }
@@ -39,9 +37,7 @@ struct Measures {
     if (part.size == 0) return;
     limited(offset);
     const auto widen = [&](Bounds& all, Bounds one) {
-      one = {one.lower + offset, one.upper + offset};
-      all =
-          size == 0 ? one : Bounds{std::min(all.lower, one.lower), std::max(all.upper, one.upper)};
+      all = size == 0 ? shifted(one, offset) : hull(all, shifted(one, offset));
     };
     widen(bounds, part.bounds);
     widen(true_bounds, part.true_bounds);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <variant>
@@ -24,6 +25,12 @@ struct Bounds {
 
   int64_t span() const { return upper - lower; }
 };
+
+inline Bounds hull(Bounds a, Bounds b) {
+  return {std::min(a.lower, b.lower), std::max(a.upper, b.upper)};
+}
+
+inline Bounds shifted(Bounds bounds, int64_t by) { return {bounds.lower + by, bounds.upper + by}; }
 
 /// Where the elements of a message lie in memory: a tree of MPI's type constructors. It is
 /// immutable and cheap to copy.

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/checked.hpp"
+
+namespace mpibench::layout {
+
+/// Where `count` items lie in the user's buffer and in the packed one.
+struct Items {
+  int64_t count = 1;
+  int64_t stride = 0;
+  int64_t packed_stride = 0;
+  const std::int32_t* offsets = nullptr;  // if given, they replace the stride
+};
+
+/// Blocks that differ in length, packed one behind the other.
+struct RaggedBlocks {
+  int64_t count;
+  const int64_t* offsets;
+  const int64_t* starts;  // in the packed buffer, and the end of the last
+};
+
+/// The bytes that a shuffle takes from each window of the user's buffer.
+struct Shuffle {
+  static constexpr int64_t window = 16;
+
+  std::array<std::uint8_t, window> sources{};
+  int64_t items = 0;  // in a window
+};
+
+/// Copies in one direction. None touches a byte outside the blocks.
+struct CopyKernels {
+  using Blocks = void (*)(std::byte* buffer, std::byte* packed, const Items&, int64_t bytes);
+
+  Blocks strided = nullptr;
+  Blocks listed = nullptr;
+  void (*ragged)(std::byte* buffer, std::byte* packed, const RaggedBlocks&) = nullptr;
+};
+
+/// Copies several short items with each instruction, and returns how many it has done; the caller
+/// does the rest. Packing may read the gaps between items, but nothing behind the last.
+using VectorKernel = int64_t (*)(std::byte* buffer, std::byte* packed, const Items&,
+                                 const Shuffle&);
+
+enum Direction { packing, unpacking };
+
+// These choose for the current instruction set.
+
+CopyKernels copy_kernels(Direction direction, int64_t block_bytes);
+/// Null if the instruction set has nothing better than copying block by block.
+VectorKernel strided_kernel(Direction direction, int64_t block_bytes, int64_t stride);
+/// Packs by a Shuffle. Null if the instruction set has no such instruction.
+VectorKernel shuffle_kernel();
+
+/// Those that were compiled and that this CPU has, best first.
+std::vector<std::string> instruction_sets();
+/// The best, unless another was chosen.
+std::string instruction_set();
+/// One of `instruction_sets`, for the packers that are made from now on.
+void use_instruction_set(const std::string& name);
+
+}  // namespace mpibench::layout
