@@ -1,0 +1,134 @@
+#include "analysis/change.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/significance.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+/// Raw and adjusted times are both tested, so that the probes can't hide a change. They share a
+/// point's allowance of false alarms, and the adjusted ones, which see more, get most of it.
+constexpr double raw_share = 0.25;
+
+/// With fewer launches, fitting the probes adds more noise than it takes out.
+constexpr size_t fewest_to_adjust = 8;
+
+constexpr double probe_p_value = 0.001;
+constexpr double probe_threshold = 0.05;
+
+/// The p-value of a rise. The t-test alone would take a launch or two in the rarer hump of a
+/// two-humped machine for a change, so the groups must also lie on either side of a line.
+double p_value_of_rise(std::span<const double> values, size_t split, const stats::Shift& shift,
+                       double threshold, double overlap) {
+  if (shift.degrees_of_freedom < 1 || shift.value <= std::log1p(threshold)) return 1;
+  const auto middle = [](std::span<const double> part) {
+    return stats::median({part.begin(), part.end()});
+  };
+  const double line = (middle(values.first(split)) + middle(values.subspan(split))) / 2;
+  return stats::separation_p_value(values, split, line) <= overlap * 1.001 ? shift.p_value() : 1;
+}
+
+std::vector<double> negated(std::vector<double> values) {
+  for (double& value : values) value = -value;
+  return values;
+}
+
+std::vector<double> readings(std::span<const Timing> states, size_t probe) {
+  std::vector<double> values;
+  for (const Timing& state : states) {
+    if (state.probes[probe] > 0) values.push_back(state.probes[probe]);
+  }
+  return values;
+}
+
+bool moved(std::vector<double> values, const std::vector<double>& after) {
+  const size_t split = values.size();
+  values.insert(values.end(), after.begin(), after.end());
+  for (double& value : values) value = std::log(value);
+  if (stats::estimate_shift(values, split).value < 0) values = negated(std::move(values));
+  const stats::Shift shift = stats::estimate_shift(values, split);
+  const double overlap = usual_overlap(split, after.size());
+  return p_value_of_rise(values, split, shift, probe_threshold, overlap) <= probe_p_value;
+}
+
+}  // namespace
+
+LogTimes::LogTimes(std::span<const Timing> timings) {
+  times.reserve(timings.size());
+  for (const Timing& timing : timings) times.push_back(std::log(timing.median_us));
+  for (size_t probe = 0; probe < probe_names.size(); ++probe) {
+    stats::Covariate values = readings(timings, probe);
+    if (values.size() < timings.size()) continue;
+    for (double& value : values) value = std::log(value);
+    probes.push_back(std::move(values));
+  }
+}
+
+double usual_overlap(size_t first, size_t second) {
+  return std::max(0.05, stats::least_rank_p_value(first, second));
+}
+
+Figure figure_of(const stats::Shift& shift) {
+  if (shift.degrees_of_freedom < 1) return {std::expm1(shift.value)};
+  const stats::Estimate logs = shift.interval();
+  return {std::expm1(logs.value), std::expm1(logs.low), std::expm1(logs.high)};
+}
+
+Change measure_change(std::span<const Timing> timings, size_t split, double threshold,
+                      double overlap) {
+  const LogTimes logs(timings);
+  Change change{stats::estimate_shift(logs.times, split)};
+  const auto weigh = [&](const std::vector<double>& values, const stats::Shift& shift, double share,
+                         bool adjusted) {
+    const bool rose = shift.value > 0;
+    const double p_value = p_value_of_rise(rose ? values : negated(values), split,
+                                           rose ? shift : -shift, threshold, overlap);
+    Evidence& evidence = rose ? change.slower : change.faster;
+    if (p_value / share < evidence.p_value) evidence = {p_value / share, adjusted};
+  };
+  if (logs.probes.empty() || timings.size() < fewest_to_adjust) {
+    weigh(logs.times, change.raw, 1, false);
+    return change;
+  }
+  change.adjusted = stats::estimate_shift(logs.times, split, logs.probes);
+  weigh(stats::without_covariates(logs.times, split, logs.probes), *change.adjusted, 1 - raw_share,
+        true);
+  weigh(logs.times, change.raw, raw_share, false);
+  return change;
+}
+
+std::vector<Timing> machine_states(const Timings& timings) {
+  std::vector<Timing> states(timings.launches().size());
+  for (size_t probe = 0; probe < probe_names.size(); ++probe) {
+    std::vector<std::vector<double>> by_launch(states.size());
+    for (const PointTimings& point : timings.points()) {
+      for (const Timing& timing : point.timings) {
+        if (timing.probes[probe] > 0) by_launch[timing.launch].push_back(timing.probes[probe]);
+      }
+    }
+    for (size_t i = 0; i < states.size(); ++i) {
+      states[i].launch = i;
+      if (!by_launch[i].empty()) states[i].probes[probe] = stats::median(std::move(by_launch[i]));
+    }
+  }
+  return states;
+}
+
+std::vector<ProbeShift> moved_probes(std::span<const Timing> before,
+                                     std::span<const Timing> after) {
+  std::vector<ProbeShift> shifts;
+  for (size_t probe = 0; probe < probe_names.size(); ++probe) {
+    const std::vector<double> first = readings(before, probe), second = readings(after, probe);
+    // The cache-line probe stops when two ranks are bound to one core.
+    const bool one_sided = first.empty() != second.empty();
+    if (one_sided || (!first.empty() && moved(first, second))) {
+      shifts.push_back({probe_names[probe], first.empty() ? 0 : stats::median(first),
+                        second.empty() ? 0 : stats::median(second)});
+    }
+  }
+  return shifts;
+}
+
+}  // namespace mpibench::analysis

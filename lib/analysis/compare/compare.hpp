@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/change.hpp"
+#include "support/error.hpp"
+
+namespace mpibench::analysis::compare {
+
+/// Worst first.
+enum class Verdict { regressed, improved, inconclusive, unchanged };
+std::string_view name_of(Verdict verdict);
+
+/// A point that has times on both sides.
+struct Point {
+  results::RowKey key;
+  size_t baseline_launches = 0, candidate_launches = 0;
+  double baseline_us = 0, candidate_us = 0;
+  Verdict verdict = Verdict::inconclusive;
+  /// The one of `raw` and `adjusted` that the verdict rests on.
+  Figure figure;
+  Figure raw;
+  std::optional<Figure> adjusted;
+  /// Of the change, corrected for the number of points. Empty with too few launches.
+  std::optional<double> p_value;
+};
+
+/// A point that one side lacks, or that did not give a time in every launch.
+struct Gap {
+  /// Worst first. The first three are the candidate's status.
+  enum class Kind { invalid, failed, skipped, missing, added };
+
+  results::RowKey key;
+  Kind kind = Kind::missing;
+  std::string note;
+  bool fails_gate = false;
+};
+std::string_view name_of(Gap::Kind kind);
+
+/// Why a comparison that found nothing wrong still can't pass.
+enum class Doubt { none, too_few_launches, same_launches, nothing_timed, machine_changed };
+
+struct Side {
+  size_t launches = 0;
+  std::vector<std::string> tags;
+};
+
+struct Comparison {
+  Criteria criteria;
+  Side baseline, candidate;
+  /// Launches that were given on both sides.
+  size_t shared_launches = 0;
+  std::vector<Difference> differences;
+  /// Not empty if the machine changed.
+  std::vector<ProbeShift> moved_probes;
+  /// Worst first.
+  std::vector<Point> points;
+  std::vector<Gap> gaps;
+  /// How many launches a side this many points need.
+  size_t launches_needed = 0;
+  Doubt doubt = Doubt::none;
+
+  size_t count(Verdict verdict) const;
+  ExitCode exit_code() const;
+};
+
+/// So many launches on one side are enough for any number on the other, even one.
+constexpr size_t launches_against_one = 20;
+
+/// Throws InputError if the sides have no point in common.
+Comparison compare(Timings baseline, Timings candidate, const Criteria& criteria);
+
+}  // namespace mpibench::analysis::compare

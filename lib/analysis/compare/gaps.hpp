@@ -1,0 +1,10 @@
+#pragma once
+
+#include "analysis/compare/compare.hpp"
+
+namespace mpibench::analysis::compare {
+
+/// Worst first.
+std::vector<Gap> find_gaps(const Timings& baseline, const Timings& candidate);
+
+}  // namespace mpibench::analysis::compare

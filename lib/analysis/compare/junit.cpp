@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+
+#include "analysis/change_text.hpp"
+#include "analysis/compare/formats.hpp"
+#include "analysis/point_labels.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::analysis::compare {
+namespace {
+
+std::string xml_text(std::string_view text) {
+  std::string result;
+  for (const char c : printable(text)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      result += c;
+    } else {
+      result += fmt::format("&#{};", static_cast<int>(c));
+    }
+    // The two characters above the control range that XML forbids.
+    if (result.ends_with("\uFFFE") || result.ends_with("\uFFFF")) result.back() = '\xbd';
+  }
+  return result;
+}
+
+class Suite {
+ public:
+  enum class Outcome { passed, failure, error, skipped };
+
+  void add(const std::string& group, const std::string& name, Outcome outcome,
+           const std::string& message) {
+    constexpr std::array elements{"system-out", "failure", "error", "skipped"};
+    const std::string text = xml_text(message);
+    ++counts_[static_cast<size_t>(outcome)];
+    cases_ += fmt::format(
+        "    <testcase classname=\"{0}\" name=\"{1}\">\n      <{2}{3}>{4}</{2}>\n    </testcase>\n",
+        xml_text(group), xml_text(name), elements[static_cast<size_t>(outcome)],
+        outcome == Outcome::passed ? "" : " message=\"" + text + '"', text);
+  }
+
+  std::string text() const {
+    const auto [passed, failures, errors, skipped] = counts_;
+    return fmt::format(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"mpibench\" "
+        "tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  </testsuite>\n"
+        "</testsuites>\n",
+        passed + failures + errors + skipped, failures, errors, skipped, cases_);
+  }
+
+ private:
+  std::string cases_;
+  std::array<size_t, 4> counts_{};
+};
+
+std::string overview(const Comparison& comparison) {
+  std::vector<std::string> parts{summary(comparison)};
+  for (const auto& [setting, before, after] : comparison.differences) {
+    parts.push_back(fmt::format("{} went from {} to {}.", setting, format_values(before),
+                                format_values(after)));
+  }
+  for (std::string& notice : notices(comparison)) parts.push_back(std::move(notice));
+  return join(parts, " ");
+}
+
+std::string message_of(const Point& point, bool machine_changed) {
+  std::string text =
+      fmt::format("{}: {}", name_of(point.verdict), format_change(point.figure.change));
+  if (point.figure.low) text += " (" + format_interval(point.figure) + ")";
+  if (!machine_changed) return text;
+  text += "; the machine changed: raw " + format_change(point.raw.change);
+  return point.adjusted ? text + ", adjusted " + format_change(point.adjusted->change) : text;
+}
+
+}  // namespace
+
+std::string as_junit(const Comparison& comparison) {
+  using enum Suite::Outcome;
+  Suite suite;
+  suite.add("mpibench", "comparison",
+            comparison.exit_code() == ExitCode::undecided ? error : passed, overview(comparison));
+  for (const Point& point : comparison.points) {
+    const auto outcome = point.verdict == Verdict::regressed ? failure
+                         : point.p_value                     ? passed
+                                                             : skipped;
+    suite.add(point.key.benchmark, full_label(point.key), outcome,
+              message_of(point, !comparison.moved_probes.empty()));
+  }
+  for (const Gap& gap : comparison.gaps) {
+    // A point that failed in only some launches has a case above too.
+    const std::string status(name_of(gap.kind));
+    suite.add(gap.key.benchmark, full_label(gap.key) + "/status",
+              gap.fails_gate ? failure : skipped,
+              gap.note.empty() ? status : status + ": " + gap.note);
+  }
+  return suite.text();
+}
+
+}  // namespace mpibench::analysis::compare

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/timings.hpp"
+
+namespace mpibench::analysis {
+
+/// Google Benchmark's JSON, with a benchmark for each point and a repetition for each launch.
+/// Points without a time are left out, since that format's readers would take them for 0 µs.
+std::string as_gbench(const Timings& timings);
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/change.hpp"
+
+namespace mpibench::analysis::history {
+
+/// A lasting change in one point's time. Points and launches are indices into the timings.
+struct Step {
+  size_t point = 0;
+  /// The first launch after it, and the range in which that may lie.
+  size_t launch = 0, earliest = 0, latest = 0;
+  /// The medians from the step before, and up to the next.
+  double before_us = 0, after_us = 0;
+  Figure figure;
+};
+
+/// Steps that happened together.
+struct Event {
+  /// The first launch after them, and the range in which all of them allow it to lie.
+  size_t launch = 0, earliest = 0, latest = 0;
+  /// Against the launch before.
+  std::vector<Difference> differences;
+  /// Not empty if the machine changed.
+  std::vector<ProbeShift> moved_probes;
+  /// Worst first.
+  std::vector<Step> steps;
+};
+
+/// With fewer launches, no step could be told from luck.
+constexpr size_t fewest_launches = 10;
+
+struct History {
+  Criteria criteria;
+  Timings timings;
+  /// Oldest first.
+  std::vector<Event> events;
+
+  /// How many points have `fewest_launches`.
+  size_t searched_points() const;
+};
+
+/// `timings` are in the order of time. Throws InputError if a launch has no timestamp.
+History find_history(Timings timings, const Criteria& criteria);
+
+}  // namespace mpibench::analysis::history

@@ -1,0 +1,113 @@
+#include "analysis/history/step_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/steps.hpp"
+
+namespace mpibench::analysis::history {
+namespace {
+
+/// Anything shorter is a spike.
+constexpr size_t shortest_level = 3;
+
+/// Proposes many places, then drops the weakest until every one left is a change between the two
+/// levels beside it, by the same test as `compare` uses.
+class Search {
+ public:
+  Search(std::span<const Timing> timings, const Criteria& criteria)
+      : timings_(timings),
+        criteria_(criteria),
+        logs_(timings),
+        steadied_(stats::steadied(logs_.times, logs_.probes)) {
+    propose(steadied_);
+    propose(logs_.times);
+    for (size_t i = 0; i < places_.size(); ++i) test(i);
+    while (drop_weakest()) {
+    }
+  }
+
+  std::vector<Step> steps() const {
+    std::vector<Step> steps;
+    for (size_t i = 0; i < places_.size(); ++i) {
+      const Place& place = places_[i];
+      const size_t begin = begin_of(i), end = end_of(i);
+      const auto [earliest, latest] = stats::step_range(window(i), place.at - begin);
+      // Launches that lack this point lie between two of its timings.
+      steps.push_back({.launch = timings_[place.at].launch,
+                       .earliest = timings_[begin + earliest - 1].launch + 1,
+                       .latest = timings_[begin + latest].launch,
+                       .before_us = median_time(timings_.subspan(begin, place.at - begin)),
+                       .after_us = median_time(timings_.subspan(place.at, end - place.at)),
+                       .figure = figure_of(place.shift)});
+    }
+    return steps;
+  }
+
+ private:
+  struct Place {
+    size_t at = 0;
+    bool adjusted = false;
+    bool holds = false;
+    stats::Shift shift;
+  };
+
+  size_t begin_of(size_t i) const { return i == 0 ? 0 : places_[i - 1].at; }
+  size_t end_of(size_t i) const {
+    return i + 1 == places_.size() ? timings_.size() : places_[i + 1].at;
+  }
+
+  /// The two levels beside a place, in the series that shows it best.
+  std::span<const double> window(size_t i) const {
+    return std::span(places_[i].adjusted ? steadied_ : logs_.times)
+        .subspan(begin_of(i), end_of(i) - begin_of(i));
+  }
+
+  void propose(const std::vector<double>& values) {
+    for (const size_t at : stats::possible_steps(values, shortest_level)) {
+      const auto next = std::ranges::upper_bound(places_, at - shortest_level, {}, &Place::at);
+      if (next != places_.end() && next->at < at + shortest_level) continue;
+      places_.insert(next, {at, &values == &steadied_});
+    }
+  }
+
+  void test(size_t i) {
+    Place& place = places_[i];
+    const size_t begin = begin_of(i);
+    if (const size_t best = stats::best_step(window(i), shortest_level)) place.at = begin + best;
+    // The search could have chosen any launch, and either direction.
+    const auto choices = static_cast<double>(timings_.size());
+    const Change change = measure_change(timings_.subspan(begin, end_of(i) - begin),
+                                         place.at - begin, criteria_.threshold, 0.05 / choices);
+    const Evidence evidence =
+        std::ranges::min(change.slower, change.faster, {}, &Evidence::p_value);
+    place.holds = evidence.p_value <= criteria_.false_alarms / (2 * choices);
+    place.shift = place.holds ? change.behind(evidence) : change.best();
+  }
+
+  bool drop_weakest() {
+    const auto weakest = std::ranges::min_element(places_, {}, [](const Place& place) {
+      return std::pair(place.holds, std::abs(place.shift.value) / place.shift.standard_error);
+    });
+    if (weakest == places_.end() || weakest->holds) return false;
+    const size_t i = weakest - places_.begin();
+    places_.erase(weakest);
+    if (i > 0) test(i - 1);
+    if (i < places_.size()) test(i);
+    return true;
+  }
+
+  std::span<const Timing> timings_;
+  Criteria criteria_;
+  LogTimes logs_;
+  std::vector<double> steadied_;
+  std::vector<Place> places_;
+};
+
+}  // namespace
+
+std::vector<Step> find_steps(std::span<const Timing> timings, const Criteria& criteria) {
+  return Search(timings, criteria).steps();
+}
+
+}  // namespace mpibench::analysis::history

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "stats/shift.hpp"
+
+namespace mpibench::stats {
+
+// A step at i lies between values[i - 1] and values[i]. Each level has at least `shortest` values.
+
+/// Where two levels fit the values best, or 0 if there is no room for two.
+size_t best_step(std::span<const double> values, size_t shortest);
+
+/// The first and last place around `at` that fit two levels nearly as well as `at` does.
+std::pair<size_t, size_t> step_range(std::span<const double> values, size_t at);
+
+/// The places where the level may change, in order. It errs towards too many: test each.
+std::vector<size_t> possible_steps(std::span<const double> values, size_t shortest);
+
+/// A series less what the covariates explain. The slopes come from the differences between
+/// neighbours, which a step hardly touches.
+std::vector<double> steadied(std::span<const double> values, std::span<const Covariate> covariates);
+
+}  // namespace mpibench::stats

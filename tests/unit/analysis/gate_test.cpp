@@ -1,0 +1,260 @@
+// compare and history, on seeded launches of a simulated machine.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <functional>
+#include <numbers>
+
+#include "analysis/compare/compare.hpp"
+#include "analysis/compare/schedule.hpp"
+#include "analysis/history/history.hpp"
+#include "support/random.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using compare::Comparison;
+using compare::Doubt;
+using compare::Gap;
+using compare::Verdict;
+using results::Row;
+using results::Status;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::Field;
+using testing::IsEmpty;
+
+/// Changes the rows of a launch, as a regression would.
+using Edit = std::function<void(Row&)>;
+const Edit no_edit = [](Row&) {};
+
+Edit slow(const std::string& method, double factor) {
+  return [=](Row& row) { *row.median_us *= row.method == method ? factor : 1; };
+}
+
+/// Times follow the machine's state, which the cache-line probe shows, plus noise of their own.
+struct Machine {
+  const char* name = "steady";
+  /// The share of launches that take twice as long.
+  double slow_hump = 0;
+  /// Per launch.
+  double drift = 0;
+  bool probes = true;
+  double noise = 0.03;
+  double state = 1;
+  int clock = 0;
+  Random random{1};
+
+  double jitter(double deviation) {
+    const double radius = std::sqrt(-2 * std::log(1 - random.uniform()));
+    return std::exp(deviation * radius * std::cos(2 * std::numbers::pi * random.uniform()));
+  }
+
+  void launch(Timings& timings, const Edit& edit = no_edit) {
+    state *= 1 + drift;
+    const double now = state * jitter(0.02) * (random.uniform() < slow_hump ? 2 : 1);
+    const std::string stamp = fmt::format("{:06}", ++clock);
+    for (const char* method : {"a", "b", "c", "d"}) {
+      for (const std::int64_t bytes : {8, 64, 512}) {
+        Row row{.run_id = stamp, .timestamp = stamp, .method = method, .bytes = bytes};
+        row.median_us = static_cast<double>(bytes) * now * jitter(noise);
+        if (probes) row.probe_line_ns = 100 * now * jitter(0.01);
+        if (probes) row.probe_cpu_ns = jitter(0.01);
+        edit(row);
+        timings.add(row);
+      }
+    }
+  }
+
+  Timings launches(int count, const Edit& edit = no_edit) {
+    Timings timings;
+    for (int i = 0; i < count; ++i) launch(timings, edit);
+    return timings;
+  }
+
+  Comparison ab(const Edit& edit = no_edit, int count = 10) {
+    Timings baseline, candidate;
+    for (const compare::Turn turn : compare::balanced_order(count, random.next())) {
+      if (turn == compare::Turn::baseline) launch(baseline);
+      if (turn == compare::Turn::candidate) launch(candidate, edit);
+    }
+    return compare::compare(std::move(baseline), std::move(candidate), {});
+  }
+
+  Comparison nightly(const Edit& edit = no_edit, int count = compare::launches_against_one) {
+    Timings baseline = launches(count);
+    return compare::compare(std::move(baseline), launches(1, edit), {});
+  }
+};
+
+const Machine machines[] = {{},
+                            {.name = "no probes", .probes = false},
+                            {.name = "two humps", .slow_hump = 0.4},
+                            {.name = "a rare hump", .slow_hump = 0.08},
+                            {.name = "two humps, no probes", .slow_hump = 0.3, .probes = false},
+                            {.name = "drifting", .drift = 0.005},
+                            {.name = "drifting, no probes", .drift = 0.005, .probes = false}};
+
+int times_in(int trials, const std::function<bool()>& happens) {
+  int count = 0;
+  for (int i = 0; i < trials; ++i) count += static_cast<int>(happens());
+  return count;
+}
+
+bool fails(const Comparison& comparison) { return comparison.exit_code() == ExitCode::gate_failed; }
+
+TEST(Compare, KeepsFalseAlarmsToTwoPercent) {
+  for (Machine machine : machines) {
+    EXPECT_LE(times_in(300, [&] { return fails(machine.ab()); }), 10) << machine.name;
+  }
+}
+
+TEST(Compare, KeepsThemForOneCandidateLaunch) {
+  for (Machine machine : machines) {
+    if (machine.drift > 0) continue;  // the last launch of a drift is slower
+    EXPECT_LE(times_in(300, [&] { return fails(machine.nightly()); }), 10) << machine.name;
+  }
+}
+
+TEST(Compare, FindsTheSlowMethodAndBlamesNoOther) {
+  for (Machine machine : machines) {
+    if (machine.slow_hump > 0 && !machine.probes) continue;
+    const auto finds_it = [&] {
+      std::set<std::string> blamed;
+      for (const compare::Point& point : machine.ab(slow("b", 1.2)).points) {
+        if (point.verdict == Verdict::regressed) blamed.insert(point.key.method);
+      }
+      return blamed == std::set<std::string>{"b"};
+    };
+    EXPECT_GE(times_in(50, finds_it), 47) << machine.name;
+  }
+  Machine humped{.slow_hump = 0.4};
+  EXPECT_GE(times_in(50, [&] { return fails(humped.nightly(slow("b", 1.3))); }), 47);
+}
+
+TEST(Compare, IntervalsCoverTheTrueChange) {
+  Machine machine{.slow_hump = 0.4};
+  const Edit slow_all = [](Row& row) { *row.median_us *= 1.03; };
+  int covered = 0;
+  for (int i = 0; i < 100; ++i) {
+    for (const compare::Point& point : machine.ab(slow_all).points) {
+      covered += static_cast<int>(point.figure.low < 0.03 && point.figure.high > 0.03);
+    }
+  }
+  EXPECT_NEAR(covered / 1200.0, 0.95, 0.025);
+}
+
+TEST(Compare, AClearChangeMustAlsoPassTheThreshold) {
+  Machine machine{.noise = 0.002};
+  EXPECT_EQ(machine.ab(slow("b", 1.03)).count(Verdict::unchanged), 12);
+  EXPECT_EQ(machine.ab(slow("b", 1.08)).count(Verdict::regressed), 3);
+  const Comparison faster = machine.ab(slow("b", 0.9));
+  EXPECT_EQ(faster.count(Verdict::improved), 3);
+  EXPECT_EQ(faster.exit_code(), ExitCode::ok);
+}
+
+TEST(Compare, TheProbesDoNotHideARebinding) {
+  const Edit rebind = [](Row& row) {
+    *row.median_us *= 1.5;
+    *row.probe_line_ns *= 1.5;
+  };
+  const Comparison comparison = Machine{}.ab(rebind);
+  EXPECT_EQ(comparison.count(Verdict::regressed), 12);
+  EXPECT_THAT(comparison.moved_probes, ElementsAre(Field(&ProbeShift::probe, "probe_line_ns")));
+  EXPECT_NEAR(comparison.points[5].raw.change, 0.5, 0.1);
+  EXPECT_NE(Machine{}.nightly(rebind).exit_code(), ExitCode::ok);
+  EXPECT_THAT(Machine{}.ab(slow("b", 1.5)).moved_probes, IsEmpty());
+  EXPECT_EQ(Machine{}.ab([](Row& row) { row.probe_line_ns.reset(); }).moved_probes.size(), 1);
+}
+
+TEST(Compare, DoesNotDecideOnTooFewLaunches) {
+  Machine machine;
+  const Comparison few = machine.ab(slow("b", 2), 3);
+  EXPECT_EQ(few.exit_code(), ExitCode::undecided);
+  EXPECT_NEAR(few.points.front().figure.change, 1, 0.2);
+  const int needed = static_cast<int>(few.launches_needed);
+  EXPECT_TRUE(fails(machine.ab(slow("b", 2), needed)));
+  EXPECT_EQ(machine.ab(slow("b", 2), needed - 1).doubt, Doubt::too_few_launches);
+  EXPECT_EQ(machine.nightly(no_edit, compare::launches_against_one - 1).doubt,
+            Doubt::too_few_launches);
+}
+
+TEST(Compare, ListsPointsThatLostTheirTime) {
+  const auto gaps_after = [](const Edit& edit) {
+    return Machine{}
+        .ab([&](Row& row) {
+          if (row.method == "a" && row.bytes == 8) edit(row);
+        })
+        .gaps;
+  };
+  const auto gap = [](Gap::Kind kind, bool fails_gate) {
+    return AllOf(Field(&Gap::kind, kind), Field(&Gap::fails_gate, fails_gate));
+  };
+  using enum Gap::Kind;
+  EXPECT_THAT(gaps_after([](Row& row) { row.status = Status::invalid; }),
+              ElementsAre(gap(invalid, true)));
+  EXPECT_THAT(gaps_after([](Row& row) { row.status = Status::failed; }),
+              ElementsAre(gap(failed, true)));
+  EXPECT_THAT(gaps_after([](Row& row) { row.status = Status::skipped; }),
+              ElementsAre(gap(skipped, false)));
+  EXPECT_THAT(gaps_after([](Row& row) { row.bytes = 9; }),
+              ElementsAre(gap(missing, false), gap(added, false)));
+  EXPECT_THAT(gaps_after([](Row& row) { row.bytes = 9, row.refined = true; }),
+              ElementsAre(gap(missing, false)));
+}
+
+TEST(Ab, OrderIsBalanced) {
+  const std::vector<compare::Turn> order = compare::balanced_order(10, 7);
+  ASSERT_EQ(order.size(), 20);
+  int baseline_leads = 0;
+  for (size_t i = 0; i < order.size(); i += 2) {
+    EXPECT_NE(order[i], order[i + 1]);
+    baseline_leads += static_cast<int>(order[i] == compare::Turn::baseline);
+  }
+  EXPECT_EQ(baseline_leads, 5);
+  EXPECT_NE(order, compare::balanced_order(10, 8));
+}
+
+TEST(History, FindsNoStepsInNoise) {
+  for (Machine machine : machines) {
+    if (machine.drift > 0) continue;
+    const auto finds_one = [&] {
+      return !history::find_history(machine.launches(60), {}).events.empty();
+    };
+    EXPECT_LE(times_in(100, finds_one), 4) << machine.name;
+  }
+}
+
+TEST(History, NamesTheFirstLaunchOfEachEvent) {
+  for (Machine machine : {machines[0], machines[1], machines[2], machines[3]}) {
+    const auto finds_them = [&] {
+      Timings timings = machine.launches(40);
+      for (int i = 0; i < 8; ++i) machine.launch(timings, slow("b", 1.25));
+      for (int i = 0; i < 30; ++i) machine.launch(timings);
+      for (int i = 0; i < 20; ++i) machine.launch(timings, slow("c", 0.8));
+      std::vector<std::pair<size_t, size_t>> found;
+      for (const history::Event& event : history::find_history(timings, {}).events) {
+        found.emplace_back(event.launch, event.steps.size());
+      }
+      return found == decltype(found){{40, 3}, {48, 3}, {78, 3}};
+    };
+    EXPECT_GE(times_in(20, finds_them), 17) << machine.name;
+  }
+}
+
+TEST(History, SaysWhenTheMachineChanged) {
+  Machine machine;
+  Timings timings = machine.launches(15);
+  machine.state = 1.4;
+  for (int i = 0; i < 15; ++i) machine.launch(timings);
+  const history::History found = history::find_history(timings, {});
+  ASSERT_EQ(found.events.size(), 1);
+  EXPECT_EQ(found.events[0].launch, 15);
+  EXPECT_EQ(found.events[0].steps.size(), 12);
+  EXPECT_EQ(found.events[0].moved_probes.size(), 1);
+}
+
+}  // namespace
+}  // namespace mpibench::analysis
