@@ -7,6 +7,7 @@ import random
 import shlex
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 from xml.etree import ElementTree
@@ -169,13 +170,17 @@ def test_export_has_a_repetition_for_each_launch(mpibench, tmp_path):
     ]
 
 
-@pytest.mark.skipif(not COMPARE_PY.exists(), reason="needs Debian's libbenchmark-tools")
 def test_google_benchmark_compares_what_export_writes(compare, mpibench, tmp_path):
+    for python in (sys.executable, "/usr/bin/python3"):
+        if Path(python).exists() and launching.run([python, COMPARE_PY, "-h"]).returncode == 0:
+            break
+    else:
+        pytest.skip("needs Debian's libbenchmark-tools and python3-scipy")
     compare(slowdown=1.2)
     for side in ("old", "new"):
         mpibench("export", side, "--output", f"{side}.json")
     arguments = ["--dump_to_json", "diff.json", "benchmarks", "old.json", "new.json"]
-    done = launching.run(["/usr/bin/python3", COMPARE_PY, *arguments], cwd=tmp_path)
+    done = launching.run([python, COMPARE_PY, *arguments], cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     changes = {entry["name"]: entry for entry in json.loads((tmp_path / "diff.json").read_text())}
     median = changes["fields/packed/ranks:2/bytes:64_median"]["measurements"][0]
