@@ -27,6 +27,11 @@ double read_factor(const std::string& text) {
   return factor;
 }
 
+std::string report(const std::vector<Network>& networks, const std::string& format) {
+  if (format == "json") return links_json(networks);
+  return links_page(networks, format == "markdown" ? Page::Style::markdown : Page::Style::terminal);
+}
+
 ExitCode links(const Options& options) {
   const std::vector<Network> networks =
       analysis::analyse_links(results::read_rows(options.paths, warn), options.factor);
@@ -34,10 +39,7 @@ ExitCode links(const Options& options) {
     throw InputError(printable(join(options.paths, ", ")) +
                      ": no links were measured; the scenario `acceptance` measures them");
   }
-  const auto write = options.format == "json"       ? analysis::links_json
-                     : options.format == "markdown" ? analysis::links_markdown
-                                                    : analysis::links_terminal;
-  emit(write(networks), options.output);
+  emit(report(networks, options.format), options.output);
   const auto faultless = [](const Network& network) { return network.faults.empty(); };
   if (!std::ranges::all_of(networks, faultless)) return ExitCode::gate_failed;
   return std::ranges::all_of(networks, &Network::can_judge) ? ExitCode::ok : ExitCode::undecided;

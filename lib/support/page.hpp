@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/table.hpp"
 
@@ -16,7 +17,8 @@ class Page {
 
   void heading(std::string_view text);
   void paragraph(std::string_view text);
-  /// An empty table is left out.
+  /// An empty list or table is left out.
+  void list(const std::vector<std::string>& items);
   void table(const Table& table);
 
   const std::string& text() const { return text_; }

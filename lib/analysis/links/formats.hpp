@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "analysis/links/links.hpp"
-#include "support/table.hpp"
+#include "support/page.hpp"
 
 namespace mpibench::analysis {
 
-std::string links_terminal(const std::vector<Network>& networks);
-std::string links_markdown(const std::vector<Network>& networks);
+std::string links_page(const std::vector<Network>& networks, Page::Style style);
 std::string links_json(const std::vector<Network>& networks);
 
 // The wording that the formats share.
@@ -20,7 +19,5 @@ std::string link_figure(const LinkMatrix& matrix, double time_us);
 std::string headline(const Network& network);
 std::string sentence(const LinkFault& fault);
 std::string sentence(const Bisection& bisection);
-/// The typical and the worst link at each size.
-Table link_table(const Network& network);
 
 }  // namespace mpibench::analysis

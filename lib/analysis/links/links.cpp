@@ -173,6 +173,8 @@ std::vector<std::size_t> suspect_links(std::span<const Row> rows) {
   return suspects;
 }
 
-std::string links_summary(std::span<const Row> rows) { return links_terminal(analyse_links(rows)); }
+std::string links_summary(std::span<const Row> rows) {
+  return links_page(analyse_links(rows), Page::Style::terminal);
+}
 
 }  // namespace mpibench::analysis

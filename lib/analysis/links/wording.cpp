@@ -42,25 +42,4 @@ std::string sentence(const Bisection& bisection) {
                      format_number(bisection.mb_per_s));
 }
 
-Table link_table(const Network& network) {
-  constexpr auto right = Table::Align::right;
-  Table table({{"benchmark"},
-               {"size", right},
-               {"links", right},
-               {"typical", right},
-               {"slow beyond", right},
-               {"worst", right},
-               {"between"}});
-  for (const LinkMatrix& matrix : network.matrices) {
-    const Link& worst = *std::ranges::max_element(matrix.links, {}, &Link::median_us);
-    const size_t possible = matrix.hosts.size() * (matrix.hosts.size() - 1) / 2;
-    table.add_row({matrix.series.benchmark, format_bytes(matrix.bytes),
-                   fmt::format("{} of {}", matrix.links.size(), possible),
-                   link_figure(matrix, matrix.typical_us),
-                   matrix.can_judge() ? link_figure(matrix, matrix.typical_us * matrix.factor) : "",
-                   link_figure(matrix, worst.median_us), worst.host_a + " - " + worst.host_b});
-  }
-  return table;
-}
-
 }  // namespace mpibench::analysis
