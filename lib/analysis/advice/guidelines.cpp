@@ -42,6 +42,8 @@ bool always(const Pairs& /*params*/) { return true; }
 bool even(const Pairs& params) {
   return !params.contains("distribution") && !params.contains("counts");
 }
+/// With fewer receivers, `scatterv` has counts of zero.
+bool even_to_all(const Pairs& params) { return even(params) && !params.contains("receivers"); }
 
 /// `method` should be no slower than the fastest of `rivals`, at the same size.
 struct Rule {
@@ -56,7 +58,7 @@ const std::vector<Rule>& rules() {
   static const std::vector<Rule> all{
       {datatype, "datatype", "datatype", {"mpi_pack"}},
       {datatype, "fields", "struct_type", {"mpi_pack"}},
-      {scatterv, "scatter", "subcomm_scatter", {"scatterv"}, even},
+      {scatterv, "scatter", "subcomm_scatter", {"scatterv"}, even_to_all},
       {sends, "scatter", "subcomm_scatter", {"send_loop", "isend_loop"}, even},
       {reduce_bcast, "allreduce", "library", {"reduce_bcast"}},
       {reduce_scatter, "allreduce", "library", {"reduce_scatter_allgather"}},
