@@ -1,0 +1,216 @@
+#include "analysis/score/score.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "analysis/score/evidence.hpp"
+#include "analysis/score/flags.hpp"
+#include "analysis/score/limits.hpp"
+#include "stats/welch.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using stats::Shift;
+
+/// A weighted sum of costs. It is formed within each launch before it is averaged, since a slow
+/// launch is slow at many points at once.
+class CostSum {
+ public:
+  explicit CostSum(const Submission& submission) : submission_(submission) {}
+
+  void add(const Showing& showing, const Metric& metric, double weight) {
+    for (const auto& [part, rows] : showing.parts) {
+      std::vector<std::int64_t> launches;
+      for (const results::Row* row : rows)
+        launches.push_back(submission_.launch_of.at(row->run_id));
+      std::vector<double>& sums = sums_[launches];
+      sums.resize(rows.size());
+      for (size_t i = 0; i < rows.size(); ++i) {
+        sums[i] += metric.cost((rows[i]->*metric.member).value_or(1)) * weight /
+                   static_cast<double>(showing.parts.size());
+      }
+    }
+  }
+
+  Shift total() const {
+    std::vector<Shift> terms;
+    terms.reserve(sums_.size());
+    for (const auto& [launches, sums] : sums_) terms.push_back(stats::mean_with_error(sums));
+    return stats::independent_sum(terms);
+  }
+
+ private:
+  const Submission& submission_;
+  /// Points from different scenario files have different launches.
+  std::map<std::vector<std::int64_t>, std::vector<double>> sums_;
+};
+
+Shift difference(const Shift& a, const Shift& b) {
+  return stats::independent_sum(std::array{a, -b});
+}
+
+Figure exponential(const Shift& shift) {
+  const double value = std::exp(shift.value);
+  if (shift.degrees_of_freedom == 0) return {value, {}};
+  const stats::Estimate interval = shift.interval();
+  return {value, stats::Estimate{value, std::exp(interval.low), std::exp(interval.high)}};
+}
+
+/// A system's findings, with the costs behind them.
+struct Entry {
+  SystemScore system;
+  /// One for each of `system.points`.
+  std::vector<std::optional<Shift>> costs;
+  std::optional<Shift> total;
+};
+
+Entry entry_of(const Submission& submission, const Spec& spec,
+               const std::vector<std::set<Part>>& parts) {
+  double weights = 0;
+  for (const SpecPoint& point : spec.points) weights += point.weight;
+  Entry entry;
+  entry.system.name = submission.name;
+  entry.system.site = submission.site;
+  entry.system.launches = submission.launches;
+  CostSum total(submission);
+  for (size_t i = 0; i < spec.points.size(); ++i) {
+    const SpecPoint& point = spec.points[i];
+    std::ranges::move(judge_limits(submission, point, parts[i]),
+                      std::back_inserter(entry.system.limits));
+    if (point.weight == 0) continue;
+    const Showing showing = showing_of(submission, point, parts[i], *point.metric);
+    PointScore result{point.name, point.weight / weights, point.metric, {}, {}, showing.gap};
+    std::optional<Shift> cost;
+    if (showing.gap.empty()) {
+      CostSum own(submission);
+      own.add(showing, *point.metric, 1);
+      total.add(showing, *point.metric, result.weight);
+      cost = own.total();
+      result.figure = exponential(point.metric->is_time() ? *cost : -*cost);
+    }
+    entry.costs.push_back(cost);
+    entry.system.points.push_back(result);
+  }
+  if (weights > 0 && std::ranges::all_of(entry.costs, &std::optional<Shift>::has_value)) {
+    entry.total = total.total();
+  }
+  return entry;
+}
+
+std::optional<size_t> find_reference(const Spec& spec, const std::vector<Submission>& submissions) {
+  if (spec.reference.empty()) return std::nullopt;
+  std::vector<std::string> names;
+  for (const Submission& submission : submissions) {
+    if (submission.name == spec.reference || submission.site.label() == spec.reference) {
+      return names.size();
+    }
+    names.push_back(submission.name);
+  }
+  Value(false, "reference", spec.reference_place)
+      .fail(unknown_name("system", spec.reference, names));
+}
+
+void require_all_points(const SystemScore& reference, const Spec& spec) {
+  for (const PointScore& result : reference.points) {
+    if (result.figure) continue;
+    const SpecPoint& point = *std::ranges::find(spec.points, result.point, &SpecPoint::name);
+    Value(false, point.name, point.place)
+        .fail(printable(fmt::format("the reference, {}, has no figure to score against ({}); "
+                                    "correct the point, or set weight = 0",
+                                    reference.name, result.note)));
+  }
+}
+
+void score_against(Entry& entry, const Entry& reference) {
+  const auto speedup = [&](const std::optional<Shift>& own, const std::optional<Shift>& other) {
+    if (!own || !other) return std::optional<Figure>();
+    return std::optional(&entry == &reference ? Figure{1, {}}
+                                              : exponential(difference(*other, *own)));
+  };
+  for (size_t i = 0; i < entry.costs.size(); ++i) {
+    entry.system.points[i].speedup = speedup(entry.costs[i], reference.costs[i]);
+  }
+  entry.system.score = speedup(entry.total, reference.total);
+}
+
+/// Sorts and ranks. The 5% chance of a false lead is shared among all pairs of systems.
+std::optional<bool> rank(std::vector<Entry>& entries) {
+  const auto cost = [](const Entry& entry) { return entry.total.value_or(Shift{HUGE_VAL}); };
+  std::ranges::stable_sort(entries, {}, [&](const Entry& entry) { return cost(entry).value; });
+  const auto scored = std::ranges::count_if(entries, [](const Entry& e) { return !!e.total; });
+  const double confidence =
+      1 - 0.05 / std::max(1.0, static_cast<double>(scored * (scored - 1)) / 2);
+  bool decided = true;
+  for (std::int64_t i = 0; i < scored; ++i) {
+    SystemScore& system = entries[i].system;
+    system.rank = i + 1;
+    system.clear_lead = true;
+    for (std::int64_t below = i + 1; below < scored; ++below) {
+      const Shift lead = difference(cost(entries[below]), cost(entries[i]));
+      system.clear_lead &= lead.degrees_of_freedom > 0 && lead.interval(confidence).low > 0;
+    }
+    decided &= system.clear_lead && !system.blocked();
+  }
+  return scored > 1 ? std::optional(decided) : std::nullopt;
+}
+
+}  // namespace
+
+std::int64_t SystemScore::count(Ruling ruling) const {
+  return std::ranges::count(limits, ruling, &LimitResult::ruling);
+}
+
+bool SystemScore::blocked() const { return std::ranges::any_of(flags, &Flag::blocking); }
+
+ExitCode Scores::exit_code() const {
+  const auto candidates = std::ranges::count(systems, false, &SystemScore::is_reference);
+  bool undecided = false;
+  for (const SystemScore& system : systems) {
+    if (system.is_reference && candidates > 0) continue;
+    const bool lacks_score = !system.points.empty() && !system.score;
+    if (system.count(Ruling::fail) > 0 || lacks_score) return ExitCode::gate_failed;
+    // Without limits, the ranking is all that there is to decide.
+    const bool order_matters = candidates > 1 || system.limits.empty();
+    undecided |= system.count(Ruling::too_close) > 0 || system.blocked() ||
+                 (order_matters && !decided.value_or(!system.limits.empty()));
+  }
+  return undecided ? ExitCode::undecided : ExitCode::ok;
+}
+
+Scores score(const Spec& spec, std::span<const results::Row> rows) {
+  const std::vector<Submission> submissions = submissions_of(rows);
+  if (submissions.empty()) throw InputError("the results have no rows");
+  const std::optional<size_t> reference = find_reference(spec, submissions);
+
+  // What each system owes is what the reference ran; without that, what any system ran.
+  std::vector<std::set<Part>> parts;
+  for (const SpecPoint& point : spec.points) {
+    parts.emplace_back();
+    if (reference) parts.back() = parts_of(point, std::span(submissions).subspan(*reference, 1));
+    if (parts.back().empty()) parts.back() = parts_of(point, submissions);
+  }
+
+  std::vector<Entry> entries;
+  for (const Submission& submission : submissions) {
+    entries.push_back(entry_of(submission, spec, parts));
+    entries.back().system.flags = flags_of(submission, submissions[reference.value_or(0)], spec);
+  }
+  if (reference) {
+    Entry& standard = entries[*reference];
+    standard.system.is_reference = true;
+    require_all_points(standard.system, spec);
+    for (Entry& entry : entries) score_against(entry, standard);
+  }
+  Scores scores;
+  scores.decided = rank(entries);
+  for (Entry& entry : entries) scores.systems.push_back(std::move(entry.system));
+  return scores;
+}
+
+}  // namespace mpibench::analysis

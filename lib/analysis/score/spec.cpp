@@ -1,0 +1,142 @@
+#include "analysis/score/spec.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+#include "toml/toml.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+std::vector<std::string> of_each_metric(std::string_view Metric::*name) {
+  std::vector<std::string> names;
+  names.reserve(metrics.size());
+  for (const Metric& metric : metrics) names.emplace_back(metric.*name);
+  return names;
+}
+
+Limit read_limit(const Metric& metric, const Value& value) {
+  const double bound = value.is_text() && metric.is_time() ? value.seconds() * 1e6 : value.number();
+  if (bound <= 0) value.fail("must be more than 0");
+  return {&metric, bound};
+}
+
+results::Pairs read_params(const Value& table) {
+  results::Pairs params;
+  for (const Value& member : table.members()) member.flatten(member.key(), params);
+  return params;
+}
+
+void read_selection(const Value& table, SpecPoint& point) {
+  point.benchmark = table.at("benchmark").text();
+  std::vector<std::string> words{point.benchmark};
+  if (const Value* method = table.find("method")) words.push_back(*(point.method = method->text()));
+  if (const Value* params = table.find("params")) {
+    point.params = read_params(*params);
+    words.push_back(results::format_pairs(point.params));
+  }
+  if (const Value* size = table.find("size")) {
+    words.push_back(format_bytes(point.bytes.emplace(size->size())));
+  }
+  if (const Value* ranks = table.find("ranks")) {
+    words.push_back(plural(point.ranks.emplace(ranks->integer(1)), "rank"));
+  }
+  const Value* name = table.find("name");
+  point.name = name != nullptr ? name->text() : join(words, " ");
+}
+
+double read_weight(const Value& table, bool scored) {
+  const Value* value = table.find("weight");
+  if (value == nullptr) return scored ? 1 : 0;
+  const double weight = value->number();
+  if (weight < 0 || weight > 1e12) value->fail("must be between 0 and 1e12");
+  if (weight > 0 && !scored) value->fail("a score needs a `reference` system at the top");
+  return weight;
+}
+
+SpecPoint read_point(const Value& table, const Value& top) {
+  std::vector<std::string> keys = of_each_metric(&Metric::limit_key);
+  keys.insert(keys.end(), {"name", "benchmark", "method", "size", "ranks", "params", "weight",
+                           "metric", "launches"});
+  table.allow_only(keys);
+
+  SpecPoint point;
+  point.place = table.place();
+  read_selection(table, point);
+  point.weight = read_weight(table, top.find("reference") != nullptr);
+  for (const Metric& metric : metrics) {
+    if (const Value* bound = table.find(metric.limit_key)) {
+      point.limits.push_back(read_limit(metric, *bound));
+    }
+  }
+  if (const Value* metric = table.find("metric")) {
+    const std::string column = metric->choice(of_each_metric(&Metric::column));
+    point.metric = std::ranges::find(metrics, column, &Metric::column);
+  } else if (!point.limits.empty()) {
+    point.metric = point.limits.front().metric;
+  }
+  for (const Value* scope : {&top, &table}) {
+    if (const Value* launches = scope->find("launches")) point.launches = launches->integer(1);
+  }
+  if (point.weight == 0 && point.limits.empty() && !point.launches) {
+    table.fail("asks for nothing: give it a limit such as max_us, or a weight and a `reference`");
+  }
+  return point;
+}
+
+}  // namespace
+
+double Metric::cost(double figure) const { return std::log(is_time() ? figure : 1 / figure); }
+double Metric::figure(double cost) const { return std::exp(is_time() ? cost : -cost); }
+
+bool SpecPoint::selects(const results::Row& row) const {
+  if (row.benchmark != benchmark || row.refined) return false;
+  if (bytes.value_or(row.bytes) != row.bytes || ranks.value_or(row.ranks) != row.ranks) {
+    return false;
+  }
+  const bool contender =
+      row.verdict != results::Verdict::reference && row.method.find('#') == std::string::npos;
+  if (method ? row.method != *method : !contender) return false;
+  results::Pairs own = results::parse_pairs(row.params);
+  return std::ranges::all_of(params, [&](const auto& p) { return own[p.first] == p.second; });
+}
+
+Spec parse_spec(std::string_view text, const std::string& source) {
+  const Value top = parse_toml(text, source);
+  top.allow_only({"version", "reference", "launches", "world_ranks", "nodes", "scenario_hash",
+                  "may_differ", "point"});
+  if (const Value* version = top.find("version")) version->integer(1, 1);
+
+  Spec spec;
+  if (const Value* reference = top.find("reference")) {
+    spec.reference = reference->text();
+    spec.reference_place = reference->place();
+    if (spec.reference.empty()) reference->fail("must name a system");
+  }
+  for (const char* key : {"world_ranks", "nodes"}) {
+    if (const Value* count = top.find(key)) spec.expected[key] = std::to_string(count->integer(1));
+  }
+  if (const Value* hash = top.find("scenario_hash")) spec.expected["scenario_hash"] = hash->text();
+  if (const Value* columns = top.find("may_differ")) {
+    for (const Value& column : columns->items()) {
+      spec.may_differ.insert(
+          column.choice({"scenario_hash", "world_ranks", "nodes", "thread_level"}));
+    }
+  }
+  for (const Value& table : top.at("point").items()) {
+    SpecPoint point = read_point(table, top);
+    if (std::ranges::count(spec.points, point.name, &SpecPoint::name) > 0) {
+      table.fail(fmt::format("there is already a point '{}'; give this one a `name`",
+                             printable(point.name)));
+    }
+    spec.points.push_back(std::move(point));
+  }
+  if (spec.points.empty()) top.at("point").fail("needs at least one point");
+  return spec;
+}
+
+}  // namespace mpibench::analysis

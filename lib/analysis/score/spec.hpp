@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "results/row.hpp"
+#include "support/value.hpp"
+
+namespace mpibench::analysis {
+
+/// A column that can be limited or scored.
+struct Metric {
+  std::string_view column;
+  results::Row::Number results::Row::*member;
+  std::string_view limit_key;
+  std::string_view unit;
+
+  bool is_time() const { return limit_key.starts_with("max"); }
+  /// Grows as the figure gets worse. Ratios of figures are differences of these.
+  double cost(double figure) const;
+  double figure(double cost) const;
+};
+
+inline constexpr auto metrics = std::to_array<Metric>({
+    {"median_us", &results::Row::median_us, "max_us", "µs"},
+    {"rank_mean_us", &results::Row::rank_mean_us, "max_rank_mean_us", "µs rank mean"},
+    {"p99_us", &results::Row::p99_us, "max_p99_us", "µs p99"},
+    {"mb_per_s", &results::Row::mb_per_s, "min_mb_per_s", "MB/s"},
+    {"messages_per_s", &results::Row::messages_per_s, "min_messages_per_s", "msg/s"},
+});
+
+struct Limit {
+  const Metric* metric = nullptr;
+  double bound = 0;
+};
+
+/// The rows that a [[point]] selects, and what it asks of them.
+struct SpecPoint {
+  std::string name;
+  Place place;
+  std::string benchmark;
+  std::optional<std::string> method;
+  std::optional<std::int64_t> bytes;
+  std::optional<std::int64_t> ranks;
+  /// An empty value stands for the default, which results leave out.
+  results::Pairs params;
+
+  double weight = 0;
+  /// What the score goes by.
+  const Metric* metric = metrics.data();
+  std::vector<Limit> limits;
+  std::optional<std::int64_t> launches;
+
+  /// Never a size added by refinement; a twin or a reference only if `method` names it.
+  bool selects(const results::Row& row) const;
+};
+
+/// docs/procurement.md defines the file.
+struct Spec {
+  /// The name of the system that scores 1, or empty for limits alone.
+  std::string reference;
+  Place reference_place;
+  /// What every launch has to have, by column name, where the reference is not the measure.
+  results::Pairs expected;
+  /// The columns that may differ between systems.
+  std::set<std::string> may_differ;
+  std::vector<SpecPoint> points;
+};
+
+/// `source` names the text in errors, which are InputErrors.
+Spec parse_spec(std::string_view text, const std::string& source);
+
+}  // namespace mpibench::analysis

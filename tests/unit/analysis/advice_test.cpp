@@ -1,0 +1,162 @@
+#include "analysis/advice/advice.hpp"
+
+#include <gmock/gmock.h>
+
+#include "analysis/advice/formats.hpp"
+#include "analysis/advice/short_form.hpp"
+#include "analysis/advice/wording.hpp"
+#include "model.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+Sentences ranges_of(const Model& model) {
+  Sentences lines;
+  const Advice advice = advise(model.rows);
+  for (const Range& range : advice.answers.at(0).ranges) lines.push_back(sentence(range));
+  return lines;
+}
+
+std::function<double(double)> step_at(double bytes, double before, double after) {
+  return [=](double size) { return size < bytes ? before : after; };
+}
+
+TEST(Advice, GivesRangesWithTheirGains) {
+  Model model{{{"multi_send", constant(2)}, {"packed", step_at(4096, 1, 3)}}, 0};
+  model.sweep(64, 64 << 10, 4);
+  EXPECT_THAT(ranges_of(model),
+              ElementsAre("64 B to 1 KiB: packed, 2.0× faster than multi_send",
+                          "4 KiB to 64 KiB: multi_send, 1.5× faster than packed"));
+  EXPECT_EQ(sentence(*advise(model.rows).answers[0].single),
+            "packed, at worst 1.5× slower than the best (at 4 KiB)");
+  EXPECT_THAT(short_advice(model.rows), HasSubstr("64 B to 1 KiB: packed"));
+}
+
+TEST(Advice, NoiseMakesTiesAndNoChangeOfWinner) {
+  for (int seed = 0; seed < 30; ++seed) {
+    Model model{{{"slow", constant(2)}, {"a", constant(1)}, {"b", constant(1)}}, 0.025};
+    model.random = Random(seed);
+    model.sweep(1, 1 << 20, 2);
+    EXPECT_THAT(ranges_of(model), ElementsAre(HasSubstr("(tied)"))) << seed;
+  }
+}
+
+TEST(Advice, ReferencesTwinsAndInvalidMethodsNeverWin) {
+  Model model{{{"a", constant(4)},
+               {"b", constant(3)},
+               {"b#2", constant(1)},
+               {"bound", constant(1)},
+               {"wrong", constant(1)}},
+              0};
+  model.sweep(8, 16, 2);
+  model.rows[3].verdict = model.rows[8].verdict = results::Verdict::reference;
+  model.rows.back().status = results::Status::invalid;
+  EXPECT_THAT(ranges_of(model), ElementsAre("8 B to 16 B: b, 1.3× faster than a"));
+  EXPECT_THAT(advice_terminal(advise(model.rows)), HasSubstr("wrong data: wrong"));
+}
+
+TEST(Advice, AMethodIsNotAdvisedWhereItWasSkipped) {
+  Model model{{{"a", constant(2)}, {"b", constant(1)}}, 0};
+  model.sweep(8, 32, 2);
+  model.rows.back().status = results::Status::skipped;
+  EXPECT_THAT(ranges_of(model), ElementsAre(HasSubstr("8 B to 16 B: b"), "32 B: a"));
+  EXPECT_EQ(advise(model.rows).answers[0].single->method, "a");
+}
+
+TEST(Advice, IsEmptyWithoutAChoice) {
+  Model model{{{"send", constant(1)}}};
+  model.sweep(8, 64, 2);
+  EXPECT_EQ(short_advice(model.rows), "");
+}
+
+TEST(Advice, ANewLayoutStandsBesideTheBestMethodWithout) {
+  Model model{{{"multi_send", constant(4)},
+               {"packed", constant(2)},
+               {"arena", constant(1), {}, "new_layout"}},
+              0};
+  model.measure(64);
+  const Range range = advise(model.rows).answers.at(0).ranges.at(0);
+  EXPECT_EQ(range.method, "packed");
+  EXPECT_EQ(new_layout_sentence(*range.new_layout),
+            "with a new data layout: arena, 2.0× faster than packed");
+}
+
+TEST(Advice, SetUpPaysAgainstTheFastestMethodWithout) {
+  Model model{{{"fresh", constant(9)},
+               {"loop", constant(3)},
+               {"kept", step_at(64, 1, 5), 41},
+               {"useless", constant(3), 10}},
+              0};
+  model.sweep(8, 64, 8);
+  const std::vector<BreakEven> found = advise(model.rows).answers.at(0).break_evens;
+  EXPECT_EQ(sentence(found.at(0)),
+            "set-up of kept (41.0 µs) pays after 21 operations at 8 B, against loop");
+  EXPECT_THAT(found.at(1).sizes, IsEmpty());
+}
+
+TEST(Advice, OverLaunchesSaysOnlyWhatHoldsInAll) {
+  Model model{{}, 0};
+  for (const double large : {0.7, 0.7, 1.3}) {
+    model.methods = {{"a", constant(1)}, {"b", step_at(64, 2, large)}};
+    model.common.run_id += "+";
+    model.sweep(8, 64, 8);
+    if (large < 1) {
+      EXPECT_THAT(ranges_of(model), ElementsAre(HasSubstr("8 B: a"), HasSubstr("64 B: b")));
+    }
+  }
+  EXPECT_THAT(ranges_of(model), Not(testing::Contains(HasSubstr("faster than a"))));
+}
+
+TEST(Advice, NamesDisagreementsAndTheSafestChoice) {
+  Model model{{}, 0};
+  for (const bool first : {true, false}) {
+    model.common.mpi_library = first ? "One" : "Two";
+    model.methods = {{"datatype", step_at(64, 1, first ? 1 : 9)},
+                     {"pack", step_at(64, 2, first ? 4 : 1)},
+                     {"manual", step_at(64, 2, 1.5)}};
+    model.sweep(8, 512, 8);
+  }
+  EXPECT_THAT(sentences(advise(model.rows).portability.at(0)),
+              ElementsAre("they disagree at 64 B to 512 B: datatype on One; pack on Two",
+                          "safest at 8 B: datatype, within 3% of the best",
+                          HasSubstr("safest at 64 B to 512 B: manual, at worst 1.5× slower"),
+                          HasSubstr("safest for all sizes: manual")));
+}
+
+TEST(Guidelines, ComeWithACommand) {
+  Model model{{{"datatype", step_at(512, 1.05, 3)}, {"mpi_pack", constant(1)}}, 0};
+  model.common.experiment = "datatype";
+  model.common.params = "layout.kind=vector;layout.of=[a b]";
+  model.sweep(8, 512, 8);
+  const Violation violation = advise(model.rows).violations.at(0);
+  EXPECT_THAT(violation.sizes, ElementsAre(512));
+  EXPECT_EQ(violation.command,
+            "mpirun -np 2 mpibench --experiment datatype --set layout.kind=vector "
+            "--set 'layout.of=[a b]' --set sizes=512 --set methods=datatype,mpi_pack");
+  for (results::Row& row : model.rows) {
+    row.params = "layout.offsets=#12ab";
+    row.scenario = "mine.toml";
+    row.benchmark = "a.b";
+  }
+  EXPECT_THAT(advise(model.rows).violations.at(0).command,
+              HasSubstr("--scenario mine.toml --filter '^a\\.b/(datatype|mpi_pack)$'"));
+}
+
+TEST(Guidelines, AcrossSizesNeedTheSameMachineState) {
+  Model model{{{"send", [](double bytes) { return bytes == 4096 ? 6.0 : 1.0; }}}};
+  model.common.experiment = "latency";
+  model.sweep(2048, 8192, 2);
+  std::vector<std::string> found;
+  for (const Violation& v : advise(model.rows).violations) found.push_back(v.against);
+  EXPECT_THAT(found, ElementsAre("2 messages of 2 KiB", "at 8 KiB"));
+  model.rows[1].probe_line_ns = 400;
+  EXPECT_THAT(advise(model.rows).violations, IsEmpty());
+}
+
+}  // namespace
+}  // namespace mpibench::analysis
