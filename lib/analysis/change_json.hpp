@@ -34,7 +34,7 @@ class Writer {
     text_ += items.empty() ? "]" : "\n  ]";
   }
 
-  std::string finish() && { return std::move(text_) + "\n}\n"; }
+  std::string finish() && { return std::move(text_.append("\n}\n")); }
 
  private:
   void add_item(const Json& item);

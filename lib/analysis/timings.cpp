@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "results/key_hash.hpp"
 #include "results/timestamp.hpp"
 #include "stats/median.hpp"
 #include "support/error.hpp"
-#include "support/random.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::analysis {
@@ -19,14 +19,6 @@ using results::Status;
 /// In the order in which differences are shown.
 constexpr std::array setting_names{"mpi_library",   "world_ranks", "nodes",  "thread_level",
                                    "scenario_hash", "warnings",    "system", "version"};
-
-size_t hash_of(const RowKey& key) {
-  std::uint64_t hash = mix(mix(key.ranks) + key.bytes);
-  for (const std::string* part : {&key.benchmark, &key.experiment, &key.params, &key.method}) {
-    hash = mix(hash + std::hash<std::string>()(*part));
-  }
-  return hash;
-}
 
 int gravity(Status status) {
   constexpr std::array order{Status::ok, Status::skipped, Status::failed, Status::invalid};
@@ -89,19 +81,30 @@ size_t Timings::launch_of(const Row& row) {
   return entry->second;
 }
 
+template <class Keyed>
+std::pair<size_t, std::uint64_t> Timings::look_up(const Keyed& keyed) const {
+  if (next_ < points_.size() && results::same_key(points_[next_].key, keyed)) return {next_++, 0};
+  std::uint64_t hash = results::key_hash(keyed);
+  for (const size_t* at = nullptr; (at = point_index_.find(hash)) != nullptr; ++hash) {
+    if (!results::same_key(points_[*at].key, keyed)) continue;
+    next_ = *at + 1;
+    return {*at, hash};
+  }
+  return {points_.size(), hash};
+}
+
 PointTimings& Timings::point_of(const Row& row) {
-  RowKey key = row.key();
-  if (const PointTimings* known = find(key)) return points_[known - points_.data()];
-  point_index_.emplace(hash_of(key), points_.size());
-  points_.push_back({std::move(key)});
-  return points_.back();
+  const auto [at, hash] = look_up(row);
+  if (at == points_.size()) {
+    point_index_.add(hash, at);
+    points_.push_back({row.key()});
+  }
+  return points_[at];
 }
 
 const PointTimings* Timings::find(const RowKey& key) const {
-  for (auto [entry, end] = point_index_.equal_range(hash_of(key)); entry != end; ++entry) {
-    if (points_[entry->second].key == key) return &points_[entry->second];
-  }
-  return nullptr;
+  const size_t at = look_up(key).first;
+  return at < points_.size() ? &points_[at] : nullptr;
 }
 
 void Timings::remove(const std::set<std::string>& run_ids) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "results/reader.hpp"
+#include "support/hash_index.hpp"
 
 namespace mpibench::analysis {
 
@@ -59,14 +60,18 @@ class Timings {
  private:
   size_t launch_of(const results::Row& row);
   PointTimings& point_of(const results::Row& row);
+  /// The point's index; or the number of points, with the hash under which to add it.
+  template <class Keyed>
+  std::pair<size_t, std::uint64_t> look_up(const Keyed& keyed) const;
   /// Keeps the launches at these indices, in this order.
   void keep(const std::vector<size_t>& order);
 
   std::vector<Launch> launches_;
   std::vector<PointTimings> points_;
   std::unordered_map<std::string, size_t> launch_index_;
-  /// By the hash of the key, so that no key is held twice.
-  std::unordered_multimap<size_t, size_t> point_index_;
+  HashIndex<size_t> point_index_;
+  /// Launches have their points in the same order, so the point after the last one is tried first.
+  mutable size_t next_ = 0;
 };
 
 /// Throws InputError if the files have no rows.

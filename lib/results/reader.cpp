@@ -10,9 +10,10 @@
 
 #include "results/csv/encoding.hpp"
 #include "results/csv/header.hpp"
+#include "results/key_hash.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/random.hpp"
+#include "support/hash_index.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -28,24 +29,25 @@ class SeenRows {
   explicit SeenRows(const WarningHandler& warn) : warn_(warn) {}
 
   bool is_new(const Row& row, const std::string& source) {
-    std::uint64_t key = mix(mix(row.ranks) + row.bytes);
-    for (const std::string* part : {&row.benchmark, &row.experiment, &row.params, &row.method}) {
-      key = mix(key + std::hash<std::string>()(*part));
-    }
     Launch& launch = launches_[row.run_id];
     const double median = row.median_us.value_or(0);
-    const auto [first, added] = launch.medians.emplace(key, median);
+    const std::uint64_t key = key_hash(row);
+    const double* first = launch.medians.find(key);
+    if (first == nullptr) {
+      launch.medians.add(key, median);
+      return true;
+    }
     // A copy that went through a spreadsheet may be rounded.
-    if (std::abs(first->second - median) > 0.01 * median && !std::exchange(launch.warned, true)) {
+    if (std::abs(*first - median) > 0.01 * median && !std::exchange(launch.warned, true)) {
       warn_(fmt::format("{}: launch {} was read before with other times; the first ones count",
                         source, printable(row.run_id)));
     }
-    return added;
+    return false;
   }
 
  private:
   struct Launch {
-    std::unordered_map<std::uint64_t, double> medians;
+    HashIndex<double> medians;
     bool warned = false;
   };
 

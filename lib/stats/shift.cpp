@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace mpibench::stats {
@@ -69,7 +70,10 @@ struct Fit {
 double Shift::p_value() const { return cdf(StudentT(degrees_of_freedom), -value / standard_error); }
 
 Estimate Shift::interval(double confidence) const {
-  const double t = boost::math::quantile(StudentT(degrees_of_freedom), (1 + confidence) / 2);
+  // A quantile costs more than the fit, and most points ask for the same one.
+  thread_local std::map<std::pair<int, double>, double> quantiles;
+  double& t = quantiles[{degrees_of_freedom, confidence}];
+  if (t == 0) t = boost::math::quantile(StudentT(degrees_of_freedom), (1 + confidence) / 2);
   return {value, value - t * standard_error, value + t * standard_error};
 }
 

@@ -19,6 +19,9 @@ namespace mpibench {
 std::string read_file(const std::filesystem::path& path, std::int64_t limit) {
   std::ifstream stream(path, std::ios::binary);
   std::string text;
+  std::error_code no_size;  // as a pipe has none
+  const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, no_size));
+  if (!no_size && size <= limit) text.reserve(size);
   std::array<char, 1 << 16> chunk{};
   while (stream) {
     stream.read(chunk.data(), chunk.size());

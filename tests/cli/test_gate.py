@@ -166,7 +166,7 @@ def test_export_has_a_repetition_for_each_launch(mpibench, tmp_path):
     name = "fields/packed/ranks:2/bytes:64"
     runs = [(run["name"], run["real_time"], run["time_unit"]) for run in exported["benchmarks"]]
     assert runs[:5] == [
-        (name + suffix, pytest.approx(2.5), "us") for suffix in ("", "", "", "_mean", "_median")
+        (name + suffix, pytest.approx(2500), "ns") for suffix in ("", "", "", "_mean", "_median")
     ]
 
 

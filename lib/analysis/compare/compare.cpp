@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "analysis/compare/gaps.hpp"
 #include "analysis/point_labels.hpp"
@@ -139,8 +140,8 @@ size_t compare_points(const std::vector<Pair>& pairs, Comparison& comparison) {
   for (size_t i = 0; i < tested.size(); ++i) {
     judge(comparison.points[tested[i]], slower[i], faster[i], comparison);
   }
-  std::ranges::stable_sort(comparison.points, {}, [](const Point& point) {
-    return std::pair(point.verdict, -point.figure.change);
+  std::ranges::sort(comparison.points, [](const Point& a, const Point& b) {
+    return std::tie(a.verdict, b.figure.change, a.key) < std::tie(b.verdict, a.figure.change, b.key);
   });
   return tested.size();
 }

@@ -46,7 +46,7 @@ std::vector<Run> runs_of(const PointTimings& point, std::int64_t family) {
   run.family_index = family;
   run.per_family_instance_index = 0;
   run.repetitions = std::ssize(point.timings);
-  run.time_unit = benchmark::kMicrosecond;
+  run.time_unit = benchmark::kNanosecond;  // compare.py prints whole numbers
   run.iterations = 1;
 
   std::vector<Run> runs;

@@ -7,7 +7,7 @@
 namespace mpibench::analysis {
 
 /// Google Benchmark's JSON, with a benchmark for each point and a repetition for each launch.
-/// Points without a time are left out, since that format's readers would take them for 0 µs.
+/// Points without a time are left out, since that format's readers would take them for 0 ns.
 std::string as_gbench(const Timings& timings);
 
 }  // namespace mpibench::analysis

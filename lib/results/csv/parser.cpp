@@ -32,7 +32,7 @@ class Parser {
   void run() {
     while (!rest_.empty()) {
       read_record(rest_);
-      if (record_.filled_cells() == 0 || deliver()) {
+      if (record_.is_blank() || deliver()) {
         rest_.remove_prefix(record_.length);
       } else {
         recover();

@@ -25,6 +25,7 @@ struct Record {
   bool well_quoted = true;
 
   size_t filled_cells() const;
+  bool is_blank() const { return cells[0].raw.empty() && filled_cells() == 0; }
 };
 
 /// Reads the record at the start of `text`. Lines end in LF, CRLF or CR.
