@@ -11,3 +11,18 @@ function(mpibench_library name)
   target_include_directories(mpibench_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(mpibench_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
 endfunction()
+
+# Adds the version, commit, compiler and flags to a target. The commit is looked up at each build.
+function(mpibench_add_build_info target)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}" flags)
+  set(source ${PROJECT_BINARY_DIR}/build_info.cpp)
+  add_custom_target(build_info
+    COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${source}
+            -DVERSION=${PROJECT_VERSION} "-DFLAGS=${flags}"
+            "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+            -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake
+    BYPRODUCTS ${source} VERBATIM)
+  target_sources(${target} PRIVATE ${source})
+  add_dependencies(${target} build_info)
+endfunction()

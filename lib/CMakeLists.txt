@@ -8,3 +8,19 @@ mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplu
 
 mpibench_library(mpi PUBLIC mpibench::support MPI::MPI_CXX)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
+mpibench_library(measure PUBLIC mpibench::mpi mpibench::results mpibench::stats Threads::Threads)
+mpibench_library(scenario PUBLIC mpibench::measure mpibench::layout mpibench::toml)
+# Objects, not an archive: nothing refers to an experiment, so a linker would drop it.
+mpibench_library(experiments OBJECT PUBLIC mpibench::scenario)
+mpibench_library(run PUBLIC mpibench::scenario mpibench::analysis
+                 PRIVATE nlohmann_json::nlohmann_json)
+mpibench_add_build_info(mpibench_run)
+
+# The program finds its scenarios from its own place, in the build tree as when installed.
+set(scenarios ${CMAKE_INSTALL_FULL_DATADIR}/mpibench/scenarios)
+cmake_path(RELATIVE_PATH scenarios BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR})
+target_compile_definitions(mpibench_scenario PRIVATE MPIBENCH_SCENARIOS_FROM_BIN="${scenarios}")
+cmake_path(ABSOLUTE_PATH scenarios BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE)
+cmake_path(GET scenarios PARENT_PATH data)
+file(MAKE_DIRECTORY ${data})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${scenarios} SYMBOLIC)

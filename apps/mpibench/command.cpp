@@ -6,7 +6,10 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <thread>
 
+#include "mpi/session.hpp"
+#include "run/build_info.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/value.hpp"
@@ -73,7 +76,7 @@ Command::Command(const char* command_name, const char* one_line, const char* exa
 
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("", "mpibench");
-  app.set_version_flag("--version", "mpibench " MPIBENCH_VERSION);
+  app.set_version_flag("--version", fmt::format("mpibench {} (commit {}), {}", run::build_info.version, run::build_info.commit, mpi::library_name()));
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Command::Action> actions;
   for (const auto& [name, command] : commands()) {
@@ -85,12 +88,18 @@ ExitCode dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
-    app.exit(done);
+    if (speaks()) app.exit(done);
     return ExitCode::ok;
   } catch (const CLI::ParseError& error) {
     throw InputError(std::string(error.what()) + "; see --help");
   }
   return actions.at(app.get_subcommands().empty() ? &app : app.get_subcommands().front())();
+}
+
+bool speaks() { return mpi::rank_from_launcher().value_or(0) == 0; }
+
+void let_rank_zero_finish() {
+  if (!speaks()) std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
 void warn(const std::string& message) { fmt::print(stderr, "mpibench: warning: {}\n", message); }

@@ -56,6 +56,11 @@ struct Command {
 /// Parses the arguments and runs the command that they name.
 ExitCode dispatch(int argc, char** argv);
 
+/// False on the ranks after the first, if a launcher started this: one message is enough.
+bool speaks();
+/// A launcher kills all ranks when one fails, and rank 0 may not have spoken yet.
+void let_rank_zero_finish();
+
 /// Prints "mpibench: warning: ..." on standard error.
 void warn(const std::string& message);
 /// Writes a command's result to a file, or to standard output if `path` is empty.

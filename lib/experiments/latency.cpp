@@ -1,0 +1,79 @@
+#include "experiments/kit.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+struct Latency : RoundTrip {
+  explicit Latency(const Context& context)
+      : RoundTrip(context),
+        out(memory.add(*context.size)),
+        in(memory.add(*context.size)),
+        message(*context.size) {
+    profile.bytes = *context.size;
+    parcels.sends(out, {rank});
+    parcels.receives(in, {peer});
+  }
+
+  Array out, in;
+  mpi::Bytes message;
+};
+
+struct Send {
+  Latency& d;
+
+  void send() const { MPI_Send(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm); }
+  void receive() const {
+    MPI_Recv(d.in.data(), d.message.count, d.message.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+};
+
+struct Ssend : Send {
+  void send() const { MPI_Ssend(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm); }
+};
+
+struct Isend {
+  Latency& d;
+
+  void send() const {
+    MPI_Request request;
+    MPI_Isend(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+  void receive() const {
+    MPI_Request request;
+    MPI_Irecv(d.in.data(), d.message.count, d.message.type, d.peer, tag, d.comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+};
+
+struct Persistent {
+  mpi::PersistentRequest sending, receiving;
+
+  explicit Persistent(Latency& d) {
+    require_fixed_buffers(d);
+    const auto [count, type] = d.message;
+    MPI_Send_init(d.out.data(), count, type, d.peer, tag, d.comm, sending.out());
+    MPI_Recv_init(d.in.data(), count, type, d.peer, tag, d.comm, receiving.out());
+  }
+  void send() {
+    MPI_Start(sending.out());
+    MPI_Wait(sending.out(), MPI_STATUS_IGNORE);
+  }
+  void receive() {
+    MPI_Start(receiving.out());
+    MPI_Wait(receiving.out(), MPI_STATUS_IGNORE);
+  }
+};
+
+const auto declared =
+    Declare<Latency>({.name = "latency",
+                      .question = "How long does one message take?",
+                      .parameters = {placement_parameter()},
+                      .sizes = "{from=1, to=4MiB, factor=2}"})
+        .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency")
+        .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait")
+        .method<Ssend>("ssend", "MPI_Ssend, which waits until the receive has begun")
+        .method<Persistent>("persistent", "MPI_Send_init and MPI_Recv_init once, then MPI_Start");
+
+}  // namespace
+}  // namespace mpibench::experiments

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "measure/shared_clock.hpp"
+
+namespace mpibench::measure {
+
+/// Starts all ranks at one moment of a shared clock, in place of the library's barrier, which lets
+/// them go at different times in each library. All members are collective.
+class DeadlineStart {
+ public:
+  explicit DeadlineStart(const mpi::Harness& team);
+
+  void refresh() { clock_.refresh(); }
+  /// Agrees on a moment and waits for it. Returns it, on this rank's clock.
+  double wait();
+  /// Whether every rank made the last deadline. If not, the next one gives them longer.
+  bool all_were_on_time();
+
+ private:
+  const mpi::Harness& team_;
+  SharedClock clock_;
+  double notice_;
+  bool late_ = false;
+};
+
+}  // namespace mpibench::measure

@@ -1,0 +1,108 @@
+#include "measure/point.hpp"
+
+#include "measure/clock.hpp"
+#include "measure/timer.hpp"
+#include "measure/validation.hpp"
+#include "measure/watchdog.hpp"
+#include "stats/median.hpp"
+#include "support/error.hpp"
+
+namespace mpibench::measure {
+namespace {
+
+using results::Status;
+
+/// Sets a quick method up several times, since the first also pays for the library's cold start.
+std::unique_ptr<Method> set_up(const Contender& contender, Workload& workload,
+                               const mpi::Harness& team, Outcome& outcome) {
+  std::unique_ptr<Method> method;
+  std::vector<double> times_us;
+  do {
+    method.reset();
+    Fault reason;
+    team.barrier();
+    const double start = now();
+    try {
+      method = contender.set_up(workload);
+    } catch (const Skip& skip) {
+      reason = skip.what();
+    }
+    times_us.push_back(team.max(now() - start) * 1e6);
+    if ((reason = team.first(reason))) {
+      outcome = {.status = Status::skipped, .note = *reason};
+      return nullptr;
+    }
+  } while (method->has_setup() && times_us.size() < 5 && times_us.back() < 2000);
+
+  if (method->has_setup()) outcome.setup_us = stats::median(times_us);
+  outcome.sent_bytes = method->sent_bytes();
+  outcome.note = method->note();
+  return method;
+}
+
+std::vector<double> to_us_per_operation(std::vector<double> seconds, const Profile& profile) {
+  for (double& time : seconds) time *= 1e6 / profile.operations;
+  return seconds;
+}
+
+void record_times(Outcome& outcome, Timer::Entrant& entrant, const Profile& profile,
+                  bool collective, const mpi::Harness& team) {
+  outcome.singles_us = to_us_per_operation(std::move(entrant.single_seconds), profile);
+  outcome.started_late = entrant.started_late;
+  std::vector<double> own_us = to_us_per_operation(std::move(entrant.own_seconds), profile);
+  outcome.slowest_rank = team.rank_of_max(stats::median(own_us));
+  if (collective) {
+    team.reduce(own_us, MPI_SUM);
+    outcome.rank_mean_us = stats::median(own_us) / team.size();
+  }
+}
+
+}  // namespace
+
+Measurement measure_point(Team& team, Workload& workload, const std::vector<Contender>& contenders,
+                          const Settings& settings, Random& order) {
+  Measurement result{std::vector<Outcome>(contenders.size())};
+  Pass pass = 0;
+  const auto is_valid = [&](Method& method, Outcome& outcome) {
+    const Fault fault = validate(method, workload, team.control, pass);
+    if (fault) outcome = {.status = Status::invalid, .note = *fault};
+    return !fault;
+  };
+
+  workload.prepare();
+  std::vector<std::unique_ptr<Method>> methods;
+  std::vector<Timer::Entrant> entrants;
+  std::vector<Outcome*> outcomes;
+  for (size_t i = 0; i < contenders.size(); ++i) {
+    Watchdog::enter_method(contenders[i].name);
+    auto method = set_up(contenders[i], workload, team.control, result.outcomes[i]);
+    if (!method || !is_valid(*method, result.outcomes[i])) continue;
+    entrants.push_back({method.get(), contenders[i].name});
+    outcomes.push_back(&result.outcomes[i]);
+    methods.push_back(std::move(method));
+  }
+  if (entrants.empty()) return result;
+
+  const Sampling sampling{.methods = entrants.size(),
+                          .precision = settings.precision,
+                          .max_time = settings.max_time,
+                          .sequence = workload.profile.sequence,
+                          .clock_cost = team.control.max(clock_cost()),
+                          .min_iterations = settings.time_singly ? min_singles_for_p99 : 0};
+  Timer timer(team, workload, settings, entrants);
+  Rounds rounds = sample_rounds(timer, sampling, order);
+  result.probes = team.probes.take(team.control);
+
+  for (size_t i = 0; i < entrants.size(); ++i) {
+    Watchdog::enter_method(entrants[i].name);
+    outcomes[i]->iterations = rounds.iterations[i];
+    outcomes[i]->samples_us = to_us_per_operation(std::move(rounds.seconds[i]), workload.profile);
+    record_times(*outcomes[i], entrants[i], workload.profile, settings.collective, team.control);
+    is_valid(*methods[i], *outcomes[i]);
+    methods[i].reset();
+  }
+  Watchdog::enter_method("");
+  return result;
+}
+
+}  // namespace mpibench::measure

@@ -1,0 +1,154 @@
+#include "measure/rounds.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "stats/median.hpp"
+
+namespace mpibench::measure {
+namespace {
+
+using std::int64_t;
+using Times = std::vector<std::vector<double>>;
+
+constexpr int max_calibration_rounds = 8;
+constexpr int pilot_rounds = 10;
+constexpr int64_t min_planned_rounds = 24;
+constexpr int64_t max_rounds = 20'000;
+constexpr double probe_share = 0.04;
+
+/// Long enough to hide the clock, and short enough for a hundred rounds in the time allowed.
+double sample_seconds(const Sampling& sampling) {
+  const double share = sampling.max_time / (100.0 * static_cast<double>(sampling.methods));
+  return std::max(std::clamp(share, 20e-6, 200e-6), 200 * sampling.clock_cost);
+}
+
+/// Every series that gets an interval: each method's times, and its ratios to the first method's.
+Times estimated_series(const Times& times) {
+  Times series = times;
+  for (size_t method = 1; method < times.size(); ++method) {
+    auto& ratios = series.emplace_back(times[0].size());
+    std::ranges::transform(times[method], times[0], ratios.begin(), std::divides());
+  }
+  return series;
+}
+
+int64_t rounds_needed(const Times& pilot, double precision) {
+  double spread = 0;
+  for (const auto& values : estimated_series(pilot)) {
+    const double range = stats::quantile(values, 0.75) - stats::quantile(values, 0.25);
+    spread = std::max(spread, range / stats::median(values));
+  }
+  // For normal data, a median's 95% interval reaches 1.82 interquartile ranges over sqrt(n) each
+  // way. Ten rounds measure that range poorly, hence the margin.
+  constexpr double margin = 2.5;
+  const double needed = margin * std::pow(1.82 * spread / precision, 2);
+  return static_cast<int64_t>(std::min<double>(needed, max_rounds));
+}
+
+bool precise_enough(const Times& times, double precision) {
+  return std::ranges::all_of(estimated_series(times), [&](const auto& values) {
+    return stats::median_interval(values)->relative_width() <= precision;
+  });
+}
+
+class Sampler {
+ public:
+  Sampler(Bench& bench, const Sampling& sampling, Random& order)
+      : bench_(bench), sampling_(sampling), order_(order) {
+    for (size_t method = 0; method < sampling.methods; ++method) {
+      turns_.push_back({method, sampling.sequence});
+    }
+  }
+
+  Rounds run() {
+    calibrate();
+    Rounds rounds{std::vector<int64_t>(sampling_.methods), Times(sampling_.methods)};
+    for (const Turn& turn : turns_) rounds.iterations[turn.method] = turn.iterations;
+
+    // Stopping at the first narrow interval would favour lucky ones. So a pilot, which is then
+    // discarded, fixes the rounds, and if they fall short their number doubles: few looks.
+    int64_t planned = std::max(min_planned_rounds, bench_.agree(pilot()));
+    planned = std::max(planned, sampling_.min_iterations / std::ranges::min(rounds.iterations) + 1);
+    for (int64_t done = 0; done < max_rounds; ++done) {
+      if (done >= stats::min_interval_samples && bench_.elapsed() >= sampling_.max_time) break;
+      if (done == planned) {
+        if (bench_.agree(precise_enough(rounds.seconds, sampling_.precision) ? 1 : 0) == 1) break;
+        planned *= 2;
+      }
+      probe_if_due();
+      add_round(rounds.seconds, true);
+    }
+    return rounds;
+  }
+
+ private:
+  /// Doubles as the warm-up. It goes by the cheapest round, since the first ones hold one-off costs.
+  void calibrate() {
+    std::vector<double> cost(sampling_.methods, std::numeric_limits<double>::infinity());
+    for (int round = 0; round < max_calibration_rounds; ++round) {
+      const std::vector<Sample> samples = timed_round(false);
+      bool grew = false;
+      for (size_t i = 0; i < turns_.size(); ++i) {
+        cost[i] = std::min(cost[i], std::max(samples[i].cost, 1e-9));
+        const double sequences = sample_seconds(sampling_) / (cost[i] * sampling_.sequence);
+        // Powers of two, so that methods of like speed get the same number.
+        const auto wanted = std::bit_ceil(static_cast<std::uint64_t>(std::ceil(sequences)));
+        const int64_t iterations = static_cast<int64_t>(wanted) * sampling_.sequence;
+        grew = grew || iterations > turns_[i].iterations;
+        turns_[i].iterations = std::min(iterations, 16 * turns_[i].iterations);
+      }
+      const bool slow = bench_.elapsed() > sampling_.max_time / 4;
+      if (!grew && round >= (slow ? 1 : 2)) break;
+    }
+  }
+
+  /// Where time is short, the time limit decides, and a pilot would only waste rounds.
+  int64_t pilot() {
+    const double left = sampling_.max_time - bench_.elapsed();
+    if (left < (pilot_rounds + min_planned_rounds) * round_seconds_) return 0;
+    Times times(sampling_.methods);
+    for (int round = 0; round < pilot_rounds; ++round) add_round(times, false);
+    return rounds_needed(times, sampling_.precision);
+  }
+
+  void probe_if_due() {
+    if (bench_.elapsed() >= next_probe_) {
+      // A reading that was held up must not put off all the later ones.
+      probe_seconds_ = std::min(probe_seconds_, bench_.probe());
+      next_probe_ = bench_.elapsed() + probe_seconds_ / probe_share;
+    }
+  }
+
+  void add_round(Times& times, bool kept) {
+    order_.shuffle(turns_);
+    const std::vector<Sample> samples = timed_round(kept);
+    for (size_t i = 0; i < turns_.size(); ++i) times[turns_[i].method].push_back(samples[i].seconds);
+  }
+
+  std::vector<Sample> timed_round(bool kept) {
+    const double start = bench_.elapsed();
+    std::vector<Sample> samples = bench_.run_round(turns_, kept);
+    round_seconds_ = bench_.elapsed() - start;
+    return samples;
+  }
+
+  Bench& bench_;
+  const Sampling& sampling_;
+  Random& order_;
+  std::vector<Turn> turns_;
+  double round_seconds_ = 0;
+  double probe_seconds_ = std::numeric_limits<double>::infinity();
+  double next_probe_ = 0;
+};
+
+}  // namespace
+
+Rounds sample_rounds(Bench& bench, const Sampling& sampling, Random& order) {
+  return Sampler(bench, sampling, order).run();
+}
+
+}  // namespace mpibench::measure

@@ -1,0 +1,107 @@
+#include "measure/timer.hpp"
+
+#include "measure/clock.hpp"
+#include "measure/watchdog.hpp"
+#include "stats/median.hpp"
+
+namespace mpibench::measure {
+namespace {
+
+constexpr int max_late_starts = 8;
+
+}  // namespace
+
+Timer::Timer(Team& team, Workload& workload, const Settings& settings,
+             std::vector<Entrant>& entrants)
+    : team_(team), workload_(workload), settings_(settings), entrants_(entrants) {
+  if (settings.start_by_clock && settings.collective) deadline_.emplace(team.control);
+  start_ = now();
+}
+
+std::vector<Sample> Timer::run_round(std::span<const Turn> turns, bool kept) {
+  if (deadline_) deadline_->refresh();
+  std::vector<double> shared;
+  for (const Turn& turn : turns) {
+    const Sample mine = sample(entrants_[turn.method], turn.iterations, kept);
+    shared.insert(shared.end(), {mine.seconds, mine.cost});
+  }
+  shared.push_back(now() - start_);
+  team_.control.reduce(shared, MPI_MAX);
+
+  elapsed_ = shared.back();
+  std::vector<Sample> samples(turns.size());
+  for (size_t i = 0; i < turns.size(); ++i) samples[i] = {shared[2 * i], shared[2 * i + 1]};
+  return samples;
+}
+
+double Timer::probe() {
+  const double start = now();
+  team_.probes.read();
+  return team_.control.max(now() - start);
+}
+
+Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
+  Method& method = *entrant.method;
+  Watchdog::enter_method(entrant.name);
+  method.begin();
+  team_.control.barrier();
+  method.run_batch(1);  // untimed: another method or a probe has had the caches
+  workload_.step = 0;
+
+  const auto count = static_cast<double>(iterations);
+  Sample result{};
+  if (settings_.collective || settings_.time_singly ||
+      settings_.buffers == Buffers::written) {
+    singles_.resize(iterations);
+    const double start = now();
+    time_each(entrant, kept);
+    result.cost = (now() - start) / count;
+    if (kept) entrant.own_seconds.push_back(stats::mean(singles_));
+    team_.control.reduce(singles_, MPI_MAX);
+    result.seconds = stats::mean(singles_);
+    if (kept && team_.control.rank() == 0) {
+      entrant.single_seconds.insert(entrant.single_seconds.end(), singles_.begin(), singles_.end());
+    }
+  } else {
+    result.seconds = result.cost = time_batch(method, iterations) / count;
+    if (kept) entrant.own_seconds.push_back(result.seconds);
+  }
+  method.end();
+  // A rank that is done early waits here, so that a hang is laid at the right method's door.
+  team_.control.barrier();
+  return result;
+}
+
+double Timer::time_batch(Method& method, int64_t iterations) {
+  const double start = now();
+  method.run_batch(iterations);
+  const double seconds = now() - start;
+  return workload_.profile.keeps_time ? seconds : 0;
+}
+
+void Timer::time_each(Entrant& entrant, bool kept) {
+  for (double& seconds : singles_) {
+    seconds = time_once(*entrant.method);
+    for (int late = 1; deadline_ && !deadline_->all_were_on_time(); ++late) {
+      if (late == max_late_starts) {
+        entrant.started_late = entrant.started_late || kept;
+        break;
+      }
+      workload_.memory.rotate();
+      seconds = time_once(*entrant.method);
+    }
+    workload_.advance();
+  }
+}
+
+double Timer::time_once(Method& method) {
+  const bool rewrite = settings_.buffers == Buffers::written;
+  if (rewrite) method.payload().write(++pass_);
+  if (!deadline_ && (rewrite || settings_.collective)) team_.control.barrier();
+  const double start = deadline_ ? deadline_->wait() : now();
+  method.run_once();
+  const double seconds = now() - start;
+  return workload_.profile.keeps_time ? seconds : 0;
+}
+
+}  // namespace mpibench::measure

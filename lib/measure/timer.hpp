@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "measure/deadline.hpp"
+#include "measure/method.hpp"
+#include "measure/rounds.hpp"
+#include "measure/settings.hpp"
+#include "measure/team.hpp"
+
+namespace mpibench::measure {
+
+/// The one timing loop.
+class Timer final : public Bench {
+ public:
+  /// A method, and what its kept samples leave behind besides their times.
+  struct Entrant {
+    Method* method;
+    const char* name;
+    /// This rank's own time per iteration, in each round.
+    std::vector<double> own_seconds;
+    /// On the first rank, the slowest rank's time for each iteration that was timed alone.
+    std::vector<double> single_seconds;
+    bool started_late = false;
+  };
+
+  Timer(Team& team, Workload& workload, const Settings& settings, std::vector<Entrant>& entrants);
+
+  std::vector<Sample> run_round(std::span<const Turn> turns, bool kept) override;
+  double probe() override;
+  double elapsed() const override { return elapsed_; }
+  int64_t agree(int64_t value) override { return team_.control.broadcast(value); }
+
+ private:
+  Sample sample(Entrant& entrant, int64_t iterations, bool kept);
+  double time_batch(Method& method, int64_t iterations);
+  void time_each(Entrant& entrant, bool kept);
+  double time_once(Method& method);
+
+  Team& team_;
+  Workload& workload_;
+  const Settings& settings_;
+  std::vector<Entrant>& entrants_;
+  std::optional<DeadlineStart> deadline_;
+  std::vector<double> singles_;
+  Pass pass_ = 0;
+  double start_;
+  double elapsed_ = 0;
+};
+
+}  // namespace mpibench::measure

@@ -1,0 +1,39 @@
+#include "measure/validation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace mpibench::measure {
+namespace {
+
+/// Every step of a sequence, unless they are large: then a few, and others the next time.
+int steps_to_check(const Profile& profile) {
+  const int64_t affordable = (int64_t{2} << 20) / std::max<int64_t>(profile.bytes, 1);
+  return static_cast<int>(std::min<int64_t>(profile.sequence, std::max<int64_t>(affordable, 3)));
+}
+
+}  // namespace
+
+Fault validate(Method& method, Workload& workload, const mpi::Harness& team, Pass& pass) {
+  Payload& payload = method.payload();
+  for (int steps = steps_to_check(workload.profile); steps > 0; --steps) {
+    workload.step = static_cast<int>(++pass % workload.profile.sequence);
+    workload.memory.set_guards();
+    payload.write(pass);
+    payload.clear(pass);
+    team.barrier();  // one-sided calls must not overtake the clearing
+    method.begin();
+    method.run_once();
+    method.end();
+    team.barrier();
+
+    Fault fault = payload.check(pass);
+    if (!fault) fault = workload.memory.check_guards();
+    if (fault) fault = fmt::format("wrong data on rank {}: {}", team.rank(), *fault);
+    if ((fault = team.first(fault))) return fault;
+  }
+  return std::nullopt;
+}
+
+}  // namespace mpibench::measure

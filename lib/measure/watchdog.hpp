@@ -1,0 +1,50 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <condition_variable>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <thread>
+
+namespace mpibench::measure {
+
+/// Ends the whole job, saying where it was, on a hang, an MPI error, a crash or a signal. It is
+/// why no method checks a return code. There is one in a process, while MPI is running.
+class Watchdog {
+ public:
+  /// A point may take `timeout` seconds beyond what it is given to sample. Only a rank that
+  /// `speaks_first` reports what all ranks will notice alike.
+  Watchdog(double timeout, bool speaks_first);
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+  ~Watchdog();
+
+  /// Communicators inherit the error handler, but windows do not.
+  static void watch_errors_of(MPI_Win window);
+  /// A failure is also noted in this file, as "failed<TAB>id<TAB>method<TAB>cause".
+  static void note_failures_in(const std::string& journal);
+
+  /// `description` names the benchmark and the size; `id` stands for them in the journal.
+  void enter_point(const std::string& description, const std::string& id, double max_time);
+  /// `name` must outlive the point.
+  static void enter_method(const char* name);
+  void leave_point();
+
+  /// For a failure that only this rank knows of.
+  [[noreturn]] static void abort_job(std::string_view cause);
+
+ private:
+  void watch();
+
+  double timeout_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<std::chrono::steady_clock::time_point> deadline_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace mpibench::measure

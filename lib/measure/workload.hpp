@@ -1,0 +1,109 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <optional>
+
+#include "measure/memory.hpp"
+#include "measure/payload.hpp"
+#include "support/value.hpp"
+
+namespace mpibench::measure {
+
+/// What a workload is built from.
+struct Context {
+  const Value& parameters;
+  /// The size asked for. Absent where the parameters fix it.
+  std::optional<int64_t> size;
+  int rank;
+  int ranks;
+  MPI_Comm comm;
+  Memory& memory;
+};
+
+/// How the harness times a workload, and turns the time into rates.
+struct Profile {
+  /// The point's payload, after rounding to whole elements.
+  int64_t bytes = 0;
+  /// The mean payload of an operation, where that is not `bytes`.
+  std::optional<double> mean_bytes;
+  /// Operations in one iteration: 2 in a round trip.
+  int operations = 1;
+  /// Messages under way side by side, such as pairs times directions.
+  int streams = 1;
+  /// The length of the sequence that the iterations step through. A sample is whole sequences.
+  int sequence = 1;
+  int threads = 1;
+  /// The rank that needs the most memory.
+  int root = 0;
+  /// Whether this rank's time counts. The slowest of those that do gives the sample.
+  bool keeps_time = true;
+};
+
+/// The data of one point on one rank, shared by all its methods. The constructor checks the
+/// parameters and declares arrays. It also runs while planning, so it makes no MPI call, and
+/// leaves anything slow or large to prepare().
+class Workload {
+ public:
+  explicit Workload(const Context& context)
+      : rank(context.rank), ranks(context.ranks), comm(context.comm), memory(context.memory) {}
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  /// Runs once on every rank, when the arrays exist.
+  virtual void prepare() {}
+  /// What the methods move, unless they have a payload() of their own.
+  virtual Payload& payload() { return parcels; }
+
+  /// One iteration. A derived class hides this with its own.
+  template <class Method>
+  void iterate(Method& method) {
+    method.run();
+  }
+
+  void advance() {
+    memory.rotate();
+    if (++step == profile.sequence) step = 0;
+  }
+
+  const int rank;
+  const int ranks;
+  const MPI_Comm comm;
+  Memory& memory;
+  Profile profile;
+  Parcels parcels;
+  /// The place in the sequence.
+  int step = 0;
+};
+
+/// A workload on pairs: each rank of the first half leads, and has its peer in the second half.
+class Paired : public Workload {
+ public:
+  explicit Paired(const Context& context)
+      : Workload(context), leads(rank < ranks / 2), peer((rank + ranks / 2) % ranks) {
+    profile.keeps_time = leads;
+  }
+
+  const bool leads;
+  const int peer;
+};
+
+/// A message and its reply. Methods have send() and receive().
+class RoundTrip : public Paired {
+ public:
+  explicit RoundTrip(const Context& context) : Paired(context) { profile.operations = 2; }
+
+  template <class Method>
+  void iterate(Method& method) {
+    if (leads) {
+      method.send();
+      method.receive();
+    } else {
+      method.receive();
+      method.send();
+    }
+  }
+};
+
+}  // namespace mpibench::measure

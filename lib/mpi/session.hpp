@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace mpibench::mpi {
+
+/// MPI, from initialisation to finalisation.
+class Session {
+ public:
+  /// `thread_level` is "single", "funneled", "serialized" or "multiple".
+  explicit Session(const std::string& thread_level);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+};
+
+/// The level that the library granted.
+std::string thread_level();
+/// The library's own description, on one line.
+std::string library_description();
+/// Its name and version alone, such as "Open MPI 4.1.4".
+std::string library_name();
+
+/// What a launcher put in the environment. For the commands that don't start MPI.
+std::optional<int> rank_from_launcher();
+std::optional<int> size_from_launcher();
+
+}  // namespace mpibench::mpi

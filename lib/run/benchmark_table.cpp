@@ -1,0 +1,162 @@
+#include "run/benchmark_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "support/table.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::run {
+namespace {
+
+using results::Row;
+using results::Verdict;
+using Methods = std::span<const scenario::ChosenMethod>;
+using Cells = std::vector<std::string>;
+
+constexpr int line_width = 100;
+
+/// The parameters of a series, as far as they differ within the benchmark.
+std::string series_label(const scenario::Series& series, const std::vector<Finished>& benchmark) {
+  const auto flat = [](const scenario::Series& each) {
+    results::Pairs pairs;
+    for (const Value& value : each.parameters.members()) value.flatten(value.key(), pairs);
+    pairs["ranks"] = std::to_string(each.ranks);
+    return pairs;
+  };
+  std::vector<std::string> parts;
+  // A sample of a huge sweep is enough to find the keys that vary, and keeps this linear.
+  std::vector<results::Pairs> others;
+  for (size_t i = 0; i < benchmark.size(); i += 1 + benchmark.size() / 64) {
+    others.push_back(flat(*benchmark[i].series));
+  }
+  for (const auto& pair : flat(series)) {
+    const auto shares = [&](const results::Pairs& other) {
+      return other.contains(pair.first) && other.at(pair.first) == pair.second;
+    };
+    if (!std::ranges::all_of(others, shares)) parts.push_back(pair.first + '=' + pair.second);
+  }
+  return join(parts, " ");
+}
+
+std::string time_cell(const Row& row) {
+  if (!row.ok()) return std::string(name_of(row.status)) + ' ';
+  const char mark = row.verdict == Verdict::best      ? '*'
+                    : row.verdict == Verdict::tied    ? '='
+                    : row.verdict == Verdict::unclear ? '?'
+                                                      : ' ';
+  return (row.converged.value_or(true) ? "" : "~") + format_number(*row.median_us) + mark;
+}
+
+/// Long names are broken at their underscores, to keep the columns narrow.
+Cells header_lines(const scenario::ChosenMethod& method) {
+  Cells lines = method.name.size() > 8 ? split(method.name, '_') : Cells{method.name};
+  for (size_t i = 0; i + 1 < lines.size(); ++i) lines[i] += '_';
+  if (method.entry->role == scenario::Role::reference) lines.insert(lines.begin(), "(ref.)");
+  for (std::string& line : lines) line += line.ends_with('_') ? "" : " ";
+  return lines;
+}
+
+void add_header(Table& table, const std::vector<Cells>& columns) {
+  const size_t height = std::ranges::max(columns, {}, &Cells::size).size();
+  for (size_t line = height; line > 0; --line) {
+    Cells cells;
+    for (const Cells& lines : columns) {
+      cells.push_back(lines.size() >= line ? lines[lines.size() - line] : "");
+    }
+    table.add_row(cells);
+  }
+}
+
+Cells point_cells(const Rows& point, Methods methods, bool with_gain, bool with_rate) {
+  Cells cells{format_bytes(point.front().bytes) + (point.front().refined ? "+" : " ")};
+  for (const scenario::ChosenMethod& method : methods) {
+    const auto row = std::ranges::find(point, method.name, &Row::method);
+    cells.push_back(row == point.end() ? "" : time_cell(*row));
+  }
+  const auto best = std::ranges::find(point, Verdict::best, &Row::verdict);
+  const bool decided = best != point.end();
+  const bool gains = decided && best->ratio && best->method != best->baseline;
+  if (with_gain) cells.push_back(gains ? fmt::format("{:.2f}×", 1 / *best->ratio) : "-");
+  if (with_rate) cells.push_back(decided && best->mb_per_s ? format_number(*best->mb_per_s) : "-");
+  return cells;
+}
+
+std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool is_last_part) {
+  const size_t all_methods = benchmark.front().series->methods.size();
+  const bool with_gain = is_last_part && all_methods > 1;
+  const bool with_rate = is_last_part && all_methods <= 4;
+  std::vector<Cells> header{{"size "}};
+  for (const scenario::ChosenMethod& method : methods) header.push_back(header_lines(method));
+  if (with_gain) header.push_back({"gain"});
+  if (with_rate) header.push_back({"MB/s"});
+  Table table(std::vector<Table::Column>(header.size(), {"", Table::Align::right}));
+  add_header(table, header);
+
+  std::map<size_t, std::string> labels;  // by the line that they stand above
+  size_t line = std::ranges::max(header, {}, &Cells::size).size();
+  for (const Finished& finished : benchmark) {
+    if (benchmark.size() > 1) labels[line] = series_label(*finished.series, benchmark);
+    std::map<std::int64_t, Rows> points;
+    for (const Row& row : finished.rows) points[row.bytes].push_back(row);
+    for (const auto& point : points) {
+      table.add_row(point_cells(point.second, methods, with_gain, with_rate));
+    }
+    line += points.size();
+  }
+
+  Cells lines = split(table.terminal(2), '\n');
+  if (methods.size() > 1 && display_width(std::ranges::max(lines, {}, display_width)) > line_width) {
+    const size_t half = (methods.size() + 1) / 2;
+    return grid(benchmark, methods.first(half), false) + '\n' +
+           grid(benchmark, methods.subspan(half), is_last_part);
+  }
+  for (const auto& [index, label] : labels) lines[index].insert(0, wrap(" " + label, 3) + '\n');
+  return join(lines, "\n");
+}
+
+/// Why rows have no time, once for each reason.
+std::string remarks(const std::vector<Finished>& benchmark) {
+  constexpr size_t most = 6;
+  std::set<std::string> seen;
+  std::string text;
+  for (const Finished& finished : benchmark) {
+    for (const Row& row : finished.rows) {
+      if (row.ok() || !seen.insert(row.note).second || seen.size() > most) continue;
+      text += wrap(fmt::format("  {}: {}", name_of(row.status), printable(row.note)), 4) + '\n';
+    }
+  }
+  if (seen.size() > most) text += fmt::format("  {} more reasons are in the CSV\n", seen.size() - most);
+  return text;
+}
+
+}  // namespace
+
+std::string benchmark_table(const std::vector<Finished>& benchmark) {
+  const scenario::Series& first = *benchmark.front().series;
+  std::string title = printable(first.benchmark);
+  if (first.benchmark != first.experiment->name) title += " (" + first.experiment->name + ')';
+  title += ": µs per operation";
+  if (std::ranges::all_of(benchmark, [&](const auto& it) { return it.series->ranks == first.ranks; })) {
+    title += " on " + plural(first.ranks, "rank");
+  }
+  results::Pairs common = results::parse_pairs(first.params);
+  for (const Finished& finished : benchmark) {
+    results::Pairs others = results::parse_pairs(finished.series->params);
+    std::erase_if(common, [&](const auto& pair) { return others[pair.first] != pair.second; });
+  }
+  if (!common.empty()) title += "; " + join(split(results::format_pairs(common), ';'), " ");
+  return wrap(title, 4) + '\n' + grid(benchmark, first.methods, true) + remarks(benchmark);
+}
+
+std::string table_legend() {
+  return "* best   = tied with it   ? unclear   ~ less precise than asked   + size added by refine\n"
+         "gain: how many times faster the best method is than the first\n";
+}
+
+}  // namespace mpibench::run

@@ -1,0 +1,130 @@
+#include "run/console.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "analysis/advice/short_form.hpp"
+#include "analysis/links/links.hpp"
+#include "measure/clock.hpp"
+#include "run/dry_run.hpp"
+#include "run/warnings.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::run {
+namespace {
+
+using results::Row;
+using results::Status;
+
+constexpr double seconds_between_progress_lines = 10;
+
+void say(const std::string& line) { fmt::print(stderr, "{}\n", wrap("mpibench: " + line, 2)); }
+
+void warn(const Warning& warning, const std::string& extent) {
+  say(fmt::format("warning: {}{}: {}", warning.code, extent, warning.cause_and_remedy));
+}
+
+void report_rows_with(Status status, const char* severity, const Rows& rows) {
+  const auto count = std::ranges::count(rows, status, &Row::status);
+  if (count == 0) return;
+  const Row& first = *std::ranges::find(rows, status, &Row::status);
+  say(fmt::format("{}: {} {}; the first is {}, method {}: {}", severity, plural(count, "row"),
+                  name_of(status), describe_point(first), first.method, printable(first.note)));
+}
+
+}  // namespace
+
+Console::Console(const Launch& launch)
+    : launch_(launch), start_(measure::now()), last_progress_(start_) {
+  const measure::Machine& machine = launch.topology.machine;
+  for (const scenario::Series& series : launch.plan.series) {
+    const std::int64_t points = std::ssize(series.points) + series.refine_budget;
+    points_ += points;
+    allowed_ahead_ += static_cast<double>(points) * sampling_time(series, machine);
+  }
+  for (const std::string& notice : launch.plan.notices) say("note: " + notice);
+  for (const Warning& warning : launch_warnings(launch.topology)) warn(warning, "");
+  show(fmt::format("mpibench {} on {}: {}, {} on {}\n", launch.columns.version,
+                   printable(launch.columns.system), launch.columns.mpi_library,
+                   plural(machine.ranks, "rank"), plural(machine.nodes, "node")));
+}
+
+void Console::start_series(const scenario::Series& series) {
+  if (!benchmark_.empty()) {
+    const scenario::Series& last = *benchmark_.back().series;
+    if (last.benchmark == series.benchmark && last.experiment == series.experiment &&
+        last.methods == series.methods) {
+      return;
+    }
+    flush_benchmark();
+  }
+  show_progress(series);
+}
+
+void Console::finish_point(const scenario::Series& series, bool measured) {
+  const double allowed = sampling_time(series, launch_.topology.machine);
+  ++points_done_;
+  allowed_ahead_ -= allowed;
+  if (measured) allowed_so_far_ += allowed;
+  if (measure::now() - last_progress_ > seconds_between_progress_lines) show_progress(series);
+}
+
+void Console::finish_series(const scenario::Series& series, Rows rows, int unused_budget) {
+  points_ -= unused_budget;
+  allowed_ahead_ -= unused_budget * sampling_time(series, launch_.topology.machine);
+  all_rows_.insert(all_rows_.end(), rows.begin(), rows.end());
+  benchmark_.push_back({&series, std::move(rows)});
+}
+
+void Console::show_progress(const scenario::Series& series) {
+  if (launch_.options.quiet) return;
+  last_progress_ = measure::now();
+  // Points mostly converge early, so go by the share of their time that they have used so far.
+  const double pace = allowed_so_far_ > 0 ? (last_progress_ - start_) / allowed_so_far_ : 1;
+  fmt::print(stderr, "[{}/{} points, about {} left] {}\n", points_done_, points_,
+             format_duration(std::max(allowed_ahead_ * pace, 1.0)), printable(series.benchmark));
+}
+
+void Console::flush_benchmark() {
+  // The pairs of `links` are too many for a table: their summary comes at the end.
+  std::erase_if(benchmark_, [](const Finished& finished) {
+    return finished.series->team.kind == measure::TeamRequest::Kind::links;
+  });
+  if (!benchmark_.empty() && !launch_.options.quiet) {
+    show('\n' + benchmark_table(benchmark_) + '\n');
+  }
+  benchmark_.clear();
+}
+
+void Console::finish(const std::string& path) {
+  flush_benchmark();
+  if (!launch_.options.quiet) {
+    show(table_legend());
+    for (const std::string& findings :
+         {analysis::links_summary(all_rows_), analysis::short_advice(all_rows_)}) {
+      if (!findings.empty()) show('\n' + findings);
+    }
+    show(fmt::format("\n{} in {}: {}\n", plural(std::ssize(all_rows_), "row"),
+                     format_duration(measure::now() - start_), path));
+  }
+  for (const Warning& warning : warnings::all) {
+    const auto rows =
+        std::ranges::count_if(all_rows_, [&](const Row& row) { return has_warning(row, warning); });
+    if (rows > 0 && !has_warning(launch_.columns, warning) && !launch_.options.quiet) {
+      warn(warning, fmt::format(" ({} of {} rows)", rows, all_rows_.size()));
+    }
+  }
+  report_rows_with(Status::skipped, "note", all_rows_);
+  report_rows_with(Status::failed, "warning", all_rows_);
+  report_rows_with(Status::invalid, "error", all_rows_);
+}
+
+void Console::show(const std::string& text) const {
+  if (launch_.options.quiet) return;
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
+}
+
+}  // namespace mpibench::run

@@ -1,0 +1,94 @@
+#include "run/dry_run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "run/launch.hpp"
+#include "run/links.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::run {
+namespace {
+
+struct Needs {
+  std::string benchmark;
+  std::string experiment;
+  std::int64_t points = 0;
+  std::int64_t skipped = 0;
+  std::int64_t added = 0;
+  std::int64_t memory = 0;
+  double seconds = 0;
+
+  void add(const scenario::Series& series, const measure::Machine& machine) {
+    std::int64_t measured = 0;
+    for (const scenario::Point& point : series.points) {
+      ++(point.skipped ? skipped : measured);
+      if (!point.skipped) memory = std::max(memory, point.memory);
+    }
+    const int budget = measured > 1 ? series.refine_budget : 0;
+    points += std::ssize(series.points);
+    added += budget;
+    seconds += static_cast<double>(measured + budget) * sampling_time(series, machine);
+  }
+
+  std::vector<std::string> cells() const {
+    return {benchmark,
+            experiment,
+            std::to_string(points),
+            std::to_string(skipped),
+            std::to_string(added),
+            format_bytes(memory),
+            format_duration(seconds)};
+  }
+};
+
+}  // namespace
+
+double sampling_time(const scenario::Series& series, const measure::Machine& machine) {
+  const bool links = series.team.kind == measure::TeamRequest::Kind::links;
+  return series.settings.max_time * (links ? rounds_of_links(series, machine) : 1);
+}
+
+std::string dry_run(const Options& options, const measure::Machine& machine) {
+  scenario::Request request = options.request;
+  scenario::Files files;
+  const auto plan = plan_from_disk(request, {machine, options.thread_level == "multiple"}, files);
+
+  std::vector<Needs> benchmarks;
+  Needs total{"total"};
+  std::set<std::string> remarks;
+  for (const std::string& notice : plan.notices) remarks.insert("note: " + notice);
+  for (const scenario::Series& series : plan.series) {
+    if (benchmarks.empty() || benchmarks.back().benchmark != series.benchmark) {
+      benchmarks.push_back({series.benchmark, series.experiment->name});
+    }
+    benchmarks.back().add(series, machine);
+    total.add(series, machine);
+    for (const scenario::Point& point : series.points) {
+      if (point.skipped) remarks.insert("skipped in " + series.benchmark + ": " + *point.skipped);
+    }
+  }
+  constexpr auto right = Table::Align::right;
+  Table table({{"benchmark"},
+               {"experiment"},
+               {"points", right},
+               {"skipped", right},
+               {"refine", right},
+               {"memory per rank", right},
+               {"time bound", right}});
+  for (const Needs& needs : benchmarks) table.add_row(needs.cells());
+  table.add_row(total.cells());
+
+  std::string text = fmt::format("Plan for {} on {}\n\n{}\n", plural(machine.ranks, "rank"),
+                                 plural(machine.nodes, "node"), table.terminal());
+  for (const std::string& remark : remarks) text += wrap(printable(remark), 2) + '\n';
+  return text +
+         "Memory is that of the largest point, on its busiest rank. The time bound is the sum of\n"
+         "max_time; validation, and points too slow for 8 rounds in that time, come on top.\n";
+}
+
+}  // namespace mpibench::run

@@ -1,0 +1,109 @@
+#include "run/launch.hpp"
+
+#include <fmt/chrono.h>
+
+#include <chrono>
+#include <random>
+
+#include "measure/host.hpp"
+#include "mpi/session.hpp"
+#include "run/build_info.hpp"
+#include "run/rows.hpp"
+#include "run/warnings.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::run {
+namespace {
+
+void check_expectations(const Options& options, const measure::Machine& machine) {
+  if (options.expect_ranks > 0 && options.expect_ranks != machine.ranks) {
+    throw InputError(fmt::format(
+        "--expect-ranks {}: the launch has {}{}", options.expect_ranks, plural(machine.ranks, "rank"),
+        machine.ranks == 1 ? "; a launcher from another MPI starts separate one-rank jobs" : ""));
+  }
+  if (options.expect_nodes > 0 && options.expect_nodes != machine.nodes) {
+    throw InputError(fmt::format("--expect-nodes {}: the ranks are on {}; check the launcher's "
+                                 "host list and mapping",
+                                 options.expect_nodes, plural(machine.nodes, "node")));
+  }
+}
+
+void check_something_can_run(const scenario::Plan& plan, const measure::Machine& machine) {
+  for (const scenario::Series& series : plan.series) {
+    for (const scenario::Point& point : series.points) {
+      if (!point.skipped) return;
+    }
+  }
+  const scenario::Series& first = plan.series.front();
+  throw InputError(fmt::format("nothing can run: benchmark '{}' {}{}", printable(first.benchmark),
+                               *first.points.front().skipped,
+                               machine.ranks == 1 ? "; start it with `mpirun -np 2`" : ""));
+}
+
+scenario::Plan shared_plan(const Options& options, const scenario::Conditions& conditions,
+                           const mpi::Harness& world) {
+  scenario::Request request = options.request;
+  scenario::Files files;
+  scenario::Plan plan;
+  std::optional<std::string> error;
+  if (world.rank() == 0) {
+    try {
+      check_expectations(options, conditions.machine);
+      plan = plan_from_disk(request, conditions, files);
+      check_something_can_run(plan, conditions.machine);
+    } catch (const InputError& refusal) {
+      error = refusal.what();
+    }
+  }
+  if ((error = world.first(error))) throw InputError(*error);
+
+  for (std::string& path : request.scenarios) path = world.broadcast(path);
+  std::vector<std::pair<std::string, std::string>> texts(files.texts.begin(), files.texts.end());
+  texts.resize(world.broadcast(texts.size()));
+  for (const auto& [path, text] : texts) {
+    const std::string shared_path = world.broadcast(path);
+    files.texts[shared_path] = world.broadcast(text);
+  }
+  return world.rank() == 0 ? plan : scenario::make_plan(request, conditions, files);
+}
+
+results::Row launch_columns(const Options& options, const mpi::Harness& world) {
+  using namespace std::chrono;
+  const auto start = world.broadcast(time_point_cast<milliseconds>(system_clock::now()));
+  const std::time_t seconds = system_clock::to_time_t(start);
+  const std::tm utc = fmt::gmtime(seconds);
+  results::Row row;
+  row.run_id = fmt::format("{:%Y%m%dT%H%M%S}Z-{:08x}", utc, world.broadcast(std::random_device()()));
+  row.timestamp =
+      fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", utc, start.time_since_epoch().count() % 1000);
+  row.version = build_info.version;
+  row.tags = results::format_pairs(options.tags);
+  row.system = world.broadcast(options.system.empty() ? measure::host_name() : options.system);
+  row.mpi_library = mpi::library_name();
+  row.thread_level = mpi::thread_level();
+  row.world_ranks = world.size();
+  return row;
+}
+
+}  // namespace
+
+Launch::Launch(const Options& flags, const mpi::Harness& all_ranks)
+    : options(flags),
+      world(all_ranks),
+      topology(world),
+      conditions{topology.machine, !world.any(mpi::thread_level() != "multiple")},
+      plan(shared_plan(options, conditions, world)),
+      seed(world.broadcast(options.seed.value_or(std::random_device()() >> 2))),
+      columns(launch_columns(options, world)) {
+  columns.seed = std::to_string(seed);
+  for (const Warning& warning : launch_warnings(topology)) add_warning(columns, warning);
+}
+
+scenario::Plan plan_from_disk(scenario::Request& request, const scenario::Conditions& conditions,
+                              scenario::Files& files) {
+  for (std::string& path : request.scenarios) path = scenario::locate_scenario(path);
+  return scenario::make_plan(request, conditions, files);
+}
+
+}  // namespace mpibench::run

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "results/row.hpp"
+#include "scenario/plan.hpp"
+
+namespace mpibench::run {
+
+/// The flags of a measuring run.
+struct Options {
+  /// Its scenarios are as the user named them.
+  scenario::Request request;
+  std::string output;
+  std::string samples;
+  std::string system;
+  results::Pairs tags;
+  std::string thread_level = "funneled";
+  std::optional<std::int64_t> seed;
+  std::optional<std::int64_t> max_memory;
+  std::int64_t expect_ranks = 0;
+  std::int64_t expect_nodes = 0;
+  double timeout = 300;
+  bool force = false;
+  bool resume = false;
+  bool quiet = false;
+};
+
+}  // namespace mpibench::run

@@ -1,0 +1,156 @@
+#include "run/rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "results/csv_writer.hpp"
+#include "run/warnings.hpp"
+#include "stats/median.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::run {
+namespace {
+
+using measure::Outcome;
+using results::Row;
+using results::Verdict;
+
+stats::Estimate ratio_of(const Outcome& outcome, const Outcome& other) {
+  return stats::paired_ratio(outcome.samples_us, other.samples_us).value();
+}
+
+void fill_times(Row& row, const Outcome& outcome, const measure::Profile& profile) {
+  const stats::Estimate time = stats::median_interval(outcome.samples_us).value();
+  row.median_us = time.value;
+  row.ci_low_us = time.low;
+  row.ci_high_us = time.high;
+  row.min_us = std::ranges::min(outcome.samples_us);
+  row.mean_us = stats::mean(outcome.samples_us);
+  if (std::ssize(outcome.singles_us) >= measure::min_singles_for_p99) {
+    row.p99_us = stats::quantile(outcome.singles_us, 0.99);
+  }
+  row.rank_mean_us = outcome.rank_mean_us;
+  row.setup_us = outcome.setup_us;
+  row.rounds = std::ssize(outcome.samples_us);
+  row.iterations = outcome.iterations;
+
+  const double payload = profile.mean_bytes.value_or(static_cast<double>(profile.bytes));
+  row.sent_bytes = outcome.sent_bytes.value_or(payload);
+  row.mb_per_s = profile.streams * payload / time.value;
+  row.messages_per_s = profile.streams * 1e6 / time.value;
+}
+
+void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, double precision) {
+  double width = stats::Estimate{*row.median_us, *row.ci_low_us, *row.ci_high_us}.relative_width();
+  if (baseline.status == results::Status::ok) {
+    const stats::Estimate ratio = ratio_of(outcome, baseline);
+    row.ratio = ratio.value;
+    row.ratio_low = ratio.low;
+    row.ratio_high = ratio.high;
+    width = std::max(width, ratio.relative_width());
+  }
+  row.converged = width <= precision;
+  if (!*row.converged) add_warning(row, warnings::not_converged);
+  if (outcome.started_late) add_warning(row, warnings::late_starts);
+}
+
+void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes, const scenario::Series& series) {
+  std::vector<size_t> choices;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (!rows[i].ok()) continue;
+    if (series.methods[i].entry->role == scenario::Role::reference) {
+      rows[i].verdict = Verdict::reference;
+    } else {
+      choices.push_back(i);
+    }
+  }
+  if (choices.empty()) return;
+  size_t best = std::ranges::min(choices, {}, [&](size_t i) { return *rows[i].median_us; });
+  // When the machine changes state in mid-point, medians can fall on either side of the change.
+  // Paired rounds can't, so they have the last word.
+  for (const size_t i : choices) {
+    if (ratio_of(outcomes[best], outcomes[i]).low > results::tie_margin) best = i;
+  }
+  for (const size_t i : choices) {
+    const stats::Estimate ratio = ratio_of(outcomes[i], outcomes[best]);
+    rows[i].verdict = Verdict::unclear;
+    if (ratio.low > results::tie_margin) rows[i].verdict = Verdict::slower;
+    if (ratio.high < results::tie_margin) rows[i].verdict = Verdict::tied;
+  }
+  rows[best].verdict = Verdict::best;
+}
+
+}  // namespace
+
+Rows blank_rows(const Row& launch, const scenario::Series& series, std::int64_t bytes) {
+  Rows rows;
+  for (const scenario::ChosenMethod& method : series.methods) {
+    Row& row = rows.emplace_back(launch);
+    row.scenario = series.scenario;
+    row.scenario_hash = series.scenario_hash;
+    row.benchmark = series.benchmark;
+    row.experiment = series.experiment->name;
+    row.params = series.params;
+    row.ranks = series.ranks;
+    row.bytes = bytes;
+    row.method = method.name;
+    row.baseline = series.methods.front().name;
+    if (method.entry->role == scenario::Role::new_layout) row.caveat = results::caveat_new_layout;
+  }
+  return rows;
+}
+
+void fill_rows(Rows& rows, const measure::Measurement& measurement, const scenario::Series& series,
+               const measure::Profile& profile) {
+  const std::vector<Outcome>& outcomes = measurement.outcomes;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    rows[i].status = outcomes[i].status;
+    rows[i].note = outcomes[i].note;
+    if (!rows[i].ok()) continue;
+    fill_times(rows[i], outcomes[i], profile);
+    fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);
+    rows[i].probe_line_ns = measurement.probes.line_ns;
+    rows[i].probe_cpu_ns = measurement.probes.cpu_ns;
+    rows[i].probe_copy_us = measurement.probes.copy_us;
+  }
+  give_verdicts(rows, outcomes, series);
+}
+
+std::string point_id(const Row& row) {
+  results::Pairs params = results::parse_pairs(row.params);
+  params.erase("pair");
+  return fmt::format("{:016x}", stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark,
+                                                        row.experiment, results::format_pairs(params),
+                                                        row.ranks, row.bytes)));
+}
+
+std::string describe_point(const Row& row) {
+  return fmt::format("benchmark '{}'{}, size {}", printable(row.benchmark),
+                     row.params.empty() ? "" : " (" + row.params + ")", format_bytes(row.bytes));
+}
+
+std::string samples_header() {
+  return results::csv_line({"run_id", "benchmark", "experiment", "params", "bytes", "method",
+                            "ranks", "round", "iterations", "time_us"});
+}
+
+std::string sample_lines(const Rows& rows, const measure::Measurement& measurement) {
+  using results::csv_text;
+  std::string text;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const Row& row = rows[i];
+    const Outcome& outcome = measurement.outcomes[i];
+    for (size_t round = 0; round < outcome.samples_us.size(); ++round) {
+      text += results::csv_line({row.run_id, csv_text(row.benchmark), row.experiment,
+                                 csv_text(row.params), std::to_string(row.bytes), row.method,
+                                 std::to_string(row.ranks), std::to_string(round + 1),
+                                 std::to_string(outcome.iterations),
+                                 results::csv_number(outcome.samples_us[round])});
+    }
+  }
+  return text;
+}
+
+}  // namespace mpibench::run

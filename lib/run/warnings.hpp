@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "measure/topology.hpp"
+#include "results/row.hpp"
+
+namespace mpibench::run {
+
+/// A reason why numbers mean little. Its code goes into the `warnings` column.
+struct Warning {
+  std::string_view code;
+  std::string_view cause_and_remedy;
+};
+
+namespace warnings {
+
+inline constexpr Warning oversubscribed{
+    "oversubscribed",
+    "there are more ranks or threads than cores, so the times show the scheduler; use fewer, or "
+    "give each rank more cores"};
+inline constexpr Warning unbound{
+    "unbound", "ranks may move between cores; bind them, as with `mpirun --bind-to core`"};
+inline constexpr Warning debug_build{
+    "debug_build", "this build is unoptimised or instrumented; use -DCMAKE_BUILD_TYPE=Release"};
+inline constexpr Warning not_converged{
+    "not_converged", "time ran out before the precision was reached; raise `max_time`"};
+inline constexpr Warning late_starts{
+    "late_starts", "ranks kept missing the shared start; use a quieter machine or `sync = barrier`"};
+
+inline constexpr auto all = {oversubscribed, unbound, debug_build, not_converged, late_starts};
+
+}  // namespace warnings
+
+/// Those that hold for every row of the launch.
+std::vector<Warning> launch_warnings(const measure::Topology& topology);
+
+bool has_warning(const results::Row& row, const Warning& warning);
+void add_warning(results::Row& row, const Warning& warning);
+
+}  // namespace mpibench::run

@@ -1,0 +1,91 @@
+#include "scenario/document.hpp"
+
+#include <fmt/format.h>
+
+#include "scenario/measure_keys.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "toml/toml.hpp"
+
+namespace mpibench::scenario {
+namespace {
+
+constexpr std::int64_t current_version = 1;
+
+void check_measure_table(const Value& table) {
+  std::vector<std::string> names;
+  for (const Parameter& key : measure_keys()) names.push_back(key.name);
+  table.allow_only(names);
+  // Checked here too, since a benchmark may override them all.
+  for (const Parameter& key : measure_keys()) {
+    if (const Value* written = table.find(key.name)) {
+      for (const Value& value : written->items()) key.canonical(value);
+    }
+  }
+}
+
+const Experiment& experiment_of(const Value& table) {
+  if (table.find("experiment") == nullptr) {
+    // A misspelt key is a better thing to report than the gap that it leaves.
+    std::vector<std::string> any_key{"experiment", "name", "methods", "sizes"};
+    for (const Experiment* experiment : all_experiments()) {
+      for (const Parameter* key : parameters_of(*experiment)) any_key.push_back(key->name);
+    }
+    table.allow_only(any_key);
+  }
+  return find_experiment(table.at("experiment"));
+}
+
+Benchmark read_benchmark(Value table, const Value& measure) {
+  const Experiment& experiment = experiment_of(table);
+  std::vector<std::string> keys{"name", "experiment", "methods", "sizes"};
+  for (const Parameter* parameter : parameters_of(experiment)) keys.push_back(parameter->name);
+  table.allow_only(keys);
+  for (const Value& shared : measure.members()) {
+    if (table.find(shared.key()) == nullptr) table.set(shared.key(), shared);
+  }
+  const Value* name = table.find("name");
+  if (name != nullptr && trim(name->text()).empty()) name->fail("is empty");
+  return {name != nullptr ? std::string(trim(name->text())) : experiment.name, &experiment, table};
+}
+
+}  // namespace
+
+std::vector<const Parameter*> parameters_of(const Experiment& experiment) {
+  std::vector<const Parameter*> all;
+  for (const auto* list : {&experiment.parameters, &measure_keys()}) {
+    for (const Parameter& parameter : *list) all.push_back(&parameter);
+  }
+  return all;
+}
+
+Document read_document(const std::string& path, Files& files) {
+  const Value root = parse_toml(files.read(path, max_toml_bytes), path);
+  if (const Value* version = root.find("version"); version && version->integer(1) > current_version) {
+    version->fail(fmt::format("{} needs a newer mpibench; this one reads version {}",
+                              version->integer(), current_version));
+  }
+  if (const Value* stray = root.find("experiment")) stray->fail("needs a line [[benchmark]] above");
+  root.allow_only({"version", "measure", "benchmark"});
+  const Value measure = root.find("measure") != nullptr ? root.at("measure") : Value();
+  check_measure_table(measure);
+
+  const std::filesystem::path file(path);
+  Document document{file.stem().string()};
+  if (const Value* tables = root.find("benchmark")) {
+    for (const Value& table : tables->items()) {
+      document.benchmarks.push_back(
+          read_benchmark(with_files_read(table, file.parent_path(), files), measure));
+    }
+  }
+  if (document.benchmarks.empty()) root.fail("has no [[benchmark]]");
+  return document;
+}
+
+Document document_for_experiment(const std::string& name) {
+  const Place flag{std::make_shared<const std::string>("--experiment")};
+  const Experiment& experiment = find_experiment(Value(name, "", flag));
+  return {experiment.name, {{experiment.name, &experiment, Value(Value::Members{}, "", flag)}}};
+}
+
+}  // namespace mpibench::scenario

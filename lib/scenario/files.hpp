@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "support/value.hpp"
+
+namespace mpibench::scenario {
+
+/// The files that a plan is made from, by path. Rank 0 reads them and hands the texts to the other
+/// ranks, so no shared file system is needed.
+struct Files {
+  const std::string& read(const std::string& path, std::int64_t limit);
+
+  std::map<std::string, std::string> texts;
+};
+
+/// Replaces each `{ file = "..." }` by the whole numbers in that file, which is found from `folder`.
+Value with_files_read(const Value& value, const std::filesystem::path& folder, Files& files);
+
+struct Shipped {
+  std::string name;
+  std::string summary;
+};
+std::vector<Shipped> shipped_scenarios();
+
+/// The path of a scenario file, or of the shipped scenario of that name.
+std::string locate_scenario(const std::string& name_or_path);
+
+}  // namespace mpibench::scenario

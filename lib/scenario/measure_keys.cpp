@@ -1,0 +1,47 @@
+#include "scenario/measure_keys.hpp"
+
+#include <fmt/format.h>
+
+namespace mpibench::scenario {
+namespace {
+
+Value precision(const Value& value) {
+  const double fraction = value.fraction();
+  if (fraction <= 0 || fraction >= 1) value.fail("must be above 0 and below 100%");
+  return value.with(fraction);
+}
+
+Value max_time(const Value& value) {
+  if (value.seconds() <= 0) value.fail("must be above 0");
+  return value.with(fmt::format("{:.9g}s", value.seconds()));
+}
+
+Value boolean(const Value& value) { return value.with(value.boolean()); }
+
+}  // namespace
+
+const std::vector<Parameter>& measure_keys() {
+  constexpr auto none = Parameter::Column::none;
+  static const std::vector<Parameter> keys{
+      {"precision", "2%", "stop once each 95% interval is within this", precision, false, none},
+      {"max_time", "250ms", "or once a point has been sampled this long", max_time, false, none},
+      choice("buffers", {"reused", "written", "cold"}, "the state of the caches"),
+      choice("timing", {"batch", "single"}, "how operations are timed"),
+      choice("sync", {"barrier", "clock"}, "how a collective operation starts"),
+      {"refine", "false", "add sizes to find crossovers and jumps", boolean, false, none},
+      {"refine_budget", "24", "the most sizes added to a sweep", integer(0, 1000), false, none},
+  };
+  return keys;
+}
+
+measure::Settings settings_from(const Value& parameters) {
+  measure::Settings settings{.precision = parameters.at("precision").number(),
+                             .max_time = parameters.at("max_time").seconds(),
+                             .time_singly = parameters.at("timing").is_word("single"),
+                             .start_by_clock = parameters.at("sync").is_word("clock")};
+  if (parameters.at("buffers").is_word("written")) settings.buffers = measure::Buffers::written;
+  if (parameters.at("buffers").is_word("cold")) settings.buffers = measure::Buffers::cold;
+  return settings;
+}
+
+}  // namespace mpibench::scenario

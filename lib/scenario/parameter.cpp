@@ -1,0 +1,90 @@
+#include "scenario/parameter.hpp"
+
+#include "layout/element.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::scenario {
+namespace {
+
+using measure::TeamRequest;
+
+constexpr std::int64_t max_ranks = 100'000'000;
+
+std::optional<int> count_or_all(const Value& value) {
+  if (value.is_word("all")) return std::nullopt;
+  return static_cast<int>(value.integer());
+}
+
+}  // namespace
+
+Parameter::Check integer(std::int64_t min, std::int64_t max) {
+  return [=](const Value& value) { return value.with(value.integer(min, max)); };
+}
+
+Parameter::Check integer_or_all(std::int64_t min) {
+  return [=](const Value& value) {
+    if (value.is_word("all")) return value.with(std::string("all"));
+    return value.with(value.integer(min, max_ranks));
+  };
+}
+
+Parameter::Check size() {
+  return [](const Value& value) { return value.with(value.size()); };
+}
+
+Parameter::Check one_of(std::vector<std::string> names) {
+  return [names = std::move(names)](const Value& value) { return value.with(value.choice(names)); };
+}
+
+Parameter::Check element() {
+  return [](const Value& name) { return name.with(std::string(layout::parse_element(name).name)); };
+}
+
+Parameter::Check list_of(Parameter::Check item) {
+  return [item = std::move(item)](const Value& value) {
+    Value::List items = value.items();
+    if (items.empty()) value.fail("the list is empty");
+    for (Value& each : items) each = item(each);
+    return value.with(std::move(items));
+  };
+}
+
+Parameter choice(std::string name, std::vector<std::string> names, const std::string& help) {
+  Parameter parameter{std::move(name), names.front(), help + ": " + join(names, ", ")};
+  parameter.canonical = one_of(std::move(names));
+  return parameter;
+}
+
+Parameter seed_parameter(const std::string& of_what) {
+  return {"seed", "1", "seeds " + of_what, integer(0, Value::no_limit)};
+}
+
+Parameter placement_parameter() {
+  return choice("placement", {"auto", "same_node", "cross_node"},
+                "where the ends are (auto: across nodes if there are several)");
+}
+
+Parameter ranks_parameter() {
+  return {"ranks",           "all", "how many ranks take part",
+          integer_or_all(1), false, Parameter::Column::own};
+}
+
+Parameter ranks_per_node_parameter() {
+  return {"ranks_per_node", "all", "how many ranks of each node take part", integer_or_all(1)};
+}
+
+TeamRequest pair_team(const Value& parameters) {
+  TeamRequest request{.kind = TeamRequest::Kind::pairs, .count = 1};
+  if (const Value* pairs = parameters.find("pairs")) request.count = count_or_all(*pairs);
+  const Value& placement = parameters.at("placement");
+  if (placement.is_word("same_node")) request.placement = TeamRequest::Placement::same_node;
+  if (placement.is_word("cross_node")) request.placement = TeamRequest::Placement::cross_node;
+  return request;
+}
+
+TeamRequest group_team(const Value& parameters) {
+  return {.count = count_or_all(parameters.at("ranks")),
+          .ranks_per_node = count_or_all(parameters.at("ranks_per_node"))};
+}
+
+}  // namespace mpibench::scenario

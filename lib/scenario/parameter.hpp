@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "measure/placement.hpp"
+#include "support/value.hpp"
+
+namespace mpibench::scenario {
+
+/// A key of a benchmark.
+struct Parameter {
+  /// Checks a value, and returns it in its one canonical spelling.
+  using Check = std::function<Value(const Value&)>;
+  enum class Column {
+    params,  // in `params`, unless at its default
+    own,     // has a column of its own
+    none,    // doesn't change what a time means, and can't be swept
+  };
+
+  std::string name;
+  /// The default, as `--set` would take it. It never changes. Empty if there is none.
+  std::string fallback;
+  std::string help;
+  Check canonical;
+  /// A list is one value; a list of lists is a sweep.
+  bool is_list = false;
+  Column column = Column::params;
+};
+
+// Checks to build parameters from.
+Parameter::Check integer(std::int64_t min, std::int64_t max = 1'000'000'000);
+Parameter::Check integer_or_all(std::int64_t min);
+Parameter::Check size();
+Parameter::Check one_of(std::vector<std::string> names);
+Parameter::Check element();
+/// At least one item.
+Parameter::Check list_of(Parameter::Check item);
+
+/// A parameter whose default is the first of its names.
+Parameter choice(std::string name, std::vector<std::string> names, const std::string& help);
+Parameter seed_parameter(const std::string& of_what);
+
+// Which ranks take part: the keys, and the team that they ask for.
+Parameter placement_parameter();
+Parameter ranks_parameter();
+Parameter ranks_per_node_parameter();
+/// `pairs` pairs if the experiment has that key, or else one.
+measure::TeamRequest pair_team(const Value& parameters);
+measure::TeamRequest group_team(const Value& parameters);
+
+}  // namespace mpibench::scenario

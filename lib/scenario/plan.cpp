@@ -1,0 +1,200 @@
+#include "scenario/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <regex>
+#include <tuple>
+
+#include "measure/host.hpp"
+#include "scenario/measure_keys.hpp"
+#include "scenario/overrides.hpp"
+#include "support/checked.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::scenario {
+namespace {
+
+std::vector<Document> read_documents(const Request& request, Files& files) {
+  std::vector<Document> documents;
+  documents.reserve(request.scenarios.size());
+  for (const std::string& path : request.scenarios) documents.push_back(read_document(path, files));
+  if (!request.experiment.empty()) documents.push_back(document_for_experiment(request.experiment));
+  apply_overrides(request.overrides, documents, files);
+
+  int64_t points = 0;
+  for (const Document& document : documents) {
+    for (const Benchmark& benchmark : document.benchmarks) {
+      points += Resolver(benchmark).points();
+      if (points > max_points) {
+        benchmark.table.fail(fmt::format("the sweeps pass the limit of {} points", max_points));
+      }
+    }
+  }
+  return documents;
+}
+
+void notice_decimal_units(const Value& value, std::vector<std::string>& notices) {
+  if (value.is_list() || value.is_table()) {
+    for (const Value& part : value.is_list() ? value.items() : value.members()) {
+      notice_decimal_units(part, notices);
+    }
+  } else if (notices.empty() && value.is_text() && value.key() != "name" &&
+             has_decimal_unit(value.text())) {
+    notices.push_back(fmt::format("{}: '{}' is {} bytes; KiB, MiB and GiB are powers of 1024",
+                                  value.place().text(), value.text(), value.size()));
+  }
+}
+
+/// What a scenario's hash is made of. Defaults are left out, so that a new key changes no hash.
+std::string fingerprint(const Benchmark& benchmark, const Resolved& resolved,
+                        const std::vector<ChosenMethod>& methods) {
+  std::string text = fmt::format("{}\n{}\n{}\n", benchmark.name, benchmark.experiment->name,
+                                 results::format_pairs(resolved.changed));
+  if (!std::ranges::equal(methods, benchmark.experiment->methods, {}, &ChosenMethod::name,
+                          &MethodEntry::name)) {
+    for (const ChosenMethod& method : methods) text += method.name + ' ';
+  }
+  for (const auto& size : resolved.sizes) text += fmt::format(" {}", size.value_or(-1));
+  return text + '\n';
+}
+
+Series make_series(const Benchmark& benchmark, const Resolved& resolved,
+                   const Conditions& conditions) {
+  const Value& parameters = resolved.parameters;
+  Series series{.benchmark = benchmark.name,
+                .experiment = benchmark.experiment,
+                .parameters = parameters,
+                .params = results::format_pairs(resolved.params),
+                .settings = settings_from(parameters),
+                .team = benchmark.experiment->team(parameters),
+                .methods = chosen_methods(benchmark)};
+  series.settings.collective = benchmark.experiment->collective;
+  series.ranks = measure::team_size(series.team, conditions.machine);
+  if (parameters.at("refine").boolean() && resolved.sizes.size() > 1) {
+    series.refine_budget = static_cast<int>(parameters.at("refine_budget").integer());
+  }
+  for (const auto& size : resolved.sizes) {
+    Point point = plan_point(series, size, conditions);
+    const bool rounds_to_the_last = !series.points.empty() && series.points.back().bytes == point.bytes;
+    if (!rounds_to_the_last) series.points.push_back(std::move(point));
+  }
+  return series;
+}
+
+/// Finds the points that would share a key in the results.
+class Keys {
+ public:
+  /// False if the benchmark's own sweep gave the series before, as `ranks = [4, "all"]` may.
+  bool claim(const Series& series, const Benchmark& benchmark) {
+    for (const Point& point : series.points) {
+      const auto [entry, is_new] = owners_.try_emplace(
+          {series.benchmark, series.experiment, series.params, series.ranks, point.bytes}, &benchmark);
+      if (is_new) continue;
+      if (entry->second == &benchmark) return false;
+      benchmark.table.fail(fmt::format("repeats a point of '{}' at {}; give one of them a `name`",
+                                       printable(series.benchmark),
+                                       entry->second->table.place().text()));
+    }
+    return true;
+  }
+
+ private:
+  using Key = std::tuple<std::string, const Experiment*, std::string, int, int64_t>;
+  std::map<Key, const Benchmark*> owners_;
+};
+
+void add_scenario(const Document& document, const Conditions& conditions, Keys& keys, Plan& plan) {
+  const size_t first = plan.series.size();
+  std::string content;
+  for (const Benchmark& benchmark : document.benchmarks) {
+    const Resolver resolver(benchmark);
+    for (int64_t i = 0; i < resolver.combinations(); ++i) {
+      const Resolved resolved = resolver.at(i);
+      Series series = make_series(benchmark, resolved, conditions);
+      content += fingerprint(benchmark, resolved, series.methods);
+      if (keys.claim(series, benchmark)) plan.series.push_back(std::move(series));
+    }
+    notice_decimal_units(benchmark.table, plan.notices);
+  }
+  // The letter keeps a spreadsheet from reading it as a number.
+  const std::string hash = fmt::format("h{:012x}", stable_hash(content) >> 16);
+  for (size_t i = first; i < plan.series.size(); ++i) {
+    plan.series[i].scenario = document.name;
+    plan.series[i].scenario_hash = hash;
+  }
+}
+
+void apply_filter(const std::string& filter, Plan& plan) {
+  std::regex pattern;
+  try {
+    pattern.assign(filter);
+  } catch (const std::regex_error& error) {
+    throw InputError(fmt::format("--filter: '{}' is no regular expression: {}", filter, error.what()));
+  }
+  const std::string example = plan.series[0].benchmark + '/' + plan.series[0].methods[0].name;
+  for (Series& series : plan.series) {
+    std::erase_if(series.methods, [&](const ChosenMethod& method) {
+      return !std::regex_search(series.benchmark + '/' + method.name, pattern);
+    });
+  }
+  std::erase_if(plan.series, [](const Series& series) { return series.methods.empty(); });
+  if (plan.series.empty()) {
+    throw InputError(fmt::format("--filter: '{}' matches no benchmark/method, such as '{}'", filter,
+                                 printable(example)));
+  }
+}
+
+}  // namespace
+
+int64_t Plan::point_count() const {
+  int64_t count = 0;
+  for (const Series& each : series) count += std::ssize(each.points);
+  return count;
+}
+
+Plan make_plan(const Request& request, const Conditions& conditions, Files& files) {
+  const std::vector<Document> documents = read_documents(request, files);
+  Plan plan;
+  Keys keys;
+  for (const Document& document : documents) add_scenario(document, conditions, keys, plan);
+  if (!request.filter.empty()) apply_filter(request.filter, plan);
+  return plan;
+}
+
+std::unique_ptr<measure::Memory> memory_for(const Series& series) {
+  static const int64_t cache_bytes = measure::last_level_cache_bytes();
+  const bool cold = series.settings.buffers == measure::Buffers::cold;
+  return std::make_unique<measure::Memory>(cold ? cache_bytes : 0);
+}
+
+Point plan_point(const Series& series, std::optional<int64_t> size, const Conditions& conditions) {
+  Point point{size, size.value_or(0), 0, measure::obstacle(series.team, conditions.machine)};
+  // A workload is built even for a team that the launch can't give, to check its parameters.
+  const int ranks = std::max(series.ranks, series.team.min_ranks);
+  const auto size_up = [&](int rank) {
+    const auto memory = memory_for(series);
+    const auto workload =
+        series.experiment->make({series.parameters, size, rank, ranks, MPI_COMM_NULL, *memory});
+    point.bytes = workload->profile.bytes;
+    point.memory = memory->bytes_needed(point.bytes);
+    return workload->profile;
+  };
+  try {
+    const measure::Profile profile = size_up(0);
+    if (profile.root != 0) size_up(profile.root);
+    if (profile.threads > 1 && !conditions.threads_may_call_mpi) {
+      throw Skip("needs --thread-level multiple");
+    }
+  } catch (const Skip& skip) {
+    if (!point.skipped) point.skipped = skip.what();
+  } catch (const Overflow& overflow) {
+    series.parameters.fail(overflow.what());
+  }
+  return point;
+}
+
+}  // namespace mpibench::scenario

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/placement.hpp"
+#include "measure/settings.hpp"
+#include "scenario/resolve.hpp"
+
+namespace mpibench::scenario {
+
+/// What the user asked to measure.
+struct Request {
+  std::vector<std::string> scenarios;  // paths
+  std::string experiment;
+  std::vector<std::string> overrides;
+  std::string filter;
+};
+
+/// What the launch offers.
+struct Conditions {
+  measure::Machine machine;
+  bool threads_may_call_mpi = false;
+};
+
+struct Point {
+  /// What the workload is asked for, and what it makes of that.
+  std::optional<std::int64_t> size;
+  std::int64_t bytes = 0;
+  /// On the rank that needs the most.
+  std::int64_t memory = 0;
+  std::optional<std::string> skipped;
+};
+
+/// The points of a benchmark that differ only in size.
+struct Series {
+  std::string scenario;
+  std::string scenario_hash;
+  std::string benchmark;
+  const Experiment* experiment = nullptr;
+  Value parameters;
+  std::string params;
+  measure::Settings settings;
+  /// How many sizes may be added to find crossovers.
+  int refine_budget = 0;
+  measure::TeamRequest team;
+  int ranks = 0;
+  std::vector<ChosenMethod> methods;
+  std::vector<Point> points;
+};
+
+struct Plan {
+  std::vector<Series> series;
+  std::vector<std::string> notices;
+
+  std::int64_t point_count() const;
+};
+
+/// Checks everything, and throws InputError at the first fault. The same input gives the same plan
+/// on every rank.
+Plan make_plan(const Request& request, const Conditions& conditions, Files& files);
+
+Point plan_point(const Series& series, std::optional<std::int64_t> size,
+                 const Conditions& conditions);
+
+/// The memory that a series' buffer mode asks for, not yet allocated.
+std::unique_ptr<measure::Memory> memory_for(const Series& series);
+
+}  // namespace mpibench::scenario

@@ -1,0 +1,118 @@
+#include "scenario/resolve.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "toml/toml.hpp"
+
+namespace mpibench::scenario {
+namespace {
+
+using std::int64_t;
+
+/// A default has no line of its own, so an error about it points at its benchmark.
+Value default_value(const std::string& text, const std::string& key, const Benchmark& benchmark) {
+  return parse_flag_value(text, key, benchmark.table.place().text());
+}
+
+/// Collective operations are always timed singly, and only they are synchronised.
+bool changes_the_time(const std::string& key, const Experiment& experiment) {
+  return key != (experiment.collective ? "timing" : "sync");
+}
+
+}  // namespace
+
+Resolver::Resolver(const Benchmark& benchmark) : benchmark_(benchmark) {
+  for (const Parameter* parameter : parameters_of(*benchmark.experiment)) {
+    Key& key = keys_.emplace_back(Key{parameter});
+    if (!parameter->fallback.empty()) {
+      key.fallback =
+          parameter->canonical(default_value(parameter->fallback, parameter->name, benchmark));
+    }
+    const Value* written = benchmark.table.find(parameter->name);
+    if (written == nullptr) continue;
+    const int64_t count = key.sweep.emplace(*written, parameter->is_list).count();
+    if (count > 1 && parameter->column == Parameter::Column::none) {
+      written->fail("takes one value, not a sweep");
+    }
+    combinations_ = std::min(combinations_ * count, max_points + 1);
+  }
+  const Value* sizes = benchmark.table.find("sizes");
+  sizes_ = expand_sizes(sizes != nullptr
+                            ? *sizes
+                            : default_value(benchmark.experiment->sizes, "sizes", benchmark));
+}
+
+int64_t Resolver::points() const {
+  const bool fixed = benchmark_.experiment->sized_by(parameters_at(0)) != nullptr;
+  return combinations_ * (fixed ? 1 : std::ssize(sizes_));
+}
+
+Value Resolver::parameters_at(int64_t combination) const {
+  Value parameters = benchmark_.table.with(Value::Members{});
+  int64_t stride = combinations_;
+  for (const Key& key : keys_) {
+    if (key.sweep) {
+      stride = std::max<int64_t>(stride / key.sweep->count(), 1);
+      const Value written = key.sweep->at(combination / stride % key.sweep->count());
+      parameters.set(key.parameter->name, key.parameter->canonical(written));
+    } else if (key.fallback) {
+      parameters.set(key.parameter->name, *key.fallback);
+    }
+  }
+  return parameters;
+}
+
+Resolved Resolver::at(int64_t combination) const {
+  const Experiment& experiment = *benchmark_.experiment;
+  Resolved resolved{parameters_at(combination)};
+  for (const Key& key : keys_) {
+    if (!key.sweep) continue;
+    const Value& value = resolved.parameters.at(key.parameter->name);
+    if (key.fallback && key.fallback->compact() == value.compact()) continue;
+    value.flatten(value.key(), resolved.changed);
+    if (key.parameter->column == Parameter::Column::params &&
+        changes_the_time(value.key(), experiment)) {
+      value.flatten(value.key(), resolved.params);
+    }
+  }
+  const Value* fixed_by = experiment.sized_by(resolved.parameters);
+  if (fixed_by == nullptr) {
+    resolved.sizes.assign(sizes_.begin(), sizes_.end());
+  } else if (const Value* sizes = benchmark_.table.find("sizes")) {
+    sizes->fail(fmt::format("'{}' fixes the size already; leave one of them open", fixed_by->key()));
+  } else {
+    resolved.sizes.emplace_back();
+  }
+  return resolved;
+}
+
+bool takes_sizes(const Benchmark& benchmark) {
+  return benchmark.experiment->sized_by(Resolver(benchmark).parameters_at(0)) == nullptr;
+}
+
+std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark) {
+  const std::vector<MethodEntry>& entries = benchmark.experiment->methods;
+  std::vector<std::string> names;
+  std::vector<ChosenMethod> chosen;
+  for (const MethodEntry& entry : entries) {
+    names.push_back(entry.name);
+    chosen.push_back({entry.name, &entry});
+  }
+  const Value* listed = benchmark.table.find("methods");
+  if (listed == nullptr || listed->is_word("all")) return chosen;
+
+  chosen.clear();
+  for (const Value& item : listed->items()) {
+    const MethodEntry& entry = *std::ranges::find(entries, item.choice(names), &MethodEntry::name);
+    const auto earlier = std::ranges::count(chosen, &entry, &ChosenMethod::entry);
+    chosen.push_back(
+        {earlier == 0 ? entry.name : fmt::format("{}#{}", entry.name, earlier + 1), &entry});
+    if (chosen.size() > max_methods) listed->fail(fmt::format("has more than {}", max_methods));
+  }
+  if (chosen.empty()) listed->fail("the list is empty");
+  return chosen;
+}
+
+}  // namespace mpibench::scenario
