@@ -76,7 +76,9 @@ Command::Command(const char* command_name, const char* one_line, const char* exa
 
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("", "mpibench");
-  app.set_version_flag("--version", fmt::format("mpibench {} (commit {}), {}", run::build_info.version, run::build_info.commit, mpi::library_name()));
+  app.set_version_flag("--version",
+                       fmt::format("mpibench {} (commit {}), {}", run::build_info.version,
+                                   run::build_info.commit, mpi::library_name()));
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Command::Action> actions;
   for (const auto& [name, command] : commands()) {

@@ -26,8 +26,8 @@ std::string describe_keys(const std::vector<scenario::Parameter>& parameters) {
 }
 
 std::string describe(const Experiment& experiment) {
-  std::string text = fmt::format("{}: {}\n\nMethods, the baseline first\n", experiment.name,
-                                 experiment.question);
+  std::string text =
+      fmt::format("{}: {}\n\nMethods, the baseline first\n", experiment.name, experiment.question);
   for (const scenario::MethodEntry& method : experiment.methods) {
     const char* prefix = method.role == scenario::Role::reference ? "(reference) " : "";
     text += entry(method.name, prefix + method.summary, 24);
@@ -45,7 +45,8 @@ std::string overview() {
   }
   text += "\nKeys for [measure] or any benchmark [default]\n";
   text += describe_keys(scenario::measure_keys()) + "\nShipped scenarios\n";
-  for (const auto& shipped : scenario::shipped_scenarios()) text += entry(shipped.name, shipped.summary);
+  for (const auto& shipped : scenario::shipped_scenarios())
+    text += entry(shipped.name, shipped.summary);
   return text;
 }
 
@@ -53,8 +54,9 @@ Command::Action declare(Flags& flags) {
   const auto name = std::make_shared<std::string>();
   flags.option("experiment", "NAME", *name, "The experiment to describe");
   return [name] {
-    const std::string text =
-        name->empty() ? overview() : describe(scenario::find_experiment(Value(*name, "experiment")));
+    const std::string text = name->empty()
+                                 ? overview()
+                                 : describe(scenario::find_experiment(Value(*name, "experiment")));
     if (speaks()) emit(text);
     return ExitCode::ok;
   };

@@ -33,7 +33,8 @@ measure::Machine imagined_machine(const Arguments& given) {
   const std::int64_t ranks = given.ranks > 0 ? given.ranks : mpi::size_from_launcher().value_or(2);
   if (ranks > 100'000'000) throw InputError("--ranks: must be at most 100000000");
   if (given.nodes > ranks) throw InputError("--nodes: there are more nodes than --ranks");
-  return measure::Machine::even(static_cast<int>(ranks), std::max(1, static_cast<int>(given.nodes)));
+  return measure::Machine::even(static_cast<int>(ranks),
+                                std::max(1, static_cast<int>(given.nodes)));
 }
 
 ExitCode start(Arguments& given) {
@@ -69,9 +70,11 @@ Command::Action declare(Flags& flags) {
   flags.option("--set", "KEY=VALUE", a.request.overrides,
                "Override a key in every benchmark that has it");
   flags.option("--filter", "REGEX", a.request.filter, "Run only the matching benchmark/method");
-  flags.option("-o,--output", "FILE|FOLDER", a.output, "The CSV, or its folder (default: results/)");
+  flags.option("-o,--output", "FILE|FOLDER", a.output,
+               "The CSV, or its folder (default: results/)");
   flags.option("--samples", "FILE", a.samples, "Also write every sample, as CSV");
-  flags.option("--system", "NAME", a.system, "The system's name in the results (default: host name)");
+  flags.option("--system", "NAME", a.system,
+               "The system's name in the results (default: host name)");
   flags.option("--tag", "KEY=VALUE", a.tag_texts, "Record a commit, a driver version or the like");
   flags.parsed("--seed", "N", read_seed, "Seeds the order of the rounds (default: random)");
   flags.choice("--thread-level", a.thread_level, {"single", "funneled", "serialized", "multiple"},
@@ -91,13 +94,14 @@ Command::Action declare(Flags& flags) {
   return [given] { return start(*given); };
 }
 
-const Command command("", "Finds the fastest way to write an MPI communication, and from which size on",
-                      "  mpirun -np 2 mpibench --scenario quick\n"
-                      "  mpirun -np 8 mpibench --scenario a.toml --output a.csv --system cluster-a\n"
-                      "  mpirun -np 2 mpibench --experiment fields --set types=i32,f64 --set sizes=4KiB\n"
-                      "  mpibench --scenario a.toml --dry-run --ranks 4096\n"
-                      "  mpibench list fields",
-                      declare);
+const Command command(
+    "", "Finds the fastest way to write an MPI communication, and from which size on",
+    "  mpirun -np 2 mpibench --scenario quick\n"
+    "  mpirun -np 8 mpibench --scenario a.toml --output a.csv --system cluster-a\n"
+    "  mpirun -np 2 mpibench --experiment fields --set types=i32,f64 --set sizes=4KiB\n"
+    "  mpibench --scenario a.toml --dry-run --ranks 4096\n"
+    "  mpibench list fields",
+    declare);
 
 }  // namespace
 }  // namespace mpibench::cli

@@ -47,7 +47,8 @@ struct Arena {
         in(workload.memory.add(workload.profile.bytes)) {
     std::vector<int> order(fields.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](int i) { return fields[i].element->alignment; });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](int i) { return fields[i].element->alignment; });
     int64_t offset = 0;
     for (const int i : order) {
       views.sends(out.slice(offset, fields[i].bytes()), {workload.rank, i});
@@ -62,7 +63,7 @@ struct Arena {
 
 struct Fields : RoundTrip {
   explicit Fields(const Context& context) : RoundTrip(context), fields(describe_fields(context)) {
-    for (int i = 0; Field& field : fields) {
+    for (int i = 0; Field & field : fields) {
       field.out = memory.add(field.bytes());
       field.in = memory.add(field.bytes());
       parcels.sends(field.out, {rank, i});
@@ -217,8 +218,10 @@ const auto declared =
     Declare<Fields>(
         {.name = "fields",
          .question = "Should several arrays go as several messages, or as one?",
-         .parameters = {{"types", "[i8,f64]", "the arrays' element types", list_of(element()), true},
-                        {"fields", "", "how many arrays, cycling through the types; by default one of each",
+         .parameters = {{"types", "[i8,f64]", "the arrays' element types", list_of(element()),
+                         true},
+                        {"fields", "",
+                         "how many arrays, cycling through the types; by default one of each",
                          integer(1, 100'000)},
                         {"counts", "", "each array's length, in place of sizes",
                          list_of(integer(0, Value::no_limit)), true},

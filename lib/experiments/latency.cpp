@@ -21,14 +21,18 @@ struct Latency : RoundTrip {
 struct Send {
   Latency& d;
 
-  void send() const { MPI_Send(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm); }
+  void send() const {
+    MPI_Send(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm);
+  }
   void receive() const {
     MPI_Recv(d.in.data(), d.message.count, d.message.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
   }
 };
 
 struct Ssend : Send {
-  void send() const { MPI_Ssend(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm); }
+  void send() const {
+    MPI_Ssend(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm);
+  }
 };
 
 struct Isend {

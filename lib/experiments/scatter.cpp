@@ -34,7 +34,8 @@ std::optional<int> fixed_receivers(const Value& parameters) {
 int count_receivers(const Value& parameters, int ranks) {
   if (const auto fixed = fixed_receivers(parameters)) return *fixed;
   const Value& receivers = parameters.at("receivers");
-  return is_share(receivers) ? static_cast<int>(std::ceil(receivers.fraction() * ranks - 1e-9)) : ranks;
+  return is_share(receivers) ? static_cast<int>(std::ceil(receivers.fraction() * ranks - 1e-9))
+                             : ranks;
 }
 
 /// Each receiver's bytes. Whatever the distribution, they add up to the size times the receivers.
@@ -74,7 +75,8 @@ struct Scatter : Workload {
                .mean_bytes = static_cast<double>(total) / receivers,
                .root = root};
     even = std::ranges::count(sizes, sizes[0]) == receivers;
-    unit = mpi::unit_for(total, std::reduce(sizes.begin(), sizes.end(), int64_t{0}, std::gcd<int64_t, int64_t>));
+    unit = mpi::unit_for(
+        total, std::reduce(sizes.begin(), sizes.end(), int64_t{0}, std::gcd<int64_t, int64_t>));
 
     source = memory.add(rank == root ? total : 0);
     copies = memory.add(rank == root ? total : 0);
@@ -244,11 +246,13 @@ const auto declared =
     Declare<Scatter>(
         {.name = "scatter",
          .question = "How should an array be dealt out to some of the ranks?",
-         .parameters = {{"receivers", "all", "how many ranks get a chunk, from the root on and the root included: a number, a share such as 50%, or all",
+         .parameters = {{"receivers", "all",
+                         "how many ranks get a chunk, from the root on and the root included: a "
+                         "number, a share such as 50%, or all",
                          check_receivers},
                         choice("distribution", {"even", "linear", "random"}, "the chunks' sizes"),
-                        {"counts", "", "each receiver's bytes, in place of sizes",
-                         list_of(size()), true},
+                        {"counts", "", "each receiver's bytes, in place of sizes", list_of(size()),
+                         true},
                         {"root", "0", "the rank that has the array", integer(0, 100'000'000)},
                         seed_parameter("the random distribution"),
                         ranks_parameter(),

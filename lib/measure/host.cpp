@@ -99,7 +99,8 @@ int64_t available_memory(const fs::path& root) {
     if (parts.size() < 3 || (!parts[1].empty() && parts[1] != "memory")) continue;
     // A batch system often limits a parent of the process's own group.
     for (fs::path group = fs::path(parts[2]).relative_path();; group = group.parent_path()) {
-      room = std::min(room, room_in_cgroup(root / "sys/fs/cgroup" / parts[1] / group).value_or(room));
+      room =
+          std::min(room, room_in_cgroup(root / "sys/fs/cgroup" / parts[1] / group).value_or(room));
       if (group.empty()) break;
     }
   }

@@ -68,7 +68,8 @@ int team_size(const TeamRequest& request, const Machine& machine) {
   if (request.kind == Kind::links) return 2;
   if (request.kind == Kind::bisection) return std::max(2, link_ends(request, machine) / 2 * 2);
   if (request.kind == Kind::group) {
-    const int all = request.ranks_per_node ? *request.ranks_per_node * machine.nodes : machine.ranks;
+    const int all =
+        request.ranks_per_node ? *request.ranks_per_node * machine.nodes : machine.ranks;
     return request.count.value_or(all);
   }
   const Sides team = sides(request, machine);

@@ -86,7 +86,8 @@ class Sampler {
   }
 
  private:
-  /// Doubles as the warm-up. It goes by the cheapest round, since the first ones hold one-off costs.
+  /// Doubles as the warm-up. It goes by the cheapest round, since the first ones hold one-off
+  /// costs.
   void calibrate() {
     std::vector<double> cost(sampling_.methods, std::numeric_limits<double>::infinity());
     for (int round = 0; round < max_calibration_rounds; ++round) {
@@ -126,7 +127,8 @@ class Sampler {
   void add_round(Times& times, bool kept) {
     order_.shuffle(turns_);
     const std::vector<Sample> samples = timed_round(kept);
-    for (size_t i = 0; i < turns_.size(); ++i) times[turns_[i].method].push_back(samples[i].seconds);
+    for (size_t i = 0; i < turns_.size(); ++i)
+      times[turns_[i].method].push_back(samples[i].seconds);
   }
 
   std::vector<Sample> timed_round(bool kept) {

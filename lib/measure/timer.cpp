@@ -50,8 +50,7 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
 
   const auto count = static_cast<double>(iterations);
   Sample result{};
-  if (settings_.collective || settings_.time_singly ||
-      settings_.buffers == Buffers::written) {
+  if (settings_.collective || settings_.time_singly || settings_.buffers == Buffers::written) {
     singles_.resize(iterations);
     const double start = now();
     time_each(entrant, kept);

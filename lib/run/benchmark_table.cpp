@@ -111,7 +111,8 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   }
 
   Cells lines = split(table.terminal(2), '\n');
-  if (methods.size() > 1 && display_width(std::ranges::max(lines, {}, display_width)) > line_width) {
+  if (methods.size() > 1 &&
+      display_width(std::ranges::max(lines, {}, display_width)) > line_width) {
     const size_t half = (methods.size() + 1) / 2;
     return grid(benchmark, methods.first(half), false) + '\n' +
            grid(benchmark, methods.subspan(half), is_last_part);
@@ -131,7 +132,8 @@ std::string remarks(const std::vector<Finished>& benchmark) {
       text += wrap(fmt::format("  {}: {}", name_of(row.status), printable(row.note)), 4) + '\n';
     }
   }
-  if (seen.size() > most) text += fmt::format("  {} more reasons are in the CSV\n", seen.size() - most);
+  if (seen.size() > most)
+    text += fmt::format("  {} more reasons are in the CSV\n", seen.size() - most);
   return text;
 }
 
@@ -142,7 +144,8 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
   std::string title = printable(first.benchmark);
   if (first.benchmark != first.experiment->name) title += " (" + first.experiment->name + ')';
   title += ": µs per operation";
-  if (std::ranges::all_of(benchmark, [&](const auto& it) { return it.series->ranks == first.ranks; })) {
+  if (std::ranges::all_of(benchmark,
+                          [&](const auto& it) { return it.series->ranks == first.ranks; })) {
     title += " on " + plural(first.ranks, "rank");
   }
   results::Pairs common = results::parse_pairs(first.params);
@@ -155,7 +158,8 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
 }
 
 std::string table_legend() {
-  return "* best   = tied with it   ? unclear   ~ less precise than asked   + size added by refine\n"
+  return "* best   = tied with it   ? unclear   ~ less precise than asked   + size added by "
+         "refine\n"
          "gain: how many times faster the best method is than the first\n";
 }
 

@@ -132,9 +132,9 @@ std::optional<std::string> Crew::measure(const Order& order, Report& report) {
   }
 
   name_the_ends(report.rows, measurement, series.team.kind);
-  const bool crowded =
-      profile.threads > 1 && control.any(profile.threads > std::ssize(measure::allowed_cpus()) ||
-                                         profile.threads * team_->node.size() > measure::online_cpus());
+  const bool crowded = profile.threads > 1 &&
+                       control.any(profile.threads > std::ssize(measure::allowed_cpus()) ||
+                                   profile.threads * team_->node.size() > measure::online_cpus());
   if (control.rank() != 0) return std::nullopt;
   for (results::Row& row : report.rows) {
     row.nodes = team_->nodes;

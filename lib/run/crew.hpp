@@ -51,7 +51,8 @@ class Crew {
   void form_team(const scenario::Series& series, const Order::Meeting& meeting);
   std::optional<std::string> measure(const Order& order, Report& report);
   std::optional<std::string> lack_of_memory(std::int64_t needed) const;
-  void name_the_ends(Rows& rows, const measure::Measurement& measurement, measure::TeamRequest::Kind kind) const;
+  void name_the_ends(Rows& rows, const measure::Measurement& measurement,
+                     measure::TeamRequest::Kind kind) const;
   void collect(Report& report) const;
 
   const Launch& launch_;

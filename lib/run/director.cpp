@@ -78,7 +78,8 @@ class Director {
     for (size_t i = 0; i < report.rows.size(); ++i) {
       if (failure_of(report.rows[i])) order.failed_methods |= std::uint64_t{1} << i;
     }
-    if (!std::ranges::all_of(report.rows, [&](const Row& row) { return failure_of(row).has_value(); })) {
+    if (!std::ranges::all_of(report.rows,
+                             [&](const Row& row) { return failure_of(row).has_value(); })) {
       if (recorder_.journal) recorder_.journal->note_start(id);
       const bool links = series.team.kind == measure::TeamRequest::Kind::links;
       report = links ? measure_links(crew_, launch_, order) : crew_.order(order);
@@ -93,7 +94,8 @@ class Director {
 
   /// Adds sizes where the winner changes or a time jumps. Returns how many it measured.
   int refine(const Series& series, Rows& rows) {
-    if (series.refine_budget == 0 || series.team.kind == measure::TeamRequest::Kind::links) return 0;
+    if (series.refine_budget == 0 || series.team.kind == measure::TeamRequest::Kind::links)
+      return 0;
     append(rows, recorder_.earlier_refinements(series));
     std::set<std::int64_t> sizes;
     for (const Row& row : rows) sizes.insert(row.bytes);

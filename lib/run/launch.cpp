@@ -19,13 +19,15 @@ namespace {
 void check_expectations(const Options& options, const measure::Machine& machine) {
   if (options.expect_ranks > 0 && options.expect_ranks != machine.ranks) {
     throw InputError(fmt::format(
-        "--expect-ranks {}: the launch has {}{}", options.expect_ranks, plural(machine.ranks, "rank"),
+        "--expect-ranks {}: the launch has {}{}", options.expect_ranks,
+        plural(machine.ranks, "rank"),
         machine.ranks == 1 ? "; a launcher from another MPI starts separate one-rank jobs" : ""));
   }
   if (options.expect_nodes > 0 && options.expect_nodes != machine.nodes) {
-    throw InputError(fmt::format("--expect-nodes {}: the ranks are on {}; check the launcher's "
-                                 "host list and mapping",
-                                 options.expect_nodes, plural(machine.nodes, "node")));
+    throw InputError(
+        fmt::format("--expect-nodes {}: the ranks are on {}; check the launcher's "
+                    "host list and mapping",
+                    options.expect_nodes, plural(machine.nodes, "node")));
   }
 }
 
@@ -74,7 +76,8 @@ results::Row launch_columns(const Options& options, const mpi::Harness& world) {
   const std::time_t seconds = system_clock::to_time_t(start);
   const std::tm utc = fmt::gmtime(seconds);
   results::Row row;
-  row.run_id = fmt::format("{:%Y%m%dT%H%M%S}Z-{:08x}", utc, world.broadcast(std::random_device()()));
+  row.run_id =
+      fmt::format("{:%Y%m%dT%H%M%S}Z-{:08x}", utc, world.broadcast(std::random_device()()));
   row.timestamp =
       fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", utc, start.time_since_epoch().count() % 1000);
   row.version = build_info.version;

@@ -108,9 +108,10 @@ std::string make_record(const Launch& launch) {
       {"tuning_variables", tuning_variables()},
       {"cpu", measure::cpu_model()},
       {"kernel", measure::kernel_version()},
-      {"timer", {{"clock", "CLOCK_MONOTONIC"},
-                 {"source", measure::clock_source()},
-                 {"cost_ns", std::round(measure::clock_cost() * 1e9)}}},
+      {"timer",
+       {{"clock", "CLOCK_MONOTONIC"},
+        {"source", measure::clock_source()},
+        {"cost_ns", std::round(measure::clock_cost() * 1e9)}}},
       {"warnings", split(columns.warnings, ';')},
       {"nodes", launch.topology.machine.nodes},
       {"ranks", ranks},
@@ -127,14 +128,19 @@ std::string add_resumed_record(const std::string& earlier, const std::string& re
 }
 
 bool is_tuning_variable(const std::string& name) {
-  constexpr auto tuning = std::to_array<std::string_view>(
-      {"OMPI_MCA_btl", "OMPI_MCA_pml", "OMPI_MCA_mtl", "OMPI_MCA_coll", "OMPI_MCA_osc",
-       "OMPI_MCA_mpi_", "OMPI_MCA_smsc", "OMPI_MCA_mpool", "OMPI_MCA_rcache", "OMPI_MCA_hwloc",
-       "OMPI_MCA_rmaps", "OMPI_MCA_op_", "OMPI_MCA_opal_", "MPICH_", "MPIR_CVAR_", "I_MPI_", "MV2_",
-       "MVP_", "UCX_", "UCC_", "FI_", "PSM2_", "PSM3_", "HCOLL_"});
+  constexpr auto tuning =
+      std::to_array<std::string_view>({"OMPI_MCA_btl",   "OMPI_MCA_pml",   "OMPI_MCA_mtl",
+                                       "OMPI_MCA_coll",  "OMPI_MCA_osc",   "OMPI_MCA_mpi_",
+                                       "OMPI_MCA_smsc",  "OMPI_MCA_mpool", "OMPI_MCA_rcache",
+                                       "OMPI_MCA_hwloc", "OMPI_MCA_rmaps", "OMPI_MCA_op_",
+                                       "OMPI_MCA_opal_", "MPICH_",         "MPIR_CVAR_",
+                                       "I_MPI_",         "MV2_",           "MVP_",
+                                       "UCX_",           "UCC_",           "FI_",
+                                       "PSM2_",          "PSM3_",          "HCOLL_"});
   // Launchers pass job keys and addresses under the same prefixes.
-  constexpr auto secret = std::to_array<std::string_view>(
-      {"key", "token", "secret", "passw", "auth", "cred", "uuid", "_uri", "hydra", "pmi", "license"});
+  constexpr auto secret =
+      std::to_array<std::string_view>({"key", "token", "secret", "passw", "auth", "cred", "uuid",
+                                       "_uri", "hydra", "pmi", "license"});
   const std::string plain = lower(name);
   return std::ranges::any_of(tuning, [&](auto prefix) { return name.starts_with(prefix); }) &&
          std::ranges::none_of(secret, [&](auto word) { return plain.find(word) != plain.npos; });

@@ -92,7 +92,8 @@ Recorder::Recorder(const Launch& launch, const std::string& record) {
 void Recorder::open_in_folder(const fs::path& folder, const Launch& launch) {
   std::vector<std::string> scenarios;
   for (const scenario::Series& series : launch.plan.series) {
-    if (scenarios.empty() || scenarios.back() != series.scenario) scenarios.push_back(series.scenario);
+    if (scenarios.empty() || scenarios.back() != series.scenario)
+      scenarios.push_back(series.scenario);
   }
   const std::string time = split(launch.columns.run_id, '-').front();
   const std::string stem = join(scenarios, "+").substr(0, 160) + '-' + time;
@@ -119,10 +120,12 @@ void Recorder::read_earlier_rows(const fs::path& path, const Launch& launch) {
                                    path.string(), plural(row.world_ranks, "rank"),
                                    launch.world.size()));
     }
-    if (std::ranges::count(launch.plan.series, row.scenario_hash, &scenario::Series::scenario_hash) == 0) {
-      throw InputError(fmt::format("{}: --resume: it was measured with a different scenario or "
-                                   "different --set flags ('{}', {})",
-                                   path.string(), printable(row.scenario), row.scenario_hash));
+    if (std::ranges::count(launch.plan.series, row.scenario_hash,
+                           &scenario::Series::scenario_hash) == 0) {
+      throw InputError(
+          fmt::format("{}: --resume: it was measured with a different scenario or "
+                      "different --set flags ('{}', {})",
+                      path.string(), printable(row.scenario), row.scenario_hash));
     }
     earlier_[point_id(row)].push_back(row);
   };

@@ -56,7 +56,8 @@ void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, doubl
   if (outcome.started_late) add_warning(row, warnings::late_starts);
 }
 
-void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes, const scenario::Series& series) {
+void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
+                   const scenario::Series& series) {
   std::vector<size_t> choices;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (!rows[i].ok()) continue;
@@ -121,9 +122,9 @@ void fill_rows(Rows& rows, const measure::Measurement& measurement, const scenar
 std::string point_id(const Row& row) {
   results::Pairs params = results::parse_pairs(row.params);
   params.erase("pair");
-  return fmt::format("{:016x}", stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark,
-                                                        row.experiment, results::format_pairs(params),
-                                                        row.ranks, row.bytes)));
+  return fmt::format("{:016x}",
+                     stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark, row.experiment,
+                                             results::format_pairs(params), row.ranks, row.bytes)));
 }
 
 std::string describe_point(const Row& row) {

@@ -28,7 +28,8 @@ inline constexpr Warning debug_build{
 inline constexpr Warning not_converged{
     "not_converged", "time ran out before the precision was reached; raise `max_time`"};
 inline constexpr Warning late_starts{
-    "late_starts", "ranks kept missing the shared start; use a quieter machine or `sync = barrier`"};
+    "late_starts",
+    "ranks kept missing the shared start; use a quieter machine or `sync = barrier`"};
 
 inline constexpr auto all = {oversubscribed, unbound, debug_build, not_converged, late_starts};
 

@@ -61,7 +61,8 @@ std::vector<const Parameter*> parameters_of(const Experiment& experiment) {
 
 Document read_document(const std::string& path, Files& files) {
   const Value root = parse_toml(files.read(path, max_toml_bytes), path);
-  if (const Value* version = root.find("version"); version && version->integer(1) > current_version) {
+  if (const Value* version = root.find("version");
+      version && version->integer(1) > current_version) {
     version->fail(fmt::format("{} needs a newer mpibench; this one reads version {}",
                               version->integer(), current_version));
   }

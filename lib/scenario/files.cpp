@@ -29,7 +29,8 @@ Value::Integers parse_integers(std::string_view text, const std::string& path) {
   constexpr std::string_view separators = " \t\r\n,;#";
   std::vector<std::int64_t> numbers;
   for (size_t at = 0; at < text.size();) {
-    const size_t end = std::min(text.find_first_of(text[at] == '#' ? "\n" : separators, at), text.size());
+    const size_t end =
+        std::min(text.find_first_of(text[at] == '#' ? "\n" : separators, at), text.size());
     if (text[at] != '#' && end > at) {
       const auto read = std::from_chars(&text[at], text.data() + end, numbers.emplace_back());
       if (read.ec != std::errc() || read.ptr != text.data() + end) {
@@ -96,7 +97,8 @@ std::string locate_scenario(const std::string& name_or_path) {
   if (name_or_path.find_first_of("/.") != std::string::npos) {
     throw InputError(fmt::format("--scenario: {}: no such file", name_or_path));
   }
-  throw InputError("--scenario: no such file, and " + unknown_name("scenario", name_or_path, names));
+  throw InputError("--scenario: no such file, and " +
+                   unknown_name("scenario", name_or_path, names));
 }
 
 }  // namespace mpibench::scenario

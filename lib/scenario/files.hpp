@@ -17,7 +17,8 @@ struct Files {
   std::map<std::string, std::string> texts;
 };
 
-/// Replaces each `{ file = "..." }` by the whole numbers in that file, which is found from `folder`.
+/// Replaces each `{ file = "..." }` by the whole numbers in that file, which is found from
+/// `folder`.
 Value with_files_read(const Value& value, const std::filesystem::path& folder, Files& files);
 
 struct Shipped {

@@ -79,7 +79,8 @@ Series make_series(const Benchmark& benchmark, const Resolved& resolved,
   }
   for (const auto& size : resolved.sizes) {
     Point point = plan_point(series, size, conditions);
-    const bool rounds_to_the_last = !series.points.empty() && series.points.back().bytes == point.bytes;
+    const bool rounds_to_the_last =
+        !series.points.empty() && series.points.back().bytes == point.bytes;
     if (!rounds_to_the_last) series.points.push_back(std::move(point));
   }
   return series;
@@ -92,7 +93,8 @@ class Keys {
   bool claim(const Series& series, const Benchmark& benchmark) {
     for (const Point& point : series.points) {
       const auto [entry, is_new] = owners_.try_emplace(
-          {series.benchmark, series.experiment, series.params, series.ranks, point.bytes}, &benchmark);
+          {series.benchmark, series.experiment, series.params, series.ranks, point.bytes},
+          &benchmark);
       if (is_new) continue;
       if (entry->second == &benchmark) return false;
       benchmark.table.fail(fmt::format("repeats a point of '{}' at {}; give one of them a `name`",
@@ -133,7 +135,8 @@ void apply_filter(const std::string& filter, Plan& plan) {
   try {
     pattern.assign(filter);
   } catch (const std::regex_error& error) {
-    throw InputError(fmt::format("--filter: '{}' is no regular expression: {}", filter, error.what()));
+    throw InputError(
+        fmt::format("--filter: '{}' is no regular expression: {}", filter, error.what()));
   }
   const std::string example = plan.series[0].benchmark + '/' + plan.series[0].methods[0].name;
   for (Series& series : plan.series) {

@@ -39,9 +39,8 @@ Resolver::Resolver(const Benchmark& benchmark) : benchmark_(benchmark) {
     combinations_ = std::min(combinations_ * count, max_points + 1);
   }
   const Value* sizes = benchmark.table.find("sizes");
-  sizes_ = expand_sizes(sizes != nullptr
-                            ? *sizes
-                            : default_value(benchmark.experiment->sizes, "sizes", benchmark));
+  sizes_ = expand_sizes(
+      sizes != nullptr ? *sizes : default_value(benchmark.experiment->sizes, "sizes", benchmark));
 }
 
 int64_t Resolver::points() const {
@@ -81,7 +80,8 @@ Resolved Resolver::at(int64_t combination) const {
   if (fixed_by == nullptr) {
     resolved.sizes.assign(sizes_.begin(), sizes_.end());
   } else if (const Value* sizes = benchmark_.table.find("sizes")) {
-    sizes->fail(fmt::format("'{}' fixes the size already; leave one of them open", fixed_by->key()));
+    sizes->fail(
+        fmt::format("'{}' fixes the size already; leave one of them open", fixed_by->key()));
   } else {
     resolved.sizes.emplace_back();
   }

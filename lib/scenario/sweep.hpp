@@ -10,7 +10,8 @@ namespace mpibench::scenario {
 constexpr std::int64_t max_points = 100'000;
 
 /// The values that one written value stands for. A list where one value is expected is a sweep, at
-/// any depth, and sweeps multiply. They are counted without being made, so a huge one costs nothing.
+/// any depth, and sweeps multiply. They are counted without being made, so a huge one costs
+/// nothing.
 class Sweep {
  public:
   /// `is_list` says that one value is a list, which only a list of lists sweeps.

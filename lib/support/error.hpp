@@ -33,7 +33,8 @@ struct Skip : std::runtime_error {
 };
 
 inline ExitCode exit_code_for(const std::exception& error) {
-  return dynamic_cast<const InputError*>(&error) != nullptr ? ExitCode::bad_input : ExitCode::run_failed;
+  return dynamic_cast<const InputError*>(&error) != nullptr ? ExitCode::bad_input
+                                                            : ExitCode::run_failed;
 }
 
 }  // namespace mpibench
