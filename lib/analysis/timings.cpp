@@ -1,6 +1,7 @@
 #include "analysis/timings.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 
 #include "results/key_hash.hpp"
@@ -52,9 +53,16 @@ void merge_settings(std::map<std::string, std::string>& settings, const Row& row
   warnings = join(shared, ";");
 }
 
-std::vector<std::string> values_of(const std::string& setting, std::span<const Launch> launches) {
+using Settings = std::map<std::string, std::string> Launch::*;
+
+/// Empty if no launch has settings of this kind.
+std::vector<std::string> values_of(const std::string& setting, Settings kind,
+                                   std::span<const Launch> launches) {
   std::set<std::string> values;
-  for (const Launch& launch : launches) values.insert(launch.settings.at(setting));
+  for (const Launch& launch : launches) {
+    const auto& known = launch.*kind;
+    if (!known.empty()) values.insert(known.contains(setting) ? known.at(setting) : "");
+  }
   return {values.begin(), values.end()};
 }
 
@@ -72,6 +80,11 @@ void Timings::add(const Row& row) {
     point.status = row.status;
     point.note = row.note;
   }
+}
+
+void Timings::add(LaunchRecord record) {
+  if (!has_launch(record.run_id)) return;
+  launches_[launch_index_.at(record.run_id)].recorded = std::move(record.settings);
 }
 
 size_t Timings::launch_of(const Row& row) {
@@ -145,6 +158,12 @@ Timings read_timings(const std::vector<std::string>& paths, const results::Warni
   results::for_each_row(
       paths, [&](const Row& row) { timings.add(row); }, warn);
   if (timings.launches().empty()) throw InputError(join(paths, ", ") + ": has no result rows");
+  for (const std::string& path : paths) {
+    const bool folder = std::filesystem::is_directory(path);
+    for (const std::string& file : folder ? results::csv_files_in(path) : std::vector{path}) {
+      if (auto record = record_beside(file)) timings.add(std::move(*record));
+    }
+  }
   timings.sort_by_time();
   return timings;
 }
@@ -158,10 +177,19 @@ double median_time(std::span<const Timing> timings) {
 std::vector<Difference> differences_between(std::span<const Launch> before,
                                             std::span<const Launch> after) {
   std::vector<Difference> differences;
-  for (const char* setting : setting_names) {
-    Difference difference{setting, values_of(setting, before), values_of(setting, after)};
-    if (difference.before != difference.after) differences.push_back(std::move(difference));
+  const auto check = [&](const std::string& setting, Settings kind) {
+    Difference found{setting, values_of(setting, kind, before), values_of(setting, kind, after)};
+    if (found.before == found.after || found.before.empty() || found.after.empty()) return;
+    differences.push_back(std::move(found));
+  };
+  for (const char* setting : setting_names) check(setting, &Launch::settings);
+  std::set<std::string> recorded;
+  for (const std::span<const Launch> launches : {before, after}) {
+    for (const Launch& launch : launches) {
+      for (const auto& setting : launch.recorded) recorded.insert(setting.first);
+    }
   }
+  for (const std::string& setting : recorded) check(setting, &Launch::recorded);
   return differences;
 }
 

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "analysis/launch_records.hpp"
 #include "results/reader.hpp"
 #include "support/hash_index.hpp"
 
@@ -23,6 +24,8 @@ struct Launch {
   std::string tags;
   /// What it ran on and with, by column name.
   std::map<std::string, std::string> settings;
+  /// More of the same, if its record was found.
+  std::map<std::string, std::string> recorded;
 };
 
 /// One launch's median at one point.
@@ -46,6 +49,7 @@ struct PointTimings {
 class Timings {
  public:
   void add(const results::Row& row);
+  void add(LaunchRecord record);
   /// Forgets these launches' times.
   void remove(const std::set<std::string>& run_ids);
   /// Puts the launches, and each point's timings, in the order of time.

@@ -55,6 +55,15 @@ class SeenRows {
   std::unordered_map<std::string, Launch> launches_;
 };
 
+bool holds_results(const std::string& file, std::string_view text, const WarningHandler& warn) {
+  const std::optional<std::string> converted = csv::from_utf16(text);
+  const auto header = csv::find_header(converted ? *converted : text);
+  if (!header) warn(file + ": is not a result file, and was left out");
+  return header && header->heads_results();
+}
+
+}  // namespace
+
 std::vector<std::string> csv_files_in(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code error;
@@ -70,15 +79,6 @@ std::vector<std::string> csv_files_in(const std::string& folder) {
   std::ranges::sort(files);
   return files;
 }
-
-bool holds_results(const std::string& file, std::string_view text, const WarningHandler& warn) {
-  const std::optional<std::string> converted = csv::from_utf16(text);
-  const auto header = csv::find_header(converted ? *converted : text);
-  if (!header) warn(file + ": is not a result file, and was left out");
-  return header && header->heads_results();
-}
-
-}  // namespace
 
 void for_each_row(const std::vector<std::string>& paths, const RowHandler& handle,
                   const WarningHandler& warn) {
