@@ -9,3 +9,7 @@ foreach(name IN LISTS folders)
   target_compile_options(${name}_tests PRIVATE -O0)  # halves the time to build them
   add_test(NAME unit.${name} COMMAND ${name}_tests)
 endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS interpose/*.cpp)
+add_library(interpose MODULE ${sources})
+target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})

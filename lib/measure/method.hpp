@@ -36,7 +36,10 @@ class Method {
 template <class Data, class Code>
 class Inlined final : public Method {
  public:
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-braces"  // a method may leave the workload to its base
   explicit Inlined(Data& data) : data_(data), code_{data} {}
+#pragma GCC diagnostic pop
 
   void begin() override {
     if constexpr (requires { data_.begin(code_); }) data_.begin(code_);

@@ -137,7 +137,8 @@ std::string format_bytes(std::int64_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto value = static_cast<double>(bytes);
   size_t unit = 0;
-  for (; value >= 1024; ++unit) value /= 1024;
+  // 1048575 bytes are "1.00 MiB", not "1024 KiB".
+  for (; value >= 1023.5; ++unit) value /= 1024;
   if (value == std::floor(value)) return fmt::format("{:.0f} {}", value, units[unit]);
   return fmt::format("{} {}", format_number(value), units[unit]);
 }

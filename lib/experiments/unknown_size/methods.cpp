@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <mutex>
+
+#include "experiments/unknown_size/workload.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+using Outgoing = UnknownSize::Outgoing;
+using Arrival = UnknownSize::Arrival;
+
+constexpr int max_inline_size = 64 << 10;
+
+struct Header {
+  int size;
+  int body_tag;
+};
+
+int bytes_in(const MPI_Status& status) {
+  int size = 0;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  return size;
+}
+
+/// The sending side of the methods that leave it all to the receiver.
+struct PlainSend {
+  UnknownSize& d;
+
+  void send(const Outgoing& m) const { MPI_Send(m.data, m.size, MPI_BYTE, m.to, tag, d.comm); }
+};
+
+struct Fixed : PlainSend {
+  Arrival receive(std::byte* buffer) const {
+    MPI_Status status;
+    MPI_Recv(buffer, d.max_size, MPI_BYTE, d.source, tag, d.comm, &status);
+    return {bytes_in(status), status.MPI_SOURCE};
+  }
+};
+
+/// As a `struct { char data[MAX]; int size; }` would travel.
+struct Padded {
+  UnknownSize& d;
+
+  int sent_bytes() const { return d.max_size + sizeof(int); }
+  void send(const Outgoing& m) const {
+    std::memcpy(m.data + d.max_size, &m.size, sizeof(int));
+    MPI_Send(m.data, sent_bytes(), MPI_BYTE, m.to, tag, d.comm);
+  }
+  Arrival receive(std::byte* buffer) const {
+    MPI_Status status;
+    MPI_Recv(buffer, sent_bytes(), MPI_BYTE, d.source, tag, d.comm, &status);
+    int size = 0;
+    std::memcpy(&size, buffer + d.max_size, sizeof(int));
+    return {size, status.MPI_SOURCE};
+  }
+};
+
+struct HeaderBody {
+  UnknownSize& d;
+
+  void send(const Outgoing& m) const {
+    const Header header{m.size, m.body_tag};
+    MPI_Send(&header, 2, MPI_INT, m.to, tag, d.comm);
+    MPI_Send(m.data, m.size, MPI_BYTE, m.to, m.body_tag, d.comm);
+  }
+  Arrival receive(std::byte* buffer) const {
+    Header header{};
+    MPI_Status status;
+    MPI_Recv(&header, 2, MPI_INT, d.source, tag, d.comm, &status);
+    MPI_Recv(buffer, header.size, MPI_BYTE, status.MPI_SOURCE, header.body_tag, d.comm,
+             MPI_STATUS_IGNORE);
+    return {header.size, status.MPI_SOURCE};
+  }
+  double sent_bytes() const { return *d.profile.mean_bytes + sizeof(Header); }
+};
+
+struct InlineRest {
+  struct First {
+    Header header;
+    std::byte start[max_inline_size];
+  };
+
+  UnknownSize& d;
+
+  void send(const Outgoing& m) const {
+    First first;
+    first.header = {m.size, m.body_tag};
+    const int inlined = std::min(m.size, d.inline_size);
+    std::memcpy(first.start, m.data, inlined);
+    MPI_Send(&first, sizeof(Header) + inlined, MPI_BYTE, m.to, tag, d.comm);
+    if (m.size == inlined) return;
+    MPI_Send(m.data + inlined, m.size - inlined, MPI_BYTE, m.to, m.body_tag, d.comm);
+  }
+  Arrival receive(std::byte* buffer) const {
+    First first;
+    MPI_Status status;
+    MPI_Recv(&first, sizeof(Header) + d.inline_size, MPI_BYTE, d.source, tag, d.comm, &status);
+    const auto [size, body_tag] = first.header;
+    const int inlined = std::clamp(size, 0, d.inline_size);
+    std::memcpy(buffer, first.start, inlined);
+    if (size > inlined) {
+      MPI_Recv(buffer + inlined, size - inlined, MPI_BYTE, status.MPI_SOURCE, body_tag, d.comm,
+               MPI_STATUS_IGNORE);
+    }
+    return {size, status.MPI_SOURCE};
+  }
+  double sent_bytes() const { return *d.profile.mean_bytes + sizeof(Header); }
+};
+
+struct Probe : PlainSend {
+  std::mutex mutex{};
+
+  Arrival receive(std::byte* buffer) {
+    // Without the lock, another thread could take the message between the two calls.
+    std::unique_lock lock(mutex, std::defer_lock);
+    if (d.threads > 1) lock.lock();
+    MPI_Status status;
+    MPI_Probe(d.source, tag, d.comm, &status);
+    const int size = bytes_in(status);
+    MPI_Recv(buffer, size, MPI_BYTE, status.MPI_SOURCE, tag, d.comm, MPI_STATUS_IGNORE);
+    return {size, status.MPI_SOURCE};
+  }
+};
+
+struct Mprobe : PlainSend {
+  Arrival receive(std::byte* buffer) const {
+    MPI_Message message;
+    MPI_Status status;
+    MPI_Mprobe(d.source, tag, d.comm, &message, &status);
+    const int size = bytes_in(status);
+    MPI_Mrecv(buffer, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    return {size, status.MPI_SOURCE};
+  }
+};
+
+struct Improbe : PlainSend {
+  Arrival receive(std::byte* buffer) const {
+    MPI_Message message;
+    MPI_Status status;
+    for (int found = 0; found == 0;) MPI_Improbe(d.source, tag, d.comm, &found, &message, &status);
+    const int size = bytes_in(status);
+    MPI_Mrecv(buffer, size, MPI_BYTE, &message, MPI_STATUS_IGNORE);
+    return {size, status.MPI_SOURCE};
+  }
+};
+
+struct Known : PlainSend {
+  Arrival receive(std::byte* buffer) const {
+    MPI_Status status;
+    MPI_Recv(buffer, d.true_size(), MPI_BYTE, d.source, tag, d.comm, &status);
+    return {d.true_size(), status.MPI_SOURCE};
+  }
+};
+
+TeamRequest team(const Value& parameters) {
+  TeamRequest request = pair_team(parameters);
+  request.kind = TeamRequest::Kind::fan_in;
+  request.count = static_cast<int>(parameters.at("senders").integer());
+  return request;
+}
+
+const auto declared =
+    Declare<UnknownSize>(
+        {.name = "unknown_size",
+         .question = "How should a message of unknown size be received?",
+         .parameters = {choice("distribution", {"fixed", "uniform", "log_uniform"},
+                               "the messages' sizes, up to the point's"),
+                        {"max_size", "",
+                         "the most that a receiver must expect; by default 4 times the size",
+                         size()},
+                        {"inline_size", "1KiB", "the payload in inline_rest's first message",
+                         integer(0, max_inline_size)},
+                        {"senders", "1", "how many ranks send to the receiver",
+                         integer(1, 100'000)},
+                        {"threads", "1", "receiving threads; more need --thread-level multiple",
+                         integer(1, 256)},
+                        seed_parameter("the sequence of sizes"),
+                        placement_parameter()},
+         .sizes = "{from=8, to=512KiB, factor=4}",
+         .team = team})
+        .method<Fixed>("fixed", "post the largest size, then MPI_Get_count")
+        .method<Padded>("padded", "always send the largest size")
+        .method<HeaderBody>("header_body", "one message with the size, another with the data")
+        .method<InlineRest>("inline_rest", "a bounded first message, and a second only on overflow")
+        .method<Probe>("probe", "MPI_Probe, then MPI_Recv; under a lock if there are threads")
+        .method<Mprobe>("mprobe", "MPI_Mprobe, then MPI_Mrecv")
+        .method<Improbe>("improbe", "poll with MPI_Improbe, then MPI_Mrecv")
+        .method<Known>("known", "the receiver knows the size", Role::reference);
+
+}  // namespace
+}  // namespace mpibench::experiments

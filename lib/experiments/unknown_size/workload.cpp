@@ -1,0 +1,84 @@
+#include "experiments/unknown_size/workload.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+
+namespace mpibench::experiments {
+namespace {
+
+constexpr int sequence_length = 32;
+
+int largest_expected(const Context& context) {
+  const Value* given = context.parameters.find("max_size");
+  if (given != nullptr && given->integer() < *context.size) {
+    given->fail(fmt::format("is below the size {}", *context.size));
+  }
+  const int64_t largest = given != nullptr ? given->integer() : checked_multiply(*context.size, 4);
+  return mpi::to_count(largest + sizeof(int)) - sizeof(int);
+}
+
+/// One draw from each of as many equally likely bands, so that a short sequence is representative.
+std::vector<int> draw_sizes(const Context& context) {
+  const auto largest = static_cast<double>(*context.size);
+  const Value& distribution = context.parameters.at("distribution");
+  if (distribution.is_word("fixed")) return {static_cast<int>(largest)};
+  Random random(context.parameters.at("seed").integer());
+  std::vector<int> sizes(sequence_length);
+  for (int band = 0; band < sequence_length; ++band) {
+    const double share = (band + random.uniform()) / sequence_length;
+    const double size =
+        distribution.is_word("uniform") ? share * largest : std::pow(largest, share);
+    sizes[band] = static_cast<int>(std::min(std::ceil(size), largest));
+  }
+  random.shuffle(sizes);
+  return sizes;
+}
+
+}  // namespace
+
+UnknownSize::UnknownSize(const Context& context)
+    : Workload(context),
+      threads(static_cast<int>(context.parameters.at("threads").integer())),
+      max_size(largest_expected(context)),
+      inline_size(static_cast<int>(context.parameters.at("inline_size").integer())),
+      source(rank == 0 && ranks > 2 ? MPI_ANY_SOURCE : first_peer()),
+      peers_(rank == 0 ? ranks - 1 : 1),
+      sizes_(draw_sizes(context)),
+      out_(memory.add(max_size + sizeof(int))),
+      slots_(static_cast<size_t>(peers_) * threads) {
+  for (Slot& slot : slots_) slot.buffer = memory.add(out_.size());
+  profile = {.bytes = *context.size,
+             .mean_bytes = mean_of([](int size) { return size; }),
+             .operations = 2,
+             .streams = mpi::to_count(int64_t{ranks - 1} * threads),
+             .sequence = static_cast<int>(sizes_.size()),
+             .threads = threads,
+             .keeps_time = rank != 0};
+}
+
+void UnknownSize::write(Pass pass) { fill_pattern(out_.data(), true_size(), {rank}, pass); }
+
+void UnknownSize::clear(Pass pass) {
+  for (Slot& slot : slots_) {
+    fill_opposite(slot.buffer.data(), true_size(), {first_peer()}, pass);
+    slot.arrival = {-1, -1};
+  }
+}
+
+Fault UnknownSize::check(Pass pass) {
+  std::map<int, int> messages_from;
+  for (const auto& [buffer, arrival] : slots_) {
+    if (arrival.size != true_size()) {
+      return fmt::format("a message of {} bytes was taken for {}", true_size(), arrival.size);
+    }
+    if (++messages_from[arrival.source] > threads) return "a sender's message is missing";
+    if (Fault fault = check_received(buffer.slice(0, arrival.size), {arrival.source}, pass)) {
+      return fault;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace mpibench::experiments

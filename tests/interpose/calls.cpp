@@ -1,0 +1,145 @@
+// The wrappers. Each takes its parameter types from the library's own declaration of PMPI_*.
+
+#include <algorithm>
+#include <tuple>
+
+#include "faults.hpp"
+
+namespace {
+
+using interpose::Message;
+
+template <size_t index, class... Parameters>
+auto parameter_of(int (*)(Parameters...)) -> std::tuple_element_t<index, std::tuple<Parameters...>>;
+
+void adjust(const char* handles, int change) {
+  static const bool keeps_ledger = std::getenv("MPIBENCH_LEDGER") != nullptr;
+  if (keeps_ledger) interpose::counter(std::string("live_") + handles) += change;
+}
+
+int pending(const MPI_Request* requests, int count) {
+  return count - static_cast<int>(std::count(requests, requests + count, MPI_REQUEST_NULL));
+}
+
+}  // namespace
+
+// The arguments are a0, a1, and so on.
+// clang-format off
+#define PARAMETER(name, i) decltype(parameter_of<i>(PMPI_##name)) a##i
+#define ARGUMENT(name, i) a##i
+#define LIST1(f, name) f(name, 0)
+#define LIST2(f, name) LIST1(f, name), f(name, 1)
+#define LIST3(f, name) LIST2(f, name), f(name, 2)
+#define LIST4(f, name) LIST3(f, name), f(name, 3)
+#define LIST5(f, name) LIST4(f, name), f(name, 4)
+#define LIST6(f, name) LIST5(f, name), f(name, 5)
+#define LIST7(f, name) LIST6(f, name), f(name, 6)
+#define LIST8(f, name) LIST7(f, name), f(name, 7)
+#define LIST9(f, name) LIST8(f, name), f(name, 8)
+#define LIST10(f, name) LIST9(f, name), f(name, 9)
+#define LIST11(f, name) LIST10(f, name), f(name, 10)
+#define LIST12(f, name) LIST11(f, name), f(name, 11)
+
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+#define WRAP(name, arity, message, before, after)                                         \
+  extern "C" int MPI_##name(LIST##arity(PARAMETER, name)) {                               \
+    static interpose::Call call("MPI_" #name);                                            \
+    before;                                                                               \
+    const int result =                                                                    \
+        call.run(message, [&] { return PMPI_##name(LIST##arity(ARGUMENT, name)); });      \
+    after;                                                                                \
+    return result;                                                                        \
+  }
+#define PLAIN(name, arity, ...) WRAP(name, arity, (Message{__VA_ARGS__}), , )
+#define STARTS(name, arity, ...) WRAP(name, arity, (Message{__VA_ARGS__}), , adjust("requests", 1))
+#define COMPLETES(name, arity, requests, count)                         \
+  WRAP(name, arity, {}, const int earlier = pending(requests, count),   \
+       adjust("requests", pending(requests, count) - earlier))
+#define MAKES(name, arity, handles, count) WRAP(name, arity, {}, , adjust(handles, count))
+
+PLAIN(Send, 6, a1, a2)
+PLAIN(Ssend, 6, a1, a2)
+PLAIN(Recv, 7, a1, a2, a0)
+PLAIN(Mrecv, 5, a1, a2, a0)
+PLAIN(Sendrecv, 12, a6, a7, a5)
+PLAIN(Probe, 4, 0)
+PLAIN(Mprobe, 5, 0)
+PLAIN(Improbe, 6, 0)
+PLAIN(Get_count, 3, 0)
+PLAIN(Start, 1, 0)
+PLAIN(Startall, 2, 0)
+PLAIN(Cancel, 1, 0)
+PLAIN(Pack, 7, a1, a2)
+PLAIN(Unpack, 7, a4, a5, a3)
+PLAIN(Type_commit, 1, 0)
+STARTS(Isend, 7, a1, a2)
+STARTS(Irecv, 7, a1, a2)
+STARTS(Send_init, 7, a1, a2)
+STARTS(Recv_init, 7, a1, a2)
+COMPLETES(Wait, 2, a0, 1)
+COMPLETES(Waitall, 3, a1, a0)
+COMPLETES(Waitany, 4, a1, a0)
+COMPLETES(Test, 3, a0, 1)
+COMPLETES(Testall, 4, a1, a0)
+COMPLETES(Request_free, 1, a0, 1)
+
+PLAIN(Barrier, 1, 0)
+PLAIN(Bcast, 5, a1, a2, a0)
+PLAIN(Reduce, 7, a2, a3, a1)
+PLAIN(Reduce_local, 5, a2, a3, a1)
+PLAIN(Allreduce, 6, a2, a3, a1)
+PLAIN(Gather, 8, a4, a5, a3)
+PLAIN(Scatter, 8, a4, a5, a3)
+PLAIN(Scatterv, 9, a5, a6, a4)
+PLAIN(Allgather, 7, a4, a5, a3)
+PLAIN(Allgatherv, 8, 0)
+PLAIN(Alltoall, 7, a4, a5, a3)
+PLAIN(Reduce_scatter, 6, 1, a3, a1)
+PLAIN(Reduce_scatter_block, 6, a2, a3, a1)
+STARTS(Ibarrier, 2, 0)
+STARTS(Ibcast, 6, a1, a2)
+STARTS(Ireduce, 8, a2, a3)
+STARTS(Iallreduce, 7, a2, a3)
+STARTS(Igather, 9, a4, a5)
+STARTS(Iscatter, 9, a4, a5)
+STARTS(Iallgather, 8, a4, a5)
+STARTS(Ialltoall, 8, a4, a5)
+STARTS(Ireduce_scatter, 7, 0)
+
+// On shared memory these complete at once, so a test can corrupt what they fetch.
+PLAIN(Put, 8, a1, a2)
+PLAIN(Get, 8, a1, a2, a0)
+PLAIN(Get_accumulate, 12, a4, a5, a3)
+PLAIN(Win_lock, 4, 0)
+PLAIN(Win_unlock, 2, 0)
+PLAIN(Win_flush, 2, 0)
+PLAIN(Win_fence, 2, 0)
+MAKES(Win_allocate, 6, "windows", 1)
+MAKES(Win_free, 1, "windows", -1)
+
+MAKES(Type_contiguous, 3, "datatypes", 1)
+MAKES(Type_vector, 5, "datatypes", 1)
+MAKES(Type_create_hvector, 5, "datatypes", 1)
+MAKES(Type_indexed, 5, "datatypes", 1)
+MAKES(Type_create_hindexed, 5, "datatypes", 1)
+MAKES(Type_create_indexed_block, 5, "datatypes", 1)
+MAKES(Type_create_hindexed_block, 5, "datatypes", 1)
+MAKES(Type_create_subarray, 7, "datatypes", 1)
+MAKES(Type_create_struct, 5, "datatypes", 1)
+MAKES(Type_create_resized, 4, "datatypes", 1)
+MAKES(Type_dup, 2, "datatypes", 1)
+MAKES(Type_free, 1, "datatypes", -1)
+MAKES(Comm_dup, 2, "communicators", 1)
+MAKES(Comm_split, 4, "communicators", *a3 != MPI_COMM_NULL)
+MAKES(Comm_create_group, 4, "communicators", *a3 != MPI_COMM_NULL)
+MAKES(Comm_free, 1, "communicators", -1)
+MAKES(Comm_group, 2, "groups", 1)
+MAKES(Group_range_incl, 4, "groups", 1)
+MAKES(Group_free, 1, "groups", -1)
+// NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
+// clang-format on
+
+extern "C" int MPI_Finalize() {
+  interpose::write_ledger();
+  return PMPI_Finalize();
+}

@@ -1,0 +1,80 @@
+#pragma once
+
+// A library to preload into mpibench, which counts its MPI calls and plants faults in them.
+//
+// MPIBENCH_FAULT holds faults, separated by ';'. Each is words of the form key=value:
+//   call=MPI_Recv   where it strikes; several calls are separated by ','
+//   rank=1          only on this rank of MPI_COMM_WORLD
+//   min_bytes=4096  only where the call's count and type make at least so many bytes
+//   after=100       only once so many calls have passed that it would have struck
+//   action=delay us=5           spins at the end of the call
+//   action=slow fraction=0.2    spins for that share of the call's own duration
+//   action=corrupt offset=8     changes that byte of a blocking call's receive buffer (default 0)
+//   action=drop                 leaves a blocking call's receive buffer as it was
+//   action=hang | crash | error | signal number=15
+//   call=clock_gettime action=skew us=1000 fraction=0.001    an offset and a drift
+//
+// If MPIBENCH_LEDGER is set, MPI_Finalize writes to that path, plus ".RANK", a line for each call
+// ("MPI_Send 12") and for each kind of handle ("live_requests 0").
+
+#include <mpi.h>
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace interpose {
+
+/// A call's message. Only a blocking receive gives its buffer.
+struct Message {
+  int count = 0;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  void* received = nullptr;
+};
+
+struct Fault {
+  enum class Action { delay, slow, corrupt, drop, hang, crash, error, signal, skew };
+
+  Action action = Action::delay;
+  double us = 0, fraction = 0, min_bytes = 0, after = 0, offset = 0, number = 0;
+};
+
+/// The faults that MPIBENCH_FAULT plants in this call on this rank.
+std::vector<Fault> faults_in(const std::string& call);
+
+/// A line of the ledger.
+std::atomic<std::int64_t>& counter(const std::string& name);
+void write_ledger();
+
+/// One MPI function.
+class Call {
+ public:
+  explicit Call(const char* name);
+
+  template <class Real>
+  int run(const Message& message, Real real) {
+    if (calls_ != nullptr) ++*calls_;
+    Fault* fault = faults_.empty() ? nullptr : striking(message);
+    if (fault == nullptr) return real();
+    const Before before = prepare(*fault, message);
+    const int result = real();
+    strike(*fault, message, before);
+    return result;
+  }
+
+ private:
+  struct Before {
+    double time = 0;
+    std::vector<char> buffer;
+  };
+
+  Fault* striking(const Message& message);
+  static Before prepare(const Fault& fault, const Message& message);
+  static void strike(const Fault& fault, const Message& message, const Before& before);
+
+  std::atomic<std::int64_t>* calls_;
+  std::vector<Fault> faults_;
+};
+
+}  // namespace interpose
