@@ -8,6 +8,8 @@ mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplu
 
 mpibench_library(mpi PUBLIC mpibench::support MPI::MPI_CXX)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
+# A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
+target_compile_options(mpibench_layout PRIVATE -falign-loops=32)
 mpibench_library(measure PUBLIC mpibench::mpi mpibench::results mpibench::stats Threads::Threads)
 mpibench_library(scenario PUBLIC mpibench::measure mpibench::layout mpibench::toml)
 # Objects, not an archive: nothing refers to an experiment, so a linker would drop it.

@@ -14,16 +14,6 @@ namespace {
 
 constexpr int64_t any_sign = -Value::no_limit;
 
-/// Runs size arithmetic, and gives its errors the place of `value`.
-template <class Compute>
-auto at_place_of(const Value& value, Compute compute) {
-  try {
-    return compute();
-  } catch (const InputError& error) {
-    value.fail(error.what());
-  }
-}
-
 /// A list with one number for each of `length` other things.
 std::vector<int64_t> one_for_each(const Value& list, size_t length, const char* thing,
                                   int64_t min) {
@@ -63,11 +53,11 @@ class Level {
   Layout of() { return inner(keys_["of"]); }
 
   Layout make(Layout::Node node) const {
-    return at_place_of(keys_.table(), [&] { return Layout(std::move(node)); });
+    return keys_.table().blame([&] { return Layout(std::move(node)); });
   }
 
   int64_t product(int64_t a, int64_t b) const {
-    return at_place_of(keys_.table(), [=] { return checked_multiply(a, b); });
+    return keys_.table().blame([=] { return checked_multiply(a, b); });
   }
 
   /// As written, or as many blocks as fit the size.
@@ -186,7 +176,7 @@ class Level {
     for (size_t i = 0; i < members.size(); ++i) {
       const Layout member = inner(members[i]);
       if (offsets.empty()) {
-        at_place_of(keys_.table(), [&] { node.append(member, blocks[i]); });
+        keys_.table().blame([&] { node.append(member, blocks[i]); });
       } else {
         node.members.push_back({member, blocks[i], offsets[i]});
       }

@@ -175,6 +175,12 @@ Pattern normalise(const Layout& layout) {
       [](const Resized& node) { return normalise(node.of); });
 }
 
+int64_t entries(const Pattern& pattern) {
+  int64_t all = std::ssize(pattern.offsets);
+  for (const Pattern& part : pattern.parts) all += entries(part);
+  return all;
+}
+
 std::vector<Block> block_list(const Pattern& pattern) {
   std::vector<Block> blocks;
   blocks.reserve(pattern.runs);

@@ -69,6 +69,9 @@ void for_each_run(const Pattern& pattern, int64_t origin, const Visitor& visit) 
   }
 }
 
+/// The length of all its lists.
+int64_t entries(const Pattern& pattern);
+
 struct Block {
   int64_t offset;
   int64_t bytes;

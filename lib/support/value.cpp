@@ -45,11 +45,7 @@ void Value::expected(std::string_view what) const {
 template <class Parser>
 auto Value::parsed(std::string_view what, Parser parse) const {
   if (is_list() || is_table() || std::holds_alternative<bool>(content_)) expected(what);
-  try {
-    return parse(compact());
-  } catch (const InputError& error) {
-    fail(error.what());
-  }
+  return blame([&] { return parse(compact()); });
 }
 
 bool Value::is_word(std::string_view word) const {

@@ -9,6 +9,8 @@
 #include <variant>
 #include <vector>
 
+#include "support/error.hpp"
+
 namespace mpibench {
 
 /// Where a value was written: a file and line, or a flag.
@@ -80,6 +82,15 @@ class Value {
   void flatten(const std::string& key, std::map<std::string, std::string>& into) const;
 
   [[noreturn]] void fail(std::string_view cause) const;
+  /// Runs `work`, which knows no place, and gives its InputError this value's.
+  template <class Work>
+  auto blame(Work work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
 
  private:
   [[noreturn]] void expected(std::string_view what) const;

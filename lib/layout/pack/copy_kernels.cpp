@@ -1,9 +1,12 @@
 // Kernels that copy block by block, with the fewest and widest moves for the block's length.
 // Highway compiles this file once for each instruction set.
 
+#include "layout/pack/loop_options.hpp"
 #include "layout/pack/targets.hpp"
 
+#include <array>
 #include <cstring>
+#include <utility>
 
 #include "layout/pack/kernels.hpp"
 
@@ -20,7 +23,10 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // From here on the C library's memcpy, which aligns its stores, repays its call.
-constexpr int64_t long_block = 2048;
+constexpr int64_t long_block = 512;
+
+constexpr int batch = 4;
+using Batch = std::array<std::byte*, batch>;
 
 template <int64_t Bytes>
 HWY_INLINE void move(const std::byte* from, std::byte* to) {
@@ -45,6 +51,24 @@ struct Ends {
     move<Head>(from, to);
     if constexpr (Tail > 0) move<Tail>(from + bytes - Tail, to + bytes - Tail);
   }
+
+  /// Loads all before it stores any, so that no load has to wait for a store's address.
+  static HWY_INLINE void copy(const Batch& from, const Batch& to,
+                              int64_t) requires(Head <= 16 && Tail == 0) {
+    std::byte held[batch][Head];
+    for (int i = 0; i < batch; ++i) move<Head>(from[i], held[i]);
+    for (int i = 0; i < batch; ++i) move<Head>(held[i], to[i]);
+  }
+};
+
+/// A common length, with the tail's place known to the compiler.
+template <int64_t Head, int64_t Tail>
+struct Exactly {
+  static constexpr int64_t longest = Head + Tail;
+
+  static HWY_INLINE void copy(const std::byte* from, std::byte* to, int64_t) {
+    Ends<Head, Tail>::copy(from, to, longest);
+  }
 };
 
 struct VectorLoop {
@@ -57,6 +81,8 @@ struct VectorLoop {
 };
 
 struct LibraryCall {
+  static constexpr int64_t longest = Layout::max_bytes;
+
   static HWY_INLINE void copy(const std::byte* from, std::byte* to, int64_t bytes) {
     std::memcpy(to, from, bytes);
   }
@@ -75,31 +101,44 @@ struct AnyLength {
   }
 };
 
-template <class Mover, Direction Way>
-HWY_INLINE void copy_block(std::byte* buffer, std::byte* packed, int64_t bytes) {
-  if constexpr (Way == packing) {
-    Mover::copy(buffer, packed, bytes);
-  } else {
-    Mover::copy(packed, buffer, bytes);
+/// One block, or a batch of them.
+template <class Mover, Direction Way, class Address>
+HWY_INLINE void copy_block(const Address& buffer, const Address& packed, int64_t bytes) {
+  Mover::copy(Way == packing ? buffer : packed, Way == packing ? packed : buffer, bytes);
+}
+
+/// `next_block` gives the addresses in the user's buffer, one by one.
+template <class Mover, Direction Way, class Next>
+HWY_INLINE void copy_blocks(Next next_block, std::byte* packed, const Items& items, int64_t bytes) {
+  const int64_t step = items.packed_stride;
+  int64_t left = items.count;
+  if constexpr (requires(Batch some) { Mover::copy(some, some, bytes); }) {
+    for (; left >= batch; left -= batch, packed += batch * step) {
+      copy_block<Mover, Way>(Batch{next_block(), next_block(), next_block(), next_block()},
+                             Batch{packed, packed + step, packed + 2 * step, packed + 3 * step},
+                             bytes);
+    }
+  } else if constexpr (Mover::longest <= 64) {
+    for (; left >= 2; left -= 2, packed += 2 * step) {
+      copy_block<Mover, Way>(next_block(), packed, bytes);
+      copy_block<Mover, Way>(next_block(), packed + step, bytes);
+    }
   }
+  for (; left > 0; --left, packed += step) copy_block<Mover, Way>(next_block(), packed, bytes);
 }
 
 template <class Mover, Direction Way>
 void strided(std::byte* buffer, std::byte* packed, const Items& items, int64_t bytes) {
-  const auto [count, stride, packed_stride, offsets] = items;
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) {
-    copy_block<Mover, Way>(buffer + i * stride, packed + i * packed_stride, bytes);
-  }
+  const auto next = [&buffer, stride = items.stride] {
+    return std::exchange(buffer, buffer + stride);
+  };
+  copy_blocks<Mover, Way>(next, packed, items, bytes);
 }
 
 template <class Mover, Direction Way>
 void listed(std::byte* buffer, std::byte* packed, const Items& items, int64_t bytes) {
-  const auto [count, stride, packed_stride, offsets] = items;
-#pragma GCC unroll 4
-  for (int64_t i = 0; i < count; ++i) {
-    copy_block<Mover, Way>(buffer + offsets[i], packed + i * packed_stride, bytes);
-  }
+  const std::int32_t* offset = items.offsets;
+  copy_blocks<Mover, Way>([&] { return buffer + *offset++; }, packed, items, bytes);
 }
 
 template <Direction Way>
@@ -123,6 +162,8 @@ CopyKernels first_fit(int64_t bytes) {
 
 template <Direction Way>
 CopyKernels for_length(int64_t bytes) {
+  if (bytes == 12) return first_fit<Way, Exactly<8, 4>>(bytes);   // a point of three floats
+  if (bytes == 24) return first_fit<Way, Exactly<16, 8>>(bytes);  // or of three doubles
   return first_fit<Way, Ends<1>, Ends<2>, Ends<2, 1>, Ends<4>, Ends<4, 4>, Ends<8>, Ends<8, 4>,
                    Ends<8, 8>, Ends<16>, Ends<16, 8>, Ends<16, 16>, Ends<32>, Ends<32, 8>,
                    Ends<32, 16>, Ends<32, 32>, Ends<64, 32>, VectorLoop, LibraryCall>(bytes);

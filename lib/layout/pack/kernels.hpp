@@ -1,12 +1,11 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
-#include "support/checked.hpp"
+#include "layout/pack/shuffle.hpp"
 
 namespace mpibench::layout {
 
@@ -23,14 +22,6 @@ struct RaggedBlocks {
   int64_t count;
   const int64_t* offsets;
   const int64_t* starts;  // in the packed buffer, and the end of the last
-};
-
-/// The bytes that a shuffle takes from each window of the user's buffer.
-struct Shuffle {
-  static constexpr int64_t window = 16;
-
-  std::array<std::uint8_t, window> sources{};
-  int64_t items = 0;  // in a window
 };
 
 /// Copies in one direction. None touches a byte outside the blocks.
@@ -55,7 +46,7 @@ CopyKernels copy_kernels(Direction direction, int64_t block_bytes);
 /// Null if the instruction set has nothing better than copying block by block.
 VectorKernel strided_kernel(Direction direction, int64_t block_bytes, int64_t stride);
 /// Packs by a Shuffle. Null if the instruction set has no such instruction.
-VectorKernel shuffle_kernel();
+VectorKernel shuffle_kernel(int windows);
 
 /// Those that were compiled and that this CPU has, best first.
 std::vector<std::string> instruction_sets();

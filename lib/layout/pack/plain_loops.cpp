@@ -1,3 +1,5 @@
+#include "layout/pack/loop_options.hpp"
+// The options have to come first.
 #include "layout/pack/plain_loops.hpp"
 
 #include <cstring>
@@ -7,70 +9,81 @@ namespace {
 
 constexpr int64_t any_length = 0;
 
-/// With a constant length, memcpy is no call: it compiles to the moves of `out[k] = in[i]`, and
-/// unlike those it is allowed at any alignment.
+/// A place in the user's buffer and one in the packed buffer.
+template <bool Packing>
+struct Cursor {
+  const std::byte* from;
+  std::byte* to;
+
+  Cursor moved(int64_t in_buffer, int64_t in_packed) const {
+    return {from + (Packing ? in_buffer : in_packed), to + (Packing ? in_packed : in_buffer)};
+  }
+};
+
 template <int64_t Bytes, bool Packing>
 struct Loops {
-  static void copy(const std::byte* from, std::byte* to, int64_t at, int64_t packed_at,
-                   int64_t bytes) {
-    std::memcpy(to + (Packing ? packed_at : at), from + (Packing ? at : packed_at),
-                Bytes == any_length ? bytes : Bytes);
+  using At = Cursor<Packing>;
+  using Loop = LoopNest::Loop;
+
+  /// With a constant length, memcpy is no call: it compiles to the moves of `out[k] = in[i]`, and
+  /// unlike those it is allowed at any alignment.
+  static void copy(At at, int64_t bytes) {
+    std::memcpy(at.to, at.from, Bytes == any_length ? bytes : Bytes);
   }
 
-  template <class Inner>
-  static void outer_loops(const LoopNest& nest, Inner inner) {
-    const LoopNest::Loop planes = nest.loops[0];
-    const LoopNest::Loop rows = nest.loops[1];
-    const int64_t offset = nest.offset;
-    const int64_t packed_offset = nest.packed_offset;
-    for (int64_t k = 0; k < planes.count; ++k) {
-      for (int64_t j = 0; j < rows.count; ++j) {
-        inner(offset + k * planes.stride + j * rows.stride,
-              packed_offset + k * planes.packed_stride + j * rows.packed_stride);
-      }
+  template <class Body>
+  static void each(Loop loop, At at, Body body) {
+    for (int64_t left = loop.count; left > 0; --left) {
+      body(at);
+      at = at.moved(loop.stride, loop.packed_stride);
     }
   }
 
+  /// Runs the innermost loop, within the two outer ones if the nest has any.
+  template <bool Nested, class Innermost>
+  static void run(const LoopNest& nest, At origin, Innermost innermost) {
+    origin = origin.moved(nest.offset, nest.packed_offset);
+    if constexpr (Nested) {
+      each(nest.loops[0], origin, [&](At plane) { each(nest.loops[1], plane, innermost); });
+    } else {
+      innermost(origin);
+    }
+  }
+
+  template <bool Nested>
   static void strided(const LoopNest& nest, const std::byte* from, std::byte* to) {
-    const LoopNest::Loop loop = nest.loops[2];
-    const int64_t bytes = nest.block_bytes;
-    outer_loops(nest, [=](int64_t at, int64_t packed_at) {
-      for (int64_t i = 0; i < loop.count; ++i) {
-        copy(from, to, at + i * loop.stride, packed_at + i * loop.packed_stride, bytes);
-      }
+    run<Nested>(nest, {from, to}, [loop = nest.loops[2], bytes = nest.block_bytes](At row) {
+      each(loop, row, [bytes](At block) { copy(block, bytes); });
     });
   }
 
+  template <bool Nested>
   static void indexed(const LoopNest& nest, const std::byte* from, std::byte* to) {
-    const LoopNest::Loop loop = nest.loops[2];
-    const int64_t bytes = nest.block_bytes;
-    const int* index = nest.index.data();
-    outer_loops(nest, [=](int64_t at, int64_t packed_at) {
-      for (int64_t i = 0; i < loop.count; ++i) {
-        copy(from, to, at + index[i], packed_at + i * loop.packed_stride, bytes);
+    const int64_t packed_stride = nest.loops[2].packed_stride;
+    run<Nested>(nest, {from, to}, [&, bytes = nest.block_bytes](At at) {
+      for (const int offset : nest.index) {
+        copy(at.moved(offset, 0), bytes);
+        at = at.moved(0, packed_stride);
       }
     });
   }
 
   static void ragged(const LoopNest& nest, const std::byte* from, std::byte* to) {
-    const int64_t count = nest.loops[2].count;
     const int64_t bytes = Bytes == any_length ? nest.block_bytes : Bytes;
-    const int* index = nest.index.data();
-    const int* lengths = nest.lengths.data();
-    outer_loops(nest, [=](int64_t at, int64_t packed_at) {
-      for (int64_t i = 0; i < count; ++i) {
-        const int64_t first = at + index[i];
-        const int64_t end = first + lengths[i] * bytes;
-        for (int64_t next = first; next < end; next += bytes, packed_at += bytes) {
-          copy(from, to, next, packed_at, bytes);
-        }
+    run<true>(nest, {from, to}, [&](At at) {
+      const int* length = nest.lengths.data();
+      for (const int offset : nest.index) {
+        each({*length, bytes, bytes}, at.moved(offset, 0), [=](At block) { copy(block, bytes); });
+        at = at.moved(0, *length++ * bytes);
       }
     });
   }
 
   static LoopNest::Copy choose(const LoopNest& nest) {
-    if (nest.index.empty()) return strided;
-    return nest.lengths.empty() ? indexed : ragged;
+    const bool nested = nest.loops[1].count > 1;
+    if (nest.index.empty()) return nested ? strided<true> : strided<false>;
+    if (nest.lengths.empty()) return nested ? indexed<true> : indexed<false>;
+    return ragged;
   }
 };
 

@@ -1,7 +1,6 @@
 #include "layout/pack/step.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 namespace mpibench::layout {
@@ -12,28 +11,6 @@ using Kind = Pattern::Kind;
 constexpr int64_t most_record_runs = 12;
 constexpr int64_t most_record_bytes = 1024;
 
-/// Has no items unless one shuffle replaces at least two moves.
-Shuffle shuffle_for(const Pattern& strided) {
-  const Pattern& item = strided.item();
-  const int64_t span = item.bounds.upper;
-  if (item.bounds.lower != 0 || span > Shuffle::window || item.size > span ||
-      strided.stride < span) {
-    return {};
-  }
-  Shuffle shuffle{.items = (Shuffle::window - span) / strided.stride + 1};
-  int moves = 0;
-  size_t next = 0;
-  for (int64_t i = 0; i < shuffle.items; ++i) {
-    for_each_run(item, i * strided.stride, [&](int64_t offset, int64_t bytes) {
-      moves += std::has_single_bit(static_cast<uint64_t>(bytes)) ? 1 : 2;
-      for (int64_t byte = 0; byte < bytes; ++byte) {
-        shuffle.sources.at(next++) = static_cast<std::uint8_t>(offset + byte);
-      }
-    });
-  }
-  return moves >= 2 ? shuffle : Shuffle{};
-}
-
 void choose_vector_kernels(const Pattern& strided, TunedPacker::Step& step) {
   if (strided.item().kind == Kind::run) {
     for (const Direction way : {packing, unpacking}) {
@@ -42,7 +19,18 @@ void choose_vector_kernels(const Pattern& strided, TunedPacker::Step& step) {
   }
   if (step.vector[packing] != nullptr) return;
   step.shuffle = shuffle_for(strided);
-  if (step.shuffle.items > 0) step.vector[packing] = shuffle_kernel();
+  if (step.shuffle.windows > 0) step.vector[packing] = shuffle_kernel(step.shuffle.windows);
+}
+
+void choose_direct_call(TunedPacker::Step& step) {
+  if (step.item().kind != Kind::run) return;
+  const bool listed = step.kind == Kind::listed;
+  step.block = step.item().size;
+  step.all = {step.count, step.stride, step.block, listed ? step.index.data() : nullptr};
+  for (const Direction way : {packing, unpacking}) {
+    const CopyKernels& kernels = step.item().copy[way];
+    if (step.vector[way] == nullptr) step.direct[way] = listed ? kernels.listed : kernels.strided;
+  }
 }
 
 }  // namespace
@@ -84,6 +72,7 @@ TunedPacker::Step::Step(Pattern pattern)
       break;
   }
   for (Pattern& part : pattern.parts) parts.emplace_back(std::move(part));
+  if (kind == Kind::strided || kind == Kind::listed) choose_direct_call(*this);
 }
 
 }  // namespace mpibench::layout

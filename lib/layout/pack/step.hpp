@@ -12,6 +12,7 @@ namespace mpibench::layout {
 /// A node of a pattern, with the kernels that copy it. Arrays of two go by Direction.
 struct TunedPacker::Step {
   explicit Step(Pattern pattern);
+  Step(Step&&) = default;  // no copies, since `all` points into `index`
 
   const Step& item() const { return parts.front(); }
 
@@ -25,6 +26,10 @@ struct TunedPacker::Step {
   std::array<CopyKernels, 2> copy;       // of a run
   std::array<VectorKernel, 2> vector{};  // of a strided step
   Shuffle shuffle;
+  /// Of a step that one kernel call copies whole, and that call's arguments.
+  std::array<CopyKernels::Blocks, 2> direct{};
+  Items all;
+  int64_t block = 0;
   std::vector<std::int32_t> index;  // of a listed step
   std::vector<int64_t> offsets;     // of a ragged step
   std::vector<int64_t> starts;      // where each ragged entry or part begins when packed; the end

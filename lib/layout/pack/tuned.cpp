@@ -20,8 +20,11 @@ constexpr int64_t transposed_tile = 8;
 template <Direction Way>
 struct Copier {
   static void whole(const Step& step, std::byte* buffer, std::byte* packed) {
-    if (step.kind == Kind::run) return bytes(buffer, packed, step.size);
-    entries(step, buffer, packed, 0, step.count);
+    if (step.kind != Kind::sequence) return single(step, buffer, packed);
+    for (const Step& part : step.parts) {
+      single(part, buffer + part.offset, packed);
+      packed += part.size;
+    }
   }
 
   /// The packed bytes from `begin` up to `end`: whole entries between two that may be cut.
@@ -50,6 +53,12 @@ struct Copier {
   }
 
  private:
+  static void single(const Step& step, std::byte* buffer, std::byte* packed) {
+    if (step.direct[Way] != nullptr) return step.direct[Way](buffer, packed, step.all, step.block);
+    if (step.kind == Kind::run) return bytes(buffer, packed, step.size);
+    entries(step, buffer, packed, 0, step.count);
+  }
+
   static void bytes(std::byte* buffer, std::byte* packed, int64_t size) {
     if (size == 0) return;
     std::memcpy(Way == packing ? packed : buffer, Way == packing ? buffer : packed, size);
@@ -109,7 +118,7 @@ struct Copier {
       if (step.kind == Kind::ragged) {
         repeat(item, buffer + step.offsets[i], packed, {size / item.size, step.stride, item.size});
       } else {
-        whole(step.parts[i], buffer + step.parts[i].offset, packed);
+        single(step.parts[i], buffer + step.parts[i].offset, packed);
       }
       packed += size;
     }
@@ -125,8 +134,8 @@ struct Copier {
     if (const int64_t tile = tile_for(step, items); tile > 1) {
       return inside_out(step, buffer, packed, items, tile);
     }
-    for (int64_t i = 0; i < items.count; ++i) {
-      entries(step, buffer + position(items, i), packed + i * items.packed_stride, 0, step.count);
+    for (int64_t i = 0; i < items.count; ++i, packed += items.packed_stride) {
+      whole(step, buffer + position(items, i), packed);
     }
   }
 

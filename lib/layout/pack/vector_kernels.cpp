@@ -3,6 +3,9 @@
 
 #include "layout/pack/targets.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "layout/pack/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -17,7 +20,7 @@ namespace mpibench::layout::HWY_NAMESPACE {
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
 VectorKernel choose_strided_kernel(Direction, int64_t, int64_t) { return nullptr; }
-VectorKernel choose_shuffle_kernel() { return nullptr; }
+VectorKernel choose_shuffle_kernel(int) { return nullptr; }
 
 #else
 namespace {
@@ -71,22 +74,41 @@ int64_t unpack_every_second(std::byte* buffer, std::byte* packed, const Items& i
   return end;
 }
 
-/// Each store runs past its own items, into bytes that later ones overwrite.
+/// One vector of the period, in each of `periods`. Its shuffles stay in registers.
+template <int Windows>
+HWY_INLINE void shuffle_periods(const Shuffle::Window* first, const std::byte* buffer,
+                                int64_t stride, std::byte* packed, int64_t packed_stride,
+                                int64_t periods) {
+  const hn::Full128<uint8_t> d;
+  std::array<Shuffle::Window, Windows> windows;
+  std::copy_n(first, Windows, windows.begin());
+  for (; periods > 0; --periods, buffer += stride, packed += packed_stride) {
+    auto gathered = hn::Zero(d);
+#pragma GCC unroll 8
+    for (const Shuffle::Window& window : windows) {
+      const auto bytes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(buffer) + window.offset);
+      gathered = hn::Or(gathered, hn::TableLookupBytesOr0(bytes, hn::LoadU(d, window.take.data())));
+    }
+    hn::StoreU(gathered, d, reinterpret_cast<uint8_t*>(packed));
+  }
+}
+
+template <int Windows>
 int64_t pack_shuffled(std::byte* buffer, std::byte* packed, const Items& items,
                       const Shuffle& shuffle) {
-  const hn::Full128<uint8_t> d;
-  const auto sources = hn::LoadU(d, shuffle.sources.data());
-  const auto [count, stride, packed_stride, offsets] = items;
-  const int64_t step = shuffle.items;
-  // Items don't overlap, so where a window of packed bytes remains, one of the buffer does too.
-  const int64_t last = count - (Shuffle::window + packed_stride - 1) / packed_stride;
-  int64_t i = 0;
-  for (; i <= last; i += step) {
-    const auto window = hn::LoadU(d, reinterpret_cast<const uint8_t*>(buffer) + i * stride);
-    hn::StoreU(hn::TableLookupBytes(window, sources), d,
-               reinterpret_cast<uint8_t*>(packed) + i * packed_stride);
+  const int64_t stride = shuffle.items * items.stride;
+  const int64_t packed_stride = shuffle.items * items.packed_stride;
+  const int64_t periods = std::max<int64_t>(items.count - shuffle.spare_items, 0) / shuffle.items;
+  const int64_t vectors = packed_stride / Shuffle::width;
+  const int64_t tile = vectors == 1 ? periods : 32;  // what is read again stays in L1
+  for (int64_t first = 0; first < periods; first += tile) {
+    for (int64_t i = 0; i < vectors; ++i) {
+      shuffle_periods<Windows>(&shuffle.plan[i * Windows], buffer + first * stride, stride,
+                               packed + first * packed_stride + i * Shuffle::width, packed_stride,
+                               std::min(tile, periods - first));
+    }
   }
-  return i;
+  return periods * shuffle.items;
 }
 
 template <class Lane>
@@ -111,7 +133,12 @@ VectorKernel choose_strided_kernel(Direction direction, int64_t bytes, int64_t s
   return nullptr;
 }
 
-VectorKernel choose_shuffle_kernel() { return pack_shuffled; }
+VectorKernel choose_shuffle_kernel(int windows) {
+  constexpr std::array<VectorKernel, Shuffle::most_windows> kernels{
+      pack_shuffled<1>, pack_shuffled<2>, pack_shuffled<3>, pack_shuffled<4>,
+      pack_shuffled<5>, pack_shuffled<6>, pack_shuffled<7>, pack_shuffled<8>};
+  return kernels.at(windows - 1);
+}
 
 #endif
 
@@ -128,7 +155,9 @@ VectorKernel strided_kernel(Direction direction, int64_t block_bytes, int64_t st
   return HWY_DYNAMIC_DISPATCH(choose_strided_kernel)(direction, block_bytes, stride);
 }
 
-VectorKernel shuffle_kernel() { return HWY_DYNAMIC_DISPATCH(choose_shuffle_kernel)(); }
+VectorKernel shuffle_kernel(int windows) {
+  return HWY_DYNAMIC_DISPATCH(choose_shuffle_kernel)(windows);
+}
 
 }  // namespace mpibench::layout
 #endif

@@ -97,10 +97,10 @@ const std::vector<Case>& cases() {
       bytes(9, block, block + 3);
       made.emplace_back(fmt::format("{{kind=indexed,count=7,block={},of=i8}}", block), random);
     }
-    for (const int64_t block : {255, 2048, 2049}) bytes(3, block, -2 * block);
+    for (const int64_t block : {255, 512, 513}) bytes(3, block, -2 * block);
     for (const int64_t block : {1, 2, 3, 4, 8}) {
-      for (const int64_t step : {2, 3, 4, 5}) {
-        for (const int64_t count : {2, 15, 16, 17, 64, 65, 130}) bytes(count, block, step * block);
+      for (const int64_t step : {2, 3, 4, 5, 6, 7, 9}) {
+        for (const int64_t count : {2, 16, 17, 64, 65, 130}) bytes(count, block, step * block);
       }
     }
     for (const char* text :
