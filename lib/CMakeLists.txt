@@ -14,6 +14,10 @@ mpibench_library(measure PUBLIC mpibench::mpi mpibench::results mpibench::stats 
 mpibench_library(scenario PUBLIC mpibench::measure mpibench::layout mpibench::toml)
 # Objects, not an archive: nothing refers to an experiment, so a linker would drop it.
 mpibench_library(experiments OBJECT PUBLIC mpibench::scenario)
+mpibench_library(kernels PUBLIC mpibench::scenario PRIVATE benchmark::benchmark)
+# Version 1.8 wants a unit, which 1.7 refuses.
+target_compile_definitions(mpibench_kernels PRIVATE
+  MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
 mpibench_library(run PUBLIC mpibench::scenario mpibench::analysis
                  PRIVATE nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
