@@ -9,21 +9,28 @@
 
 #include "measure/clock.hpp"
 #include "stats/median.hpp"
-#include "support/random.hpp"
 
 namespace mpibench::measure {
 namespace {
 
-constexpr size_t copy_bytes = 1 << 20;
+/// Small enough to stay in the core's own cache, and to be read many times at a short point.
+constexpr size_t copy_bytes = 128 << 10;
 constexpr size_t page_bytes = 4096;
 
-double integer_loop_ns() {
-  constexpr int steps = 1024;
-  static volatile std::uint64_t state = 1;
+/// Independent sums that fill the core's integer units. One dependent chain would show the clock
+/// rate alone, and miss a busy sibling hyperthread, which slows MPI's code by a quarter.
+/// Aligned, so that where the linker puts the loop does not move the reading.
+[[gnu::noinline, gnu::aligned(64)]] double integer_loop_ns() {
+  constexpr int steps = 2048;
+  std::array<std::uint64_t, 8> sums{};
   const double start = now();
-  std::uint64_t x = state;
-  for (int i = 0; i < steps; ++i) x = mix(x);
-  state = x;
+  for (int i = 0; i < steps; ++i) {
+#pragma GCC unroll 8
+    for (std::uint64_t& sum : sums) {
+      sum = (sum + i) ^ 0x55;
+      asm volatile("" : "+r"(sum));  // keeps it a scalar sum in a register
+    }
+  }
   return (now() - start) / steps * 1e9;
 }
 
