@@ -13,3 +13,7 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS interpose/*.cpp)
 add_library(interpose MODULE ${sources})
 target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
+
+add_executable(written_loops targets/written_loops.cpp)
+target_link_libraries(written_loops PRIVATE mpibench::scenario)
+target_compile_options(written_loops PRIVATE -falign-loops=32)  # as lib/layout has
