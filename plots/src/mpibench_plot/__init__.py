@@ -1,0 +1,3 @@
+"""Figures and an HTML report from mpibench's result files."""
+
+__version__ = "0.1.0"

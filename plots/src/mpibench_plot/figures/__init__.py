@@ -1,0 +1,1 @@
+"""Series and findings in, PNG, SVG and PDF out."""

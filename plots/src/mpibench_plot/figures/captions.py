@@ -1,0 +1,50 @@
+"""The words around the figure of some series."""
+
+from collections.abc import Sequence
+
+from .. import text
+from ..groups import distinct
+from ..results import remarks
+from ..results.row import Row, format_pairs
+from ..results.series import Series
+from .panel import Caption
+
+
+def _count(values: Sequence[int], word: str) -> str:
+    low, high = min(values), max(values)
+    return text.plural(high, word) if low == high else f"{low} to {high} {word}s"
+
+
+def setting_of(rows: Sequence[Row]) -> str:
+    """Such as: cluster-a (MPICH 4.0.2) · 8 ranks on 2 nodes · 5 launches."""
+    sites = distinct(row.site for row in rows)
+    team = _count([row.ranks for row in rows], "rank")
+    if all(row.nodes for row in rows):
+        team += " on " + _count([row.nodes for row in rows], "node")
+    where = str(sites[0]) if len(sites) == 1 else f"{len(sites)} systems"
+    return f"{where} · {team} · {text.plural(len({row.run_id for row in rows}), 'launch')}"
+
+
+def shared_traits(family: Sequence[Series]) -> dict[str, str]:
+    traits = family[0].traits.items()
+    return {key: value for key, value in traits if all(s.traits.get(key) == value for s in family)}
+
+
+def title_of(family: Sequence[Series], *details: str) -> str:
+    parts = [part for part in (format_pairs(shared_traits(family)), *details) if part]
+    return family[0].key.benchmark + (f": {', '.join(parts)}" if parts else "")
+
+
+def spread_note(family: Sequence[Series], marks: str) -> str:
+    """Says what the bands or whiskers are, which depends on the number of launches."""
+    repeated = {len(point.rows) > 1 for series in family for point in series.points.values()}
+    if repeated == {False}:
+        return f"Medians, with 95% intervals as {marks}."
+    single = " (the 95% interval where there is one launch)" if False in repeated else ""
+    return f"Medians over the launches, with their range as {marks}{single}."
+
+
+def caption_of(family: Sequence[Series], rows: Sequence[Row], title: str, key: str) -> Caption:
+    """`rows` are those that are drawn, and `key` says how to read them."""
+    subtitles = [setting_of(rows), format_pairs(family[0].shared_params)]
+    return Caption(title, subtitles, remarks.alerts(rows), [key, *remarks.notes(rows)])

@@ -1,0 +1,83 @@
+"""The change of each point between a baseline and a candidate, from `mpibench compare`."""
+
+from collections.abc import Sequence
+
+from .. import text
+from ..groups import even_batches, group_by
+from ..results.reader import Json
+from ..results.row import format_pairs, parse_pairs
+from ..results.series import UNKNOWN_DEFAULT, Estimate
+from .bars import Bar, BarPanel, Group
+from .panel import Caption, EmptyPanel, Panel
+from .style import Style
+
+_MOST_BARS = 40
+_VERDICTS = {
+    "regressed": Style("#d55e00", "D", ""),
+    "improved": Style("#0072b2", "s", ""),
+    "inconclusive": Style("#e69f00", "o", "", hollow=True),
+    "unchanged": Style("#7d8792", "o", ""),
+}
+
+
+def varying_settings(points: Sequence[Json]) -> list[str]:
+    """For each point, the parameters and ranks in which its benchmark's points differ."""
+    settings = [{**parse_pairs(p["params"]), "ranks": str(p["ranks"])} for p in points]
+    varying = {}
+    for name, own in group_by(range(len(points)), lambda i: str(points[i]["benchmark"])).items():
+        keys = sorted({key for i in own for key in settings[i]})
+        varying[name] = [key for key in keys if len({settings[i].get(key) for i in own}) > 1]
+    return [
+        format_pairs({key: own.get(key, UNKNOWN_DEFAULT) for key in varying[point["benchmark"]]})
+        for point, own in zip(points, settings, strict=True)
+    ]
+
+
+def point_labels(points: Sequence[Json]) -> list[str]:
+    return [
+        " ".join(filter(None, [f"{p['benchmark']}/{p['method']}", setting, text.size(p["bytes"])]))
+        for p, setting in zip(points, varying_settings(points), strict=True)
+    ]
+
+
+def _as_change(ratio: float) -> str:
+    return text.percent(ratio - 1).replace(".0%", "%")
+
+
+def _bar(point: Json, label: str) -> Bar:
+    ends = (point[key] for key in ("change", "change_low", "change_high"))
+    ratio = Estimate(*(max(1 + (point["change"] if end is None else end), 1e-6) for end in ends))
+    verdict = point["verdict"]
+    figures = (text.percent(point["change"]),)
+    return Bar(label, ratio, _VERDICTS[verdict], figures, bold=verdict == "regressed")
+
+
+def _caption(comparison: Json, title: str) -> Caption:
+    gaps = comparison["gaps"]
+    remarks = [f"{g['status']}: {label}" for g, label in zip(gaps, point_labels(gaps), strict=True)]
+    alerts = [remark for gap, remark in zip(gaps, remarks, strict=True) if gap["fails_gate"]]
+    threshold = f"{100 * comparison['threshold']:g}%"
+    key = f"Whiskers: intervals across launches. Shaded: within the threshold of {threshold}."
+    notes = [key, *comparison["notices"], *(remark for remark in remarks if remark not in alerts)]
+    if comparison["machine_changed"]:
+        alerts.insert(0, "the machine changed between the two sides")
+    return Caption(title, [comparison["summary"]], alerts, notes, list(_VERDICTS.items()))
+
+
+def change_panels(comparison: Json) -> list[Panel]:
+    """Worst first."""
+    points = comparison["points"]
+    bars = [_bar(point, label) for point, label in zip(points, point_labels(points), strict=True)]
+    if not bars:
+        return [EmptyPanel(_caption(comparison, "Change in time"))]
+    parts = even_batches(bars, _MOST_BARS)
+    return [
+        BarPanel(
+            _caption(comparison, "Change in time" + f" ({n} of {len(parts)})" * (len(parts) > 1)),
+            [Group("", list(part))],
+            "candidate against baseline; right is slower",
+            _as_change,
+            tolerance=comparison["threshold"],
+        )
+        for n, part in enumerate(parts, start=1)
+    ]

@@ -1,0 +1,133 @@
+"""Times over launches with their steps, from `mpibench history`."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matplotlib.axes import Axes
+
+from .. import text
+from ..groups import distinct, group_by
+from ..results.reader import Json
+from ..results.row import Site, format_pairs
+from ..results.series import Estimate
+from .change import varying_settings
+from .curves import LEFT, PLOT_WIDTH, chart_axes, scale_values
+from .panel import Area, Caption, Panel
+from .scales import Ticks, set_ticks
+from .style import INK, Style, method_styles
+
+_HEIGHT = 2.5
+_MOST_TICKS = 6
+_MOST_MARKERS = 80
+
+
+def _site_of(launch: Json) -> Site:
+    return Site(launch["system"], launch["mpi_library"])
+
+
+@dataclass
+class HistoryPanel(Panel):
+    benchmark: str
+    launches: Sequence[Json]
+    methods: Sequence[Json]
+    """The command's `series` of one point."""
+
+    @property
+    def largest_step(self) -> float:
+        changes = (step["change"] for own in self.methods for step in own["steps"])
+        return max((abs(math.log1p(change)) for change in changes), default=0)
+
+    def body_height(self) -> float:
+        return _HEIGHT + 0.68
+
+    def draw_body(self, area: Area) -> None:
+        axes = chart_axes(area, "time per operation", _HEIGHT)
+        times = [Estimate(t, t, t) for own in self.methods for t in own["median_us"]]
+        scale_values(axes, times, text.short_time)
+        shown = sorted({launch for own in self.methods for launch in own["launches"]})
+        set_ticks(axes.xaxis, self._ticks(shown))
+        axes.set_xlim(shown[0] - 0.6, shown[-1] + 0.6)
+        styles = method_styles([own["method"] for own in self.methods])
+        for own in self.methods:
+            self._draw_times(axes, own, styles[own["method"]])
+            self._draw_steps(axes, own, styles[own["method"]])
+        area.text(LEFT + PLOT_WIDTH / 2, _HEIGHT + 0.5, "launches, in order (UTC)", ha="center")
+
+    def _ticks(self, shown: list[int]) -> Ticks:
+        chosen = shown[:: math.ceil(len(shown) / _MOST_TICKS)]
+        stamps = [self.launches[at]["timestamp"] for at in chosen]
+        end = 16 if len({stamp[:16] for stamp in stamps}) == len(stamps) else 19
+        labels = [f"{stamp[:10]}\n{stamp[11:end]}" for stamp in stamps]
+        return list(zip(chosen, labels, strict=True))
+
+    def _draw_times(self, axes: Axes, own: Json, style: Style) -> None:
+        """The line breaks where the system or library changes."""
+        keywords = style.keywords() | {"linewidth": 0.9}
+        keywords["markersize"] *= 1 if len(own["launches"]) <= _MOST_MARKERS else 0.4
+        timings = zip(own["launches"], own["median_us"], strict=True)
+        for _, run in itertools.groupby(timings, lambda timing: _site_of(self.launches[timing[0]])):
+            axes.plot(*zip(*run, strict=True), **keywords)
+
+    def _draw_steps(self, axes: Axes, own: Json, style: Style) -> None:
+        steps = own["steps"]
+        edges = [own["launches"][0], *(s["launch"] - 0.5 for s in steps), own["launches"][-1]]
+        for start, at, end, step in zip(edges, edges[1:], edges[2:], steps, strict=False):
+            before, after = step["before_us"], step["after_us"]
+            levels = [before, before, after, after]
+            axes.plot([start, at, at, end], levels, color=style.colour, linewidth=4, alpha=0.3)
+            axes.axvline(at, color=INK, linewidth=0.9, linestyle=(0, (1, 2)))
+            axes.annotate(
+                text.percent(step["change"]),
+                (at, math.sqrt(before * after)),
+                ha="center",
+                va="center",
+                size=8,
+                weight="bold",
+                color=style.ink,
+                bbox={"boxstyle": "round,pad=0.25", "facecolor": style.colour, "linewidth": 0},
+            )
+
+
+def _step_note(step: Json, method: str, launches: Sequence[Json]) -> str:
+    launch = launches[step["launch"]]
+    tags = f" ({format_pairs(launch['tags'])})" if launch["tags"] else ""
+    return f"{method}: {text.percent(step['change'])} from launch {launch['run_id']}{tags}"
+
+
+def _panel(methods: Sequence[Json], setting: str, launches: Sequence[Json]) -> HistoryPanel:
+    first = methods[0]
+    shown = sorted({launch for own in methods for launch in own["launches"]})
+    sites = distinct(str(_site_of(launches[at])) for at in shown)
+    title = f"{first['benchmark']}: " + ", ".join(
+        filter(None, [setting, text.size(first["bytes"])])
+    )
+    counts = [text.plural(first["ranks"], "rank"), text.plural(len(shown), "launch")]
+    steps = [_step_note(s, own["method"], launches) for own in methods for s in own["steps"]]
+    caption = Caption(
+        title,
+        [" · ".join([text.some_of(sites, 3), *counts])],
+        notes=["Each mark is a launch's median." + " Dotted: steps." * bool(steps), *steps],
+        legend=list(method_styles([own["method"] for own in methods]).items()),
+    )
+    if len(sites) > 1:
+        caption.notes[0] += " Lines break where the system or library changes."
+    return HistoryPanel(caption, first["benchmark"], launches, methods)
+
+
+def history_panels(history: Json, every_size: bool = False) -> list[HistoryPanel]:
+    """The points with a step, largest first; then each series' smallest and largest size."""
+    timed = [own for own in history["series"] if own["launches"] and not own["refined"]]
+    by_series = group_by(
+        zip(timed, varying_settings(timed), strict=True),
+        lambda pair: (pair[0]["benchmark"], pair[0]["experiment"], pair[1]),
+    )
+    panels = []
+    for (_, _, setting), pairs in by_series.items():
+        by_size = group_by((own for own, _ in pairs), lambda own: int(own["bytes"]))
+        for size, methods in sorted(by_size.items()):
+            is_end = size in (min(by_size), max(by_size))
+            if every_size or is_end or any(own["steps"] for own in methods):
+                panels.append(_panel(methods, setting, history["launches"]))
+    return sorted(panels, key=lambda panel: -panel.largest_step)

@@ -1,0 +1,193 @@
+"""Heat maps of the links between hosts."""
+
+import math
+import statistics
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm, to_hex
+from matplotlib.patches import Rectangle
+
+from .. import text
+from ..groups import group_by
+from ..results import remarks
+from ..results.reader import Json
+from ..results.row import Row, Site, format_pairs, parse_pairs
+from .fitting import shortened, width_of
+from .panel import MARGIN, WIDTH, Area, Caption, EmptyPanel, Panel
+from .scales import log_ticks, set_ticks
+from .style import ALERT, Style
+
+Pair = frozenset[str]
+
+_LATENCY_BELOW = 16 * 1024
+_MOST_WITH_FIGURES = 10
+_MOST_WITH_FRAMES = 48
+_MOST_LABELS = 40
+_WIDEST_LABEL = 1.5
+_SCALE_WIDTH = 1.05
+_LEAST_SPAN = 2  # so that an even network looks even
+
+
+@dataclass
+class LinkPanel(Panel):
+    hosts: list[str]
+    values: dict[Pair, float]
+    """Times in µs, or rates in MB/s."""
+    of_rates: bool
+    slow: set[Pair]
+    failed: set[Pair]
+    named: set[str]
+    """The hosts that a finding names."""
+
+    @property
+    def _font_size(self) -> float:
+        return 8.5 if len(self.hosts) <= 24 else 6.5
+
+    @property
+    def _label_width(self) -> float:
+        widest = max(width_of(host, self._font_size, bold=True) for host in self.hosts)
+        return min(widest, _WIDEST_LABEL) + 0.1
+
+    @property
+    def _side(self) -> float:
+        return min(WIDTH - 2 * MARGIN - self._label_width - _SCALE_WIDTH, 0.9 * len(self.hosts))
+
+    @property
+    def _labels_fit_across(self) -> bool:
+        return self._label_width < self._side / len(self.hosts)
+
+    def body_height(self) -> float:
+        return self._side + (0.32 if self._labels_fit_across else self._label_width + 0.1)
+
+    def _colours(self) -> ScalarMappable:
+        """Light is fast and dark is slow, for times and rates alike."""
+        low, high = min(self.values.values()), max(self.values.values())
+        if self.of_rates:
+            return ScalarMappable(LogNorm(min(low, high / _LEAST_SPAN), high), "cividis")
+        return ScalarMappable(LogNorm(low, max(high, low * _LEAST_SPAN)), colormaps["cividis_r"])
+
+    def draw_body(self, area: Area) -> None:
+        left, colours = MARGIN + self._label_width, self._colours()
+        axes = area.axes(left, 0, self._side, self._side)
+        place = {host: at for at, host in enumerate(self.hosts)}
+        matrix = np.full((len(place), len(place)), np.nan)
+        for pair, value in self.values.items():
+            a, b = place[min(pair)], place[max(pair)]
+            matrix[a, b] = matrix[b, a] = value
+        axes.set_facecolor("#f0f2f5")
+        axes.imshow(matrix, colours.cmap, colours.norm, interpolation="none", aspect="auto")
+        self._label_hosts(axes)
+        for pair in sorted({*self.values, *self.failed}, key=sorted):
+            a, b = place[min(pair)], place[max(pair)]
+            for x, y in ((a, b), (b, a)):
+                self._mark_cell(axes, x, y, pair, colours)
+        self._draw_scale(area.axes(left + self._side + 0.14, 0, 0.13, self._side), colours)
+
+    def _label_hosts(self, axes: Axes) -> None:
+        """On a large map, the named hosts and as many others as fit."""
+        step = math.ceil(len(self.hosts) / _MOST_LABELS)
+        shown: list[int] = []
+        for at in sorted(range(len(self.hosts)), key=lambda i: self.hosts[i] not in self.named):
+            if all(abs(at - other) >= step for other in shown):
+                shown.append(at)
+        labels = [shortened(self.hosts[at], _WIDEST_LABEL, self._font_size) for at in shown]
+        for axis in (axes.xaxis, axes.yaxis):
+            set_ticks(axis, list(zip(shown, labels, strict=True)))
+            axis.set_tick_params(labelsize=self._font_size)
+            for at, label in zip(shown, axis.get_ticklabels(), strict=True):
+                if self.hosts[at] in self.named:
+                    label.set(color=ALERT, weight="bold")
+        axes.tick_params(axis="x", labelrotation=0 if self._labels_fit_across else 90)
+        axes.spines[:].set_visible(False)
+
+    def _mark_cell(self, axes: Axes, x: int, y: int, pair: Pair, colours: ScalarMappable) -> None:
+        if pair in self.failed:
+            axes.plot([x], [y], marker="x", color=ALERT, markeredgewidth=1.6)
+            return
+        if pair in self.slow and len(self.hosts) <= _MOST_WITH_FRAMES:
+            frame = Rectangle((x - 0.44, y - 0.44), 0.88, 0.88, fill=False, edgecolor="#ff6e54")
+            frame.set_linewidth(min(2, 24 / len(self.hosts)))
+            axes.add_patch(frame)
+        if len(self.hosts) <= _MOST_WITH_FIGURES:
+            value = self.values[pair]
+            ink = Style(to_hex(colours.cmap(float(colours.norm(value))))).ink
+            label = self._spell(value).replace(" ", "\n")
+            size = 8.5 if len(self.hosts) <= 7 else 7
+            axes.text(x, y, label, ha="center", va="center", size=size, color=ink)
+
+    @property
+    def _spell(self) -> Callable[[float], str]:
+        return text.rate if self.of_rates else text.short_time
+
+    def _draw_scale(self, axes: Axes, colours: ScalarMappable) -> None:
+        scale = axes.figure.colorbar(colours, cax=axes)
+        scale.outline.set_visible(False)
+        set_ticks(axes.yaxis, [(at, self._spell(at)) for at in log_ticks(*axes.get_ylim(), 6)])
+
+
+def _params(row: Row) -> str:
+    return format_pairs({k: v for k, v in parse_pairs(row.params).items() if k != "pair"})
+
+
+def _slow_pairs(row: Row, network: Json) -> set[Pair]:
+    return {
+        frozenset((link["host_a"], link["host_b"]))
+        for matrix in network["matrices"]
+        if (matrix["benchmark"], matrix["ranks"]) == (row.benchmark, row.ranks)
+        and (matrix["bytes"], format_pairs(parse_pairs(matrix["params"])))
+        == (row.bytes, _params(row))
+        for link in matrix["links"]
+        if link["slow"]
+    }
+
+
+def _caption(rows: Sequence[Row], hosts: int, of_rates: bool) -> Caption:
+    first = rows[0]
+    launches = len({row.run_id for row in rows})
+    title = (
+        f"{first.benchmark}: {'bandwidth' if of_rates else 'latency'} at {text.size(first.bytes)}"
+    )
+    setting = [str(first.site), first.method, f"{hosts} ends", text.plural(launches, "launch")]
+    key = "Dark is slow; grey was not measured." + (" Medians over launches." * (launches > 1))
+    subtitles = [" · ".join(setting), _params(first)]
+    return Caption(title, subtitles, remarks.alerts(rows), [key, *remarks.notes(rows)])
+
+
+def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
+    by_pair = group_by(rows, lambda row: frozenset((row.host_a, row.host_b)))
+    hosts = sorted({host for pair in by_pair for host in pair}, key=text.natural_order)
+    of_rates = rows[0].bytes >= _LATENCY_BELOW and all(row.mb_per_s for row in rows if row.ok)
+    failed = {p for p, own in by_pair.items() if {r.status for r in own} & {"invalid", "failed"}}
+    values = {
+        pair: statistics.median(found)
+        for pair, own in by_pair.items()
+        if pair not in failed
+        and (found := [(r.mb_per_s if of_rates else r.median_us) or 0 for r in own if r.ok])
+    }
+    caption = _caption(rows, len(hosts), of_rates)
+    if not values:
+        return EmptyPanel(caption)
+    slow = _slow_pairs(rows[0], network) if network else set()
+    faults = network["faults"] if network else []
+    blamed = {host for pair in slow | failed for host in pair}
+    named = {host for fault in faults for host in fault["hosts"]} & blamed
+    caption.notes[0] += " Framed: slow links." * (bool(slow) and len(hosts) <= _MOST_WITH_FRAMES)
+    caption.notes[0] += " Crossed: failed links." * bool(failed)
+    caption.alerts += [
+        f"{fault['kind'].replace('_', ' ')}: {' to '.join(fault['hosts'])}"
+        for fault in faults
+        if named.issuperset(fault["hosts"])
+    ]
+    return LinkPanel(caption, hosts, values, of_rates, slow, failed, named)
+
+
+def link_panels(rows: Sequence[Row], networks: Sequence[Json]) -> list[Panel]:
+    """A map for each size and system. `networks` are the findings of `mpibench links`."""
+    by_site = {Site(network["system"], network["mpi_library"]): network for network in networks}
+    maps = group_by(rows, lambda r: (r.site, r.benchmark, _params(r), r.ranks, r.bytes, r.method))
+    return [_panel(own, by_site.get(own[0].site)) for own in maps.values()]

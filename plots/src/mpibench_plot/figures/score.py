@@ -1,0 +1,51 @@
+"""The scores of systems and the speedups behind them, from `mpibench score`."""
+
+from .. import text
+from ..groups import even_batches, group_by
+from ..results.reader import Json
+from ..results.series import Estimate
+from .bars import Bar, BarPanel, Group
+from .panel import Caption, Panel
+from .style import Style
+
+_MOST_BARS = 32
+
+
+def _bar(system: Json, figure: Json | None, style: Style) -> Bar:
+    if not figure:
+        return Bar(system["name"], None, style, ("none",))
+    value = figure["value"]
+    estimate = Estimate(value, figure["low"] or value, figure["high"] or value)
+    return Bar(system["name"], estimate, style, (text.number(value),))
+
+
+def score_panels(scores: Json, styles: dict[tuple[str, str], Style]) -> list[Panel]:
+    """None where the spec has only limits. `styles` go by system and library."""
+    systems = [(own, styles[own["system"], own["mpi_library"]]) for own in scores["systems"]]
+    reference = next((own["name"] for own, _ in systems if own["reference"]), None)
+    if reference is None or not any(own["score"] for own, _ in systems):
+        return []
+    label = f"speedup over {reference}; right is better"
+    key = ["Whiskers: 95% intervals across launches."]
+    blocking = [
+        f"{own['name']}: {flag['text']}"
+        for own, _ in systems
+        for flag in own["flags"]
+        if flag["blocking"]
+    ]
+    totals = Group("", [_bar(own, own["score"], style) for own, style in systems])
+    caption = Caption("Score", scores["conclusions"], blocking, key)
+    panels: list[Panel] = [BarPanel(caption, [totals], label, text.factor)]
+
+    speedups = [(point, own, style) for own, style in systems for point in own["points"]]
+    groups = [
+        Group(
+            f"{name} (weight {alike[0][0]['weight']:.0%})",
+            [_bar(own, point["speedup"], style) for point, own, style in alike],
+        )
+        for name, alike in group_by(speedups, lambda entry: str(entry[0]["point"])).items()
+    ]
+    for part in even_batches(groups, max(_MOST_BARS // (len(systems) + 1), 1)):
+        caption = Caption("Speedup at each point", alerts=blocking, notes=key)
+        panels.append(BarPanel(caption, list(part), label, text.factor))
+    return panels

@@ -1,0 +1,100 @@
+"""Systems and libraries side by side, one method at a time."""
+
+from collections.abc import Sequence
+
+from .. import text
+from ..groups import distinct, group_by
+from ..results import remarks
+from ..results.row import Site
+from ..results.series import Series
+from .bars import Bar, BarPanel, Group
+from .captions import caption_of, spread_note, title_of
+from .curves import Chart, Curve, CurvePanel, Dot
+from .methods import Stop, curve_of
+from .panel import Caption, Panel
+from .scales import Abscissa
+from .style import Style, nth_style
+
+Rivals = dict[Series, tuple[str, Style]]
+
+
+def _named(family: Sequence[Series], sites: Sequence[Site]) -> Rivals:
+    """A system keeps its colour in every figure. One that ran on two node counts is two rivals."""
+    rivals: Rivals = {}
+    with_nodes = len({series.key.nodes for series in family}) > 1
+    for site, own in group_by(family, lambda series: series.key.site).items():
+        for turn, series in enumerate(own):
+            name = f"{site}, {text.plural(series.key.nodes, 'node')}" if with_nodes else str(site)
+            rivals[series] = (name, nth_style(sites.index(site) + turn * len(sites)))
+    return rivals
+
+
+def _caption(rivals: Rivals, method: str, marks: str) -> Caption:
+    family = list(rivals)
+    rows = {series: [row for row in series.rows if row.method == method] for series in family}
+    drawn = [row for own in rows.values() for row in own]
+    caption = caption_of(family, drawn, title_of(family, method), "")
+    caption.alerts, caption.notes = [], [spread_note(family, marks)]
+    for series, (name, _) in rivals.items():
+        caption.alerts += [f"{name}: {alert}" for alert in remarks.alerts(rows[series])]
+        caption.notes += [f"{name}: {note}" for note in remarks.notes(rows[series])]
+    return caption
+
+
+def _relative(curve: Curve, first: Curve) -> Curve:
+    divisors = {dot.x: dot.y.value for dot in first.dots if dot.y}
+    shared = (dot for dot in curve.dots if dot.x in divisors)
+    return Curve(curve.style, [Dot(d.x, d.y and d.y.over(divisors[d.x])) for d in shared])
+
+
+def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
+    stops = {series: [Stop(size, series, size) for size in sizes] for series in rivals}
+    times = [curve_of(stops[s], method, rivals[s][1], lambda p: p.time) for s in rivals]
+    charts = [Chart("time per operation", text.short_time, times, 2.35)]
+    first, (first_name, _) = next(iter(rivals.items()))
+    if first.key.experiment == "bandwidth":
+        rates = [curve_of(stops[s], method, rivals[s][1], lambda p: p.rate) for s in rivals]
+        charts.append(Chart("throughput", text.rate, rates, 1.45))
+    ratios = [_relative(curve, times[0]) for curve in times]
+    charts.append(Chart(f"time relative to\n{first_name}", text.factor, ratios, 1.45))
+    caption = _caption(rivals, method, "bands")
+    caption.legend = list(rivals.values())
+    return CurvePanel(caption, Abscissa.of_sizes(sizes), [c for c in charts if c.estimates()])
+
+
+def _at_one_size(rivals: Rivals, method: str, size: int) -> Panel:
+    bars = []
+    for series, (name, style) in rivals.items():
+        point = series.points.get((method, size))
+        time = point.time if point else None
+        bars.append(Bar(name, time, style, (text.time(time.value) if time else "no time",)))
+    caption = _caption(rivals, method, "whiskers")
+    groups = [Group(text.size(size), bars)]
+    return BarPanel(caption, groups, "time per operation", text.short_time, of_ratios=False)
+
+
+def _timed_sizes(series: Series, method: str) -> list[int]:
+    points = ((size, series.points.get((method, size))) for size in series.swept_sizes)
+    return [size for size, point in points if point and point.time]
+
+
+def system_panels(
+    family: Sequence[Series], sites: Sequence[Site], every_method: bool = False
+) -> list[Panel]:
+    """For one benchmark: a panel for each method that systems share, or for the first of them."""
+    panels: list[Panel] = []
+    for alike in group_by(family, lambda s: (s.key.experiment, s.key.params, s.key.ranks)).values():
+        alike.sort(key=lambda series: sites.index(series.key.site))
+        methods = [
+            method
+            for method in distinct(method for series in alike for method in series.methods)
+            if len({s.key.site for s in alike if _timed_sizes(s, method)}) > 1
+        ]
+        for method in methods if every_method else methods[:1]:
+            rivals = _named([series for series in alike if method in series.methods], sites)
+            sizes = sorted({size for series in rivals for size in _timed_sizes(series, method)})
+            if len(sizes) > 1:
+                panels.append(_against_size(rivals, method, sizes))
+            else:
+                panels.append(_at_one_size(rivals, method, sizes[0]))
+    return panels

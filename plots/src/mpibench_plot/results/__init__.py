@@ -1,0 +1,1 @@
+"""Result files in, rows and series out."""

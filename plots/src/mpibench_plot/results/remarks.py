@@ -1,0 +1,64 @@
+"""What a reader has to know about rows before trusting their figure."""
+
+from collections.abc import Sequence
+
+from .. import text
+from ..groups import distinct, group_by
+from .row import Row
+
+WARNINGS = {
+    "oversubscribed": "more ranks or threads than cores, so the times show the scheduler",
+    "unbound": "ranks could move between cores",
+    "debug_build": "mpibench was built unoptimised or instrumented",
+    "not_converged": "time ran out before the precision was reached",
+    "late_starts": "ranks kept missing the shared start",
+}
+_MILD_WARNING = "not_converged"  # the intervals show it
+_SETTINGS = ("tags", "thread_level", "version", "baseline")
+
+
+def sizes_of(rows: Sequence[Row]) -> str:
+    sizes = sorted({row.bytes for row in rows})
+    if len(sizes) <= 2:
+        return " and ".join(map(text.size, sizes))
+    return f"{len(sizes)} sizes from {text.size(sizes[0])} to {text.size(sizes[-1])}"
+
+
+def warned_rows(rows: Sequence[Row]) -> dict[str, list[Row]]:
+    codes = distinct(code for row in rows for code in row.warning_codes)
+    return {code: [row for row in rows if code in row.warning_codes] for code in codes}
+
+
+def _warning(code: str, warned: Sequence[Row], rows: Sequence[Row]) -> str:
+    timed = sum(row.ok for row in rows)
+    share = f" ({len(warned)} of {timed} timings)" if len(warned) < timed else ""
+    return code + share + (f": {WARNINGS[code]}" if code in WARNINGS else "")
+
+
+def _gaps(rows: Sequence[Row], status: str) -> list[str]:
+    """A sentence for each set of methods that lack the same sizes."""
+    by_method = group_by((row for row in rows if row.status == status), lambda row: row.method)
+    sentences = []
+    for sizes, alike in group_by(by_method.values(), sizes_of).items():
+        note = alike[0][0].note
+        methods = ", ".join(own[0].method for own in alike)
+        sentences.append(f"{status}: {methods} at {sizes}" + (f" ({note})" if note else ""))
+    return sentences
+
+
+def alerts(rows: Sequence[Row]) -> list[str]:
+    """Reasons not to trust the times."""
+    warned = warned_rows([row for row in rows if row.ok])
+    grave = [_warning(code, own, rows) for code, own in warned.items() if code != _MILD_WARNING]
+    return grave + _gaps(rows, "invalid") + _gaps(rows, "failed")
+
+
+def notes(rows: Sequence[Row]) -> list[str]:
+    found = _gaps(rows, "skipped")
+    for note, own in group_by((r for r in rows if r.ok and r.note), lambda r: r.note).items():
+        found.append(f"{text.some_of(row.method for row in own)}: {note}")
+    if mild := warned_rows([row for row in rows if row.ok]).get(_MILD_WARNING):
+        found.append(_warning(_MILD_WARNING, mild, rows))
+    if differing := [name for name in _SETTINGS if len({getattr(row, name) for row in rows}) > 1]:
+        found.append(f"the launches differ in {', '.join(differing)}")
+    return found

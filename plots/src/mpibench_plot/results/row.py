@@ -1,0 +1,91 @@
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SCHEMA = 1
+
+
+class Site(NamedTuple):
+    """Launches with the same system and library are repeats."""
+
+    system: str
+    library: str
+
+    def __str__(self) -> str:
+        if self.system and self.library:
+            return f"{self.system} ({self.library})"
+        return self.system or self.library or "unnamed system"
+
+
+@dataclass(slots=True)
+class Row:
+    """One method at one point: the columns that are drawn or shown, under their own names."""
+
+    run_id: str
+    benchmark: str
+    experiment: str
+    method: str
+    params: str
+    ranks: int
+    bytes: int
+    status: str
+    median_us: float | None
+    schema: int = SCHEMA
+    timestamp: str = ""
+    version: str = ""
+    tags: str = ""
+    scenario: str = ""
+    system: str = ""
+    mpi_library: str = ""
+    thread_level: str = ""
+    world_ranks: int = 0
+    nodes: int = 0
+    note: str = ""
+    warnings: str = ""
+    ci_low_us: float | None = None
+    ci_high_us: float | None = None
+    p99_us: float | None = None
+    rank_mean_us: float | None = None
+    mb_per_s: float | None = None
+    setup_us: float | None = None
+    baseline: str = ""
+    ratio: float | None = None
+    ratio_low: float | None = None
+    ratio_high: float | None = None
+    verdict: str = ""
+    refined: bool = False
+    host_a: str = ""
+    host_b: str = ""
+    caveat: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return self.status == "ok"
+
+    @property
+    def site(self) -> Site:
+        return Site(self.system, self.mpi_library)
+
+    @property
+    def is_link(self) -> bool:
+        return self.experiment == "links" and "pair" in parse_pairs(self.params)
+
+    @property
+    def warning_codes(self) -> list[str]:
+        return [code.strip() for code in self.warnings.split(";") if code.strip()]
+
+    @property
+    def started(self) -> str:
+        """The launch's start. It comes from `run_id`, which no spreadsheet respells."""
+        stamp = re.match(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z", self.run_id)
+        return stamp.expand(r"\1-\2-\3 \4:\5:\6 UTC") if stamp else self.timestamp
+
+
+def parse_pairs(text: str) -> dict[str, str]:
+    """Reads the `key=value;...` form of `params` and `tags`."""
+    pairs = (pair.partition("=") for pair in text.split(";") if pair)
+    return {key: value for key, _, value in pairs}
+
+
+def format_pairs(pairs: dict[str, str]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in pairs.items())
