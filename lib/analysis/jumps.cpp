@@ -12,6 +12,8 @@ using results::Row;
 
 constexpr double least_jump = 1.25;
 constexpr double least_certain_jump = 1.15;
+/// Times drift by up to this much within a launch, unseen by the probes.
+constexpr double least_jump_in_lone_launch = 1.4;
 /// Over a shorter stretch of sizes, noise drowns the slope.
 constexpr double least_slope_span = 1.5;
 
@@ -178,6 +180,8 @@ std::vector<Jump> find_jumps(const Curve& curve) {
   std::ranges::stable_sort(seen, {}, [](const Jump& jump) { return jump.above - jump.below; });
   std::vector<Jump> agreed;
   for (const Jump& jump : seen) {
+    const double size = std::max(jump.factor, 1 / jump.factor);
+    if (curve.launches.size() == 1 && size < least_jump_in_lone_launch) continue;
     const auto same = [&](const Jump& other) { return same_jump(jump, other); };
     if (2 * std::ranges::count_if(seen, same) > std::ssize(curve.launches) &&
         std::ranges::none_of(agreed, same)) {

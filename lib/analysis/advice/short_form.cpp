@@ -11,7 +11,7 @@
 namespace mpibench::analysis {
 
 std::string short_advice(std::span<const results::Row> rows) {
-  constexpr std::int64_t most_shown = 10;
+  constexpr std::int64_t most_shown = 8;
   Advice advice = advise(rows);
   std::erase_if(advice.answers, [](const Answer& answer) { return answer.ranges.empty(); });
   if (advice.answers.empty()) return {};
@@ -19,7 +19,8 @@ std::string short_advice(std::span<const results::Row> rows) {
   const std::int64_t shown = std::min(most_shown, std::ssize(advice.answers));
   std::string text = "What to use, going by this launch:\n";
   for (const Answer& answer : std::span(advice.answers).first(shown)) {
-    text += paragraph(title(answer.curve.series), 2) + paragraph(summary(answer), 4);
+    text += paragraph(title(answer.curve.series), 2);
+    for (const Range& range : answer.ranges) text += paragraph(short_sentence(range), 4);
   }
   std::vector<std::string> more;
   if (const std::int64_t hidden = std::ssize(advice.answers) - shown; hidden > 0) {

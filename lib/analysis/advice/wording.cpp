@@ -14,7 +14,7 @@ namespace {
 
 /// "1.07", "2.4", "31".
 std::string factor(double value) {
-  return fmt::format("{:.{}f}", value, value < 1.195 ? 2 : value < 9.95 ? 1 : 0);
+  return fmt::format("{:.{}f}", value, value < 1.095 ? 2 : value < 9.95 ? 1 : 0);
 }
 
 std::string from_to(const std::string& from, const std::string& to) {
@@ -55,10 +55,17 @@ void add_break_evens(const Answer& answer, Sentences& lines) {
   }
 }
 
+/// The baseline and the advised methods. The jumps of the others explain nothing that is said.
+bool matters(const Answer& answer, const std::string& method) {
+  return method == answer.curve.choices.front() ||
+         std::ranges::count(answer.ranges, method, &Range::method) > 0;
+}
+
 /// One line for each place, with all the methods that jump there.
 void add_jumps(const Answer& answer, Sentences& lines) {
   std::map<std::tuple<std::int64_t, std::int64_t, bool>, std::vector<std::string>> places;
   for (const Jump& jump : answer.jumps) {
+    if (!matters(answer, jump.method)) continue;
     places[{jump.below, jump.above, jump.factor > 1}].push_back(
         fmt::format("{} {}×", jump.method, factor(std::max(jump.factor, 1 / jump.factor))));
   }
@@ -98,15 +105,11 @@ std::string describe(const SizeSpan& sizes) {
   return from_to(format_bytes(sizes.from), format_bytes(sizes.to));
 }
 
-std::string recommendation(const Range& range) {
-  std::string text = winners(range);
+std::string sentence(const Range& range) {
+  std::string text = describe(range.sizes) + ": " + winners(range);
   if (range.gain) text += ", " + describe(*range.gain);
   if (!range.unclear.empty()) text += ", not clearly ahead of " + listed(range.unclear, "or");
   return text;
-}
-
-std::string sentence(const Range& range) {
-  return describe(range.sizes) + ": " + recommendation(range);
 }
 
 std::string new_layout_sentence(const Gain& gain) {
@@ -157,15 +160,17 @@ std::string sentence(const Disagreement& disagreement, const std::vector<Site>& 
   return fmt::format("they disagree at {}: {}", describe(disagreement.sizes), join(parts, "; "));
 }
 
+std::string short_sentence(const Range& range) {
+  Methods methods{range.method};
+  methods.insert(methods.end(), range.tied.begin(), range.tied.end());
+  methods.insert(methods.end(), range.unclear.begin(), range.unclear.end());
+  return fmt::format("{}: {}{}", describe(range.sizes), listed(methods, "or"),
+                     range.gain ? ", " + describe(*range.gain) : "");
+}
+
 std::string summary(const Answer& answer) {
-  Sentences parts;
-  for (const Range& range : answer.ranges) {
-    Methods methods{range.method};
-    methods.insert(methods.end(), range.tied.begin(), range.tied.end());
-    methods.insert(methods.end(), range.unclear.begin(), range.unclear.end());
-    parts.push_back(fmt::format("{}: {}{}", describe(range.sizes), listed(methods, "or"),
-                                range.gain ? ", " + describe(*range.gain) : ""));
-  }
+  Sentences parts(answer.ranges.size());
+  std::ranges::transform(answer.ranges, parts.begin(), short_sentence);
   return join(parts, "; ");
 }
 
@@ -175,8 +180,10 @@ Sentences cautions(const Answer& answer) {
     lines.push_back(fmt::format("left out for delivering wrong data: {}",
                                 fmt::join(answer.curve.invalid, ", ")));
   }
-  if (!answer.warnings.empty()) {
-    lines.push_back(fmt::format("measured with warnings: {}", fmt::join(answer.warnings, ", ")));
+  std::set<std::string> warnings = answer.warnings;
+  warnings.erase("not_converged");  // the advice allows for wide intervals
+  if (!warnings.empty()) {
+    lines.push_back(fmt::format("measured with warnings: {}", fmt::join(warnings, ", ")));
   }
   return lines;
 }

@@ -15,11 +15,11 @@ using Sentences = std::vector<std::string>;
 std::string title(const SeriesKey& series);
 /// "64 B to 4 KiB".
 std::string describe(const SizeSpan& sizes);
-/// "packed, 1.8 to 2.4× faster than multi_send", without the sizes.
-std::string recommendation(const Range& range);
-/// The sizes and the recommendation.
+/// "64 B to 1 KiB: packed, 1.8 to 2.4× faster than multi_send".
 std::string sentence(const Range& range);
-/// "arena, if the data can be laid out anew, is 1.2× faster than packed".
+/// The same, without telling ties from unclear cases.
+std::string short_sentence(const Range& range);
+/// "with a new data layout: arena, 1.2× faster than packed".
 std::string new_layout_sentence(const Gain& gain);
 /// "packed, at worst 2.1× slower than the best (at 4 KiB)".
 std::string sentence(const Compromise& compromise);
@@ -27,7 +27,7 @@ std::string sentence(const BreakEven& break_even);
 std::string sentence(const Violation& violation);
 std::string sentence(const Disagreement& disagreement, const std::vector<Site>& sites);
 
-/// All ranges in one sentence, without the ties' details.
+/// All ranges in one sentence.
 std::string summary(const Answer& answer);
 /// Why to doubt the answer.
 Sentences cautions(const Answer& answer);
