@@ -91,6 +91,7 @@ std::string locate_scenario(const std::string& name_or_path) {
     if (shipped.name == lower(name_or_path)) return shipped_folder() / (shipped.name + ".toml");
     names.push_back(shipped.name);
   }
+  if (fs::is_regular_file(name_or_path + ".toml", ignored)) return name_or_path + ".toml";
   if (fs::is_directory(name_or_path, ignored)) {
     throw InputError(fmt::format("--scenario: {} is a folder; name a file", name_or_path));
   }
