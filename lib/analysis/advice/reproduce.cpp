@@ -24,8 +24,9 @@ std::string regex_literal(std::string_view text) {
 /// Whether the parameters fix the size, so that `sizes` beside them would be an error.
 bool fixes_size(const results::Pairs& params) {
   const auto kind = params.find("layout.kind");
-  if (kind != params.end() && (kind->second == "subarray" || kind->second == "struct")) return true;
-  return std::ranges::any_of(Words{"counts", "layout.count", "layout.offsets"},
+  const Words whole{"subarray", "struct", "resized"};
+  if (kind != params.end() && std::ranges::count(whole, kind->second) > 0) return true;
+  return std::ranges::any_of(Words{"counts", "layout", "layout.count", "layout.offsets"},
                              [&](const std::string& key) { return params.contains(key); });
 }
 

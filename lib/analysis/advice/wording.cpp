@@ -40,12 +40,18 @@ std::string at_sizes(size_t count, const SizeSpan& sizes) {
   return fmt::format("at {} sizes from {}", count, describe(sizes));
 }
 
+/// The baseline and the advised methods. Details of the others would bury the answer.
+bool matters(const Answer& answer, const std::string& method) {
+  return method == answer.curve.choices.front() ||
+         std::ranges::count(answer.ranges, method, &Range::method) > 0;
+}
+
 void add_break_evens(const Answer& answer, Sentences& lines) {
   Methods never;
   for (const BreakEven& break_even : answer.break_evens) {
     if (break_even.sizes.empty()) {
       never.push_back(break_even.method);
-    } else {
+    } else if (matters(answer, break_even.method)) {
       lines.push_back(sentence(break_even));
     }
   }
@@ -53,12 +59,6 @@ void add_break_evens(const Answer& answer, Sentences& lines) {
     lines.push_back(fmt::format("set-up never clearly pays for {}: a method without any is as fast",
                                 listed(never, "and")));
   }
-}
-
-/// The baseline and the advised methods. The jumps of the others explain nothing that is said.
-bool matters(const Answer& answer, const std::string& method) {
-  return method == answer.curve.choices.front() ||
-         std::ranges::count(answer.ranges, method, &Range::method) > 0;
 }
 
 /// One line for each place, with all the methods that jump there.
