@@ -5,10 +5,12 @@ MPIBENCH_BUILD names the build folder (default: build), and MPIEXEC the launcher
 
 import csv
 import functools
+import json
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("MPIBENCH_BUILD", ROOT / "build")).resolve()
@@ -87,3 +89,11 @@ def measure(
     if done.returncode != 0:
         raise RuntimeError(f"the launch exited with {done.returncode}:\n{done.stderr}")
     return read_rows(output)
+
+
+def advise(*results: Path) -> Any:
+    """The JSON of `mpibench advise`."""
+    done = run([MPIBENCH, "advise", "--format", "json", *results])
+    if done.returncode != 0:
+        raise RuntimeError(done.stderr)
+    return json.loads(done.stdout)
