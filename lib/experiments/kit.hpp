@@ -25,10 +25,4 @@ inline void require_fixed_buffers(const Workload& workload) {
   if (workload.memory.rotates()) throw Skip("is bound to one buffer, so buffers can't be cold");
 }
 
-/// Keeps the compiler from dropping work whose result a benchmark has no use for.
-template <class T>
-void keep(const T& value) {
-  asm volatile("" : : "g"(value) : "memory");
-}
-
 }  // namespace mpibench::experiments

@@ -83,7 +83,7 @@ struct InlineRest {
   UnknownSize& d;
 
   void send(const Outgoing& m) const {
-    First first;
+    static thread_local First first;
     first.header = {m.size, m.body_tag};
     const int inlined = std::min(m.size, d.inline_size);
     std::memcpy(first.start, m.data, inlined);
@@ -92,7 +92,7 @@ struct InlineRest {
     MPI_Send(m.data + inlined, m.size - inlined, MPI_BYTE, m.to, m.body_tag, d.comm);
   }
   Arrival receive(std::byte* buffer) const {
-    First first;
+    static thread_local First first;
     MPI_Status status;
     MPI_Recv(&first, sizeof(Header) + d.inline_size, MPI_BYTE, d.source, tag, d.comm, &status);
     const auto [size, body_tag] = first.header;

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <bit>
+
+#include "experiments/sums.hpp"
+
+namespace mpibench::experiments {
+
+/// Elements from `first` on.
+struct Run {
+  int first;
+  int count;
+};
+
+/// Sums `source` over all ranks into `result`. The source stays as it is.
+struct Allreduce : Workload {
+  explicit Allreduce(const Context& context)
+      : Workload(context),
+        element(layout::parse_element(context.parameters.at("type"))),
+        type(element.type),
+        count(mpi::to_count(*context.size / element.size)),
+        source(memory.add(bytes(count))),
+        result(memory.add(bytes(count))),
+        scratch(memory.add(bytes(count))),
+        packed(memory.add(bytes(count))),
+        sums(*this, element, source, result) {
+    profile.bytes = bytes(count);
+  }
+
+  Payload& payload() override { return sums; }
+
+  int64_t bytes(int elements) const { return int64_t{elements} * element.size; }
+  std::byte* at(Array array, int index) const { return array.data() + bytes(index); }
+  /// One of so many near-equal blocks of the vector. It may be empty.
+  Run block(int index, int blocks) const {
+    const auto start = [&](int64_t i) { return static_cast<int>(i * count / blocks); };
+    return {start(index), start(index + 1) - start(index)};
+  }
+
+  /// The library's own loop, so that the algorithms differ in their communication alone.
+  void add(const std::byte* terms, std::byte* sum, int elements) const {
+    MPI_Reduce_local(terms, sum, elements, type, MPI_SUM);
+  }
+  void exchange(int peer, const std::byte* from, int sent, std::byte* to, int received) const {
+    MPI_Sendrecv(from, sent, type, peer, tag, to, received, type, peer, tag, comm,
+                 MPI_STATUS_IGNORE);
+  }
+
+  /// Runs an algorithm for a power of two of ranks on any number: each extra rank hands its terms
+  /// to a partner first, and gets the result last. `algorithm(terms)` leaves the sum in `result`;
+  /// `terms` is `source`, or on a partner `result` itself.
+  template <class Algorithm>
+  void folded(Algorithm algorithm) const {
+    if (ranks == 1) {
+      std::memcpy(result.data(), source.data(), bytes(count));
+    } else if (rank >= core) {
+      MPI_Send(source.data(), count, type, rank - core, tag, comm);
+      MPI_Recv(result.data(), count, type, rank - core, tag, comm, MPI_STATUS_IGNORE);
+    } else if (rank + core < ranks) {
+      MPI_Recv(result.data(), count, type, rank + core, tag, comm, MPI_STATUS_IGNORE);
+      add(source.data(), result.data(), count);
+      algorithm(result);
+      MPI_Send(result.data(), count, type, rank + core, tag, comm);
+    } else {
+      algorithm(source);
+    }
+  }
+
+  const layout::Element& element;
+  const MPI_Datatype type;
+  const int count;
+  /// The ranks that are left after folding.
+  const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks)));
+  Array source, result, scratch, packed;
+  Sums sums;
+};
+
+}  // namespace mpibench::experiments

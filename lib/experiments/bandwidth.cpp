@@ -1,0 +1,99 @@
+#include "experiments/kit.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+/// An iteration is a window of messages; an operation is one of them.
+struct Bandwidth : Paired {
+  explicit Bandwidth(const Context& context)
+      : Paired(context),
+        window(static_cast<int>(context.parameters.at("window").integer())),
+        both_ways(context.parameters.at("direction").is_word("both")),
+        sends(leads || both_ways ? window : 0),
+        receives(!leads || both_ways ? window : 0),
+        message(*context.size),
+        out(memory.add(sends > 0 ? *context.size : 0)) {
+    profile.bytes = *context.size;
+    profile.operations = window;
+    profile.streams = both_ways ? ranks : ranks / 2;
+    parcels.sends(out, {rank});
+    const bool shared = context.parameters.at("receive_buffers").is_word("shared");
+    for (int i = 0; i < receives; ++i) {
+      in.push_back(shared && i > 0 ? in.front() : memory.add(*context.size));
+      if (!shared || i == 0) parcels.receives(in.back(), {peer});
+    }
+  }
+
+  /// One way, the clock runs until the receiver says that it has everything.
+  template <class Method>
+  void iterate(Method& method) {
+    method.run_window();
+    if (both_ways) return;
+    char done = 0;
+    if (leads) {
+      MPI_Recv(&done, 1, MPI_CHAR, peer, tag + 1, comm, MPI_STATUS_IGNORE);
+    } else {
+      MPI_Send(&done, 1, MPI_CHAR, peer, tag + 1, comm);
+    }
+  }
+
+  const int window;
+  const bool both_ways;
+  const int sends, receives;
+  mpi::Bytes message;
+  Array out;
+  std::vector<Array> in;
+};
+
+struct Isend {
+  Bandwidth& d;
+  std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.receives + d.sends);
+
+  void run_window() {
+    const auto [count, type] = d.message;
+    MPI_Request* request = requests.data();
+    for (const Array& in : d.in) MPI_Irecv(in.data(), count, type, d.peer, tag, d.comm, request++);
+    for (int i = 0; i < d.sends; ++i)
+      MPI_Isend(d.out.data(), count, type, d.peer, tag, d.comm, request++);
+    MPI_Waitall(d.receives + d.sends, requests.data(), MPI_STATUSES_IGNORE);
+  }
+};
+
+struct Persistent {
+  std::vector<mpi::PersistentRequest> owners;
+  std::vector<MPI_Request> requests;
+
+  explicit Persistent(Bandwidth& d) {
+    require_fixed_buffers(d);
+    const auto [count, type] = d.message;
+    for (const Array& in : d.in) {
+      MPI_Recv_init(in.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
+    }
+    for (int i = 0; i < d.sends; ++i) {
+      MPI_Send_init(d.out.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
+    }
+    requests.assign(owners.begin(), owners.end());
+  }
+  void run_window() {
+    MPI_Startall(static_cast<int>(requests.size()), requests.data());
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+};
+
+const auto declared =
+    Declare<Bandwidth>(
+        {.name = "bandwidth",
+         .question = "How many bytes and messages a second can pairs of ranks move?",
+         .parameters = {{"window", "64", "the messages in flight", integer(1, 100'000)},
+                        choice("direction", {"one", "both"}, "which ends send"),
+                        {"pairs", "1", "how many pairs run side by side, or all",
+                         integer_or_all(1)},
+                        choice("receive_buffers", {"shared", "separate"},
+                               "one for the whole window, as OSU has, or one for each message"),
+                        placement_parameter()},
+         .sizes = "{from=8, to=2MiB, factor=4}"})
+        .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw")
+        .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall");
+
+}  // namespace
+}  // namespace mpibench::experiments

@@ -1,0 +1,145 @@
+#include "experiments/kit.hpp"
+#include "measure/watchdog.hpp"
+#include "mpi/harness.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+enum class Operation { put, get, get_accumulate };
+
+Operation operation_of(const Value& name) {
+  if (name.is_word("put")) return Operation::put;
+  return name.is_word("get") ? Operation::get : Operation::get_accumulate;
+}
+
+/// The leader is the origin, and its peer the target.
+struct Rma : Paired {
+  explicit Rma(const Context& context)
+      : Paired(context),
+        operation(operation_of(context.parameters.at("operation"))),
+        bytes(operation == Operation::get_accumulate ? *context.size / 8 * 8 : *context.size),
+        message(bytes),
+        out(memory.add(leads && operation != Operation::get ? bytes : 0)),
+        in(memory.add(leads && operation != Operation::put ? bytes : 0)) {
+    require_fixed_buffers(*this);
+    if (operation == Operation::get_accumulate) {
+      message.count = mpi::to_count(bytes / 8);
+      message.type = MPI_UINT64_T;
+    }
+    profile.bytes = bytes;
+    memory.expect(2 * bytes);  // a window for each method
+  }
+
+  void access(MPI_Win window) const {
+    const auto [n, type] = message;
+    if (operation == Operation::put) {
+      MPI_Put(out.data(), n, type, peer, 0, n, type, window);
+    } else if (operation == Operation::get) {
+      MPI_Get(in.data(), n, type, peer, 0, n, type, window);
+    } else {
+      MPI_Get_accumulate(out.data(), n, type, in.data(), n, type, peer, 0, n, type, MPI_SUM,
+                         window);
+    }
+  }
+
+  const Operation operation;
+  const int64_t bytes;
+  mpi::Bytes message;
+  Array out, in;
+};
+
+/// A window from MPI_Win_allocate, and what must be in it afterwards.
+class Exposed : public Parcels {
+ public:
+  explicit Exposed(Rma& data) : d(data) {
+    allocate();
+    const Array exposed(&base_, 0, d.leads ? 0 : d.bytes);
+    sends(d.out, {d.rank});
+    receives(d.in, {d.peer});
+    if (d.operation == Operation::put) receives(exposed, {d.peer});
+    if (d.operation == Operation::get) sends(exposed, {d.rank});
+    sends({&base_, exposed.size(), guard_bytes}, {d.rank, 1});
+  }
+
+  void write(Pass pass) override {
+    Parcels::write(pass);
+    if (accumulates_here()) fill_pattern(base_, d.bytes, {d.rank}, pass);
+  }
+  Fault check(Pass pass) override {
+    for (int64_t at = 0; accumulates_here() && at < d.bytes; at += 8) {
+      uint64_t before = 0, added = 0, after = 0;
+      fill_pattern(reinterpret_cast<std::byte*>(&before), 8, {d.rank, 0, at}, pass);
+      fill_pattern(reinterpret_cast<std::byte*>(&added), 8, {d.peer, 0, at}, pass);
+      std::memcpy(&after, base_ + at, 8);
+      if (after != before + added) return "the sum at byte " + std::to_string(at) + " is wrong";
+    }
+    return Parcels::check(pass);
+  }
+
+  operator MPI_Win() const { return window_; }
+
+ private:
+  static constexpr int64_t guard_bytes = 64;
+
+  bool accumulates_here() const { return !d.leads && d.operation == Operation::get_accumulate; }
+
+  /// Many installations have no one-sided support on some networks. That is no reason to stop.
+  void allocate() {
+    const mpi::Harness attempt(d.comm);
+    PMPI_Comm_set_errhandler(attempt.comm(), MPI_ERRORS_RETURN);
+    MPI_Win window = MPI_WIN_NULL;
+    const int error = MPI_Win_allocate((d.leads ? 0 : d.bytes) + guard_bytes, 1, MPI_INFO_NULL,
+                                       attempt.comm(), &base_, &window);
+    if (attempt.any(error != MPI_SUCCESS)) throw Skip("MPI_Win_allocate fails between these ranks");
+    *window_.out() = window;
+    Watchdog::watch_errors_of(window);
+  }
+
+  Rma& d;
+  std::byte* base_ = nullptr;
+  mpi::Window window_;
+};
+
+struct LockFlush {
+  Rma& d;
+  Exposed window{d};
+
+  void begin() const {
+    if (d.leads) MPI_Win_lock(MPI_LOCK_SHARED, d.peer, 0, window);
+  }
+  void run() const {
+    if (!d.leads) return;
+    d.access(window);
+    MPI_Win_flush(d.peer, window);
+  }
+  void end() const {
+    if (d.leads) MPI_Win_unlock(d.peer, window);
+  }
+  Payload& payload() { return window; }
+};
+
+struct Fence {
+  Rma& d;
+  Exposed window{d};
+
+  void begin() const { MPI_Win_fence(MPI_MODE_NOPRECEDE, window); }
+  void run() const {
+    if (d.leads) d.access(window);
+    MPI_Win_fence(0, window);
+  }
+  void end() const { MPI_Win_fence(MPI_MODE_NOSUCCEED, window); }
+  Payload& payload() { return window; }
+};
+
+const auto declared =
+    Declare<Rma>(
+        {.name = "rma",
+         .question = "How long does a one-sided access take to complete?",
+         .parameters = {choice("operation", {"put", "get", "get_accumulate"}, "the access"),
+                        placement_parameter()},
+         .sizes = "{from=8, to=2MiB, factor=4}"})
+        .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU")
+        .method<Fence>("fence", "then MPI_Win_fence on both ranks");
+
+}  // namespace
+}  // namespace mpibench::experiments
