@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <complex>
 #include <cstdio>
 #include <functional>
 #include <utility>
@@ -81,15 +82,29 @@ struct SpecfemOc {
   }
 };
 
+struct FftTranspose {
+  using T = std::complex<double>;
+  static constexpr auto name = "fft-transpose, N = 256 (nested)";
+  static constexpr auto layout =
+      "{kind=hvector,count=128,stride=16,of={kind=vector,count=128,stride=256,of=c128}}";
+
+  template <bool Packing>
+  [[gnu::noinline]] static void copy(T* __restrict matrix, T* __restrict packed, const int*) {
+    for (int column = 0; column < 128; ++column) {
+      for (int row = 0; row < 128; ++row) move<Packing>(matrix[row * 256 + column], *packed++);
+    }
+  }
+};
+
 double seconds_for(const std::function<void()>& copy) {
   copy();
   const double start = measure::now();
-  for (int i = 0; i < 100; ++i) copy();
+  for (int i = 0; i < 40; ++i) copy();
   return measure::now() - start;
 }
 
 std::string ratio(const std::function<void()>& manual, const std::function<void()>& written) {
-  std::vector<double> ratios(201);
+  std::vector<double> ratios(101);
   for (double& one : ratios) one = seconds_for(manual) / seconds_for(written);
   return fmt::format("{:.2f}", stats::median(ratios));
 }
@@ -134,6 +149,7 @@ int main() try {
   compare<NasMgX>(table);
   compare<Milc>(table);
   compare<SpecfemOc>(table);
+  compare<FftTranspose>(table);
   fmt::print("{}", table.terminal());
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -101,6 +101,11 @@ struct AnyLength {
   }
 };
 
+template <class Mover>
+concept Batches = requires(Batch some) {
+  Mover::copy(some, some, 0);
+};
+
 /// One block, or a batch of them.
 template <class Mover, Direction Way, class Address>
 HWY_INLINE void copy_block(const Address& buffer, const Address& packed, int64_t bytes) {
@@ -112,27 +117,46 @@ template <class Mover, Direction Way, class Next>
 HWY_INLINE void copy_blocks(Next next_block, std::byte* packed, const Items& items, int64_t bytes) {
   const int64_t step = items.packed_stride;
   int64_t left = items.count;
-  if constexpr (requires(Batch some) { Mover::copy(some, some, bytes); }) {
+  if constexpr (Batches<Mover>) {
+    // Side by side, a batch needs no addresses of its own, and may be stored as one vector.
+    constexpr int64_t size = Mover::longest;
+    for (; step == size && left >= batch; left -= batch, packed += batch * size) {
+      copy_block<Mover, Way>(Batch{next_block(), next_block(), next_block(), next_block()},
+                             Batch{packed, packed + size, packed + 2 * size, packed + 3 * size},
+                             bytes);
+    }
     for (; left >= batch; left -= batch, packed += batch * step) {
       copy_block<Mover, Way>(Batch{next_block(), next_block(), next_block(), next_block()},
                              Batch{packed, packed + step, packed + 2 * step, packed + 3 * step},
                              bytes);
     }
   } else if constexpr (Mover::longest <= 64) {
-    for (; left >= 2; left -= 2, packed += 2 * step) {
-      copy_block<Mover, Way>(next_block(), packed, bytes);
-      copy_block<Mover, Way>(next_block(), packed + step, bytes);
+    constexpr int unrolled = Mover::longest <= 32 ? 4 : 2;
+    for (; left >= unrolled; left -= unrolled) {
+      for (int i = 0; i < unrolled; ++i, packed += step) {
+        copy_block<Mover, Way>(next_block(), packed, bytes);
+      }
     }
   }
   for (; left > 0; --left, packed += step) copy_block<Mover, Way>(next_block(), packed, bytes);
 }
 
 template <class Mover, Direction Way>
-void strided(std::byte* buffer, std::byte* packed, const Items& items, int64_t bytes) {
+HWY_INLINE void strided(std::byte* buffer, std::byte* packed, const Items& items, int64_t bytes) {
   const auto next = [&buffer, stride = items.stride] {
     return std::exchange(buffer, buffer + stride);
   };
   copy_blocks<Mover, Way>(next, packed, items, bytes);
+}
+
+template <class Mover, Direction Way>
+void rows(std::byte* buffer, std::byte* packed, const Items& outer, const Items& inner,
+          int64_t bytes) {
+  const auto [count, stride, packed_stride, offsets] = outer;
+  const Items row{inner.count, inner.stride, Batches<Mover> ? Mover::longest : bytes};
+  for (int64_t left = count; left > 0; --left, buffer += stride, packed += packed_stride) {
+    strided<Mover, Way>(buffer, packed, row, bytes);
+  }
 }
 
 template <class Mover, Direction Way>
@@ -157,7 +181,7 @@ CopyKernels first_fit(int64_t bytes) {
   if constexpr (sizeof...(Longer) > 0) {
     if (bytes > Mover::longest) return first_fit<Way, Longer...>(bytes);
   }
-  return {strided<Mover, Way>, listed<Mover, Way>, ragged<Way>};
+  return {strided<Mover, Way>, listed<Mover, Way>, rows<Mover, Way>, ragged<Way>};
 }
 
 template <Direction Way>

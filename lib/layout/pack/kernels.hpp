@@ -30,6 +30,9 @@ struct CopyKernels {
 
   Blocks strided = nullptr;
   Blocks listed = nullptr;
+  /// Two strided loops, with no call between one short row and the next.
+  void (*rows)(std::byte* buffer, std::byte* packed, const Items& rows, const Items& row,
+               int64_t bytes) = nullptr;
   void (*ragged)(std::byte* buffer, std::byte* packed, const RaggedBlocks&) = nullptr;
 };
 

@@ -50,10 +50,15 @@ struct Loops {
     }
   }
 
+  // Innermost loops are unrolled, as a compiler does where it knows the counts.
   template <bool Nested>
   static void strided(const LoopNest& nest, const std::byte* from, std::byte* to) {
     run<Nested>(nest, {from, to}, [loop = nest.loops[2], bytes = nest.block_bytes](At row) {
-      each(loop, row, [bytes](At block) { copy(block, bytes); });
+#pragma GCC unroll 4
+      for (int64_t left = loop.count; left > 0; --left) {
+        copy(row, bytes);
+        row = row.moved(loop.stride, loop.packed_stride);
+      }
     });
   }
 
@@ -61,6 +66,7 @@ struct Loops {
   static void indexed(const LoopNest& nest, const std::byte* from, std::byte* to) {
     const int64_t packed_stride = nest.loops[2].packed_stride;
     run<Nested>(nest, {from, to}, [&, bytes = nest.block_bytes](At at) {
+#pragma GCC unroll 4
       for (const int offset : nest.index) {
         copy(at.moved(offset, 0), bytes);
         at = at.moved(0, packed_stride);

@@ -14,7 +14,7 @@ using Step = TunedPacker::Step;
 
 constexpr int64_t cache_line = 64;
 constexpr int64_t tile_bytes = 8192;  // of records, which stay in L1 from one member to the next
-constexpr int64_t transposed_tile = 8;
+constexpr int64_t transposed_tile = 16;
 
 /// Runs the steps in one direction. Below, `buffer` is a step's own origin, with its offset added.
 template <Direction Way>
@@ -133,6 +133,9 @@ struct Copier {
     }
     if (const int64_t tile = tile_for(step, items); tile > 1) {
       return inside_out(step, buffer, packed, items, tile);
+    }
+    if (step.direct[Way] != nullptr && step.kind == Kind::strided && items.offsets == nullptr) {
+      return step.item().copy[Way].rows(buffer, packed, items, step.all, step.block);
     }
     for (int64_t i = 0; i < items.count; ++i, packed += items.packed_stride) {
       whole(step, buffer + position(items, i), packed);
