@@ -7,13 +7,15 @@ from pathlib import Path
 from . import text
 from .driver import NOT_FOUND, Driver, find_driver
 from .errors import InputError, Warn
-from .figures.change import change_panels
+from .figures.change import change_panels, only_benchmarks
 from .figures.files import file_stems, write_figures
 from .figures.history import history_panels
 from .figures.panel import Panel
 from .figures.score import score_panels
 from .findings import Findings, gather_findings
 from .groups import distinct, group_by
+from .output import write_file
+from .report.page import Request, build_report
 from .results.reader import Results, read_results
 from .study import Study, matching
 
@@ -76,6 +78,25 @@ def figures(options: Namespace, warn: Warn) -> Iterable[Path]:
     return _write(drawn, options)
 
 
+def report(options: Namespace, warn: Warn) -> Iterable[Path]:
+    output = options.output / "report.html" if options.output.is_dir() else options.output
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"--output: '{output}' is no folder, and does not end in .html")
+    notes: list[str] = []
+    request = Request(
+        _read(options.results, notes.append, options.skip_other_files),
+        find_driver(options.driver),
+        _read(options.baseline, notes.append) if options.baseline else None,
+        options.spec,
+        options.benchmark,
+        options.threshold,
+        options.title,
+    )
+    for note in notes:
+        warn(note)
+    return [write_file(output, build_report(request, notes, warn))]
+
+
 def systems(options: Namespace, warn: Warn) -> Iterable[Path]:
     study = Study.of(_read(options.results, warn), Findings()).narrowed(options.benchmark)
     drawn = _by_benchmark(study, ".systems", lambda name: study.systems(name, every_method=True))
@@ -94,13 +115,10 @@ def links(options: Namespace, warn: Warn) -> Iterable[Path]:
 
 
 def compare(options: Namespace, warn: Warn) -> Iterable[Path]:
-    sides = (_read([path], warn).files for path in (options.baseline, options.candidate))
-    comparison = _needed_driver(options).compare(next(sides), next(sides), options.threshold)
-    names = distinct(own["benchmark"] for own in comparison["points"] + comparison["gaps"])
-    chosen = matching(names, options.benchmark)
-    for key in ("points", "gaps"):
-        comparison[key] = [own for own in comparison[key] if own["benchmark"] in chosen]
-    return _write({"change": change_panels(comparison)}, options)
+    baseline, candidate = (_read([path], warn) for path in (options.baseline, options.candidate))
+    matching(distinct(row.benchmark for row in baseline.rows + candidate.rows), options.benchmark)
+    found = _needed_driver(options).compare(baseline.files, candidate.files, options.threshold)
+    return _write({"change": change_panels(only_benchmarks(found, options.benchmark))}, options)
 
 
 def history(options: Namespace, warn: Warn) -> Iterable[Path]:

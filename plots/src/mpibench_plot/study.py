@@ -14,7 +14,7 @@ from .figures.systems import system_panels
 from .findings import Findings
 from .groups import distinct, group_by
 from .results.reader import Results
-from .results.row import Site
+from .results.row import Row, Site
 from .results.series import Series, find_series
 
 
@@ -49,9 +49,11 @@ class Study:
     def method_plots(self, benchmark: str) -> list[Plot]:
         return benchmark_plots(self.families.get(benchmark, []), self.findings.answers)
 
+    def link_rows(self, benchmark: str) -> list[Row]:
+        return [row for row in self.results.rows if row.benchmark == benchmark and row.is_link]
+
     def links(self, benchmark: str) -> list[Panel]:
-        rows = [row for row in self.results.rows if row.benchmark == benchmark and row.is_link]
-        return link_panels(rows, self.findings.networks)
+        return link_panels(self.link_rows(benchmark), self.findings.networks)
 
     def scaling(self, benchmark: str, every_size: bool = False) -> list[Panel]:
         return scaling_panels(self.families.get(benchmark, []), every_size)

@@ -1,5 +1,6 @@
 """The change of each point between a baseline and a candidate, from `mpibench compare`."""
 
+import re
 from collections.abc import Sequence
 
 from .. import text
@@ -38,6 +39,14 @@ def point_labels(points: Sequence[Json]) -> list[str]:
         " ".join(filter(None, [f"{p['benchmark']}/{p['method']}", setting, text.size(p["bytes"])]))
         for p, setting in zip(points, varying_settings(points), strict=True)
     ]
+
+
+def only_benchmarks(comparison: Json, pattern: re.Pattern[str] | None) -> Json:
+    """Leaves out the points of other benchmarks. The summary still counts them."""
+    return comparison | {
+        key: [own for own in comparison[key] if not pattern or pattern.search(own["benchmark"])]
+        for key in ("points", "gaps")
+    }
 
 
 def _as_change(ratio: float) -> str:

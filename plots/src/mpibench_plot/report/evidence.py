@@ -1,0 +1,103 @@
+"""Each benchmark's answers, with the figures and tables that back them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import text
+from ..figures.style import Style, styles_of
+from ..results import remarks
+from ..results.reader import Json
+from ..results.row import format_pairs
+from ..results.series import Series
+from ..study import Study
+from .gallery import Gallery, Image
+from .tables import Table, series_table
+
+
+@dataclass
+class Entry:
+    series: Series
+    label: str
+    """What tells it from the benchmark's other series."""
+    answer: Json | None
+    figure: str
+    anchor: str
+
+    @property
+    def styles(self) -> dict[str, Style]:
+        return styles_of(self.series.rows)
+
+    @property
+    def alerts(self) -> list[str]:
+        return remarks.alerts(self.series.rows)
+
+    @property
+    def table(self) -> Table:
+        return series_table(self.series)
+
+    @property
+    def ranges(self) -> list[Json]:
+        return self.answer["ranges"] if self.answer else []
+
+    @property
+    def times(self) -> str:
+        """Stands for the answer where there is no choice of methods."""
+        timed = [
+            f"{method} takes {text.time(point.time.value)} at {text.size(size)}"
+            for (method, size), point in sorted(self.series.points.items(), key=lambda p: p[0][1])
+            if point.time
+        ]
+        if not timed:
+            return "Not timed: " + text.some_of((r.note or r.status for r in self.series.rows), 2)
+        return ", ".join(timed if len(timed) <= 2 else [timed[0], timed[-1]])
+
+
+@dataclass
+class Card:
+    image: Image
+    entries: list[Entry]
+
+
+@dataclass
+class Chapter:
+    benchmark: str
+    experiment: str
+    setting: str
+    """The parameters that its series share."""
+    cards: list[Card]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for card in self.cards for entry in card.entries]
+
+
+def _label(series: Series, family: Sequence[Series], names_site: bool) -> str:
+    parts = [str(series.key.site) if names_site else "", format_pairs(series.traits)]
+    if len({other.key.nodes for other in family}) > 1:
+        parts.append(text.plural(series.key.nodes, "node"))
+    return " · ".join(filter(None, parts))
+
+
+def _chapter(study: Study, benchmark: str, gallery: Gallery) -> Chapter:
+    family, cards = study.families[benchmark], []
+    for panel, drawn in study.method_plots(benchmark):
+        image = gallery.add(panel)
+        entries = [
+            Entry(
+                series,
+                _label(series, family, names_site=len(study.sites) > 1),
+                study.findings.answers.get(series.key),
+                image.anchor,
+                f"{image.anchor}-table-{n}",
+            )
+            for n, series in enumerate(drawn, start=1)
+        ]
+        cards.append(Card(image, entries))
+    first = family[0]
+    ranks = "" if "ranks" in first.traits else text.plural(first.key.ranks, "rank")
+    setting = " · ".join(filter(None, [ranks, format_pairs(first.shared_params)]))
+    return Chapter(benchmark, first.key.experiment, setting, cards)
+
+
+def find_chapters(study: Study, gallery: Gallery) -> list[Chapter]:
+    return [_chapter(study, name, gallery) for name in study.benchmarks if name in study.families]

@@ -1,0 +1,72 @@
+"""How each launch was made, from its rows and from the JSON record beside its file."""
+
+import json
+import shlex
+from dataclasses import dataclass
+
+from .. import text
+from ..groups import group_by
+from ..results.reader import Json, Results
+from ..results.row import Row, format_pairs, parse_pairs
+
+
+@dataclass
+class Launch:
+    title: str
+    facts: dict[str, str]
+    scenario: str
+    """As resolved: a line of JSON for each series. Empty without a record."""
+
+
+def _plain(value: object) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={_plain(own)}" for key, own in value.items())
+    return "" if value is None else str(value)
+
+
+def _listed(record: Json, key: str) -> list[object]:
+    value = record.get(key)
+    return value if isinstance(value, list) else []
+
+
+def _binding(record: Json) -> str:
+    ranks = [rank for rank in _listed(record, "ranks") if isinstance(rank, dict)]
+    places = (f"rank {r.get('rank')} on {r.get('host')} (CPUs {r.get('cpus')})" for r in ranks)
+    return text.some_of(places, most=8)
+
+
+def _facts(rows: list[Row], file: str, record: Json) -> dict[str, str]:
+    first = rows[0]
+    facts = {
+        "file": file,
+        "launch": first.run_id,
+        "command": shlex.join(map(str, _listed(record, "command_line"))),
+        "tags": format_pairs(parse_pairs(first.tags)),
+        "library": _plain(record.get("mpi_description")) or first.mpi_library,
+        "thread level": first.thread_level,
+        "tuning": _plain(record.get("tuning_variables")),
+        "binding": _binding(record),
+        "CPU": _plain(record.get("cpu")),
+        "kernel": _plain(record.get("kernel")),
+        "timer": _plain(record.get("timer")),
+        "mpibench": f"{first.version} {_plain(record.get('commit'))}",
+        "compiler": f"{_plain(record.get('compiler'))} {_plain(record.get('compiler_flags'))}",
+        "seed": _plain(record.get("seed")),
+        "resumed": text.plural(n, "time") if (n := len(_listed(record, "resumed"))) else "",
+        "record": "" if record else "not found; it is the .json file that belongs beside the .csv",
+    }
+    return {name: fact.strip() for name, fact in facts.items() if fact.strip()}
+
+
+def describe_launches(results: Results) -> list[Launch]:
+    """Oldest first."""
+    files = {row.run_id: file.name for file, rows in results.files.items() for row in rows}
+    launches = []
+    for run_id, rows in sorted(group_by(results.rows, lambda row: row.run_id).items()):
+        first, record = rows[0], results.records.get(run_id, {})
+        ranks = text.plural(max(row.world_ranks or row.ranks for row in rows), "rank")
+        parts = [text.some_of(row.scenario for row in rows), str(first.site), ranks, first.started]
+        lines = (json.dumps(entry, ensure_ascii=False) for entry in _listed(record, "scenario"))
+        title = " · ".join(filter(None, parts))
+        launches.append(Launch(title, _facts(rows, files[run_id], record), "\n".join(lines)))
+    return launches

@@ -1,0 +1,145 @@
+"""The sections that need several launches, systems or hosts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from .. import text
+from ..driver import Driver
+from ..errors import InputError, Warn
+from ..figures.change import change_panels, only_benchmarks
+from ..figures.history import history_panels
+from ..figures.score import score_panels
+from ..findings import unless_refused
+from ..groups import group_by
+from ..results.reader import Json, Results
+from ..study import Study
+from . import tables
+from .gallery import Gallery, Image
+from .tables import Table
+
+_FEWEST_FOR_A_HISTORY = 3
+_MOST_HISTORY_PANELS = 12
+_MOST_STEADY_PANELS = 4
+_MOST_CHANGE_PANELS = 2
+_MOST_LISTED_LINKS = 50
+
+
+@dataclass
+class View:
+    title: str
+    headlines: list[str] = field(default_factory=list)
+    """Shown among the answers too."""
+    is_bad: bool = False
+    remarks: list[str] = field(default_factory=list)
+    images: list[Image] = field(default_factory=list)
+    tables: dict[str, Table] = field(default_factory=dict)
+
+    @property
+    def anchor(self) -> str:
+        return self.title.lower()
+
+
+def score_view(study: Study, scores: Json, gallery: Gallery) -> View:
+    results = (limit["result"] for system in scores["systems"] for limit in system["limits"])
+    return View(
+        "Score",
+        scores["conclusions"],
+        is_bad="fail" in results,
+        images=gallery.add_all(score_panels(scores, study.site_styles())),
+        tables={"Ranking": tables.ranking_table(scores), "Limits": tables.limits_table(scores)},
+    )
+
+
+def candidate_files(results: Results, baseline: Results) -> list[Path]:
+    """Leaves out the baseline's own files, as when it is one file of the folder of results."""
+    before = {row.run_id for row in baseline.rows}
+    files = [f for f, rows in results.files.items() if any(r.run_id not in before for r in rows)]
+    if not files:
+        raise InputError("--baseline: it holds every launch of the results, so none is compared")
+    return files
+
+
+def comparison_view(comparison: Json, pattern: re.Pattern[str] | None, gallery: Gallery) -> View:
+    comparison = only_benchmarks(comparison, pattern)
+    return View(
+        "Comparison",
+        [comparison["summary"]],
+        is_bad=comparison["exit_code"] == 1,
+        remarks=comparison["notices"],
+        images=gallery.add_all(change_panels(comparison)[:_MOST_CHANGE_PANELS]),
+        tables={
+            "Change of each point": tables.changes_table(comparison),
+            "Points that were not compared": tables.gaps_table(comparison),
+        },
+    )
+
+
+def systems_view(study: Study, gallery: Gallery) -> View:
+    view = View("Systems")
+    view.images = gallery.add_all(p for name in study.benchmarks for p in study.systems(name))
+    if view.images:
+        view.remarks = ["Each figure has one method; `mpibench-plot systems` draws all of them."]
+    return view
+
+
+def scaling_view(study: Study, gallery: Gallery) -> View:
+    view = View("Scaling")
+    view.images = gallery.add_all(p for name in study.benchmarks for p in study.scaling(name))
+    if view.images:
+        view.remarks = ["The smallest and largest size; `mpibench-plot scaling` draws every size."]
+    return view
+
+
+def links_view(study: Study, gallery: Gallery) -> View:
+    view = View("Links")
+    for name in study.benchmarks:
+        view.images += gallery.add_all(study.links(name))
+        if rows := study.link_rows(name):
+            heading = f"{name}: the slowest links of each size"
+            view.tables[heading] = tables.links_table(rows, _MOST_LISTED_LINKS)
+    for network in study.findings.networks if view.images else []:
+        name = f"{network['system']} ({network['mpi_library']})"
+        view.headlines.append(f"{name}: {network['summary']}")
+        view.headlines += [f"{name}: {fault['text']}" for fault in network["faults"]]
+        view.remarks += [f"{name}: {bisection['text']}" for bisection in network["bisections"]]
+        view.is_bad |= bool(network["faults"])
+    return view
+
+
+def _timelines(study: Study) -> Iterator[tuple[str, list[Path]]]:
+    """The files of each system that was measured again and again. Other systems are no past."""
+    by_systems = group_by(
+        study.results.files.items(), lambda file: frozenset(row.system for row in file[1])
+    )
+    for systems, files in by_systems.items():
+        rows = (row for _, own in files for row in own if row.benchmark in study.benchmarks)
+        points = group_by(rows, lambda r: (r.benchmark, r.params, r.ranks, r.bytes, r.method))
+        if any(len({r.run_id for r in own}) >= _FEWEST_FOR_A_HISTORY for own in points.values()):
+            yield text.some_of(sorted(systems)), [file for file, _ in files]
+
+
+def has_history(study: Study) -> bool:
+    return any(_timelines(study))
+
+
+def history_view(
+    study: Study, driver: Driver, threshold: str | None, gallery: Gallery, warn: Warn
+) -> View:
+    view = View("History")
+    for name, files in _timelines(study):
+        history = unless_refused(partial(driver.history, files, threshold), "history is", warn)
+        if not history:
+            continue
+        history["series"] = [s for s in history["series"] if s["benchmark"] in study.benchmarks]
+        panels = history_panels(history)
+        stepped = sum(panel.largest_step > 0 for panel in panels)
+        shown = min(max(stepped, _MOST_STEADY_PANELS), _MOST_HISTORY_PANELS)
+        (view.headlines if stepped else view.remarks).append(f"{name}: {history['summary']}")
+        view.images += gallery.add_all(panels[:shown])
+        view.tables[f"Steps on {name}"] = tables.steps_table(history)
+    if view.images:
+        view.remarks.append("The largest steps come first; `mpibench-plot history` draws more.")
+    return view
