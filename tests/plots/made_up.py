@@ -141,3 +141,7 @@ benchmark = "fields"
 method = "multi_send"
 size = "64KiB"
 """
+
+SAMPLES = """run_id,benchmark,experiment,params,bytes,method,ranks,round,iterations,time_us
+r,fields,fields,,64,packed,2,1,256,0.5
+"""

@@ -28,7 +28,7 @@ def short_number(value: float) -> str:
 
 def size(count: float) -> str:
     units = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"]
-    while count >= 1024 and len(units) > 1:
+    while count >= 1023.5 and len(units) > 1:
         count /= 1024
         del units[0]
     return f"{int(count) if count == int(count) else number(count)} {units[0]}"

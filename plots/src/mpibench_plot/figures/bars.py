@@ -1,7 +1,7 @@
 """Labelled rows on one logarithmic axis, each with its interval and its figures as text."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from matplotlib.axes import Axes
 
@@ -105,6 +105,12 @@ class BarPanel(Panel):
             xs, ys = [1, value.value, value.value, 1], [at - 0.3, at - 0.3, at + 0.3, at + 0.3]
             axes.fill(xs, ys, color=style.colour, alpha=0.45, linewidth=0, zorder=2)
         axes.plot([value.low, value.high], [at, at], color=INK, linewidth=0.9, zorder=3)
-        dot = style.keywords() | {"marker": style.marker or "o"}
-        dot["markersize"] *= 1.35
+        left, right = axes.get_xlim()
+        for is_cut, edge, arrow in (
+            (value.low < left, left, "<"),
+            (value.high > right, right, ">"),
+        ):
+            if is_cut:
+                axes.plot([edge], [at], marker=arrow, markersize=3.5, color=INK, clip_on=False)
+        dot = replace(style, marker=style.marker or "o").keywords(marker_scale=1.35)
         axes.plot([value.value], [at], zorder=4, **dot)

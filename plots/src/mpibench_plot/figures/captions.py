@@ -25,6 +25,12 @@ def setting_of(rows: Sequence[Row]) -> str:
     return f"{where} · {team} · {text.plural(len({row.run_id for row in rows}), 'launch')}"
 
 
+def nodes_among(series: Series, family: Sequence[Series]) -> str:
+    """The series' nodes, where the others have another number of them."""
+    counts = {other.key.nodes for other in family} - {0}
+    return text.plural(series.key.nodes, "node") if len(counts) > 1 and series.key.nodes else ""
+
+
 def shared_traits(family: Sequence[Series]) -> dict[str, str]:
     traits = family[0].traits.items()
     return {key: value for key, value in traits if all(s.traits.get(key) == value for s in family)}

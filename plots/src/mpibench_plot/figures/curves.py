@@ -53,6 +53,16 @@ class Stretch(NamedTuple):
     start: float
     end: float
     method: str
+    is_shared: bool
+    """Whether others are tied with the method, or not clearly behind."""
+
+    @property
+    def label(self) -> str:
+        return "≈ " * self.is_shared + self.method
+
+
+def contenders(advised_range: Json) -> list[str]:
+    return [advised_range["method"], *advised_range["tied"], *advised_range["unclear"]]
 
 
 def stretches_of(ranges: Sequence[Json], sizes: Abscissa) -> list[Stretch]:
@@ -62,7 +72,10 @@ def stretches_of(ranges: Sequence[Json], sizes: Abscissa) -> list[Stretch]:
         for below, above in itertools.pairwise(ranges)
     ]
     edges = [sizes.place(ranges[0]["from_bytes"]), *crossovers, sizes.place(ranges[-1]["to_bytes"])]
-    return [Stretch(edges[i], edges[i + 1], own["method"]) for i, own in enumerate(ranges)]
+    return [
+        Stretch(edges[i], edges[i + 1], own["method"], len(contenders(own)) > 1)
+        for i, own in enumerate(ranges)
+    ]
 
 
 def _unbroken_runs(dots: list[Dot]) -> list[list[tuple[Dot, Estimate]]]:
@@ -136,19 +149,20 @@ class CurvePanel(Panel):
             _draw_curve(axes, curve, self.abscissa)
         return axes
 
-    def _draw_advice(self, area: Area) -> None:
+    def _across(self, place: float) -> float:
+        """In inches. What reaches the first or last size goes on to the chart's edge."""
         low, high = self.abscissa.limits()
+        if place <= self.abscissa.place(min(self.abscissa.values)):
+            return LEFT
+        share = 1 if place >= max(self.abscissa.values) else math.log(place / low, high / low)
+        return LEFT + PLOT_WIDTH * share
+
+    def _draw_advice(self, area: Area) -> None:
         middle = (_BAR - 0.04) / 2
         area.text(LEFT - 0.06, middle, "use", ha="right", color=MUTED)
-        for (start, end, method), style in self.advised:
-            left, right = (
-                LEFT + PLOT_WIDTH * math.log(x / low, high / low)
-                for x in (
-                    low if start <= self.abscissa.place(min(self.abscissa.values)) else start,
-                    high if end >= max(self.abscissa.values) else end,
-                )
-            )
+        for stretch, style in self.advised:
+            left, right = self._across(stretch.start), self._across(stretch.end)
             area.box(left, 0, right - left, 2 * middle, style.colour)
-            name = shortened(method, PLOT_WIDTH, 8)
+            name = shortened(stretch.label, PLOT_WIDTH, 8)
             if width_of(name, 8) < right - left - 0.04:
                 area.text((left + right) / 2, middle, name, ha="center", size=8, color=style.ink)

@@ -1,6 +1,7 @@
 """Names the files of figures, and writes them."""
 
 import re
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +16,9 @@ _LONGEST_STEM = 50
 
 
 def _safe(name: str) -> str:
-    return re.sub(r"[^\w-]+", "_", name).strip("_-")[:_LONGEST_STEM] or "benchmark"
+    encoding = sys.getfilesystemencoding()
+    storable = name.encode(encoding, "replace").decode(encoding)
+    return re.sub(r"[^\w-]+", "_", storable).strip("_-")[:_LONGEST_STEM] or "benchmark"
 
 
 def file_stems(names: Iterable[str]) -> dict[str, str]:

@@ -64,8 +64,8 @@ class HistoryPanel(Panel):
 
     def _draw_times(self, axes: Axes, own: Json, style: Style) -> None:
         """The line breaks where the system or library changes."""
-        keywords = style.keywords() | {"linewidth": 0.9}
-        keywords["markersize"] *= 1 if len(own["launches"]) <= _MOST_MARKERS else 0.4
+        is_crowded = len(own["launches"]) > _MOST_MARKERS
+        keywords = style.keywords(marker_scale=0.4 if is_crowded else 1, line_width=0.9)
         timings = zip(own["launches"], own["median_us"], strict=True)
         for _, run in itertools.groupby(timings, lambda timing: _site_of(self.launches[timing[0]])):
             axes.plot(*zip(*run, strict=True), **keywords)

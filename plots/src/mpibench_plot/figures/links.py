@@ -6,10 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import LogNorm, to_hex
+from matplotlib.colors import LogNorm
 from matplotlib.patches import Rectangle
 
 from .. import text
@@ -30,7 +29,7 @@ _MOST_WITH_FRAMES = 48
 _MOST_LABELS = 40
 _WIDEST_LABEL = 1.5
 _SCALE_WIDTH = 1.05
-_LEAST_SPAN = 2  # so that an even network looks even
+_LEAST_SPAN = 3  # so that an even network looks even
 
 
 @dataclass
@@ -68,8 +67,8 @@ class LinkPanel(Panel):
         """Light is fast and dark is slow, for times and rates alike."""
         low, high = min(self.values.values()), max(self.values.values())
         if self.of_rates:
-            return ScalarMappable(LogNorm(min(low, high / _LEAST_SPAN), high), "cividis")
-        return ScalarMappable(LogNorm(low, max(high, low * _LEAST_SPAN)), colormaps["cividis_r"])
+            return ScalarMappable(LogNorm(min(low, high / _LEAST_SPAN), high), "YlGnBu_r")
+        return ScalarMappable(LogNorm(low, max(high, low * _LEAST_SPAN)), "YlGnBu")
 
     def draw_body(self, area: Area) -> None:
         left, colours = MARGIN + self._label_width, self._colours()
@@ -80,12 +79,14 @@ class LinkPanel(Panel):
             a, b = place[min(pair)], place[max(pair)]
             matrix[a, b] = matrix[b, a] = value
         axes.set_facecolor("#f0f2f5")
-        axes.imshow(matrix, colours.cmap, colours.norm, interpolation="none", aspect="auto")
+        pixels = colours.to_rgba(matrix, bytes=True)
+        axes.imshow(pixels, interpolation="none", aspect="auto")
         self._label_hosts(axes)
-        for pair in sorted({*self.values, *self.failed}, key=sorted):
+        marked = self.values if len(self.hosts) <= _MOST_WITH_FIGURES else self.slow
+        for pair in sorted({*marked, *self.failed}, key=sorted):
             a, b = place[min(pair)], place[max(pair)]
             for x, y in ((a, b), (b, a)):
-                self._mark_cell(axes, x, y, pair, colours)
+                self._mark_cell(axes, x, y, pair, Style(f"#{bytes(pixels[y, x, :3]).hex()}").ink)
         self._draw_scale(area.axes(left + self._side + 0.14, 0, 0.13, self._side), colours)
 
     def _label_hosts(self, axes: Axes) -> None:
@@ -105,7 +106,7 @@ class LinkPanel(Panel):
         axes.tick_params(axis="x", labelrotation=0 if self._labels_fit_across else 90)
         axes.spines[:].set_visible(False)
 
-    def _mark_cell(self, axes: Axes, x: int, y: int, pair: Pair, colours: ScalarMappable) -> None:
+    def _mark_cell(self, axes: Axes, x: int, y: int, pair: Pair, ink: str) -> None:
         if pair in self.failed:
             axes.plot([x], [y], marker="x", color=ALERT, markeredgewidth=1.6)
             return
@@ -114,9 +115,7 @@ class LinkPanel(Panel):
             frame.set_linewidth(min(2, 24 / len(self.hosts)))
             axes.add_patch(frame)
         if len(self.hosts) <= _MOST_WITH_FIGURES:
-            value = self.values[pair]
-            ink = Style(to_hex(colours.cmap(float(colours.norm(value))))).ink
-            label = self._spell(value).replace(" ", "\n")
+            label = self._spell(self.values[pair]).replace(" ", "\n")
             size = 8.5 if len(self.hosts) <= 7 else 7
             axes.text(x, y, label, ha="center", va="center", size=size, color=ink)
 
@@ -146,13 +145,14 @@ def _slow_pairs(row: Row, network: Json) -> set[Pair]:
     }
 
 
-def _caption(rows: Sequence[Row], hosts: int, of_rates: bool) -> Caption:
+def _caption(rows: Sequence[Row], hosts: Sequence[str], of_rates: bool) -> Caption:
     first = rows[0]
     launches = len({row.run_id for row in rows})
     title = (
         f"{first.benchmark}: {'bandwidth' if of_rates else 'latency'} at {text.size(first.bytes)}"
     )
-    setting = [str(first.site), first.method, f"{hosts} ends", text.plural(launches, "launch")]
+    ends = text.plural(len(hosts), "rank" if "#" in hosts[0] else "host")  # a rank is host#N
+    setting = [str(first.site), first.method, ends, text.plural(launches, "launch")]
     key = "Dark is slow; grey was not measured." + (" Medians over launches." * (launches > 1))
     subtitles = [" · ".join(setting), _params(first)]
     return Caption(title, subtitles, remarks.alerts(rows), [key, *remarks.notes(rows)])
@@ -169,10 +169,10 @@ def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
         if pair not in failed
         and (found := [(r.mb_per_s if of_rates else r.median_us) or 0 for r in own if r.ok])
     }
-    caption = _caption(rows, len(hosts), of_rates)
+    caption = _caption(rows, hosts, of_rates)
     if not values:
         return EmptyPanel(caption)
-    slow = _slow_pairs(rows[0], network) if network else set()
+    slow = _slow_pairs(rows[0], network) & set(values) if network else set()
     faults = network["faults"] if network else []
     blamed = {host for pair in slow | failed for host in pair}
     named = {host for fault in faults for host in fault["hosts"]} & blamed

@@ -9,8 +9,8 @@ from ..results.reader import Json
 from ..results.row import Row, format_pairs
 from ..results.series import Estimate, Point, Series, SeriesKey
 from .bars import Bar, BarPanel, Group
-from .captions import caption_of, setting_of, shared_traits, spread_note, title_of
-from .curves import Chart, Curve, CurvePanel, Dot, stretches_of
+from .captions import caption_of, nodes_among, setting_of, shared_traits, spread_note, title_of
+from .curves import Chart, Curve, CurvePanel, Dot, contenders, stretches_of
 from .panel import EmptyPanel, Panel
 from .scales import Abscissa
 from .style import Style, styles_of
@@ -83,6 +83,8 @@ def _against_size(series: Series, answer: Json | None) -> Panel:
         panel.advised = [(s, styles[s.method]) for s in stretches_of(answer["ranges"], sizes)]
         if len(panel.advised) > 1:
             panel.caption.notes[0] += " Dotted: crossovers."
+        if any(stretch.is_shared for stretch, _ in panel.advised):
+            panel.caption.notes[0] += " ≈: others are about as fast."
     return panel
 
 
@@ -105,7 +107,7 @@ def _against_parameter(family: Sequence[Series], key: str) -> Panel:
 
 
 def _bars_of(series: Series, of_ratios: bool, answer: Json | None) -> list[Bar]:
-    advised = [own["method"] for own in answer["ranges"]] if answer else []
+    advised = [method for own in answer["ranges"] for method in contenders(own)] if answer else []
     bars = []
     for method, style in styles_of(series.rows).items():
         if (point := series.points.get((method, series.sizes[0]))) is None:
@@ -130,14 +132,13 @@ def _at_one_size(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) ->
     groups = []
     for series in family:
         own = format_pairs({k: v for k, v in series.traits.items() if k not in shared})
-        heading = " · ".join(filter(None, [text.size(series.sizes[0]), own]))
-        if len({other.key.nodes for other in family}) > 1:
-            heading += f" · {text.plural(series.key.nodes, 'node')}"
+        parts = [text.size(series.sizes[0]), nodes_among(series, family), own]
+        heading = " · ".join(filter(None, parts))
         groups.append(Group(heading, _bars_of(series, of_ratios, answers.get(series.key))))
 
     key = spread_note(family, "whiskers")
     if any(bar.bold for group in groups for bar in group.bars):
-        key += " Bold: the method to use."
+        key += " Bold: the fastest, and any that is not clearly behind."
     caption = caption_of(family, [r for s in family for r in s.rows], title_of(family), key)
     if of_ratios:
         return BarPanel(caption, groups, f"time relative to {baseline}", text.factor)

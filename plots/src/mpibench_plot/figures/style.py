@@ -36,6 +36,8 @@ RC: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 
+_MARKER_SIZES = {"o": 4.4, "s": 3.9, "D": 3.6, "*": 6.5}  # so that all look equally large
+
 
 @dataclass(frozen=True)
 class Style:
@@ -50,14 +52,14 @@ class Style:
         red, green, blue = bytes.fromhex(self.colour[1:])
         return "#ffffff" if 0.299 * red + 0.587 * green + 0.114 * blue < 125 else "#10151c"
 
-    def keywords(self) -> dict[str, Any]:
+    def keywords(self, marker_scale: float = 1, line_width: float = 1.4) -> dict[str, Any]:
         """For matplotlib's lines."""
         return {
             "color": self.colour,
             "linestyle": self.line,
-            "linewidth": 1.4,
+            "linewidth": line_width,
             "marker": self.marker,
-            "markersize": {"o": 4.4, "s": 3.9, "D": 3.6, "*": 6.5}.get(self.marker, 5),
+            "markersize": marker_scale * _MARKER_SIZES.get(self.marker, 5),
             "markerfacecolor": "white" if self.hollow else self.colour,
             "markeredgewidth": 0.9 if self.hollow else 0,
         }

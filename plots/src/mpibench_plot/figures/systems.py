@@ -1,6 +1,6 @@
 """Systems and libraries side by side, one method at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .. import text
 from ..groups import distinct, group_by
@@ -8,7 +8,7 @@ from ..results import remarks
 from ..results.row import Site
 from ..results.series import Series
 from .bars import Bar, BarPanel, Group
-from .captions import caption_of, spread_note, title_of
+from .captions import caption_of, nodes_among, spread_note, title_of
 from .curves import Chart, Curve, CurvePanel, Dot
 from .methods import Stop, curve_of
 from .panel import Caption, Panel
@@ -21,10 +21,11 @@ Rivals = dict[Series, tuple[str, Style]]
 def _named(family: Sequence[Series], sites: Sequence[Site]) -> Rivals:
     """A system keeps its colour in every figure. One that ran on two node counts is two rivals."""
     rivals: Rivals = {}
-    with_nodes = len({series.key.nodes for series in family}) > 1
+    with_ranks = len({series.key.ranks for series in family}) > 1
     for site, own in group_by(family, lambda series: series.key.site).items():
         for turn, series in enumerate(own):
-            name = f"{site}, {text.plural(series.key.nodes, 'node')}" if with_nodes else str(site)
+            ranks = text.plural(series.key.ranks, "rank") if with_ranks else ""
+            name = ", ".join(filter(None, [str(site), ranks, nodes_among(series, family)]))
             rivals[series] = (name, nth_style(sites.index(site) + turn * len(sites)))
     return rivals
 
@@ -78,12 +79,21 @@ def _timed_sizes(series: Series, method: str) -> list[int]:
     return [size for size, point in points if point and point.time]
 
 
+def _counterparts(family: Sequence[Series]) -> Iterator[list[Series]]:
+    """Those with the same ranks, unless each system has one count: bids may differ in size."""
+    for alike in group_by(family, lambda s: (s.key.experiment, s.key.params)).values():
+        if len({(s.key.site, s.key.ranks) for s in alike}) == len({s.key.site for s in alike}):
+            yield alike
+        else:
+            yield from group_by(alike, lambda series: series.key.ranks).values()
+
+
 def system_panels(
     family: Sequence[Series], sites: Sequence[Site], every_method: bool = False
 ) -> list[Panel]:
     """For one benchmark: a panel for each method that systems share, or for the first of them."""
     panels: list[Panel] = []
-    for alike in group_by(family, lambda s: (s.key.experiment, s.key.params, s.key.ranks)).values():
+    for alike in _counterparts(family):
         alike.sort(key=lambda series: sites.index(series.key.site))
         methods = [
             method

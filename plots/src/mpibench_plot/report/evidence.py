@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from .. import text
+from ..figures.captions import nodes_among
 from ..figures.style import Style, styles_of
 from ..results import remarks
 from ..results.reader import Json
@@ -27,7 +29,7 @@ class Entry:
     def styles(self) -> dict[str, Style]:
         return styles_of(self.series.rows)
 
-    @property
+    @cached_property
     def alerts(self) -> list[str]:
         return remarks.alerts(self.series.rows)
 
@@ -70,12 +72,20 @@ class Chapter:
     def entries(self) -> list[Entry]:
         return [entry for card in self.cards for entry in card.entries]
 
+    @property
+    def has_choice(self) -> bool:
+        return any(entry.ranges for entry in self.entries)
+
+    @property
+    def alerts(self) -> list[str]:
+        """Those that hold for all its series."""
+        first, *others = self.entries
+        return [alert for alert in first.alerts if all(alert in own.alerts for own in others)]
+
 
 def _label(series: Series, family: Sequence[Series], names_site: bool) -> str:
     parts = [str(series.key.site) if names_site else "", format_pairs(series.traits)]
-    if len({other.key.nodes for other in family}) > 1:
-        parts.append(text.plural(series.key.nodes, "node"))
-    return " · ".join(filter(None, parts))
+    return " · ".join(filter(None, [*parts, nodes_among(series, family)]))
 
 
 def _chapter(study: Study, benchmark: str, gallery: Gallery) -> Chapter:

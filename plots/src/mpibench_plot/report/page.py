@@ -13,7 +13,9 @@ from .. import __version__, text
 from ..driver import NOT_FOUND, Driver
 from ..errors import Warn
 from ..findings import gather_findings
+from ..groups import distinct
 from ..results.reader import Json, Results
+from ..results.row import Row
 from ..study import Study
 from . import tables, views
 from .evidence import find_chapters
@@ -67,6 +69,11 @@ def _advice_on(study: Study, chapter: str) -> list[Json]:
     return [finding for finding in findings if finding["benchmark"] in study.benchmarks]
 
 
+def _title(rows: list[Row]) -> str:
+    names = distinct(row.scenario or row.benchmark for row in rows)
+    return ", ".join(names) if len(names) <= 4 else text.plural(len(names), "scenario")
+
+
 def _asset(name: str) -> str:
     return (resources.files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
@@ -101,7 +108,7 @@ def build_report(request: Request, reading_notes: list[str], warn: Warn) -> byte
     gallery.draw()
     rows = [row for row in request.results.rows if row.benchmark in study.benchmarks]
     page = _fill_in(
-        title=request.title or text.some_of((r.scenario or r.benchmark for r in rows), most=3),
+        title=request.title or _title(rows),
         version=__version__,
         study=study,
         rows=rows,

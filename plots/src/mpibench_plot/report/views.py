@@ -81,7 +81,9 @@ def systems_view(study: Study, gallery: Gallery) -> View:
     view = View("Systems")
     view.images = gallery.add_all(p for name in study.benchmarks for p in study.systems(name))
     if view.images:
-        view.remarks = ["Each figure has one method; `mpibench-plot systems` draws all of them."]
+        view.remarks = [
+            "Each figure has one method; mpibench-plot's systems command draws them all."
+        ]
     return view
 
 
@@ -89,7 +91,9 @@ def scaling_view(study: Study, gallery: Gallery) -> View:
     view = View("Scaling")
     view.images = gallery.add_all(p for name in study.benchmarks for p in study.scaling(name))
     if view.images:
-        view.remarks = ["The smallest and largest size; `mpibench-plot scaling` draws every size."]
+        view.remarks = [
+            "The smallest and largest size; mpibench-plot's scaling command draws them all."
+        ]
     return view
 
 
@@ -141,5 +145,7 @@ def history_view(
         view.images += gallery.add_all(panels[:shown])
         view.tables[f"Steps on {name}"] = tables.steps_table(history)
     if view.images:
-        view.remarks.append("The largest steps come first; `mpibench-plot history` draws more.")
+        view.remarks.append(
+            "The largest steps come first; mpibench-plot's history command draws more."
+        )
     return view

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..figures.curves import stretches_of
+from ..figures.curves import Stretch, stretches_of
 from ..figures.scales import Abscissa
 from ..figures.style import Style
 from ..groups import group_by
@@ -18,7 +18,7 @@ class Segment(NamedTuple):
     left: float
     width: float
     """Like `left`, in percent of the map."""
-    method: str
+    stretch: Stretch
     style: Style
     sentence: str
 
@@ -38,7 +38,7 @@ class WinnerMap:
 
     @property
     def legend(self) -> dict[str, Style]:
-        return {segment.method: segment.style for row in self.rows for segment in row.segments}
+        return {own.stretch.method: own.style for row in self.rows for own in row.segments}
 
 
 def _percent(place: float, sizes: Abscissa) -> float:
@@ -53,10 +53,10 @@ def _row(entry: Entry, sizes: Abscissa) -> MapRow:
     places[-1] *= _OVERHANG
     edges = [_percent(place, sizes) for place in places]
     segments = [
-        Segment(
-            left, round(right - left, 2), own["method"], entry.styles[own["method"]], own["text"]
+        Segment(left, round(right - left, 2), stretch, entry.styles[stretch.method], own["text"])
+        for left, right, stretch, own in zip(
+            edges, edges[1:], stretches, entry.ranges, strict=False
         )
-        for left, right, own in zip(edges, edges[1:], entry.ranges, strict=False)
     ]
     return MapRow(entry, segments)
 

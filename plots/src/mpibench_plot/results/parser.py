@@ -12,6 +12,7 @@ from .decoder import Header, RowDecoder, ShortLineError, read_header, split_line
 from .row import Row
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_NUMBER_CELL = re.compile("(^|[,;\t|])[0-9]")  # which a row has, and a header has not
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -61,7 +62,7 @@ def _lines_of(text: str) -> Iterator[Line]:
     header = ""
     for number, line in enumerate(_LINE.findall(text), start=1):
         joint = line.find(header) if header else -1
-        if joint > 0 and line[0].isdigit():
+        if joint > 0 and _NUMBER_CELL.search(line, 0, joint):
             yield Line(number, line[:joint])
             line = line[joint:]
         elif not header and read_header(line):

@@ -1,0 +1,124 @@
+"""The report, in a real browser where there is one."""
+
+import html
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import made_up
+import pytest
+
+from mpibench_plot.cli import main
+
+NAME = '<marquee>$x$ & "y"</marquee>' + "long" * 20
+
+
+def chromium(folder, *flags):
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        pytest.skip("no Chromium or Chrome is installed")
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    # Its sandbox does not start as root, or in most containers.
+    command = [program, "--headless", "--no-sandbox", f"--user-data-dir={folder}/profile", *offline]
+    done = subprocess.run([*command, *flags], capture_output=True, encoding="utf-8", timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory, driver):
+    """One with every section, and with markup in every name that a user can choose."""
+    folder = tmp_path_factory.mktemp("report")
+    for day, rows in made_up.nights(range(1, 21), slower_from=11).items():
+        made_up.write(folder / ("old" if day < 11 else "new") / f"{day}.csv", rows)
+    odd = {"benchmark": NAME, "scenario": NAME, "params": f"a={NAME}", "tags": f"a={NAME}"}
+    rows = made_up.fields(scale=2, system=NAME, warnings=NAME)
+    rows += made_up.point(
+        64, {"multi_send": 1.0, NAME: 0.5, "arena": "invalid"}, system=NAME, **odd
+    )
+    made_up.write(folder / "new/odd.csv", rows)
+    record = {"run_id": rows[0]["run_id"], "cpu": NAME, "scenario": [NAME]}
+    (folder / "new/odd.json").write_text(json.dumps(record))
+    made_up.write(folder / "new/links.csv", made_up.links(["a", "b", "c", NAME], slow_host=NAME))
+    (folder / "spec.toml").write_text(made_up.SPEC)
+    words = ["report", folder / "new", folder / "old", "--baseline", folder / "old", "-o", folder]
+    assert main([*map(str, words), "--spec", str(folder / "spec.toml"), "--driver", driver]) == 0
+    return folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def seen(report):
+    viewer = Path(shutil.copy(Path(__file__).with_name("viewer.html"), report.parent))
+    page = chromium(report.parent, "--allow-file-access-from-files", "--dump-dom", viewer.as_uri())
+    return json.loads(html.unescape(re.search(r'<pre id="seen">(.*?)</pre>', page, re.DOTALL)[1]))
+
+
+def test_answers_come_first(seen):
+    assert seen["sections"] == [
+        *("answers", "winners", "score", "comparison", "links", "systems", "history"),
+        *("figures", "tables", "warnings", "launches"),
+    ]
+    assert "64 B to 1 KiB: packed, 1.2 to 1.9× faster than multi_send" in seen["answers"]
+    assert {"packed", "multi_send", NAME} <= set(seen["winners"])
+
+
+def test_needs_no_other_file_and_every_link_leads_somewhere(seen):
+    assert seen["addresses"] == []
+    assert len(seen["images"]) >= 8
+    assert all(seen["images"])
+
+
+def test_names_stay_text(seen):
+    assert seen["planted"] == 0
+    assert any(heading.startswith(NAME) for heading in seen["headings"])
+
+
+def test_tables_open_and_sort_by_value(seen):
+    assert seen["tableOpens"] == [False, True]
+    assert seen["sizesUp"][::2] == ["64 B", "256 B", "1 KiB", "4 KiB", "16 KiB", "64 KiB"]
+    assert seen["sizesDown"] == seen["sizesUp"][::-1]
+    assert seen["timesUp"] == sorted(seen["timesUp"], key=float) != sorted(seen["timesUp"])
+
+
+def test_fits_a_phone(seen):
+    assert seen["phone"] == {"width": 360, "overflow": 0}
+
+
+def test_prints_with_its_details_open(report, seen):
+    before, during, after = seen["closedAroundPrint"]
+    assert (during, after) == (0, before)
+    assert before > 0
+    printed = report.with_suffix(".pdf")
+    chromium(report.parent, f"--print-to-pdf={printed}", report.as_uri())
+    assert 3 <= len(re.findall(rb"/Type /Page\b", printed.read_bytes())) <= 20
+
+
+def test_wrong_data_is_said_at_the_top(report):
+    above_the_answers = report.read_text(encoding="utf-8").partition("<section")[0]
+    assert "Wrong data was delivered in &lt;marquee&gt;" in above_the_answers
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        (None, "the answers, the map of winners, crossovers, the score: the mpibench program was"),
+        ("echo 'mpibench: error: broken' >&2; exit 4", "advise: broken"),
+        ("echo '{\"schema\": 2}'", "did not answer with JSON of schema 1"),
+    ],
+)
+def test_without_findings_it_has_figures_and_says_what_is_missing(plot, program, message):
+    if program:
+        Path("bin").mkdir()
+        Path("bin/mpibench").write_text(f"#!/bin/sh\n{program}\n")
+        Path("bin/mpibench").chmod(0o755)
+    spec = [] if program else ["--spec", "spec.toml"]
+    done = plot("report", made_up.write(Path("a.csv"), made_up.fields(sizes=[64])), *spec)
+    assert (done.code, done.files) == (0, ["report.html"])
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert message in page
+    assert message in done.errors[0]
+    assert page.count("<img ") == 1
+    assert 'id="winners"' not in page
