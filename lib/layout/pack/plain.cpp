@@ -62,6 +62,24 @@ bool add_nest(Path path, int64_t bytes, std::vector<LoopNest>& nests) {
   return true;
 }
 
+bool add_nests(const Layout& layout, Path path, std::vector<LoopNest>& nests);
+
+/// A member that is several arrays, with too many levels for one nest, counts as several members.
+bool add_member(const Struct::Member& member, Path path, std::vector<LoopNest>& nests) {
+  constexpr int64_t most_nests = 256;
+  const int64_t before = std::ssize(nests);
+  path.offset += member.offset;
+  if (add_nests(member.of, path.through_block(member.of, member.block), nests)) return true;
+  if (member.block == 1 || !path.levels.empty()) return false;
+  nests.resize(before);
+  for (int64_t i = 0; i < member.block; ++i) {
+    if (std::ssize(nests) >= most_nests || !add_nests(member.of, path, nests)) return false;
+    path.offset += member.of.extent();
+    path.packed_offset += member.of.size();
+  }
+  return true;
+}
+
 /// Adds a nest for each element in the tree. False if one of them fits none.
 bool add_nests(const Layout& layout, Path path, std::vector<LoopNest>& nests) {
   if (layout.size() == 0) return true;
@@ -87,10 +105,9 @@ bool add_nests(const Layout& layout, Path path, std::vector<LoopNest>& nests) {
       [&](const Struct& node) {
         return std::ranges::all_of(node.members, [&](const Struct::Member& member) {
           if (member.block == 0 || member.of.size() == 0) return true;
-          Path to_member = path.through_block(member.of, member.block);
-          to_member.offset += member.offset;
+          const Path at = path;
           path.packed_offset += member.block * member.of.size();
-          return add_nests(member.of, to_member, nests);
+          return add_member(member, at, nests);
         });
       },
       [&](const Resized& node) { return add_nests(node.of, path, nests); });

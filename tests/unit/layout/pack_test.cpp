@@ -149,6 +149,8 @@ TEST(PlainPacker, FallsBackBeyondThreeLevelsOrAListOfStrides) {
   const std::string three = around("3", around("5", around("7", "f64")));
   EXPECT_FALSE(PlainPacker::needs_block_list(parsed(three)));
   EXPECT_FALSE(PlainPacker::needs_block_list(parsed(around("2", "{kind=indexed,count=9}"))));
+  EXPECT_FALSE(
+      PlainPacker::needs_block_list(parsed("{kind=struct,blocks=[2],members=[" + three + "]}")));
   EXPECT_TRUE(PlainPacker::needs_block_list(parsed(around("2", three))));
   EXPECT_TRUE(PlainPacker::needs_block_list(
       parsed("{kind=indexed,count=9,of=" + around("2", "f64") + '}')));
