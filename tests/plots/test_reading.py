@@ -9,7 +9,7 @@ import pytest
 from mpibench_plot.errors import InputError
 from mpibench_plot.results.reader import read_results
 
-AWKWARD = {"benchmark": 'größe, "a";\nb', "params": "fields=4;types=[i8,f64]"}
+AWKWARD = {"benchmark": 'größe, "a"; b', "params": "fields=4;types=[i8,f64]"}
 ROWS = made_up.fields(scale=100, **AWKWARD)
 TIDY = made_up.csv_text(ROWS)
 PLAIN = made_up.csv_text(made_up.fields(scale=100))
@@ -87,9 +87,9 @@ def test_the_driver_reads_the_same_files(read, driver, tmp_path):
     assert [kind for kind, content in UNTIDY.items() if advice(content) != tidy] == []
 
 
-def test_formula_escapes_are_undone_and_quoted_blanks_kept(read):
+def test_formula_escapes_are_undone_and_quoted_text_is_kept(read):
     assert read(PLAIN.replace(",fields,fields,", ",'=1+1,fields,"))[0].benchmark == "=1+1"
-    assert read(PLAIN.replace(",fields,fields,", '," a ",fields,'))[0].benchmark == " a "
+    assert read(PLAIN.replace(",fields,fields,", '," a\nb ",fields,'))[0].benchmark == " a\nb "
 
 
 @pytest.mark.parametrize("rest", ["", PLAIN.replace("T030000Z", "T040000Z")])

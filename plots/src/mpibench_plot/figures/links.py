@@ -78,7 +78,7 @@ class LinkPanel(Panel):
         for pair, value in self.values.items():
             a, b = place[min(pair)], place[max(pair)]
             matrix[a, b] = matrix[b, a] = value
-        axes.set_facecolor("#f0f2f5")
+        axes.set_facecolor("#cfd4db")
         pixels = colours.to_rgba(matrix, bytes=True)
         axes.imshow(pixels, interpolation="none", aspect="auto")
         self._label_hosts(axes)
