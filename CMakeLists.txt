@@ -3,6 +3,7 @@ project(mpibench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Finds the fastest way to write an MPI communication")
 
 option(MPIBENCH_TESTS "Build the tests and the benchmarks of mpibench itself" OFF)
+option(MPIBENCH_FUZZERS "Link the fuzz targets with libFuzzer; needs Clang" OFF)
 option(MPIBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -21,6 +22,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   add_compile_options(-Wno-restrict)  # GCC 12 raises it falsely inside std::string
 endif()
+if(MPIBENCH_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
@@ -28,6 +32,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(apps/mpibench)
+include(cmake/install.cmake)
 if(MPIBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,3 +1,23 @@
+# Parsing these headers is most of the time that a file takes to compile. A compiler cache does
+# better without them.
+if(CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+endif()
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+
+# mpibench_precompile(NAME [HEADER...]): a target to REUSE_FROM.
+function(mpibench_precompile name)
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <cmath> <filesystem> <functional>
+    <map> <memory> <numeric> <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>
+    ${ARGN})
+endfunction()
+if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  add_compile_options(-pthread)  # some MPIs add it, and a precompiled header has to agree
+endif()
+mpibench_precompile(common_headers)
+
 # mpibench_library(NAME [OBJECT] [PUBLIC ...] [PRIVATE ...]): the folder lib/NAME as mpibench::NAME.
 function(mpibench_library name)
   cmake_parse_arguments(arg "OBJECT" "" "PUBLIC;PRIVATE" ${ARGN})
@@ -10,6 +30,7 @@ function(mpibench_library name)
   add_library(mpibench::${name} ALIAS mpibench_${name})
   target_include_directories(mpibench_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(mpibench_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  target_precompile_headers(mpibench_${name} REUSE_FROM common_headers)
 endfunction()
 
 # Adds the version, commit, compiler and flags to a target. The commit is looked up at each build.

@@ -1,5 +1,9 @@
 find_package(GTest REQUIRED)
 
+mpibench_precompile(test_headers <gmock/gmock.h>)
+target_link_libraries(test_headers PRIVATE GTest::gmock)
+target_compile_options(test_headers PRIVATE -O0)
+
 # Each folder of unit/ tests the library of the same name, without a launcher.
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
 foreach(name IN LISTS folders)
@@ -7,7 +11,25 @@ foreach(name IN LISTS folders)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE mpibench::${name} mpibench::toml GTest::gmock_main)
   target_compile_options(${name}_tests PRIVATE -O0)  # halves the time to build them
+  target_precompile_headers(${name}_tests REUSE_FROM test_headers)
   add_test(NAME unit.${name} COMMAND ${name}_tests)
+endforeach()
+target_link_libraries(run_tests PRIVATE mpibench::experiments)
+target_link_libraries(scenario_tests PRIVATE mpibench::experiments)
+# It starts MPI, which doesn't free everything at exit.
+set_tests_properties(unit.layout PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+# Without libFuzzer they are not built, but clang-tidy still needs their flags.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
+foreach(source IN LISTS fuzzers)
+  cmake_path(GET source STEM name)
+  if(MPIBENCH_FUZZERS)
+    add_executable(fuzz_${name} ${source})
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${source})
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE mpibench::experiments)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS interpose/*.cpp)
@@ -17,3 +39,6 @@ target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 add_executable(written_loops targets/written_loops.cpp)
 target_link_libraries(written_loops PRIVATE mpibench::scenario)
 target_compile_options(written_loops PRIVATE -falign-loops=32)  # as lib/layout has
+
+add_executable(bare_loop targets/bare_loop.cpp)
+target_link_libraries(bare_loop PRIVATE mpibench::experiments)

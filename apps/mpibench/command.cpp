@@ -74,6 +74,21 @@ Command::Command(const char* command_name, const char* one_line, const char* exa
   commands()[name] = this;
 }
 
+std::vector<Description> describe_commands() {
+  std::vector<Description> all;
+  for (const auto& [name, command] : commands()) {
+    CLI::App parser;
+    Flags flags(parser);
+    const Command::Action owner_of_values = command->declare(flags);
+    Description& description = all.emplace_back(Description{command});
+    for (const CLI::Option* option : parser.get_options()) {
+      description.flags.push_back({split(option->get_name(false, true), ','),
+                                   option->get_type_name(), option->get_description()});
+    }
+  }
+  return all;
+}
+
 ExitCode dispatch(int argc, char** argv) {
   CLI::App app("", "mpibench");
   app.set_version_flag("--version",

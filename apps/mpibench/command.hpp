@@ -53,6 +53,20 @@ struct Command {
   Action (*declare)(Flags&);
 };
 
+/// A command as its manual shows it.
+struct Description {
+  struct Flag {
+    std::vector<std::string> names;
+    std::string placeholder;
+    std::string help;
+  };
+
+  const Command* command;
+  std::vector<Flag> flags;
+};
+/// The run command comes first.
+std::vector<Description> describe_commands();
+
 /// Parses the arguments and runs the command that they name.
 ExitCode dispatch(int argc, char** argv);
 

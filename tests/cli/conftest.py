@@ -1,5 +1,13 @@
+import os
+
 import launching
 import pytest
+
+
+def pytest_runtest_setup(item):
+    crowded = item.get_closest_marker("many") and len(os.sched_getaffinity(0)) < 16
+    if crowded and not launching.is_open_mpi():
+        pytest.skip("needs more ranks than cores, and this MPI's ranks spin instead of yielding")
 
 
 @pytest.fixture

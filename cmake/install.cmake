@@ -1,0 +1,36 @@
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${generated}/mpibench.1 ${generated}/mpibench
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+  COMMAND mpibench manual > ${generated}/mpibench.1
+  COMMAND mpibench completion > ${generated}/mpibench
+  DEPENDS mpibench COMMENT "Writing the man page and the shell completion")
+add_custom_target(manual ALL DEPENDS ${generated}/mpibench.1)
+
+install(TARGETS mpibench)
+install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
+install(FILES Makefile.plots DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
+install(FILES ${generated}/mpibench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${generated}/mpibench DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The mpibench maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "A benchmark suite that compares ways of writing an MPI communication, with intervals.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich")
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME mpibench-${PROJECT_VERSION})
+string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" source "${PROJECT_SOURCE_DIR}")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_IGNORE_FILES
+    "^${source}/(build[^/]*|figures|plots/build|\\.git|\\.venv|\\.conda|_CPack_Packages)(/|$)"
+    "^${source}/results/[^/]*\\.(csv|json|journal)$" "^${source}/[^/]*\\.(deb|tar\\.gz)$"
+    "/(__pycache__|\\.[a-z]+_cache|[^/]*\\.egg-info)(/|$)")
+include(CPack)

@@ -1,0 +1,141 @@
+"""Each method makes the MPI calls that its name says and no others, and frees what it creates."""
+
+import launching
+import pytest
+
+TYPE = "Type_commit Type_free"
+SPLIT = "Comm_split Comm_free"
+SWING = "Sendrecv Reduce_local"
+WINDOW = "Win_allocate Win_free"
+
+CALLS = {
+    "latency": {
+        "send": "Send Recv",
+        "isend": "Isend Irecv Wait",
+        "ssend": "Ssend Recv",
+        "persistent": "Send_init Recv_init Start Wait Request_free",
+    },
+    "fields": {
+        "multi_send": "Send Recv",
+        "multi_isend": "Isend Irecv Waitall",
+        "packed": "Send Recv",
+        "packed_alloc": "Send Recv",
+        "mpi_pack": "Pack Unpack Send Recv",
+        "struct_type": f"Type_create_struct {TYPE} Send Recv",
+        "arena": "Send Recv",
+    },
+    "scatter": {
+        "scatterv": "Scatterv",
+        "subcomm_scatter": f"Scatter {SPLIT}",
+        "subcomm_split": f"Scatter {SPLIT}",
+        "subcomm_group": "Scatter Comm_group Group_range_incl Group_free Comm_create_group Comm_free",
+        "isend_loop": "Isend Waitall Recv",
+        "isend_copy": "Isend Waitall Recv",
+        "send_loop": "Send Recv",
+    },
+    "unknown_size": {
+        "fixed": "Send Recv Get_count",
+        "padded": "Send Recv",
+        "header_body": "Send Recv",
+        "inline_rest": "Send Recv",
+        "probe": "Send Probe Get_count Recv",
+        "mprobe": "Send Mprobe Get_count Mrecv",
+        "improbe": "Send Improbe Get_count Mrecv",
+        "known": "Send Recv",
+    },
+    "tagged": {
+        "header_body": "Send Recv",
+        "tag_waitany": "Send Irecv Waitany Get_count Cancel Waitall",
+        "tag_mprobe": "Send Mprobe Get_count Mrecv",
+        "union": "Send Recv",
+    },
+    "tagged_bcast": {
+        "header_body": "Bcast",
+        "union": "Bcast",
+        "ibcast_per_kind": "Comm_dup Comm_free Ibcast Wait Waitany Waitall",
+    },
+    "allreduce": {
+        "library": "Allreduce",
+        "reduce_bcast": "Reduce Bcast",
+        "reduce_scatter_allgather": "Reduce_scatter_block Allgather",
+        "recursive_doubling": SWING,
+        "ring": SWING,
+        "swing_datatype": f"{SWING} Type_indexed {TYPE}",
+        "swing_pack": SWING,
+        "swing_blocks": "Isend Irecv Waitall Reduce_local",
+        "swing_permuted": SWING,
+    },
+    "bandwidth": {
+        "isend": "Isend Irecv Waitall Send Recv",
+        "persistent": "Send_init Recv_init Startall Waitall Request_free Send Recv",
+    },
+    "collective": {"blocking": "Allreduce", "nonblocking": "Iallreduce Wait"},
+    "rma": {
+        "lock_flush": f"{WINDOW} Win_lock Put Win_flush Win_unlock",
+        "fence": f"{WINDOW} Put Win_fence",
+    },
+    "links": {"send": "Send Recv"},
+}
+
+
+@pytest.fixture
+def ledger(launch, tmp_path):
+    """Runs one method at one point, and sums the interposer's counts over the ranks."""
+
+    def run(experiment, method, keys="", ranks=2):
+        scenario = f"""[[benchmark]]
+            experiment = "{experiment}"
+            methods = "{method}"
+            sizes = 4096
+            max_time = "1ms"
+            {keys}"""
+        env = {"MPIBENCH_LEDGER": str(tmp_path / "ledger")}
+        done = launch(scenario, "--force", ranks=ranks, fault="none", env=env)
+        assert done.returncode == 0, done.stderr
+        counts = {}
+        for rank in range(ranks):
+            for line in (tmp_path / f"ledger.{rank}").read_text().splitlines():
+                name, count = line.removeprefix("MPI_").split()
+                if name.startswith("live_"):
+                    assert count == "0", f"rank {rank} leaks: {line}"
+                else:
+                    counts[name] = counts.get(name, 0) + int(count)
+        return counts
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("experiment", "method"), [(name, method) for name in CALLS for method in CALLS[name]]
+)
+def test_a_method_makes_its_calls_and_the_harness_none(ledger, experiment, method):
+    assert set(ledger(experiment, method)) == set(CALLS[experiment][method].split())
+
+
+def test_the_table_is_complete():
+    listed = launching.run([launching.MPIBENCH, "list"]).stdout.replace(",\n" + " " * 21, ", ")
+    for methods in CALLS.values():
+        assert f" {', '.join(methods)}\n" in listed
+
+
+def test_communicators_are_kept_or_made_each_time(ledger):
+    kept, each_time = ledger("scatter", "subcomm_scatter"), ledger("scatter", "subcomm_split")
+    assert kept["Comm_split"] <= 10 < kept["Scatter"]
+    assert each_time["Comm_split"] == each_time["Scatter"]
+
+
+def test_uneven_chunks_use_scatterv_in_the_subcommunicator(ledger):
+    calls = ledger("scatter", "subcomm_scatter", 'distribution = "linear"')
+    assert "Scatterv" in calls
+    assert "Scatter" not in calls
+
+
+def test_packing_saves_messages(ledger):
+    calls = ledger("fields", "mpi_pack", "fields = 5")
+    assert calls["Pack"] == calls["Unpack"] == 5 * calls["Send"]
+
+
+@pytest.mark.many
+def test_swing_fragments_on_eight_ranks(ledger):
+    calls = ledger("allreduce", "swing_blocks", ranks=8)
+    assert calls["Isend"] > calls["Waitall"]

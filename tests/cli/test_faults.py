@@ -1,0 +1,129 @@
+"""A run never hangs, and never loses a finished point."""
+
+import json
+import os
+import signal
+import subprocess
+
+import launching
+import pytest
+
+SWEEP = """
+[[benchmark]]
+name = "sweep"
+experiment = "latency"
+methods = ["send", "ssend"]
+sizes = [8, 64, 512, 4096]
+max_time = "2ms"
+"""
+AT_512 = "call=MPI_Ssend min_bytes=512"
+
+
+def sizes(done, status="ok"):
+    return [int(row["bytes"]) for row in done.rows if row["status"] == status]
+
+
+def test_a_hang_ends_the_job_and_is_named(launch):
+    done = launch(SWEEP, "--timeout", "2s", fault=f"{AT_512} rank=1 action=hang")
+    assert done.returncode == 4
+    assert done.stderr.count("benchmark 'sweep', size 512 B, method ssend: timed out") == 1
+    assert sizes(done) == [8, 8, 64, 64]
+
+
+def test_an_mpi_error_ends_the_job_and_is_named(launch):
+    done = launch(SWEEP, fault=f"{AT_512} rank=1 action=error")
+    assert done.returncode == 4
+    assert "size 512 B, method ssend: MPI error" in done.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_resume_measures_only_the_rest(launch, tmp_path, number):
+    first = launch(SWEEP, fault=f"{AT_512} rank=0 action=signal number={number.value}")
+    assert first.returncode != 0
+    assert sizes(first) == [8, 8, 64, 64]
+    with (tmp_path / "out.csv").open("a") as file:
+        file.write("1,a line cut off")
+
+    second = launch(SWEEP, "--resume")
+    assert second.returncode == 0, second.stderr
+    assert second.rows[:4] == first.rows
+    assert sizes(second)[4:] == [512, 512, 4096, 4096]
+    resumed = json.loads((tmp_path / "out.json").read_text())["resumed"][0]["run_id"]
+    assert {row["run_id"] for row in second.rows[4:]} == {resumed} != {first.rows[0]["run_id"]}
+
+
+def test_an_interrupted_process_exits_4(tmp_path):
+    words = [launching.MPIBENCH, "--experiment", "scatter", "--set", "precision=1e-9"]
+    with subprocess.Popen(
+        words, cwd=tmp_path, env=launching.environment(), stdout=subprocess.PIPE
+    ) as job:
+        job.stdout.readline()
+        job.terminate()
+        assert job.wait(timeout=30) == 4
+
+
+def test_resume_gets_past_a_method_that_crashes(launch):
+    crash = "call=MPI_Ssend min_bytes=4096 rank=1 action=crash"
+    assert "method ssend: crashed with SIGSEGV" in launch(SWEEP, fault=crash).stderr
+    done = launch(SWEEP, "--resume", fault=crash)
+    assert done.returncode == 0, done.stderr
+    assert [row["status"] for row in done.rows] == 7 * ["ok"] + ["failed"]
+    assert "SIGSEGV" in done.rows[-1]["note"]
+
+
+def test_resume_gives_up_on_a_point_that_kills_two_launches(launch):
+    kill = "call=MPI_Ssend min_bytes=4096 rank=1 action=signal number=9"
+    assert launch(SWEEP, "--resume", fault=kill).returncode != 0
+    assert launch(SWEEP, "--resume", fault=kill).returncode != 0
+    assert sizes(launch(SWEEP, "--resume", fault=kill), "failed") == [4096, 4096]
+
+
+def test_resume_refuses_another_scenario_or_rank_count(launch):
+    scatter = SWEEP.replace("latency", "scatter").replace('["send", "ssend"]', '"scatterv"')
+    rows = launch(scatter).rows
+    for done, cause in [
+        (launch(scatter.replace("4096", "2048"), "--resume"), "different scenario"),
+        (launch(scatter, "--resume", ranks=1), "measured on 2 ranks"),
+    ]:
+        assert (done.returncode, done.rows) == (2, rows)
+        assert cause in done.stderr
+
+
+@pytest.mark.parametrize("output", ["/proc/none/out.csv", "/dev/full"])
+def test_output_that_cannot_be_written_is_found_before_measuring(output):
+    done = launching.run(launching.command(["--scenario", "quick", "--output", output]))
+    assert (done.returncode, done.stdout) == (4, "")
+    assert done.stderr.count(f"{output}: cannot be written") == 1
+
+
+def test_a_disk_that_fills_up_is_an_error_and_leaves_whole_rows(tmp_path):
+    private = ["unshare", "--mount"] + ([] if os.geteuid() == 0 else ["--map-root-user"])
+    if launching.run([*private, "true"]).returncode != 0:
+        pytest.skip("needs the privilege to mount a small file system")
+    (tmp_path / "disk").mkdir()
+    flags = ["--experiment", "fields", "--set", "max_time=1ms", "--output", "disk/out.csv"]
+    script = 'mount -t tmpfs -o size=20k none disk && "$@"; code=$?; cp disk/out.csv .; exit $code'
+    done = launching.run(
+        [*private, "sh", "-c", script, "-", *launching.command(flags)], cwd=tmp_path
+    )
+    assert done.returncode == 4
+    assert "No space left on device" in done.stderr
+    rows = launching.read_rows(tmp_path / "out.csv")
+    assert rows
+    assert len(rows) % 7 == 0
+    assert rows[-1]["caveat"] == "new_layout"
+
+
+def test_a_point_over_the_memory_limit_is_skipped(launch):
+    # Each rank needs 16 MiB, and only together do they pass the limit.
+    done = launch(SWEEP, "--set", "sizes=8,8MiB", "--max-memory", "20MiB")
+    assert (done.returncode, sizes(done), sizes(done, "skipped")) == (0, [8, 8], [8 << 20] * 2)
+    assert "needs 32.0 MiB" in done.rows[-1]["note"]
+
+
+def test_a_failed_allocation_on_one_rank_stops_all(tmp_path):
+    flags = ["--experiment", "scatter", "--set", "counts=[6GiB,8]", "--max-memory", "1TiB"]
+    limited = ["sh", "-c", 'ulimit -v 10000000; exec "$@"', "-", launching.MPIBENCH, *flags]
+    done = launching.run([*launching.launcher(), *limited], cwd=tmp_path)
+    assert done.returncode == 4
+    assert done.stderr.count("rank 0 cannot allocate 18.0 GiB") == 1

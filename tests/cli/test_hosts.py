@@ -1,0 +1,56 @@
+"""Launches on four hosts."""
+
+import hosts
+import launching
+import pytest
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    if reason := hosts.unavailable():
+        pytest.skip(reason)
+    with hosts.cluster() as made:
+        yield made
+
+
+def test_placement_is_honoured_and_only_rank_0_needs_the_files(cluster):
+    (cluster.private / "offsets.txt").write_text("4 0 2")
+    (cluster.private / "a.toml").write_text("""
+        [measure]
+        max_time = "5ms"
+        [[benchmark]]
+        experiment = "latency"
+        methods = "send"
+        sizes = 8
+        placement = ["auto", "same_node", "cross_node"]
+        [[benchmark]]
+        experiment = "collective"
+        methods = "blocking"
+        sizes = 8
+        ranks = [2, "all"]
+        ranks_per_node = ["all", 1]
+        [[benchmark]]
+        experiment = "datatype"
+        methods = "datatype"
+        layout = { kind = "indexed", offsets = { file = "offsets.txt" }, of = "f64" }
+        [[benchmark]]
+        experiment = "links"
+        sizes = 8""")
+    output = cluster.private / "a.csv"
+    flags = ["--scenario", cluster.private / "a.toml", "--output", output, "--expect-nodes", 4]
+    done = cluster.launch(flags, slots=2)
+    assert done.returncode == 0, done.stderr
+    rows = launching.read_rows(output)
+    assert all(row["status"] == "ok" for row in rows)
+    ends = [(row["host_a"], row["host_b"]) for row in rows]
+    assert ends[:3] == [("n1", "n2"), ("n1", "n1"), ("n1", "n2")]
+    shapes = [(int(row["ranks"]), int(row["nodes"])) for row in rows]
+    assert shapes[:7] == [(2, 2), (2, 1), (2, 2), (2, 1), (2, 2), (8, 4), (4, 4)]
+    assert sorted(ends[8:]) == [(a, b) for a in hosts.HOSTS for b in hosts.HOSTS if a < b]
+
+
+def test_a_throttled_host_is_the_only_one_named(cluster):
+    with cluster.throttled("n3"):
+        assert cluster.suspects() == [["n3"]]
+    rows = launching.read_rows(cluster.private / "links.csv")
+    assert any(row["note"] == "measured again alone" for row in rows)

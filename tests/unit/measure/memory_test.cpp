@@ -1,0 +1,76 @@
+#include "measure/memory.hpp"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <set>
+
+#include "measure/host.hpp"
+#include "measure/payload.hpp"
+
+namespace mpibench::measure {
+namespace {
+
+TEST(Memory, ArraysArePageAlignedAndGuarded) {
+  Memory memory;
+  const Array first = memory.add(3), second = memory.add(4096);
+  ASSERT_TRUE(memory.allocate(3));
+  EXPECT_EQ(reinterpret_cast<std::uintptr_t>(second.data()) % 4096, 0);
+  for (std::byte* stray : {first.data() + 3, second.data() - 1, second.data() + 4096}) {
+    memory.set_guards();
+    EXPECT_FALSE(memory.check_guards());
+    *stray = std::byte{0};
+    EXPECT_TRUE(memory.check_guards());
+  }
+}
+
+TEST(Memory, ColdBuffersTouchMoreThanTheCacheBeforeTheyComeRound) {
+  constexpr int64_t cache = 1 << 20;
+  for (const int64_t bytes : {8, 5000, 3 << 20}) {
+    Memory memory(cache);
+    const Array array = memory.add(bytes);
+    ASSERT_TRUE(memory.allocate(bytes));
+    std::set<std::byte*> places;
+    while (places.insert(array.data()).second) memory.rotate();
+    EXPECT_GE(places.size(), 2);
+    EXPECT_GE(std::ssize(places) * std::max<int64_t>(bytes, 64), 2 * cache);
+  }
+}
+
+TEST(Pattern, StaleShiftedForeignAndMissingDataAllFail) {
+  std::vector<std::byte> data(5003);
+  fill_pattern(data.data(), 5003, {1, 2, 5}, 9);
+  EXPECT_FALSE(first_mismatch(data.data(), 5003, {1, 2, 5}, 9));
+  EXPECT_FALSE(first_mismatch(data.data() + 14, 11, {1, 2, 19}, 9));
+  EXPECT_TRUE(first_mismatch(data.data(), 5003, {1, 2, 5}, 10));
+  for (const Stream other : {Stream{0, 2, 5}, Stream{1, 1, 5}, Stream{1, 2, 13}}) {
+    EXPECT_TRUE(first_mismatch(data.data(), 5003, other, 9));
+  }
+  fill_opposite(data.data() + 5002, 1, {1, 2, 5007}, 9);
+  EXPECT_EQ(first_mismatch(data.data(), 5003, {1, 2, 5}, 9), 5002);
+}
+
+TEST(AvailableMemory, IsTheLeastOfTheNodeAndEveryCgroupAbove) {
+  const std::filesystem::path root = testing::TempDir() + "mpibench-" + std::to_string(::getpid());
+  const auto write = [&](const std::string& name, const char* text) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  };
+  write("proc/meminfo", "MemTotal: 900 kB\nMemAvailable:   800 kB\n");
+  EXPECT_EQ(available_memory(root), 800 << 10);
+
+  write("proc/self/cgroup", "0::/job/step\n");
+  write("sys/fs/cgroup/job/step/memory.max", "max\n");
+  write("sys/fs/cgroup/job/memory.max", "50000\n");
+  write("sys/fs/cgroup/job/memory.stat", "anon 10000\nfile 30000\n");
+  EXPECT_EQ(available_memory(root), 40000);
+
+  write("proc/self/cgroup", "5:cpu:/other\n4:memory:/job\n");
+  write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "7000\n");
+  EXPECT_EQ(available_memory(root), 7000);
+  std::filesystem::remove_all(root);
+}
+
+}  // namespace
+}  // namespace mpibench::measure

@@ -1,0 +1,117 @@
+#include "measure/rounds.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <map>
+#include <numbers>
+
+#include "stats/median.hpp"
+
+namespace mpibench::measure {
+namespace {
+
+using testing::Each;
+using testing::SizeIs;
+
+/// A fake clock, and methods with known medians and log-normal noise.
+struct FakeBench : Bench {
+  FakeBench(std::vector<double> seconds, double spread, int seed = 1)
+      : medians(std::move(seconds)), noise(spread), random(seed) {}
+
+  std::vector<Sample> run_round(std::span<const Turn> turns, bool kept) override {
+    std::vector<Sample> samples;
+    for (const Turn& turn : turns) {
+      const double normal = std::sqrt(-2 * std::log(1 - random.uniform())) *
+                            std::cos(2 * std::numbers::pi * random.uniform());
+      const auto count = static_cast<double>(turn.iterations);
+      const double each =
+          medians[turn.method] * std::exp(noise * normal) + std::exchange(cold_start, 0) / count;
+      samples.push_back({each, each});
+      clock += each * count;
+    }
+    if (kept) ++went_first[turns[0].method];
+    return samples;
+  }
+  double probe() override {
+    clock += 150e-6;
+    probing += 150e-6;
+    return 150e-6;
+  }
+  double elapsed() const override { return clock; }
+  std::int64_t agree(std::int64_t value) override { return value; }
+
+  Rounds run(Sampling sampling) {
+    sampling.methods = medians.size();
+    Random order(7);
+    return sample_rounds(*this, sampling, order);
+  }
+
+  std::vector<double> medians;
+  double noise;
+  Random random;
+  double cold_start = 0, clock = 0, probing = 0;
+  std::map<size_t, int> went_first;
+};
+
+TEST(Rounds, IntervalsKeepTheirCoverageWithStoppingOn) {
+  constexpr int trials = 1500;
+  for (const double noise : {0.02, 0.05, 0.1}) {
+    int times = 0, ratios = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      const Rounds rounds = FakeBench({1e-6, 2e-6}, noise, trial).run({.max_time = 1});
+      const auto time = stats::median_interval(rounds.seconds[0]).value();
+      const auto ratio = stats::paired_ratio(rounds.seconds[1], rounds.seconds[0]).value();
+      times += time.low <= 1e-6 && 1e-6 <= time.high ? 1 : 0;
+      ratios += ratio.low <= 2 && 2 <= ratio.high ? 1 : 0;
+      ASSERT_LE(std::max(time.relative_width(), ratio.relative_width()), 0.02);
+    }
+    EXPECT_GE(times, 0.94 * trials) << noise;
+    EXPECT_GE(ratios, 0.94 * trials) << noise;
+  }
+}
+
+TEST(Rounds, QuietPointsStopEarlyAndNoisyOnesAtTheTimeLimit) {
+  FakeBench quiet({1e-6}, 0.001), noisy({1e-6}, 1);
+  quiet.run({});
+  noisy.run({});
+  EXPECT_LT(quiet.clock, 0.025);
+  EXPECT_NEAR(noisy.clock, 0.25, 0.01);
+}
+
+TEST(Rounds, ASlowPointStillGetsAnInterval) {
+  EXPECT_THAT(FakeBench({1, 2}, 0.1).run({}).seconds, Each(SizeIs(stats::min_interval_samples)));
+}
+
+TEST(Rounds, AColdStartSpoilsNeitherSamplesNorCalibration) {
+  FakeBench bench({1e-6}, 0);
+  bench.cold_start = 600e-6;
+  const Rounds rounds = bench.run({});
+  EXPECT_EQ(rounds.iterations[0], 256);
+  EXPECT_THAT(rounds.seconds[0], Each(1e-6));
+}
+
+TEST(Rounds, SamplesHideASlowClockAndAreWholeSequences) {
+  const Rounds rounds = FakeBench({1e-7, 1e-3}, 0).run({.sequence = 24, .clock_cost = 5e-6});
+  EXPECT_GE(rounds.iterations[0] * 1e-7, 200 * 5e-6);
+  EXPECT_EQ(rounds.iterations[0] % 24, 0);
+  EXPECT_EQ(rounds.iterations[1], 24);
+}
+
+TEST(Rounds, EachMethodGoesFirstAsOftenAndProbesStayCheap) {
+  FakeBench bench({1e-6, 1e-6, 1e-6}, 1);
+  const auto rounds = static_cast<double>(bench.run({.max_time = 2}).seconds[0].size());
+  for (size_t method = 0; method < 3; ++method) {
+    EXPECT_NEAR(bench.went_first[method] / rounds, 1 / 3.0, 0.04);
+  }
+  EXPECT_GT(bench.probing, 0.02 * bench.clock);
+  EXPECT_LT(bench.probing, 0.05 * bench.clock);
+}
+
+TEST(Rounds, TailLatenciesGetEnoughOperations) {
+  const Rounds rounds = FakeBench({150e-6}, 0).run({.min_iterations = 1000});
+  EXPECT_GE(rounds.iterations[0] * std::ssize(rounds.seconds[0]), 1000);
+}
+
+}  // namespace
+}  // namespace mpibench::measure

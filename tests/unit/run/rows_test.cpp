@@ -1,0 +1,91 @@
+#include "run/rows.hpp"
+
+#include <gmock/gmock.h>
+
+#include "run/benchmark_table.hpp"
+#include "run/record.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::run {
+namespace {
+
+using results::Status;
+using results::Verdict;
+using testing::HasSubstr;
+using Samples = std::vector<double>;
+
+scenario::Series series_of(const std::string& experiment, const std::string& methods) {
+  scenario::Files files;
+  return make_plan({.experiment = experiment, .overrides = {"methods=" + methods}},
+                   {measure::Machine::even(2, 1)}, files)
+      .series[0];
+}
+
+/// No samples stand for wrong data.
+Rows rows_from(const scenario::Series& series, const std::vector<Samples>& samples) {
+  measure::Measurement measurement;
+  for (const Samples& each : samples) {
+    measurement.outcomes.push_back(
+        {.status = each.empty() ? Status::invalid : Status::ok, .samples_us = each});
+  }
+  Rows rows = blank_rows({}, series, 1000);
+  fill_rows(rows, measurement, series, {.bytes = 1000, .streams = 2});
+  return rows;
+}
+
+TEST(Rows, VerdictsComeFromPairedRatiosToTheBest) {
+  const Rows rows = rows_from(
+      series_of("unknown_size", "fixed,probe,mprobe,improbe,known"),
+      {Samples(6, 8), Samples(6, 4), Samples(6, 4.1), {4, 4, 4.1, 4.1, 5, 5}, Samples(6, 1)});
+  EXPECT_EQ(rows[0].verdict, Verdict::slower);
+  EXPECT_EQ(rows[1].verdict, Verdict::best);
+  EXPECT_EQ(rows[2].verdict, Verdict::tied);
+  EXPECT_EQ(rows[3].verdict, Verdict::unclear);
+  EXPECT_EQ(rows[4].verdict, Verdict::reference);
+  EXPECT_EQ(rows[1].ratio, 0.5);
+  EXPECT_EQ(rows[1].mb_per_s, 500);
+  EXPECT_EQ(rows[1].messages_per_s, 500'000);
+  EXPECT_EQ(rows[1].converged, true);
+  EXPECT_EQ(rows[3].warnings, "not_converged");
+}
+
+TEST(Rows, AChangeOfStateInMidPointDoesNotCrownTheSlowerMethod) {
+  Samples fast(21, 1), slow(21, 1.5);
+  std::fill(fast.begin() + 10, fast.end(), 3);
+  std::fill(slow.begin() + 11, slow.end(), 4.5);
+  const Rows rows = rows_from(series_of("latency", "send,ssend"), {fast, slow});
+  EXPECT_GT(rows[0].median_us, rows[1].median_us);
+  EXPECT_EQ(rows[0].verdict, Verdict::best);
+}
+
+TEST(Rows, AnInvalidBaselineLeavesNoTimeAndNoRatios) {
+  const Rows rows = rows_from(series_of("latency", "send,ssend"), {{}, Samples(6, 2)});
+  EXPECT_FALSE(rows[0].median_us);
+  EXPECT_FALSE(rows[1].ratio);
+  EXPECT_EQ(rows[1].verdict, Verdict::best);
+}
+
+TEST(BenchmarkTable, MarksTheWinnerAndFitsAHundredColumns) {
+  for (const scenario::Experiment* experiment : scenario::all_experiments()) {
+    const scenario::Series series = series_of(experiment->name, "all");
+    std::vector<Samples> samples(series.methods.size(), {1e6, 2e6, 2e6, 2e6, 2e6, 3e6});
+    samples[std::min<size_t>(1, samples.size() - 1)] = {5e5, 1e6, 1e6, 1e6, 1e6, 1.5e6};
+    const std::string table = benchmark_table({{&series, rows_from(series, samples)}});
+    EXPECT_THAT(table, HasSubstr("~1000000*"));
+    EXPECT_EQ(table.find("2.00×") != std::string::npos, samples.size() > 1);
+    for (const std::string& line : split(table, '\n')) EXPECT_LE(display_width(line), 100) << table;
+  }
+}
+
+TEST(Record, HoldsTuningVariablesButNoLauncherKeys) {
+  for (const char* name : {"OMPI_MCA_btl_vader_eager_limit", "UCX_TLS", "MPIR_CVAR_CH4_NUM_VCIS"}) {
+    EXPECT_TRUE(is_tuning_variable(name)) << name;
+  }
+  for (const char* name : {"HOME", "OMPI_MCA_orte_precondition_transports", "FI_PSM2_UUID",
+                           "I_MPI_HYDRA_UUID", "UCX_API_TOKEN", "OMPI_MCA_mpi_job_key"}) {
+    EXPECT_FALSE(is_tuning_variable(name)) << name;
+  }
+}
+
+}  // namespace
+}  // namespace mpibench::run
