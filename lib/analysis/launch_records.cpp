@@ -39,7 +39,8 @@ LaunchRecord record_from(const Json& json) {
 
 std::optional<LaunchRecord> record_beside(const std::string& result_file) {
   const auto path = std::filesystem::path(result_file).replace_extension(".json");
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return std::nullopt;
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+    return std::nullopt;
   try {
     return record_from(Json::parse(read_file(path, largest_record)));
   } catch (const Json::exception&) {

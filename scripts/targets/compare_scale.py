@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times `compare` on made-up results of growing size. Target: a million rows in 5 s and 1 GiB.
 
-    scripts/targets/compare_scale.py [--rows 250000 500000 1000000] [--launches 10]
+scripts/targets/compare_scale.py [--rows 250000 500000 1000000] [--launches 10]
 """
 
 import argparse

@@ -5,10 +5,10 @@
     scripts/targets/gate.py evaluate FOLDER                # prints the rates
     scripts/targets/gate.py ab                             # times one `ab`
 
-Launches are collected in blocks. A block has, in random order, two unchanged launches and one with
-each planted slowdown. A comparison takes one launch a side from each of ten blocks in a row, which
-is the order that `ab` would have run them in. Comparisons overlap unless there are ten blocks for
-each; the output says how many would share no launch.
+Launches are collected in blocks. A block has, in random order, two unchanged launches, one with a
+slowdown of 20%, and often one with 5% or 10%. A comparison takes one launch a side from each of ten
+blocks in a row, which is the order that `ab` would have run them in. No two comparisons in a row
+of the first table share a launch; the rows share their baselines.
 """
 
 import argparse
@@ -26,7 +26,7 @@ import launching
 
 SCENARIO = ["--scenario", "ci"]
 # The method is this one call and nothing else, and no other method makes it.
-CALL, METHOD = "MPI_Scatterv", "scatterv"
+CALL, METHOD, TWIN = "MPI_Scatterv", "scatterv", "subcomm_scatter"
 # Unchanged launches are interposed on too, or the interposer's own cost would count as a slowdown.
 KINDS = {"a": 0.0, "b": 0.0, "slow5": 0.05, "slow10": 0.10, "slow20": 0.20}
 LAUNCHES = 10
@@ -56,9 +56,11 @@ def collect(folder: Path, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     unfinished = folder / "unfinished"
     while time.monotonic() < deadline:
-        for kind in random.sample(list(KINDS), len(KINDS)):
+        number = len(blocks_in(folder))
+        kinds = ["a", "b", "slow20", *[["slow5"], ["slow10"], []][number // LAUNCHES % 3]]
+        for kind in random.sample(kinds, len(kinds)):
             launching.measure(SCENARIO, unfinished / f"{kind}.csv", fault=fault(KINDS[kind]))
-        unfinished.rename(folder / f"{len(blocks_in(folder)):04}")
+        unfinished.rename(folder / f"{number:04}")
     print(f"{len(blocks_in(folder))} blocks")
 
 
@@ -73,14 +75,17 @@ def medians(files: Sequence[Path]) -> dict[Key, float]:
 
 def over_plain_threshold(baseline: Sequence[Path], candidate: Sequence[Path]) -> set[str]:
     before = medians(baseline)
-    return {key[0] for key, now in medians(candidate).items() if now > PLAIN_THRESHOLD * before[key]}
+    return {
+        key[0] for key, now in medians(candidate).items() if now > PLAIN_THRESHOLD * before[key]
+    }
 
 
-def compare(baseline: Sequence[Path], candidate: Sequence[Path]) -> Outcome:
+def compare(baseline: Sequence[Path], candidate: Sequence[Path], probes: bool) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         sides = Path(folder, "baseline.csv"), Path(folder, "candidate.csv")
         for side, files in zip(sides, (baseline, candidate), strict=True):
-            side.write_bytes(b"".join(file.read_bytes() for file in files))
+            text = b"".join(file.read_bytes() for file in files)
+            side.write_bytes(text if probes else text.replace(b",probe_", b",ignored_"))
         done = launching.run([launching.MPIBENCH, "compare", *sides, "--format", "json"])
     points = json.loads(done.stdout)["points"]
     return Outcome(
@@ -91,37 +96,43 @@ def compare(baseline: Sequence[Path], candidate: Sequence[Path]) -> Outcome:
     )
 
 
-def interleaved(blocks: Sequence[Path], kind: str, comparisons: int) -> list[Outcome]:
-    draw = random.Random(1)
-    outcomes = []
-    for number in range(comparisons):
-        start = number * (len(blocks) - LAUNCHES) // max(comparisons - 1, 1)
-        baseline, candidate = [], []
-        for block in blocks[start : start + LAUNCHES]:
-            first, second = draw.sample(["a", "b"], 2)
-            baseline.append(block / f"{first}.csv")
-            candidate.append(block / f"{kind if KINDS[kind] else second}.csv")
-        outcomes.append(compare(baseline, candidate))
-    return outcomes
+def launches_of(blocks: Sequence[Path], *kinds: str) -> list[Path]:
+    return [file for block in blocks for kind in kinds for file in block.glob(f"{kind}.csv")]
 
 
-def nightly(blocks: Sequence[Path], kind: str) -> list[Outcome]:
+def interleaved(blocks: Sequence[Path], kind: str, probes: bool) -> list[Outcome]:
+    groups = [blocks[start : start + LAUNCHES] for start in range(0, len(blocks), LAUNCHES)]
+    return [
+        compare(launches_of(group, "a"), launches_of(group, kind), probes)
+        for group in groups
+        if len(launches_of(group, kind)) == LAUNCHES
+    ]
+
+
+def nightly(blocks: Sequence[Path], kind: str, probes: bool) -> list[Outcome]:
     """Each launch of this kind against the unchanged launches of the blocks before it."""
     needed = NIGHTLY_BASELINE // 2
     return [
-        compare(
-            [block / f"{side}.csv" for block in blocks[i - needed : i] for side in "ab"],
-            [blocks[i] / f"{kind}.csv"],
-        )
+        compare(launches_of(blocks[i - needed : i], "a", "b"), [file], probes)
         for i in range(needed, len(blocks))
+        for file in launches_of([blocks[i]], *([kind] if KINDS[kind] else ["a", "b"]))
     ]
 
 
 def planted_slowdown(blocks: Sequence[Path], kind: str) -> str:
-    """What the fault really cost the method, from its least to its most affected row."""
-    before = medians([block / f"{side}.csv" for block in blocks for side in "ab"])
-    after = medians([block / f"{kind}.csv" for block in blocks])
-    changes = [after[key] / before[key] - 1 for key in before if key[0] == METHOD]
+    """What the fault really cost the method's rows, each taken against a twin that it spared."""
+
+    def against_twin(file: Path) -> dict[Key, float]:
+        times = medians([file])
+        return {key: times[key] / times[(TWIN, *key[1:])] for key in times if key[0] == METHOD}
+
+    before, after = ([against_twin(f) for f in launches_of(blocks, k)] for k in ("a", kind))
+    changes = [
+        statistics.median(launch[key] for launch in after)
+        / statistics.median(launch[key] for launch in before)
+        - 1
+        for key in before[0]
+    ]
     return f"{min(changes):+.0%} to {max(changes):+.0%}"
 
 
@@ -142,24 +153,26 @@ def print_row(label: str, outcomes: Sequence[Outcome], planted: bool) -> None:
     print("| " + " | ".join(cells) + " |", flush=True)
 
 
-def evaluate(folder: Path, comparisons: int) -> None:
+def evaluate(folder: Path) -> None:
     blocks = blocks_in(folder)
-    if len(blocks) <= LAUNCHES:
-        raise SystemExit(f"{folder}: collect more than {LAUNCHES} blocks first")
-    print(f"{len(blocks)} blocks: {len(blocks) // LAUNCHES} comparisons would share no launch.")
+    if len(blocks) < 2 * LAUNCHES:
+        raise SystemExit(f"{folder}: collect {2 * LAUNCHES} blocks first")
     print("Cells count the comparisons that found the slowdown / that blamed something unchanged.")
-    labels = {"a": "unchanged"} | {
+    labels = {"b": "unchanged"} | {
         kind: f"{fraction:.0%} ({planted_slowdown(blocks, kind)})"
         for kind, fraction in KINDS.items()
         if fraction
     }
-    for title in (f"{LAUNCHES} a side", f"1 against {NIGHTLY_BASELINE}"):
-        print(f"\n| {title} | comparisons | compare | exit 5 | plain, medians | plain, one launch |")
+    designs = {f"{LAUNCHES} a side": interleaved, f"1 against {NIGHTLY_BASELINE}": nightly}
+    for title, design in designs.items():
+        print(
+            f"\n| {title} | comparisons | compare | exit 5 | plain, medians | plain, one launch |"
+        )
         print("| --- " + "| --: " * 5 + "|")
         for kind, label in labels.items():
-            alone = title.startswith("1 against")
-            outcomes = nightly(blocks, kind) if alone else interleaved(blocks, kind, comparisons)
-            print_row(label, outcomes, planted=KINDS[kind] > 0)
+            print_row(label, design(blocks, kind, probes=True), planted=KINDS[kind] > 0)
+        for kind, label in (("b", "unchanged, no probes"), ("slow20", "20%, no probes")):
+            print_row(label, design(blocks, kind, probes=False), planted=KINDS[kind] > 0)
 
 
 def time_ab() -> None:
@@ -180,12 +193,11 @@ def main() -> None:
     parser.add_argument("action", choices=["collect", "evaluate", "ab"])
     parser.add_argument("folder", type=Path, nargs="?", default=Path("results/gate"))
     parser.add_argument("--seconds", type=float, default=600, help="how long to collect")
-    parser.add_argument("--comparisons", type=int, default=40)
     options = parser.parse_args()
     if options.action == "collect":
         collect(options.folder, options.seconds)
     elif options.action == "evaluate":
-        evaluate(options.folder, options.comparisons)
+        evaluate(options.folder)
     else:
         time_ab()
 

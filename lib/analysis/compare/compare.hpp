@@ -26,6 +26,8 @@ struct Point {
   std::optional<Figure> adjusted;
   /// Of the change, corrected for the number of points. Empty with too few launches.
   std::optional<double> p_value;
+  /// Slower, but in a launch or two that met the machine in a state that the baseline never did.
+  bool rose_with_probes = false;
 };
 
 /// A point that one side lacks, or that did not give a time in every launch.
@@ -54,7 +56,6 @@ struct Comparison {
   /// Launches that were given on both sides.
   size_t shared_launches = 0;
   std::vector<Difference> differences;
-  /// Not empty if the machine changed.
   std::vector<ProbeShift> moved_probes;
   /// Worst first.
   std::vector<Point> points;
@@ -63,6 +64,7 @@ struct Comparison {
   size_t launches_needed = 0;
   Doubt doubt = Doubt::none;
 
+  bool machine_changed() const { return !moved_probes.empty() || doubt == Doubt::machine_changed; }
   size_t count(Verdict verdict) const;
   ExitCode exit_code() const;
 };

@@ -44,7 +44,7 @@ std::string flag(bool value) { return value ? "true" : "false"; }
 }  // namespace
 
 std::string as_csv(const Comparison& comparison) {
-  const std::string machine_changed = flag(!comparison.moved_probes.empty());
+  const std::string machine_changed = flag(comparison.machine_changed());
   std::string text = results::csv_line(columns);
   for (const Point& point : comparison.points) {
     text +=

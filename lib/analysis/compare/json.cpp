@@ -48,7 +48,7 @@ std::string as_json(const Comparison& comparison) {
   head["candidate"] = side_json(comparison.candidate);
   head["launches_needed"] = comparison.launches_needed;
   head["differences"] = of(comparison.differences);
-  head["machine_changed"] = !comparison.moved_probes.empty();
+  head["machine_changed"] = comparison.machine_changed();
   head["moved_probes"] = of(comparison.moved_probes);
   change_json::Writer writer(head);
   writer.list("points", comparison.points, point_json);

@@ -82,7 +82,7 @@ std::string as_junit(const Comparison& comparison) {
                          : point.p_value                     ? passed
                                                              : skipped;
     suite.add(point.key.benchmark, full_label(point.key), outcome,
-              message_of(point, !comparison.moved_probes.empty()));
+              message_of(point, comparison.machine_changed()));
   }
   for (const Gap& gap : comparison.gaps) {
     // A point that failed in only some launches has a case above too.

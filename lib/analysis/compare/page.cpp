@@ -54,7 +54,7 @@ void add_gaps(Page& page, const Comparison& comparison, const PointLabels& label
 }
 
 void add_points(Page& page, const Comparison& comparison, const PointLabels& labels, bool all) {
-  const bool both_figures = !comparison.moved_probes.empty();
+  const bool both_figures = comparison.machine_changed();
   std::vector<Table::Column> columns{{"verdict"}, {"point"}, {"size", right}};
   if (both_figures) columns.insert(columns.end(), {{"raw", right}, {"adjusted", right}});
   if (!both_figures) columns.push_back({"baseline", right});

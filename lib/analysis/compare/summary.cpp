@@ -21,8 +21,8 @@ std::string reason_for(const Comparison& comparison) {
     case Doubt::nothing_timed:
       return "No point has times on both sides.";
     case Doubt::machine_changed:
-      return "The times rose with the probes, and so few launches can't tell a lasting change of "
-             "the machine from a passing one. Launch the candidate again.";
+      return "Some times rose where the machine changed, and so few launches can't tell whether "
+             "that lasts. Launch the candidate again; four launches can tell.";
     case Doubt::none:
       break;
   }

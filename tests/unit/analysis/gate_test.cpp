@@ -134,6 +134,28 @@ TEST(Compare, FindsTheSlowMethodAndBlamesNoOther) {
   EXPECT_GE(times_in(50, [&] { return fails(humped.nightly(slow("b", 1.3))); }), 47);
 }
 
+TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
+  // The probes miss a state that all methods of a launch share.
+  Machine machine{.noise = 0.01};
+  const auto unseen_state = [&](const Edit& edit) {
+    Timings timings;
+    for (int i = 0; i < 10; ++i) {
+      const double state = machine.jitter(0.08);
+      machine.launch(timings, [&](Row& row) { *row.median_us *= state, edit(row); });
+    }
+    return timings;
+  };
+  const auto fails_after = [&](const Edit& edit) {
+    Timings baseline = unseen_state(no_edit);
+    return fails(compare::compare(std::move(baseline), unseen_state(edit), {}));
+  };
+  const Edit slow_all = [](Row& row) { *row.median_us *= 1.15; };
+  const Edit speed_up_others = [](Row& row) { *row.median_us *= row.method == "b" ? 1 : 0.8; };
+  EXPECT_GT(times_in(200, [&] { return fails_after(slow("b", 1.15)); }),
+            times_in(200, [&] { return fails_after(slow_all); }) + 15);
+  EXPECT_LE(times_in(200, [&] { return fails_after(speed_up_others); }), 6);
+}
+
 TEST(Compare, IntervalsCoverTheTrueChange) {
   Machine machine{.slow_hump = 0.4};
   const Edit slow_all = [](Row& row) { *row.median_us *= 1.03; };
@@ -164,7 +186,7 @@ TEST(Compare, TheProbesDoNotHideARebinding) {
   EXPECT_EQ(comparison.count(Verdict::regressed), 12);
   EXPECT_THAT(comparison.moved_probes, ElementsAre(Field(&ProbeShift::probe, "probe_line_ns")));
   EXPECT_NEAR(comparison.points[5].raw.change, 0.5, 0.1);
-  EXPECT_NE(Machine{}.nightly(rebind).exit_code(), ExitCode::ok);
+  EXPECT_EQ(Machine{}.nightly(rebind).doubt, Doubt::machine_changed);
   EXPECT_THAT(Machine{}.ab(slow("b", 1.5)).moved_probes, IsEmpty());
   EXPECT_EQ(Machine{}.ab([](Row& row) { row.probe_line_ns.reset(); }).moved_probes.size(), 1);
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/timings.hpp"
+
+namespace mpibench::analysis::compare {
+
+/// A point that has times on both sides.
+struct Pair {
+  const results::RowKey* key = nullptr;
+  /// The baseline's, then from `split` on the candidate's.
+  std::vector<Timing> timings;
+  size_t split = 0;
+
+  std::span<const Timing> baseline() const { return std::span(timings).first(split); }
+  std::span<const Timing> candidate() const { return std::span(timings).subspan(split); }
+};
+
+/// By key, so that peers, the methods of one point, are neighbours. The keys are `candidate`'s.
+std::vector<Pair> timed_pairs(const Timings& baseline, const Timings& candidate);
+
+/// The pairs from the first up to the last of its peers that ran in the same launches.
+std::span<const Pair> first_peers(std::span<const Pair> pairs);
+
+/// Each pair with its times divided by the geometric mean of the others'. Peers are timed in the
+/// same rounds, so most of the machine's state cancels. Needs two or more.
+std::vector<Pair> relative_to_each_other(std::span<const Pair> peers);
+
+}  // namespace mpibench::analysis::compare
