@@ -7,7 +7,7 @@
 #include "analysis/advice/losses.hpp"
 #include "analysis/advice/portability.hpp"
 #include "analysis/advice/ranges.hpp"
-#include "support/text.hpp"
+#include "analysis/cautions.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -21,9 +21,7 @@ Answer answer_for(Curve curve) {
   }
   answer.jumps = find_jumps(curve);
   for (const RowRefs& launch : curve.launches) {
-    for (const results::Row* row : launch) {
-      for (const std::string& code : split(row->warnings, ';')) answer.warnings.insert(code);
-    }
+    for (const results::Row* row : launch) answer.warnings.merge(cautions_of(*row));
   }
   answer.curve = std::move(curve);
   return answer;

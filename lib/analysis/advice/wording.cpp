@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/cautions.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -180,11 +181,7 @@ Sentences cautions(const Answer& answer) {
     lines.push_back(fmt::format("left out for delivering wrong data: {}",
                                 fmt::join(answer.curve.invalid, ", ")));
   }
-  std::set<std::string> warnings = answer.warnings;
-  warnings.erase("not_converged");  // the advice allows for wide intervals
-  if (!warnings.empty()) {
-    lines.push_back(fmt::format("measured with warnings: {}", fmt::join(warnings, ", ")));
-  }
+  if (!answer.warnings.empty()) lines.push_back(caution_sentence(answer.warnings));
   return lines;
 }
 

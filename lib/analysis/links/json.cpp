@@ -45,6 +45,7 @@ Json network_json(const Network& network) {
   return merged(json_of(network.site),
                 {{"launches", network.launches},
                  {"summary", headline(network)},
+                 {"warnings", network.cautions},
                  {"faults", json_list(network.faults, fault_json)},
                  {"bisections", json_list(network.bisections, bisection_json)},
                  {"matrices", json_list(network.matrices, matrix_json)}});

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "analysis/cautions.hpp"
 #include "analysis/curve.hpp"
 #include "analysis/links/faults.hpp"
 #include "analysis/links/formats.hpp"
@@ -120,6 +121,7 @@ Network network_of(const RowRefs& rows, std::optional<double> factor) {
   std::set<std::string> launches;
   for (const Row* row : rows) {
     launches.insert(row->run_id);
+    network.cautions.merge(cautions_of(*row));
     if (has_time(*row)) groups[{series_without_pair(*row), row->bytes}].push_back(row);
   }
   network.launches = std::ssize(launches);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -70,6 +71,7 @@ struct Network {
   std::vector<LinkMatrix> matrices;
   std::vector<Bisection> bisections;
   std::vector<LinkFault> faults;
+  std::set<std::string> cautions;
 
   bool can_judge() const;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/cautions.hpp"
 #include "analysis/links/formats.hpp"
 #include "support/units.hpp"
 
@@ -39,6 +40,7 @@ std::string links_page(const std::vector<Network>& networks, Page::Style style) 
     std::vector<std::string> findings;
     for (const LinkFault& fault : network.faults) findings.push_back(sentence(fault));
     for (const Bisection& bisection : network.bisections) findings.push_back(sentence(bisection));
+    if (!network.cautions.empty()) findings.push_back(caution_sentence(network.cautions));
     page.list(findings);
     page.table(link_table(network));
   }
