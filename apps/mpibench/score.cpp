@@ -13,6 +13,7 @@ namespace {
 
 struct Options {
   std::string spec;
+  std::string reference;
   std::vector<std::string> paths;
   std::string format = "terminal";
   std::string output;
@@ -25,8 +26,8 @@ std::string report(const analysis::Scores& scores, const std::string& format) {
 }
 
 ExitCode score(const Options& options) {
-  const analysis::Spec spec =
-      analysis::parse_spec(read_file(options.spec, max_toml_bytes), options.spec);
+  const analysis::Spec spec = analysis::parse_spec(read_file(options.spec, max_toml_bytes),
+                                                   options.spec, options.reference);
   const analysis::Scores scores = analysis::score(spec, results::read_rows(options.paths, warn));
   emit(report(scores, options.format), options.output);
   return scores.exit_code();
@@ -37,6 +38,7 @@ Command::Action declare(Flags& flags) {
   flags.option("--spec", "FILE", options->spec, "The limits, weights and reference system",
                Flags::required);
   flags.option("RESULTS", "", options->paths, "Result files, or folders of them", Flags::required);
+  flags.option("--reference", "SYSTEM", options->reference, "Replaces the reference of the spec");
   flags.choice("--format", options->format, {"terminal", "markdown", "csv", "json"},
                "What to write");
   flags.option("--output", "FILE", options->output, "Write there instead of to standard output");

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import shlex
 
 import launching
@@ -147,3 +148,31 @@ def test_links_exits_by_what_it_names(mpibench, tmp_path, hosts, flags, code, na
     assert (done.returncode, [fault["hosts"] for fault in network["faults"]]) == (code, named)
     assert len(network["matrices"][0]["links"]) == hosts * (hosts - 1) // 2
     assert mpibench("links", "a.csv", "--factor", "1").returncode == 2
+
+
+def test_the_batch_script_makes_launches_that_the_example_spec_scores(mpibench, tmp_path):
+    """Slurm is played by its environment variables, and srun by the launcher of these tests."""
+    shim = tmp_path / "bin" / "mpibench"
+    shim.parent.mkdir()
+    shim.write_text(
+        f'#!/bin/sh\nexec {shlex.quote(str(launching.MPIBENCH))} "$@" --set max_time=5ms\n'
+    )
+    shim.chmod(0o755)
+    slurm = {"SLURM_NTASKS": "2", "SLURM_JOB_NUM_NODES": "1", "SLURM_JOB_ID": "7"}
+    env = {
+        "PATH": f"{shim.parent}:{os.environ['PATH']}",
+        "LAUNCHER": " ".join(launching.launcher()),
+    }
+    examples = launching.ROOT / "examples"
+    batch = ["bash", examples / "launches.sbatch", "current", "procurement", 1]
+    done = launching.run(batch, slurm | env, tmp_path)
+    assert done.returncode == 0, done.stderr
+
+    done = mpibench(
+        "score", "--spec", examples / "spec.toml", "results/current", "--format", "json"
+    )
+    assert done.returncode == 1, done.stderr
+    (system,) = json.loads(done.stdout)["systems"]
+    assert system["score"]["value"] == 1
+    assert all(limit["measured"] for limit in system["limits"] if limit["key"] != "max_p99_us")
+    assert {limit["result"] for limit in system["limits"] if limit["key"] == "launches"} == {"fail"}

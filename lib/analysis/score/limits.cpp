@@ -73,8 +73,9 @@ LimitResult judge_limit(const Showing& showing, const Limit& limit, const SpecPo
       std::ranges::max(judged, {}, [](const Judged& j) { return std::pair(j.ruling, j.cost); });
   result.ruling = worst.ruling;
   result.figure = worst.figure;
-  if (!worst.where.empty()) result.note = "worst: " + worst.where;
-  if (worst.ruling == Ruling::too_close && !worst.figure.interval) result.note = "only one launch";
+  if (!worst.where.empty()) result.note = "the worst is " + worst.where;
+  if (worst.ruling == Ruling::too_close && !worst.figure.interval)
+    result.note = "one launch is too few to tell";
   return result;
 }
 

@@ -65,8 +65,7 @@ Table limit_table(const SystemScore& system) {
   Table table({{"point"}, {"limit"}, {"measured (95%)"}, {"result"}});
   std::map<std::array<std::string, 3>, Names> launch_counts;
   for (const LimitResult& limit : system.limits) {
-    const std::string result =
-        words_for(limit.ruling) + (limit.note.empty() ? "" : " (" + limit.note + ")");
+    const std::string result = words_for(limit.ruling);
     if (limit.key == "launches" && limit.figure) {
       const std::string count = std::to_string(std::llround(limit.figure->value));
       launch_counts[{describe(limit), count, result}].push_back(limit.point);
@@ -81,12 +80,15 @@ Table limit_table(const SystemScore& system) {
   return table;
 }
 
-/// Its flags, and why it has no score.
+/// Why a point has no figure or which of its rows was the worst, and the flags.
 Names remarks(const SystemScore& system) {
   Names lines;
-  for (const PointScore& point : system.points) {
-    if (!point.figure) lines.push_back(fmt::format("no score: {}: {}", point.point, point.note));
-  }
+  const auto add = [&](const std::string& point, const std::string& note) {
+    const std::string line = point + ": " + note;
+    if (!note.empty() && std::ranges::count(lines, line) == 0) lines.push_back(line);
+  };
+  for (const LimitResult& limit : system.limits) add(limit.point, limit.note);
+  for (const PointScore& point : system.points) add(point.point, point.note);
   for (const Flag& flag : system.flags) lines.push_back(describe(flag));
   return lines;
 }

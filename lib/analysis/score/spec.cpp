@@ -105,17 +105,20 @@ bool SpecPoint::selects(const results::Row& row) const {
   return std::ranges::all_of(params, [&](const auto& p) { return own[p.first] == p.second; });
 }
 
-Spec parse_spec(std::string_view text, const std::string& source) {
-  const Value top = parse_toml(text, source);
+Spec parse_spec(std::string_view text, const std::string& source, const std::string& reference) {
+  Value top = parse_toml(text, source);
+  if (!reference.empty()) {
+    top.set("reference", Value(reference, {}, {std::make_shared<std::string>("--reference")}));
+  }
   top.allow_only({"version", "reference", "launches", "world_ranks", "nodes", "scenario_hash",
                   "may_differ", "point"});
   if (const Value* version = top.find("version")) version->integer(1, 1);
 
   Spec spec;
-  if (const Value* reference = top.find("reference")) {
-    spec.reference = reference->text();
-    spec.reference_place = reference->place();
-    if (spec.reference.empty()) reference->fail("must name a system");
+  if (const Value* name = top.find("reference")) {
+    spec.reference = name->text();
+    spec.reference_place = name->place();
+    if (spec.reference.empty()) name->fail("must name a system");
   }
   for (const char* key : {"world_ranks", "nodes"}) {
     if (const Value* count = top.find(key)) spec.expected[key] = std::to_string(count->integer(1));

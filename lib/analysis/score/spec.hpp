@@ -73,6 +73,8 @@ struct Spec {
 };
 
 /// `source` names the text in errors, which are InputErrors.
-Spec parse_spec(std::string_view text, const std::string& source);
+/// A `reference` replaces that of the text.
+Spec parse_spec(std::string_view text, const std::string& source,
+                const std::string& reference = {});
 
 }  // namespace mpibench::analysis

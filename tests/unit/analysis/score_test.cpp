@@ -153,7 +153,7 @@ TEST_F(Score, TheWorstLinkIsJudgedAndNamed) {
   }
   const LimitResult limit = of("", "[[point]]\nbenchmark='links'\nmin_mb_per_s=1000").limits.at(0);
   EXPECT_EQ(limit.ruling, Ruling::fail);
-  EXPECT_EQ(limit.note, "worst: a - c");
+  EXPECT_EQ(limit.note, "the worst is a - c");
 }
 
 TEST_F(Score, OtherRankCountsRuleOutADecisionUnlessAllowed) {
