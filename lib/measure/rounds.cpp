@@ -20,10 +20,11 @@ constexpr int64_t min_planned_rounds = 24;
 constexpr int64_t max_rounds = 20'000;
 constexpr double probe_share = 0.04;
 
-/// Long enough to hide the clock, and short enough for a hundred rounds in the time allowed.
+/// Long enough to hide the clock, but no longer: the machine drifts, so the closer together the
+/// samples of a round are, the better they pair.
 double sample_seconds(const Sampling& sampling) {
   const double share = sampling.max_time / (100.0 * static_cast<double>(sampling.methods));
-  return std::max(std::clamp(share, 20e-6, 200e-6), 200 * sampling.clock_cost);
+  return std::max(std::clamp(share, 20e-6, 50e-6), 200 * sampling.clock_cost);
 }
 
 /// Every series that gets an interval: each method's times, and its ratios to the first method's.
@@ -44,7 +45,7 @@ int64_t rounds_needed(const Times& pilot, double precision) {
   }
   // For normal data, a median's 95% interval reaches 1.82 interquartile ranges over sqrt(n) each
   // way. Ten rounds measure that range poorly, hence the margin.
-  constexpr double margin = 2.5;
+  constexpr double margin = 2;
   const double needed = margin * std::pow(1.82 * spread / precision, 2);
   return static_cast<int64_t>(std::min<double>(needed, max_rounds));
 }

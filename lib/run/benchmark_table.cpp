@@ -58,7 +58,7 @@ Cells header_lines(const scenario::ChosenMethod& method) {
   Cells lines = method.name.size() > 8 ? split(method.name, '_') : Cells{method.name};
   for (size_t i = 0; i + 1 < lines.size(); ++i) lines[i] += '_';
   if (method.entry->role == scenario::Role::reference) lines.insert(lines.begin(), "(ref.)");
-  for (std::string& line : lines) line += line.ends_with('_') ? "" : " ";
+  for (std::string& line : lines) line = fmt::format("{:>7} ", line);  // the mark's column
   return lines;
 }
 
@@ -93,8 +93,8 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   const bool with_rate = is_last_part && all_methods <= 4;
   std::vector<Cells> header{{"size "}};
   for (const scenario::ChosenMethod& method : methods) header.push_back(header_lines(method));
-  if (with_gain) header.push_back({"gain"});
-  if (with_rate) header.push_back({"MB/s"});
+  if (with_gain) header.push_back({"  gain"});
+  if (with_rate) header.push_back({"    MB/s"});
   Table table(std::vector<Table::Column>(header.size(), {"", Table::Align::right}));
   add_header(table, header);
 
@@ -110,7 +110,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
     line += points.size();
   }
 
-  Cells lines = split(table.terminal(2), '\n');
+  Cells lines = split(table.terminal(2, " "), '\n');
   if (methods.size() > 1 &&
       display_width(std::ranges::max(lines, {}, display_width)) > line_width) {
     const size_t half = (methods.size() + 1) / 2;

@@ -116,7 +116,7 @@ void Console::finish(const std::string& path) {
       warn(warning, fmt::format(" ({} of {} rows)", rows, all_rows_.size()));
     }
   }
-  report_rows_with(Status::skipped, "note", all_rows_);
+  if (launch_.options.quiet) report_rows_with(Status::skipped, "note", all_rows_);  // no tables
   report_rows_with(Status::failed, "warning", all_rows_);
   report_rows_with(Status::invalid, "error", all_rows_);
 }

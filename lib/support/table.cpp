@@ -19,7 +19,7 @@ std::vector<std::string> Table::titles() const {
   return cells;
 }
 
-std::string Table::terminal(int indent) const {
+std::string Table::terminal(int indent, const std::string& gap) const {
   auto lines = rows_;
   if (!join(titles(), "").empty()) lines.insert(lines.begin(), titles());
   std::vector<int> widths(columns_.size());
@@ -34,7 +34,7 @@ std::string Table::terminal(int indent) const {
       const size_t at = columns_[i].align == Align::right ? 0 : cells[i].size();
       cells[i].insert(at, widths[i] - display_width(cells[i]), ' ');
     }
-    std::string line = std::string(indent, ' ') + join(cells, "  ");
+    std::string line = std::string(indent, ' ') + join(cells, gap);
     line.erase(line.find_last_not_of(' ') + 1);
     text += line + '\n';
   }

@@ -20,7 +20,7 @@ class Table {
   bool empty() const { return rows_.empty(); }
 
   /// Has no header line if no column has a title.
-  std::string terminal(int indent = 0) const;
+  std::string terminal(int indent = 0, const std::string& gap = "  ") const;
   std::string markdown() const;
 
  private:

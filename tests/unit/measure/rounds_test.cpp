@@ -87,7 +87,7 @@ TEST(Rounds, AColdStartSpoilsNeitherSamplesNorCalibration) {
   FakeBench bench({1e-6}, 0);
   bench.cold_start = 600e-6;
   const Rounds rounds = bench.run({});
-  EXPECT_EQ(rounds.iterations[0], 256);
+  EXPECT_EQ(rounds.iterations[0], 64);
   EXPECT_THAT(rounds.seconds[0], Each(1e-6));
 }
 
