@@ -60,7 +60,8 @@ def point(size, times, day=1, **columns):
         row |= {"median_us": time, "ci_low_us": time * 0.99, "ci_high_us": time * 1.01}
         row["mb_per_s"] = size / time
         if not isinstance(base, str):
-            ratio, doubt = time / base, 0 if method == baseline else 0.01
+            ratio = time / base
+            doubt = 0 if method == baseline else ratio / 100
             row |= {"ratio": ratio, "ratio_low": ratio - doubt, "ratio_high": ratio + doubt}
         rows.append(row)
     return rows

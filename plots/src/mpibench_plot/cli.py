@@ -143,7 +143,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from . import commands  # --help need not wait for matplotlib
 
         for path in getattr(commands, options.command)(options, lambda w: _say("warning", w)):
-            print(printable(str(path)))
+            print(printable(str(path)), flush=True)
     except InputError as error:
         _say("error", error)
         return 2
@@ -151,5 +151,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _say("error", error)
         return 4
     except KeyboardInterrupt:
+        return 4
+    except BrokenPipeError:
+        sys.stdout = None  # or Python fails to flush it again on its way out
         return 4
     return 0

@@ -5,6 +5,7 @@ import math
 import multiprocessing
 import os
 import re
+import signal
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -69,6 +70,7 @@ def render_all(sheets: Sequence[Sequence[Panel]], formats: Sequence[str]) -> Ite
     if workers < 2:
         yield from (render(panels, formats) for panels in sheets)
         return
-    # Forked workers need not import matplotlib again.
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+    # Forked workers need not import matplotlib again. They leave Ctrl-C to this process.
+    context, deaf = multiprocessing.get_context("fork"), (signal.SIGINT, signal.SIG_IGN)
+    with ProcessPoolExecutor(workers, context, signal.signal, deaf) as pool:
         yield from pool.map(render, sheets, [formats] * len(sheets))
