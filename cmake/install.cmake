@@ -30,7 +30,7 @@ set(CPACK_SOURCE_PACKAGE_FILE_NAME mpibench-${PROJECT_VERSION})
 string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" source "${PROJECT_SOURCE_DIR}")
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_SOURCE_IGNORE_FILES
-    "^${source}/(build[^/]*|figures|plots/build|\\.git|\\.venv|\\.conda|_CPack_Packages)(/|$)"
+    "^${source}/(build[^/]*|figures|packages|plots/build|\\.git|\\.venv|\\.conda|_CPack_Packages)(/|$)"
     "^${source}/results/[^/]*\\.(csv|json|journal)$" "^${source}/[^/]*\\.(deb|tar\\.gz)$"
     "/(__pycache__|\\.[a-z]+_cache|[^/]*\\.egg-info)(/|$)")
 include(CPack)
