@@ -36,7 +36,7 @@ int64_t largest_size(const std::vector<Case>& cases) {
 /// MPI_Pack and MPI_Unpack, in the form of our own packers.
 class LibraryPacker {
  public:
-  explicit LibraryPacker(const Layout& layout) : type_(layout::make_datatype(layout)) {
+  explicit LibraryPacker(const Layout& layout) : type_(layout::make_datatype_to_pack(layout)) {
     PMPI_Pack_size(1, type_, MPI_COMM_SELF, &bytes_);
     if (bytes_ != mpi::to_count(layout.size())) throw Skip("this library packs with a header");
   }

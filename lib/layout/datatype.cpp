@@ -123,4 +123,11 @@ mpi::Datatype make_datatype(const Layout& layout) {
   return std::move(built.owner);
 }
 
+mpi::Datatype make_datatype_to_pack(const Layout& layout) {
+  if (!library_packs_empty_types && layout.size() == 0) {
+    throw Skip("MPI_Unpack of an empty type crashes MPICH before 4.1");
+  }
+  return make_datatype(layout);
+}
+
 }  // namespace mpibench::layout

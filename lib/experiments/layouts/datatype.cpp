@@ -88,8 +88,8 @@ struct DatatypeFresh {
 struct MpiPack {
   Exchange& d;
   int capacity = mpi::to_count(d.packed_out.size());
-  mpi::Datatype sent = make_datatype(d.ends.sent);
-  mpi::Datatype received = make_datatype(d.ends.received);
+  mpi::Datatype sent = layout::make_datatype_to_pack(d.ends.sent);
+  mpi::Datatype received = layout::make_datatype_to_pack(d.ends.received);
 
   void send() const {
     int position = 0;

@@ -116,6 +116,14 @@ TEST(Language, MangledTextIsALayoutOrAnInputError) {
   EXPECT_GT(accepted, 50);
 }
 
+/// Those in docs/layouts.md.
+bool meets_a_library_bug(const std::string& layout) {
+  const auto has = [&](const char* part) { return layout.find(part) != std::string::npos; };
+  const bool may_have_an_empty_part =
+      has("count=0") || has("block=0") || has("[0") || has(",0,") || has(",0]");
+  return has("stride=-1,") || (!library_packs_empty_types && may_have_an_empty_part);
+}
+
 TEST(Datatype, RandomLayoutsAgreeWithMpiPack) {
   Random random(2);
   for (int i = 0; i < 1500; ++i) {
@@ -125,8 +133,7 @@ TEST(Datatype, RandomLayoutsAgreeWithMpiPack) {
     ASSERT_EQ(std::ssize(offsets), layout.size()) << text;
     ASSERT_EQ(byte_offsets(parse(canonical(written(text)))), offsets) << text;
     const mpi::Datatype type = make_datatype(layout);
-    // Open MPI takes a stride of -1 byte to mean "the extent".
-    if (offsets.empty() || text.find("stride=-1,") != std::string::npos) continue;
+    if (offsets.empty() || meets_a_library_bug(text)) continue;
 
     const Bounds bounds = layout.true_bounds();
     ASSERT_EQ(std::ranges::min(offsets), bounds.lower) << text;
