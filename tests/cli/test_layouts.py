@@ -28,7 +28,7 @@ LAYOUTS = [
     'layout = { kind = "indexed", max_block = 5, of = "c64" }\nsizes = 5000\nchunk = 333',
     'layout = { kind = "hindexed", offsets = [100000, 9, -17], blocks = [1, 0, 2] }',
     'layout = { kind = "subarray", shape = [5, 6, 7], subshape = [2, 3, 4], start = [3, 1, 2] }',
-    'layout = { kind = "contiguous", count = 9, of = { kind = "struct", members = ["i8", "f64"] } }',
+    'layout = { kind = "contiguous", count = 9, of = { kind = "struct", members = ["i8","f64"] } }',
     'layout = { kind = "vector", count = 40, stride = 0 }\n'
     'receive_layout = { kind = "vector", block = 4, stride = 5 }',
     'layout = { kind = "contiguous", count = 64, of = "c128" }\n'
