@@ -1,0 +1,82 @@
+"""Runs clang-tidy on every C++ file of a build, several files to a translation unit.
+
+Nearly all of clang-tidy's time goes into the standard headers, so sharing them makes it about three
+times as fast. Files whose private names clash are kept apart.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+MOST_FILES = 20
+
+
+@dataclass
+class Group:
+    flags: list[str]
+    files: list[Path] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+
+
+def private_names(text: str) -> set[str]:
+    names = set(re.findall(r"\b(main|try_input|HWY_TARGET_INCLUDE)\b", text))
+    for block in re.findall(r"^namespace \{$(.*?)^\}  // namespace$", text, re.M | re.S):
+        names.update(re.findall(r"^(?:struct|class|enum class) (\w+)", block, re.M))
+        names.update(re.findall(r"^(?!TEST)\w[^(={\n]*?\b(\w+)(?:\(| =|\{|\[)", block, re.M))
+    return names
+
+
+def make_groups(build: Path, only: set[Path]) -> list[Group]:
+    groups: list[Group] = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        path = Path(entry["file"])
+        if build in path.parents or (only and path not in only):
+            continue
+        flags = [word for word in shlex.split(entry["command"])[1:-4] if not word.startswith("-O")]
+        names = private_names(path.read_text())
+        for group in groups:
+            if group.flags == flags and len(group.files) < MOST_FILES and not group.names & names:
+                break
+        else:
+            groups.append(group := Group(flags))
+        group.files.append(path)
+        group.names |= names
+    return sorted(groups, key=lambda group: -len(group.files))
+
+
+def check(files: list[Path], flags: list[str]) -> str:
+    """What clang-tidy objects to."""
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{path}"  // NOLINT(*-suspicious-include)\n' for path in files)
+        unit.flush()
+        config = f"--config-file={ROOT / '.clang-tidy'}"
+        words = ["clang-tidy", "--quiet", config, unit.name, "--", *flags, "-w"]
+        done = subprocess.run(words, capture_output=True, text=True)
+    if "clang-diagnostic-error" in done.stdout and len(files) > 1:  # a clash that we didn't foresee
+        half = len(files) // 2
+        return check(files[:half], flags) + check(files[half:], flags)
+    return "" if done.returncode == 0 else done.stdout + done.stderr
+
+
+def main() -> None:
+    build, *only = (Path(argument).resolve() for argument in sys.argv[1:])
+    groups = make_groups(build, set(only))
+    failed = not groups
+    with ThreadPoolExecutor(min(len(os.sched_getaffinity(0)), 8)) as pool:
+        for findings in pool.map(lambda group: check(group.files, group.flags), groups):
+            print(findings, end="", flush=True)
+            failed = failed or bool(findings)
+    print(f"clang-tidy checked {sum(len(group.files) for group in groups)} files")
+    sys.exit(failed)
+
+
+if __name__ == "__main__":
+    main()
