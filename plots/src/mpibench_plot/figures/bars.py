@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from matplotlib.axes import Axes
 
@@ -56,7 +57,8 @@ class BarPanel(Panel):
     def _figure_columns(self) -> tuple[float, list[float]]:
         """Where the figures start, and the right edge of each column of them."""
         edges = [WIDTH - MARGIN]
-        for column in reversed(list(zip(*(bar.figures for bar in self._bars()), strict=True))):
+        columns = zip_longest(*(bar.figures for bar in self._bars()), fillvalue="")
+        for column in reversed(list(columns)):
             widest = max(width_of(figure, _SIZE, bold=True) for figure in column)
             edges.insert(0, edges[0] - min(widest, _WIDEST_FIGURE) - 0.1)
         return edges[0], edges[1:]
@@ -71,12 +73,12 @@ class BarPanel(Panel):
         for at, row in enumerate(rows):
             y = _ROW * (at + 0.5)
             if isinstance(row, str):
-                area.box(MARGIN - 0.04, y - _ROW / 2 + 0.02, TEXT_WIDTH + 0.08, _ROW - 0.03, GRID)
+                area.box(MARGIN - 0.04, y - _ROW / 2, TEXT_WIDTH + 0.08, _ROW + 0.005, GRID)
                 area.text(MARGIN, y, row, size=_SIZE, weight="bold")
                 continue
             font = {"size": _SIZE, "weight": "bold" if row.bold else "normal"}
             area.text(MARGIN, y, shortened(row.label, _WIDEST_LABEL, _SIZE), **font)
-            for edge, figure in zip(columns, row.figures, strict=True):
+            for edge, figure in zip(columns, row.figures, strict=False):
                 area.text(edge, y, shortened(figure, _WIDEST_FIGURE, _SIZE), ha="right", **font)
             if row.value:
                 self._draw_bar(axes, at, row.value, row.style)

@@ -15,7 +15,7 @@ from .panel import EmptyPanel, Panel
 from .scales import Abscissa
 from .style import Style, styles_of
 
-_MOST_BARS = 32
+_MOST_BARS = 36
 _FEWEST_FOR_A_LINE = 3
 
 
@@ -84,7 +84,7 @@ def _against_size(series: Series, answer: Json | None) -> Panel:
         if len(panel.advised) > 1:
             panel.caption.notes[0] += " Dotted: crossovers."
         if any(stretch.is_shared for stretch, _ in panel.advised):
-            panel.caption.notes[0] += " ≈: others are about as fast."
+            panel.caption.notes[0] += " ≈: not clearly ahead."
     return panel
 
 
@@ -106,14 +106,22 @@ def _against_parameter(family: Sequence[Series], key: str) -> Panel:
     return method_curves(stops, Abscissa(key, [stop.x for stop in stops]), title_of(family, span))
 
 
+def figures_of(point: Point, series: Series) -> tuple[str, ...]:
+    """The time, or why there is none; for `bandwidth` also the throughput."""
+    lack = next((row.status for row in point.rows if not row.ok), "missing")
+    time = text.time(point.time.value) if point.time else lack
+    if series.key.experiment != "bandwidth":
+        return (time,)
+    return time, text.rate(point.rate.value) if point.rate else ""
+
+
 def _bars_of(series: Series, of_ratios: bool, answer: Json | None) -> list[Bar]:
     advised = [method for own in answer["ranges"] for method in contenders(own)] if answer else []
     bars = []
     for method, style in styles_of(series.rows).items():
         if (point := series.points.get((method, series.sizes[0]))) is None:
             continue
-        lack = next((row.status for row in point.rows if not row.ok), "")
-        figures = [text.time(point.time.value) if point.time else lack]
+        figures = list(figures_of(point, series))
         if of_ratios:
             figures.append(f"{text.number(point.ratio.value)}×" if point.ratio else "")
         label = method + (" (reference)" if point.rows[0].verdict == "reference" else "")
@@ -136,9 +144,9 @@ def _at_one_size(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) ->
         heading = " · ".join(filter(None, parts))
         groups.append(Group(heading, _bars_of(series, of_ratios, answers.get(series.key))))
 
-    key = spread_note(family, "whiskers")
+    key = spread_note(family, "whiskers") + " Ratios are from paired rounds." * of_ratios
     if any(bar.bold for group in groups for bar in group.bars):
-        key += " Bold: the fastest, and any that is not clearly behind."
+        key += " Bold: advised, or not clearly behind."
     caption = caption_of(family, [r for s in family for r in s.rows], title_of(family), key)
     if of_ratios:
         return BarPanel(caption, groups, f"time relative to {baseline}", text.factor)

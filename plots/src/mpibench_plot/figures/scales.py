@@ -22,7 +22,7 @@ def set_ticks(axis: Axis, ticks: Ticks) -> None:
 def log_limits(estimates: Iterable[Estimate], least_span: float = 1.25) -> tuple[float, float]:
     """Holds every value. A very wide interval is cut, so that it does not flatten the rest."""
     values, lows, highs = zip(*estimates, strict=True)
-    reach = max((max(values) / min(values)) ** 0.15, 1.3)
+    reach = max((max(values) / min(values)) ** 0.15, 2)
     low = max(min(*lows, *values), min(values) / reach)
     high = min(max(*highs, *values), max(values) * reach)
     padding = max((high / low) ** 0.05, math.sqrt(least_span * low / high))

@@ -6,11 +6,11 @@ from .. import text
 from ..groups import distinct, group_by
 from ..results import remarks
 from ..results.row import Site
-from ..results.series import Series
+from ..results.series import Point, Series
 from .bars import Bar, BarPanel, Group
 from .captions import caption_of, nodes_among, spread_note, title_of
 from .curves import Chart, Curve, CurvePanel, Dot
-from .methods import Stop, curve_of
+from .methods import Stop, curve_of, figures_of
 from .panel import Caption, Panel
 from .scales import Abscissa
 from .style import Style, nth_style
@@ -33,12 +33,12 @@ def _named(family: Sequence[Series], sites: Sequence[Site]) -> Rivals:
 def _caption(rivals: Rivals, method: str, marks: str) -> Caption:
     family = list(rivals)
     rows = {series: [row for row in series.rows if row.method == method] for series in family}
-    drawn = [row for own in rows.values() for row in own]
-    caption = caption_of(family, drawn, title_of(family, method), "")
-    caption.alerts, caption.notes = [], [spread_note(family, marks)]
+    timed = [row for own in rows.values() for row in own if row.ok]
+    caption = caption_of(family, timed, title_of(family, method), spread_note(family, marks))
+    caption.alerts = []
     for series, (name, _) in rivals.items():
         caption.alerts += [f"{name}: {alert}" for alert in remarks.alerts(rows[series])]
-        caption.notes += [f"{name}: {note}" for note in remarks.notes(rows[series])]
+        caption.notes += [f"{name}: {gap}" for gap in remarks.gaps(rows[series], "skipped")]
     return caption
 
 
@@ -67,8 +67,8 @@ def _at_one_size(rivals: Rivals, method: str, size: int) -> Panel:
     bars = []
     for series, (name, style) in rivals.items():
         point = series.points.get((method, size))
-        time = point.time if point else None
-        bars.append(Bar(name, time, style, (text.time(time.value) if time else "no time",)))
+        figures = figures_of(point or Point([], method), series)
+        bars.append(Bar(name, point.time if point else None, style, figures))
     caption = _caption(rivals, method, "whiskers")
     groups = [Group(text.size(size), bars)]
     return BarPanel(caption, groups, "time per operation", text.short_time, of_ratios=False)

@@ -77,6 +77,7 @@ def _point_cells(point: Point) -> list[Cell]:
         *_with_spread(point.time),
         *_with_spread(point.ratio),
         _number(rate.value if rate else None),
+        _number(point.median_of("messages_per_s") if first.experiment == "bandwidth" else None),
         *(_number(point.median_of(name)) for name in ("rank_mean_us", "p99_us", "setup_us")),
         _verdict(point),
         Cell(", ".join(distinct(filter(None, [*notes, "refined" * first.refined])))),
@@ -86,7 +87,8 @@ def _point_cells(point: Point) -> list[Cell]:
 def series_table(series: Series) -> Table:
     spread = "range" if len({row.run_id for row in series.rows}) > 1 else "interval"
     columns = _numbers("size") | _words("method") | _numbers("time (µs)", f"{spread} (µs)")
-    columns |= _numbers("ratio", spread, "MB/s", "rank mean (µs)", "p99 (µs)", "set-up (µs)")
+    columns |= _numbers("ratio", spread, "MB/s", "messages/s")
+    columns |= _numbers("rank mean (µs)", "p99 (µs)", "set-up (µs)")
     points = sorted(series.points.values(), key=lambda point: point.rows[0].bytes)
     return Table(columns | _words("verdict", "note"), [_point_cells(point) for point in points])
 

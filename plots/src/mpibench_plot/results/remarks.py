@@ -35,7 +35,7 @@ def _warning(code: str, warned: Sequence[Row], rows: Sequence[Row]) -> str:
     return code + share + (f": {WARNINGS[code]}" if code in WARNINGS else "")
 
 
-def _gaps(rows: Sequence[Row], status: str) -> list[str]:
+def gaps(rows: Sequence[Row], status: str) -> list[str]:
     """A sentence for each set of methods that lack the same sizes."""
     by_method = group_by((row for row in rows if row.status == status), lambda row: row.method)
     sentences = []
@@ -50,11 +50,11 @@ def alerts(rows: Sequence[Row]) -> list[str]:
     """Reasons not to trust the times."""
     warned = warned_rows([row for row in rows if row.ok])
     grave = [_warning(code, own, rows) for code, own in warned.items() if code != _MILD_WARNING]
-    return grave + _gaps(rows, "invalid") + _gaps(rows, "failed")
+    return grave + gaps(rows, "invalid") + gaps(rows, "failed")
 
 
 def notes(rows: Sequence[Row]) -> list[str]:
-    found = _gaps(rows, "skipped")
+    found = gaps(rows, "skipped")
     for note, own in group_by((r for r in rows if r.ok and r.note), lambda r: r.note).items():
         found.append(f"{text.some_of(row.method for row in own)}: {note}")
     if mild := warned_rows([row for row in rows if row.ok]).get(_MILD_WARNING):

@@ -47,6 +47,7 @@ class Row:
     p99_us: float | None = None
     rank_mean_us: float | None = None
     mb_per_s: float | None = None
+    messages_per_s: float | None = None
     setup_us: float | None = None
     baseline: str = ""
     ratio: float | None = None
