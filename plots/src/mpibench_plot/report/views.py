@@ -78,23 +78,15 @@ def comparison_view(comparison: Json, pattern: re.Pattern[str] | None, gallery: 
 
 
 def systems_view(study: Study, gallery: Gallery) -> View:
-    view = View("Systems")
-    view.images = gallery.add_all(p for name in study.benchmarks for p in study.systems(name))
-    if view.images:
-        view.remarks = [
-            "Each figure has one method; mpibench-plot's systems command draws them all."
-        ]
-    return view
+    remark = "Each figure has one method; mpibench-plot's systems command draws them all."
+    panels = (panel for name in study.benchmarks for panel in study.systems(name))
+    return View("Systems", remarks=[remark], images=gallery.add_all(panels))
 
 
 def scaling_view(study: Study, gallery: Gallery) -> View:
-    view = View("Scaling")
-    view.images = gallery.add_all(p for name in study.benchmarks for p in study.scaling(name))
-    if view.images:
-        view.remarks = [
-            "The smallest and largest size; mpibench-plot's scaling command draws them all."
-        ]
-    return view
+    remark = "The smallest and largest size; mpibench-plot's scaling command draws them all."
+    panels = (panel for name in study.benchmarks for panel in study.scaling(name))
+    return View("Scaling", remarks=[remark], images=gallery.add_all(panels))
 
 
 def links_view(study: Study, gallery: Gallery) -> View:
