@@ -20,7 +20,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${MPIBENCH_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # GCC 12 raises it falsely inside std::string
+  # GCC 12 raises these falsely inside std::string.
+  add_compile_options(-Wno-restrict)
+  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+    add_compile_options(-Wno-stringop-overflow -Wno-stringop-overread)
+  endif()
 endif()
 if(MPIBENCH_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
