@@ -77,6 +77,17 @@ void refuse_endless_keys(std::string_view text, const std::string& source) {
   }
 }
 
+/// Text pasted from a mail or a web page has no-break spaces, and some editors end lines with CR.
+std::string with_plain_blanks(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const std::string_view two = text.substr(i, 2);
+    if (two == "\r\n" || two == "\u00a0") ++i;
+    plain += two[0] == '\r' ? '\n' : two == "\u00a0" ? ' ' : two[0];
+  }
+  return plain;
+}
+
 std::string hint_for(std::string_view text, size_t line) {
   const auto lines = split(text, '\n');
   if (line == 0 || line > lines.size()) return {};
@@ -117,7 +128,8 @@ std::string quote_bare_words(std::string_view text) {
 
 }  // namespace
 
-Value parse_toml(std::string_view text, const std::string& source) {
+Value parse_toml(std::string_view written, const std::string& source) {
+  const std::string text = with_plain_blanks(written);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw InputError(source + ": is saved as UTF-16; save it as UTF-8");
   }

@@ -13,7 +13,7 @@ constexpr std::int64_t max_toml_bytes = 4 << 20;
 constexpr int max_toml_depth = 64;
 
 /// A TOML document, with its keys in lower case. `source` names it in errors.
-Value parse_toml(std::string_view text, const std::string& source);
+Value parse_toml(std::string_view written, const std::string& source);
 
 /// One value from the command line. It is TOML in which words need no quotes and a list no
 /// brackets: `4KiB`, `64,4KiB`, `[i8,f64]`, `{kind=vector,stride=2}`.

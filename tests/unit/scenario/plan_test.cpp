@@ -76,7 +76,7 @@ TEST(Plan, FilesAsPeopleTypeThemGiveTheSamePlan) {
   const Plan clean = plan_of("[measure]\nprecision = 0.05\nmax_time = '0.1s'\n" +
                              benchmark("unknown_size", "sizes = [1000, 4000, 4096, 1000000]"));
   const Plan untidy = plan_of(
-      "\xef\xbb\xbf[Measure]\r\nPRECISION='5 %'\r\nmax-time = '100 ms'\r\n"
+      "\xef\xbb\xbf[Measure]\r\nPRECISION\u00a0='5 %'\rmax-time = '100 ms'\r\n"
       "[[Benchmark]]\r\n  Experiment = ' Unknown-Size '\r\nsenders = 1.0\r\n"
       "sizes = [1_000, '4k', '4 KB', 1e6]\r\n");
   EXPECT_EQ(untidy.series[0].scenario_hash, clean.series[0].scenario_hash);
