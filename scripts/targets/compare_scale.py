@@ -59,7 +59,7 @@ def write_side(path: Path, launches: range, points: int) -> None:
         for launch in launches:
             file.write(",".join(CELLS) + "\n")
             for point in range(points):
-                drawn = dict(zip(["time", "line", "cpu", "copy"], draw.choices(numbers, k=4)))
+                drawn = {name: draw.choice(numbers) for name in ("time", "line", "cpu", "copy")}
                 key = {"method": point % 5, "size": 8 * (point // 5)}
                 file.write(row.format(launch=launch, millisecond=launch % 1000, **key, **drawn))
 
