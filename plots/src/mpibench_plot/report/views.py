@@ -112,7 +112,7 @@ def _timelines(study: Study) -> Iterator[tuple[str, list[Path]]]:
     )
     for systems, files in by_systems.items():
         rows = (row for _, own in files for row in own if row.benchmark in study.benchmarks)
-        points = group_by(rows, lambda r: (r.benchmark, r.params, r.ranks, r.bytes, r.method))
+        points = group_by(rows, lambda r: (r.scenario, r.benchmark, r.params, r.ranks, r.bytes))
         if any(len({r.run_id for r in own}) >= _FEWEST_FOR_A_HISTORY for own in points.values()):
             yield text.some_of(sorted(systems)), [file for file, _ in files]
 
