@@ -122,7 +122,7 @@ TEST(Reader, SpreadsheetsAndWindowsChangeNothing) {
            "sep=;\n" + replaced(german, "1024", "1.024"),
            utf16,
            header + first_row + "A title\n" + replaced(header + second_row, ",", "\t"),
-           header + first_row.substr(0, first_row.size() - 1) + header + second_row,
+           join({header, first_row.substr(0, first_row.size() - 1), header, second_row}, ""),
        }) {
     EXPECT_EQ(Parsed(text).rewritten(), Parsed(plain).rewritten()) << text;
     EXPECT_THAT(Parsed(text).warnings, IsEmpty()) << text;
@@ -137,7 +137,7 @@ TEST(Reader, DropsALastLineWhereverItIsCut) {
     const std::string cut = csv_header() + line + line.substr(0, kept);
     EXPECT_EQ(Parsed(cut).rows.size(), 1) << kept;
     EXPECT_THAT(Parsed(cut).warnings, ElementsAre(HasSubstr("a.csv:3: the last line is cut off")));
-    const Parsed joined(cut + csv_header() + line);
+    const Parsed joined(join({cut, csv_header(), line}, ""));
     EXPECT_EQ(joined.rows.size(), 2) << kept;
     EXPECT_EQ(joined.warnings.size(), 1) << kept;
   }
