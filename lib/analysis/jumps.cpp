@@ -108,6 +108,7 @@ class Track {
     const double rise = after_low / (before_high + growth) / std::max(state, 1.0);
     const double sure_rise = time_of(b).low / (time_of(a).high + growth);
     if (rise > least_jump && sure_rise > least_certain_jump) return rise;
+    if (!neighbour(low, -1)) return 1;  // the first point of a series is often slow
     const double drop = before_low / after_high * std::min(state, 1.0);
     const double sure_drop = time_of(a).low / time_of(b).high;
     return drop > least_jump && sure_drop > least_certain_jump ? 1 / drop : 1;

@@ -15,8 +15,8 @@ using results::Pairs;
 using results::Row;
 
 constexpr double margin = 1.10;
-/// Times at two sizes are not paired, so more has to separate them.
-constexpr double unpaired_margin = 1.25;
+/// Times at two sizes are not paired, and drift within a launch, so more has to separate them.
+constexpr double unpaired_margin = 1.4;
 
 struct Guideline {
   const char* name;
