@@ -21,9 +21,9 @@ Fence upper_fence(std::vector<double> values, const FenceRule& rule) {
     const Fence fence{std::lerp(values[(admitted - 1) / 2], values[admitted / 2], 0.5),
                       std::clamp(std::exp(deviations * spread), rule.min_factor, rule.max_factor)};
     if (admitted == values.size()) return fence;
-    if (admitted >= values.size() / 3 && values[admitted] > fence.typical * fence.factor) {
-      return fence;
-    }
+    const double next = values[admitted] / fence.typical;
+    if (admitted >= values.size() / 3 && next > fence.factor) return fence;
+    if (admitted >= values.size() / 6 && next > rule.gulf) return fence;
   }
 }
 

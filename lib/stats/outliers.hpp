@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 namespace mpibench::stats {
@@ -10,6 +11,8 @@ struct FenceRule {
   double max_factor = 0;
   /// The standard deviation of the logarithms that is assumed until enough values show their own.
   double prior_spread = 0;
+  /// A factor so large that even the lowest sixth of the values sets the standard.
+  double gulf = std::numeric_limits<double>::infinity();
 };
 
 struct Fence {
@@ -19,7 +22,7 @@ struct Fence {
   double factor = 0;
 };
 
-/// Separates positive values from their high outliers, which may be up to two thirds of them.
+/// Separates positive values from their high outliers, which may be most of them.
 /// Starting from the lowest third, it admits each next value that is within five standard
 /// deviations of those admitted so far. Needs at least one value.
 Fence upper_fence(std::vector<double> values, const FenceRule& rule);

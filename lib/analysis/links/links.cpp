@@ -23,8 +23,10 @@ using results::Row;
 using Ends = std::pair<std::string, std::string>;
 
 // Latency differs more between healthy links than bandwidth does: it grows with every switch.
-constexpr stats::FenceRule latency_rule{.min_factor = 2, .max_factor = 10, .prior_spread = 0.6};
-constexpr stats::FenceRule bandwidth_rule{.min_factor = 1.5, .max_factor = 4, .prior_spread = 0.3};
+constexpr stats::FenceRule latency_rule{
+    .min_factor = 2, .max_factor = 10, .prior_spread = 0.6, .gulf = 20};
+constexpr stats::FenceRule bandwidth_rule{
+    .min_factor = 1.5, .max_factor = 4, .prior_spread = 0.3, .gulf = 6};
 
 bool is_bisection(const Row& row) {
   return results::parse_pairs(row.params)["test"] == "bisection";
@@ -68,13 +70,19 @@ Link link_of(const Ends& ends, const RowRefs& rows) {
   return link;
 }
 
-void judge(LinkMatrix& matrix, std::optional<double> factor) {
+std::vector<double> times_of(const LinkMatrix& matrix) {
   std::vector<double> times(matrix.links.size());
   std::ranges::transform(matrix.links, times.begin(), &Link::median_us);
-  const stats::FenceRule rule = factor                      ? stats::FenceRule{*factor, *factor, 0}
-                                : matrix.measures_latency() ? latency_rule
-                                                            : bandwidth_rule;
-  const stats::Fence fence = stats::upper_fence(times, rule);
+  return times;
+}
+
+stats::FenceRule rule_for(const LinkMatrix& matrix) {
+  return matrix.measures_latency() ? latency_rule : bandwidth_rule;
+}
+
+void judge(LinkMatrix& matrix, std::optional<double> factor) {
+  const stats::FenceRule rule = factor ? stats::FenceRule{*factor, *factor, 0} : rule_for(matrix);
+  const stats::Fence fence = stats::upper_fence(times_of(matrix), rule);
   matrix.typical_us = fence.typical;
   matrix.factor = fence.factor;
   for (Link& link : matrix.links) {
@@ -165,7 +173,10 @@ std::vector<std::size_t> suspect_links(std::span<const Row> rows) {
   const LinkMatrix matrix = matrix_of(pairs, std::nullopt);
   if (!matrix.can_judge()) return {};
   // Links near the limit are included, since the limit moves once the suspects are replaced.
-  const double limit_us = matrix.typical_us * std::pow(matrix.factor, 0.75);
+  const double near_limit_us = matrix.typical_us * std::pow(matrix.factor, 0.75);
+  // So are those far behind the fastest: a slow pair may hold up the others of its round.
+  const double fast_us = stats::quantile(times_of(matrix), 0.01);
+  const double limit_us = std::min(near_limit_us, fast_us * rule_for(matrix).max_factor / 2);
   std::vector<std::size_t> suspects;
   for (const Row* row : pairs) {
     if (row->median_us > limit_us && row->note != note_measured_alone) {

@@ -67,6 +67,7 @@ TEST(Links, TellsNodesFromLinks) {
     return a == 2 || b == 2 || a == 7 || b == 7 || (a == 3 && (b == 4 || b == 10)) ? 5 : 1;
   };
   EXPECT_THAT(named(links(12, faults)), ElementsAre("n2", "n7", "n3-n10", "n3-n4"));
+  EXPECT_THAT(named(links(4, [](int a, int) { return a < 3 ? 8 : 1; })), ElementsAre("n1", "n2"));
   EXPECT_THAT(named(links(3, slow_node(1, 8))), ElementsAre("n1"));
   EXPECT_THAT(named(links(4, [](int a, int b) { return a + b == 3 ? 8 : 1; })),
               ElementsAre("n1-n2"));
@@ -85,6 +86,11 @@ TEST(Links, SuspectsAreMeasuredAgainOnce) {
   rows[1].note = note_measured_alone;
   EXPECT_THAT(suspect_links(rows), ElementsAre(0, 2));
   EXPECT_THAT(suspect_links(links(4, slow_node(1, 1))), IsEmpty());
+}
+
+TEST(Links, LinksHeldUpByASlowPairAreSuspectsToo) {
+  const auto held_up = [](int a, int b) { return a == 3 || b == 3 ? 7 : b == 4 ? 3 : 1; };
+  EXPECT_THAT(suspect_links(links(4, held_up)), ElementsAre(1, 2, 3, 4, 5));
 }
 
 TEST(Links, TheSummarySaysWhatCanBeSaid) {
