@@ -21,10 +21,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     $<$<BOOL:${MPIBENCH_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # GCC 12 raises these falsely inside std::string.
-  add_compile_options(-Wno-restrict)
-  if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    add_compile_options(-Wno-stringop-overflow -Wno-stringop-overread)
-  endif()
+  add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
 if(MPIBENCH_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
