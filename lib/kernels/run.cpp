@@ -34,6 +34,7 @@ void hand_over(std::vector<std::string>& flags) {
   for (const std::string& flag : flags) check_flag(flag);
   flags.insert(flags.begin(), {"mpibench", "--benchmark_min_time=" MPIBENCH_KERNEL_MIN_TIME});
   std::vector<char*> arguments;
+  arguments.reserve(flags.size());
   for (std::string& flag : flags) arguments.push_back(flag.data());
   int count = static_cast<int>(arguments.size());
   benchmark::Initialize(&count, arguments.data());

@@ -73,7 +73,7 @@ TEST(Language, CanonicalFormHasNoDefaultsAndOneSpelling) {
 
 TEST(Language, BadLayoutsNameTheCause) {
   std::string deep = "f64";
-  for (int i = 0; i <= max_depth; ++i) deep = "{kind=contiguous,count=1,of=" + deep + '}';
+  for (int i = 0; i <= max_depth; ++i) deep.insert(0, "{kind=contiguous,count=1,of=") += '}';
   const std::pair<std::string, const char*> cases[] = {
       {"{kind=vectr}", "did you mean 'vector'"},
       {"{knd=vector}", "did you mean 'kind'"},
@@ -141,6 +141,7 @@ TEST(Datatype, RandomLayoutsAgreeWithMpiPack) {
     std::vector<char> memory(bounds.span());
     for (char& byte : memory) byte = static_cast<char>(random.next());
     std::vector<char> expected;
+    expected.reserve(offsets.size());
     for (const int64_t offset : offsets) expected.push_back(memory[offset - bounds.lower]);
     std::vector<char> packed(expected.size());
     int position = 0;

@@ -60,7 +60,7 @@ std::string random_layout(Random& random, int depth, const std::string& element)
   };
   const std::vector<std::string> kinds{"contiguous", "vector",   "hvector", "indexed", "hindexed",
                                        "drawn",      "subarray", "struct",  "resized"};
-  const std::string kind = kinds[random.below(std::ssize(kinds))];
+  const std::string& kind = kinds[random.below(std::ssize(kinds))];
   text += kind == "drawn" ? "indexed" : kind;
   const int64_t unit = kind[0] == 'h' || kind == "struct" ? grid : 1;
   const int64_t reach = kind[0] == 'h' || kind == "struct" ? 80 / grid : 8;
