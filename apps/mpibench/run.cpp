@@ -31,7 +31,8 @@ results::Pairs parse_tags(const std::vector<std::string>& texts) {
 
 measure::Machine imagined_machine(const Arguments& given) {
   const std::int64_t ranks = given.ranks > 0 ? given.ranks : mpi::size_from_launcher().value_or(2);
-  if (ranks > 100'000'000) throw InputError("--ranks: must be at most 100000000");
+  if (ranks > scenario::max_ranks)
+    throw InputError("--ranks: must be at most " + std::to_string(scenario::max_ranks));
   if (given.nodes > ranks) throw InputError("--nodes: there are more nodes than --ranks");
   return measure::Machine::even(static_cast<int>(ranks),
                                 std::max(1, static_cast<int>(given.nodes)));

@@ -11,16 +11,21 @@ struct Bandwidth : Paired {
         both_ways(context.parameters.at("direction").is_word("both")),
         sends(leads || both_ways ? window : 0),
         receives(!leads || both_ways ? window : 0),
-        message(*context.size),
-        out(memory.add(sends > 0 ? *context.size : 0)) {
+        message(*context.size) {
     profile.bytes = *context.size;
     profile.operations = window;
     profile.streams = both_ways ? ranks : ranks / 2;
-    parcels.sends(out, {rank});
-    const bool shared = context.parameters.at("receive_buffers").is_word("shared");
+    profile.root = ranks - 1;
+    // Buffers that are to be cold or just written can't serve a whole window.
+    const bool reused = context.parameters.at("buffers").is_word("reused");
+    const bool shared = reused && context.parameters.at("receive_buffers").is_word("shared");
+    for (int i = 0; i < sends; ++i) {
+      out.push_back(reused && i > 0 ? out.front() : memory.add(*context.size));
+      if (!reused || i == 0) parcels.sends(out.back(), {rank, i});
+    }
     for (int i = 0; i < receives; ++i) {
       in.push_back(shared && i > 0 ? in.front() : memory.add(*context.size));
-      if (!shared || i == 0) parcels.receives(in.back(), {peer});
+      if (!shared || i == 0) parcels.receives(in.back(), {peer, reused ? 0 : i});
     }
   }
 
@@ -41,8 +46,7 @@ struct Bandwidth : Paired {
   const bool both_ways;
   const int sends, receives;
   mpi::Bytes message;
-  Array out;
-  std::vector<Array> in;
+  std::vector<Array> out, in;
 };
 
 struct Isend {
@@ -53,8 +57,9 @@ struct Isend {
     const auto [count, type] = d.message;
     MPI_Request* request = requests.data();
     for (const Array& in : d.in) MPI_Irecv(in.data(), count, type, d.peer, tag, d.comm, request++);
-    for (int i = 0; i < d.sends; ++i)
-      MPI_Isend(d.out.data(), count, type, d.peer, tag, d.comm, request++);
+    for (const Array& out : d.out) {
+      MPI_Isend(out.data(), count, type, d.peer, tag, d.comm, request++);
+    }
     MPI_Waitall(d.receives + d.sends, requests.data(), MPI_STATUSES_IGNORE);
   }
 };
@@ -69,8 +74,8 @@ struct Persistent {
     for (const Array& in : d.in) {
       MPI_Recv_init(in.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
     }
-    for (int i = 0; i < d.sends; ++i) {
-      MPI_Send_init(d.out.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
+    for (const Array& out : d.out) {
+      MPI_Send_init(out.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
     }
     requests.assign(owners.begin(), owners.end());
   }

@@ -18,18 +18,21 @@ struct Field {
 };
 
 std::vector<Field> describe_fields(const Context& context) {
-  const Value::List types = context.parameters.at("types").items();
+  std::vector<const layout::Element*> types;
+  for (const Value& name : context.parameters.at("types").items())
+    types.push_back(&layout::parse_element(name));
   const Value* counts = context.parameters.find("counts");
   const Value* number = context.parameters.find("fields");
   if (counts != nullptr && number != nullptr) number->fail("'counts' gives the arrays already");
 
   std::vector<int64_t> lengths(number != nullptr ? number->integer() : types.size());
   if (counts != nullptr) lengths = counts->integers();
-  if (counts != nullptr && lengths.size() < types.size()) counts->fail("needs one for each type");
+  if (lengths.size() < types.size())
+    (counts != nullptr ? counts : number)->fail("gives fewer arrays than there are types");
   std::vector<Field> fields(lengths.size());
   int64_t bytes_per_index = 0;
   for (size_t i = 0; i < fields.size(); ++i) {
-    fields[i].element = &layout::parse_element(types[i % types.size()]);
+    fields[i].element = types[i % types.size()];
     bytes_per_index += fields[i].element->size;
   }
   for (size_t i = 0; i < fields.size(); ++i) {
@@ -73,8 +76,8 @@ struct Fields : RoundTrip {
     arena = Arena(*this, fields);
     // MPI_Pack may add a header to each array.
     const int64_t staging = profile.bytes + 64 * std::ssize(fields);
-    packed_out = memory.add(staging);
-    packed_in = memory.add(staging);
+    packed_out = memory.add_scratch(staging);
+    packed_in = memory.add_scratch(staging);
     memory.expect(profile.bytes);  // for packed_alloc
   }
 
@@ -222,7 +225,7 @@ const auto declared =
                          true},
                         {"fields", "",
                          "how many arrays, cycling through the types; by default one of each",
-                         integer(1, 100'000)},
+                         integer(1, 10'000)},
                         {"counts", "", "each array's length, in place of sizes",
                          list_of(integer(0, Value::no_limit)), true},
                         placement_parameter()},

@@ -1,6 +1,5 @@
 #include "experiments/kit.hpp"
 #include "measure/watchdog.hpp"
-#include "mpi/harness.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -30,6 +29,12 @@ struct Rma : Paired {
     memory.expect(2 * bytes);  // a window for each method
   }
 
+  /// Many installations have no one-sided support on some networks. That is no reason to stop.
+  void prepare() override {
+    PMPI_Comm_dup(comm, forgiving.out());
+    PMPI_Comm_set_errhandler(forgiving, MPI_ERRORS_RETURN);
+  }
+
   void access(MPI_Win window) const {
     const auto [n, type] = message;
     if (operation == Operation::put) {
@@ -46,6 +51,7 @@ struct Rma : Paired {
   const int64_t bytes;
   mpi::Bytes message;
   Array out, in;
+  mpi::HarnessComm forgiving;
 };
 
 /// A window from MPI_Win_allocate, and what must be in it afterwards.
@@ -65,6 +71,10 @@ class Exposed : public Parcels {
     Parcels::write(pass);
     if (accumulates_here()) fill_pattern(base_, d.bytes, {d.rank}, pass);
   }
+  void clear(Pass pass) override {
+    Watchdog::watch_errors_of(window_);  // before the first access, and outside the timed set-up
+    Parcels::clear(pass);
+  }
   Fault check(Pass pass) override {
     for (int64_t at = 0; accumulates_here() && at < d.bytes; at += 8) {
       uint64_t before = 0, added = 0, after = 0;
@@ -83,16 +93,13 @@ class Exposed : public Parcels {
 
   bool accumulates_here() const { return !d.leads && d.operation == Operation::get_accumulate; }
 
-  /// Many installations have no one-sided support on some networks. That is no reason to stop.
   void allocate() {
-    const mpi::Harness attempt(d.comm);
-    PMPI_Comm_set_errhandler(attempt.comm(), MPI_ERRORS_RETURN);
     MPI_Win window = MPI_WIN_NULL;
-    const int error = MPI_Win_allocate((d.leads ? 0 : d.bytes) + guard_bytes, 1, MPI_INFO_NULL,
-                                       attempt.comm(), &base_, &window);
-    if (attempt.any(error != MPI_SUCCESS)) throw Skip("MPI_Win_allocate fails between these ranks");
+    if (MPI_Win_allocate((d.leads ? 0 : d.bytes) + guard_bytes, 1, MPI_INFO_NULL, d.forgiving,
+                         &base_, &window) != MPI_SUCCESS) {
+      throw Skip("MPI_Win_allocate fails between these ranks");
+    }
     *window_.out() = window;
-    Watchdog::watch_errors_of(window);
   }
 
   Rma& d;

@@ -34,8 +34,8 @@ std::optional<int> fixed_receivers(const Value& parameters) {
 int count_receivers(const Value& parameters, int ranks) {
   if (const auto fixed = fixed_receivers(parameters)) return *fixed;
   const Value& receivers = parameters.at("receivers");
-  return is_share(receivers) ? static_cast<int>(std::ceil(receivers.fraction() * ranks - 1e-9))
-                             : ranks;
+  if (!is_share(receivers)) return ranks;
+  return std::max(1, static_cast<int>(std::ceil(receivers.fraction() * ranks - 1e-9)));
 }
 
 /// Each receiver's bytes. Whatever the distribution, they add up to the size times the receivers.
@@ -79,7 +79,7 @@ struct Scatter : Workload {
         total, std::reduce(sizes.begin(), sizes.end(), int64_t{0}, std::gcd<int64_t, int64_t>));
 
     source = memory.add(rank == root ? total : 0);
-    copies = memory.add(rank == root ? total : 0);
+    copies = memory.add_scratch(rank == root ? total : 0);
     chunk = memory.add(receives ? sizes[place] : 0);
     parcels.sends(source, {root});
     const auto before = sizes.begin() + std::min(place, receivers);
@@ -253,7 +253,7 @@ const auto declared =
                         choice("distribution", {"even", "linear", "random"}, "the chunks' sizes"),
                         {"counts", "", "each receiver's bytes, in place of sizes", list_of(size()),
                          true},
-                        {"root", "0", "the rank that has the array", integer(0, 100'000'000)},
+                        {"root", "0", "the rank that has the array", integer(0, max_ranks)},
                         seed_parameter("the random distribution"),
                         ranks_parameter(),
                         ranks_per_node_parameter()},

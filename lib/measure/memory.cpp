@@ -23,16 +23,26 @@ std::byte guard_value(size_t array) { return static_cast<std::byte>(0x81 + array
 }  // namespace
 
 Memory::~Memory() {
-  if (begin_ != nullptr) ::munmap(begin_, end_ - begin_);
+  if (scratch_ != nullptr) ::munmap(scratch_, end_ - scratch_);
 }
 
 Array Memory::add(int64_t bytes) {
   // Small cold arrays lie close together: a page for each would leave most of the cache untouched.
   const int64_t alignment = rotates() && bytes < page_bytes() ? line_bytes : page_bytes();
-  const int64_t offset = round_up(checked_add(used_, guard_bytes), alignment);
-  used_ = checked_add(checked_add(offset, bytes), guard_bytes);
-  return arrays_.emplace_back(&frame_, offset, bytes);
+  return place(bytes, alignment, &frame_, used_);
 }
+
+Array Memory::add_scratch(int64_t bytes) {
+  return place(bytes, page_bytes(), &scratch_, scratch_used_);
+}
+
+Array Memory::place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used) {
+  const int64_t offset = round_up(checked_add(used, guard_bytes), alignment);
+  used = checked_add(checked_add(offset, bytes), guard_bytes);
+  return arrays_.emplace_back(base, offset, bytes);
+}
+
+int64_t Memory::scratch_bytes() const { return round_up(scratch_used_, page_bytes()); }
 
 void Memory::expect(int64_t bytes) { expected_ = checked_add(expected_, bytes); }
 
@@ -47,17 +57,25 @@ int64_t Memory::frame_count(int64_t payload) const {
 }
 
 int64_t Memory::bytes_needed(int64_t payload) const {
-  return checked_add(checked_multiply(frame_bytes(), frame_count(payload)), expected_);
+  return checked_add(checked_multiply(frame_bytes(), frame_count(payload)),
+                     checked_add(scratch_bytes(), expected_));
+}
+
+bool Memory::stays_partly_warm(int64_t payload) const {
+  // An operation touches its payload twice, at the source and at the destination.
+  return rotates() && payload > 0 &&
+         frame_count(payload) * 2 * round_up(payload, line_bytes) < cache_bytes_;
 }
 
 bool Memory::allocate(int64_t payload) {
   const int64_t frames = frame_count(payload);
-  const int64_t bytes = frames * frame_bytes();
+  const int64_t bytes = scratch_bytes() + frames * frame_bytes();
   void* mapped = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return false;
   std::memset(mapped, 1, bytes);
-  begin_ = frame_ = static_cast<std::byte*>(mapped);
-  end_ = begin_ + bytes;
+  scratch_ = static_cast<std::byte*>(mapped);
+  begin_ = frame_ = scratch_ + scratch_bytes();
+  end_ = scratch_ + bytes;
   // Long steps that visit every frame, and that a prefetcher does not follow.
   int64_t step = frames * 5 / 8;
   while (std::gcd(step, frames) != 1) ++step;

@@ -45,12 +45,17 @@ class Memory {
 
   /// A page-aligned array between guard bytes.
   Array add(int64_t bytes);
+  /// The same for a method's own staging buffer. It stays put, and warm, when the application's
+  /// arrays are cold, as the library's own temporaries and the heap do.
+  Array add_scratch(int64_t bytes);
   /// Counts, for the estimate, memory that a method allocates by itself.
   void expect(int64_t bytes);
   bool rotates() const { return cache_bytes_ > 0; }
 
   /// `payload` is the least that an operation touches.
   int64_t bytes_needed(int64_t payload) const;
+  /// Whether cold buffers come round before the cache is full, because most of a frame is idle.
+  bool stays_partly_warm(int64_t payload) const;
   /// Maps and touches the arrays. False if the system refuses.
   bool allocate(int64_t payload);
 
@@ -65,11 +70,14 @@ class Memory {
   std::optional<std::string> check_guards() const;
 
  private:
+  Array place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used);
+  int64_t scratch_bytes() const;
   int64_t frame_bytes() const;
   int64_t frame_count(int64_t payload) const;
 
   int64_t cache_bytes_;
   int64_t used_ = 0;
+  int64_t scratch_used_ = 0;
   int64_t expected_ = 0;
   std::vector<Array> arrays_;
   // A frame holds one copy of every array.
@@ -77,6 +85,7 @@ class Memory {
   std::byte* end_ = nullptr;
   std::byte* frame_ = nullptr;
   int64_t stride_ = 0;
+  std::byte* scratch_ = nullptr;  // before the first frame
 };
 
 }  // namespace mpibench::measure

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "support/text.hpp"
 
@@ -68,9 +69,9 @@ int team_size(const TeamRequest& request, const Machine& machine) {
   if (request.kind == Kind::links) return 2;
   if (request.kind == Kind::bisection) return std::max(2, link_ends(request, machine) / 2 * 2);
   if (request.kind == Kind::group) {
-    const int all =
-        request.ranks_per_node ? *request.ranks_per_node * machine.nodes : machine.ranks;
-    return request.count.value_or(all);
+    if (request.count || !request.ranks_per_node) return request.count.value_or(machine.ranks);
+    return static_cast<int>(
+        std::min<std::int64_t>(std::int64_t{*request.ranks_per_node} * machine.nodes, INT_MAX));
   }
   const Sides team = sides(request, machine);
   return team.leaders + team.peers;

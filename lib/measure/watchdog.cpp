@@ -5,6 +5,7 @@
 
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <tuple>
 
@@ -57,7 +58,11 @@ void report(std::string_view cause) {
     if (*state.method.load() != '\0') line << ", method " << state.method.load();
     line << ": ";
   }
-  line << cause << "\nmpibench: finished points are saved; --resume measures the rest\n";
+  line << cause << "\n";
+  if (const std::string_view journal = state.journal.view(); !journal.empty()) {
+    line << "mpibench: finished points are saved; to measure the rest, use --resume --output "
+         << journal.substr(0, journal.rfind('.')) << "\n";
+  }
   line.write_to(STDERR_FILENO);
 }
 
@@ -185,5 +190,18 @@ void Watchdog::watch() {
     }
   }
 }
+
+void Alarm::set(double seconds, const char* cause) {
+  static Line message;
+  message = Line() << "mpibench: error: " << cause << " within " << format_duration(seconds)
+                   << " (--timeout)\n";
+  std::signal(SIGALRM, [](int) {
+    message.write_to(STDERR_FILENO);
+    ::_exit(exit_code);
+  });
+  ::alarm(static_cast<unsigned>(std::ceil(seconds)));
+}
+
+void Alarm::cancel() { ::alarm(0); }
 
 }  // namespace mpibench::measure

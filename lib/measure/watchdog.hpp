@@ -47,4 +47,17 @@ class Watchdog {
   std::thread thread_;
 };
 
+/// Ends this process unless it is cancelled in time: for the phases in which MPI can't be asked to
+/// abort the job, because it is starting or shutting down.
+class Alarm {
+ public:
+  Alarm() = default;
+  Alarm(const Alarm&) = delete;
+  Alarm& operator=(const Alarm&) = delete;
+  ~Alarm() { cancel(); }
+
+  void set(double seconds, const char* cause);
+  void cancel();
+};
+
 }  // namespace mpibench::measure

@@ -34,10 +34,12 @@ struct Profile {
   /// The length of the sequence that the iterations step through. A sample is whole sequences.
   int sequence = 1;
   int threads = 1;
-  /// The rank that needs the most memory.
+  /// A rank that may need more memory than rank 0.
   int root = 0;
   /// Whether this rank's time counts. The slowest of those that do gives the sample.
   bool keeps_time = true;
+
+  int64_t typical_bytes() const { return mean_bytes ? static_cast<int64_t>(*mean_bytes) : bytes; }
 };
 
 /// The data of one point on one rank, shared by all its methods. The constructor checks the

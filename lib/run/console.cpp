@@ -36,8 +36,8 @@ void report_rows_with(Status status, const char* severity, const Rows& rows) {
 
 }  // namespace
 
-Console::Console(const Launch& launch)
-    : launch_(launch), start_(measure::now()), last_progress_(start_) {
+Console::Console(const Launch& launch, std::string output)
+    : launch_(launch), output_(std::move(output)), start_(measure::now()), last_progress_(start_) {
   const measure::Machine& machine = launch.topology.machine;
   for (const scenario::Series& series : launch.plan.series) {
     const std::int64_t points = std::ssize(series.points) + series.refine_budget;
@@ -49,6 +49,7 @@ Console::Console(const Launch& launch)
   show(fmt::format("mpibench {} on {}: {}, {} on {}\n", launch.columns.version,
                    printable(launch.columns.system), launch.columns.mpi_library,
                    plural(machine.ranks, "rank"), plural(machine.nodes, "node")));
+  show("Writing " + output_ + '\n');
 }
 
 void Console::start_series(const scenario::Series& series) {
@@ -98,7 +99,7 @@ void Console::flush_benchmark() {
   benchmark_.clear();
 }
 
-void Console::finish(const std::string& path) {
+void Console::finish() {
   flush_benchmark();
   if (!launch_.options.quiet) {
     show(table_legend());
@@ -107,7 +108,7 @@ void Console::finish(const std::string& path) {
       if (!findings.empty()) show('\n' + findings);
     }
     show(fmt::format("\n{} in {}: {}\n", plural(std::ssize(all_rows_), "row"),
-                     format_duration(measure::now() - start_), path));
+                     format_duration(measure::now() - start_), output_));
   }
   for (const Warning& warning : warnings::all) {
     const auto rows =

@@ -12,13 +12,13 @@ namespace mpibench::run {
 /// it is plain lines, since under a launcher nobody can tell a terminal from a batch log.
 class Console {
  public:
-  explicit Console(const Launch& launch);
+  Console(const Launch& launch, std::string output);
 
   void start_series(const scenario::Series& series);
   /// A point that was planned or added, whether or not it had to be measured.
   void finish_point(const scenario::Series& series, bool measured);
   void finish_series(const scenario::Series& series, Rows rows, int unused_budget);
-  void finish(const std::string& path);
+  void finish();
 
  private:
   void show_progress(const scenario::Series& series);
@@ -26,6 +26,7 @@ class Console {
   void show(const std::string& text) const;
 
   const Launch& launch_;
+  std::string output_;
   std::vector<Finished> benchmark_;
   Rows all_rows_;
   double start_;

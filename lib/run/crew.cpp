@@ -117,12 +117,13 @@ std::optional<std::string> Crew::measure(const Order& order, Report& report) {
   const auto workload = series.experiment->make(
       {series.parameters, order.size, control.rank(), control.size(), team_->measured, *memory});
   const measure::Profile& profile = workload->profile;
-  const std::int64_t needed = memory->bytes_needed(profile.bytes);
+  const std::int64_t needed = memory->bytes_needed(profile.typical_bytes());
 
   measure::Measurement measurement;
-  if (const auto reason = lack_of_memory(needed)) {
+  if (const auto reason = lack_of_memory(series, needed)) {
     measurement.outcomes.assign(series.methods.size(), {results::Status::skipped, *reason});
-  } else if (const bool allocated = memory->allocate(profile.bytes); control.any(!allocated)) {
+  } else if (const bool allocated = memory->allocate(profile.typical_bytes());
+             control.any(!allocated)) {
     if (allocated) return std::nullopt;
     return fmt::format("rank {} cannot allocate {}; --max-memory skips points that need too much",
                        launch_.world.rank(), format_bytes(needed));
@@ -139,14 +140,19 @@ std::optional<std::string> Crew::measure(const Order& order, Report& report) {
   for (results::Row& row : report.rows) {
     row.nodes = team_->nodes;
     if (crowded) add_warning(row, warnings::oversubscribed);
+    if (memory->stays_partly_warm(profile.typical_bytes())) add_warning(row, warnings::partly_warm);
   }
   fill_rows(report.rows, measurement, series, profile);
   if (!launch_.options.samples.empty()) report.samples = sample_lines(report.rows, measurement);
   return std::nullopt;
 }
 
-std::optional<std::string> Crew::lack_of_memory(std::int64_t needed) const {
-  const auto on_node = static_cast<std::int64_t>(team_->node.sum(static_cast<double>(needed)));
+std::optional<std::string> Crew::lack_of_memory(const scenario::Series& series,
+                                                std::int64_t needed) const {
+  auto on_node = static_cast<std::int64_t>(team_->node.sum(static_cast<double>(needed)));
+  if (series.team.kind == Kind::links && team_->nodes == 1) {
+    on_node *= link_ends(series.team, launch_.topology.machine) / 2;  // the pairs beside this one
+  }
   std::optional<std::string> reason;
   if (on_node > memory_limit_) {
     reason = fmt::format("needs {} of memory on {}, and --max-memory is {}", format_bytes(on_node),

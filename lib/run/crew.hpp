@@ -50,7 +50,8 @@ class Crew {
   std::optional<std::string> carry_out(const Order& order, Report& report);
   void form_team(const scenario::Series& series, const Order::Meeting& meeting);
   std::optional<std::string> measure(const Order& order, Report& report);
-  std::optional<std::string> lack_of_memory(std::int64_t needed) const;
+  std::optional<std::string> lack_of_memory(const scenario::Series& series,
+                                            std::int64_t needed) const;
   void name_the_ends(Rows& rows, const measure::Measurement& measurement,
                      measure::TeamRequest::Kind kind) const;
   void collect(Report& report) const;

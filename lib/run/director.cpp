@@ -21,13 +21,19 @@ using results::Status;
 using scenario::Point;
 using scenario::Series;
 
+/// Beyond --timeout, since a large job is slow to start.
+constexpr double start_up_seconds = 300;
+
 void append(Rows& rows, const Rows& more) { rows.insert(rows.end(), more.begin(), more.end()); }
 
 /// Rank 0's walk through the plan.
 class Director {
  public:
   Director(const Launch& launch, Crew& crew, Recorder& recorder)
-      : launch_(launch), crew_(crew), recorder_(recorder), console_(launch) {}
+      : launch_(launch),
+        crew_(crew),
+        recorder_(recorder),
+        console_(launch, recorder.path().string()) {}
 
   ExitCode run() {
     for (const Series& series : launch_.plan.series) {
@@ -39,7 +45,7 @@ class Director {
       console_.finish_series(series, std::move(rows), series.refine_budget - added);
     }
     recorder_.finish();
-    console_.finish(recorder_.path().string());
+    console_.finish();
     if (statuses_.contains(Status::invalid)) return ExitCode::wrong_data;
     if (statuses_.contains(Status::ok)) return ExitCode::ok;
     if (statuses_.contains(Status::failed)) throw RunError("every point that could run has failed");
@@ -51,10 +57,8 @@ class Director {
   Rows settle(const Series& series, const Point& point, bool refined) {
     Report report{blank_rows(launch_.columns, series, point.bytes)};
     const std::string id = point_id(report.rows.front());
-    Rows earlier = recorder_.earlier_rows(id);
-    const bool done = std::ranges::all_of(report.rows, [&](const Row& row) {
-      return std::ranges::count(earlier, row.method, &Row::method) > 0;
-    });
+    Rows earlier = recorder_.earlier.at(id);
+    const bool done = !earlier.empty();
     if (!done && point.skipped) {
       for (Row& row : report.rows) {
         row.status = Status::skipped;
@@ -96,7 +100,7 @@ class Director {
   int refine(const Series& series, Rows& rows) {
     if (series.refine_budget == 0 || series.team.kind == measure::TeamRequest::Kind::links)
       return 0;
-    append(rows, recorder_.earlier_refinements(series));
+    append(rows, recorder_.earlier.refinements(series));
     std::set<std::int64_t> sizes;
     for (const Row& row : rows) sizes.insert(row.bytes);
     const auto most = std::ssize(series.points) + series.refine_budget;
@@ -149,6 +153,8 @@ ExitCode direct(const Launch& launch, Crew& crew, const std::string& record) {
 }  // namespace
 
 ExitCode run_launch(const Options& options) {
+  measure::Alarm alarm;  // outlives the session
+  alarm.set(options.timeout + start_up_seconds, "MPI did not start");
   const mpi::Session session(options.thread_level);
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -157,7 +163,6 @@ ExitCode run_launch(const Options& options) {
 
   std::optional<Launch> launch;
   try {
-    watchdog.enter_point("start-up", "", 60);
     launch.emplace(options, world);
   } catch (const InputError& error) {
     return rank == 0 ? report_error(error) : ExitCode::bad_input;
@@ -165,12 +170,13 @@ ExitCode run_launch(const Options& options) {
     measure::Watchdog::abort_job(error.what());
   }
   const std::string record = make_record(*launch);
-  watchdog.leave_point();
+  alarm.cancel();
 
   Crew crew(*launch, watchdog);
-  if (rank == 0) return direct(*launch, crew, record);
-  measure::Watchdog::note_failures_in(world.broadcast(std::string()));
-  return crew.obey();
+  if (rank != 0) measure::Watchdog::note_failures_in(world.broadcast(std::string()));
+  const ExitCode code = rank == 0 ? direct(*launch, crew, record) : crew.obey();
+  alarm.set(options.timeout, "the results are saved, but MPI did not shut down");
+  return code;
 }
 
 }  // namespace mpibench::run

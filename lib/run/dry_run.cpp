@@ -56,7 +56,8 @@ double sampling_time(const scenario::Series& series, const measure::Machine& mac
 std::string dry_run(const Options& options, const measure::Machine& machine) {
   scenario::Request request = options.request;
   scenario::Files files;
-  const auto plan = plan_from_disk(request, {machine, options.thread_level == "multiple"}, files);
+  const auto plan = plan_from_disk(
+      request, {machine, options.thread_level == "multiple", options.max_memory}, files);
 
   std::vector<Needs> benchmarks;
   Needs total{"total"};

@@ -95,7 +95,8 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks)
     : options(flags),
       world(all_ranks),
       topology(world),
-      conditions{topology.machine, !world.any(mpi::thread_level() != "multiple")},
+      conditions{topology.machine, !world.any(mpi::thread_level() != "multiple"),
+                 options.max_memory},
       plan(shared_plan(options, conditions, world)),
       seed(world.broadcast(options.seed.value_or(std::random_device()() >> 2))),
       columns(launch_columns(options, world)) {

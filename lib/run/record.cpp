@@ -119,6 +119,11 @@ std::string make_record(const Launch& launch) {
   });
 }
 
+bool is_record(const std::string& text) {
+  const Json json = Json::parse(text, nullptr, false);
+  return json.contains("run_id") && json.contains("mpi_library");
+}
+
 std::string add_resumed_record(const std::string& earlier, const std::string& record) {
   Json first = Json::parse(earlier, nullptr, false);
   if (!first.is_object()) return record;

@@ -10,6 +10,7 @@ namespace mpibench::run {
 /// What a reader needs to repeat the launch, as JSON. Collective; only rank 0 gets the text.
 std::string make_record(const Launch& launch);
 
+bool is_record(const std::string& text);
 /// An earlier launch's record, with this one added under "resumed".
 std::string add_resumed_record(const std::string& earlier, const std::string& record);
 

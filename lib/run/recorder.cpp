@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "results/csv_writer.hpp"
-#include "results/reader.hpp"
+
 #include "run/record.hpp"
 #include "support/text.hpp"
 
@@ -15,9 +16,12 @@ namespace {
 namespace fs = std::filesystem;
 using Mode = OutputFile::Mode;
 
-constexpr std::int64_t max_resumed_bytes = std::int64_t{4} << 30;
+constexpr std::int64_t max_record_bytes = 1 << 30;
 
-fs::path record_path(fs::path csv) { return csv.replace_extension(".json"); }
+fs::path record_path(fs::path csv) {
+  return lower(csv.extension().string()) == ".csv" ? csv.replace_extension(".json")
+                                                   : csv += ".json";
+}
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;
@@ -48,15 +52,24 @@ void check_paths(const Options& options) {
   }
 }
 
-/// The length of the text without a last line that was cut off.
-size_t whole_lines(std::string_view text) {
-  size_t length = 0;
-  bool quoted = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') quoted = !quoted;
-    if (text[i] == '\n' && !quoted) length = i + 1;
+/// Only what an earlier launch wrote may be added to.
+void check_companions(const Options& options) {
+  const fs::path json = record_path(options.output);
+  if (has_content(json) && !is_record(read_file(json, max_record_bytes))) {
+    throw FileExists(json.string() + ": exists already, and is no record of a run");
   }
-  return length;
+  std::string header;
+  if (has_content(options.samples) && std::getline(std::ifstream(options.samples), header) &&
+      header + '\n' != samples_header()) {
+    throw FileExists(options.samples + ": exists already, and holds no samples");
+  }
+}
+
+/// A trial, so that --force doesn't empty the CSV for a run that then can't start.
+void check_writable(const fs::path& path) {
+  const bool existed = fs::exists(path);
+  OutputFile(path, Mode::append).close();
+  if (!existed) fs::remove(path);
 }
 
 }  // namespace
@@ -64,9 +77,11 @@ size_t whole_lines(std::string_view text) {
 Recorder::Recorder(const Launch& launch, const std::string& record) {
   const Options& options = launch.options;
   check_paths(options);
-  if (options.resume && has_content(options.output)) read_earlier_rows(options.output, launch);
-  // A trial, so that --force doesn't empty the CSV for a run that then can't start.
-  if (!options.samples.empty()) OutputFile(options.samples, Mode::append).close();
+  if (options.resume) check_companions(options);
+  const bool goes_on = options.resume && has_content(options.output);
+  if (goes_on) earlier = EarlierRows(options.output, launch);
+  if (!options.samples.empty()) check_writable(options.samples);
+  if (goes_on) earlier.trim(options.output);
 
   const auto mode_for = [&](const fs::path& path) {
     if (options.force) return Mode::overwrite;
@@ -84,8 +99,8 @@ Recorder::Recorder(const Launch& launch, const std::string& record) {
     if (!has_content(options.samples)) samples_->write(samples_header());
   }
   if (is_file(path()) && !path().string().starts_with("/dev/")) {
-    write_record(record, options.resume);
-    journal.emplace(path().string() + ".journal", options.resume);
+    write_record(record, goes_on);
+    journal.emplace(path().string() + ".journal", goes_on);
   }
 }
 
@@ -108,55 +123,14 @@ void Recorder::open_in_folder(const fs::path& folder, const Launch& launch) {
   }
 }
 
-void Recorder::read_earlier_rows(const fs::path& path, const Launch& launch) {
-  std::string text = read_file(path, max_resumed_bytes);
-  if (!text.starts_with(results::csv_header())) {
-    throw InputError(path.string() + ": --resume needs the file as mpibench wrote it");
-  }
-  text.resize(whole_lines(text));
-  const auto keep = [&](const results::Row& row) {
-    if (row.world_ranks != launch.world.size()) {
-      throw InputError(fmt::format("{}: --resume: it was measured on {}, and this launch has {}",
-                                   path.string(), plural(row.world_ranks, "rank"),
-                                   launch.world.size()));
-    }
-    if (std::ranges::count(launch.plan.series, row.scenario_hash,
-                           &scenario::Series::scenario_hash) == 0) {
-      throw InputError(
-          fmt::format("{}: --resume: it was measured with a different scenario or "
-                      "different --set flags ('{}', {})",
-                      path.string(), printable(row.scenario), row.scenario_hash));
-    }
-    earlier_[point_id(row)].push_back(row);
-  };
-  results::parse_rows(text, path.string(), keep, [](const std::string&) {});
-  fs::resize_file(path, text.size());
-}
-
 void Recorder::write_record(const std::string& record, bool resume) const {
   const fs::path json = record_path(path());
   const std::string text = resume && is_file(json)
-                               ? add_resumed_record(read_file(json, max_resumed_bytes), record)
+                               ? add_resumed_record(read_file(json, max_record_bytes), record)
                                : record;
   OutputFile file(json, Mode::overwrite);
   file.write(text);
   file.close();
-}
-
-Rows Recorder::earlier_rows(const std::string& point) const {
-  const auto found = earlier_.find(point);
-  return found == earlier_.end() ? Rows{} : found->second;
-}
-
-Rows Recorder::earlier_refinements(const scenario::Series& series) const {
-  Rows added;
-  for (const auto& [point, rows] : earlier_) {
-    const results::Row& row = rows.front();
-    if (row.refined && point == point_id(blank_rows({}, series, row.bytes).front())) {
-      added.insert(added.end(), rows.begin(), rows.end());
-    }
-  }
-  return added;
 }
 
 void Recorder::write(const Report& report) {

@@ -31,7 +31,12 @@ inline constexpr Warning late_starts{
     "late_starts",
     "ranks kept missing the shared start; use a quieter machine or `sync = barrier`"};
 
-inline constexpr auto all = {oversubscribed, unbound, debug_build, not_converged, late_starts};
+inline constexpr Warning partly_warm{
+    "partly_warm",
+    "the payload is too small a part of its buffers to leave the cache; use tighter buffers"};
+
+inline constexpr auto all = {oversubscribed, unbound,     debug_build,
+                             not_converged,  late_starts, partly_warm};
 
 }  // namespace warnings
 

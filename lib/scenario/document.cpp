@@ -11,6 +11,7 @@ namespace mpibench::scenario {
 namespace {
 
 constexpr std::int64_t current_version = 1;
+constexpr size_t max_name_bytes = 500;
 
 void check_measure_table(const Value& table) {
   std::vector<std::string> names;
@@ -46,6 +47,8 @@ Benchmark read_benchmark(Value table, const Value& measure) {
   }
   const Value* name = table.find("name");
   if (name != nullptr && trim(name->text()).empty()) name->fail("is empty");
+  if (name != nullptr && name->text().size() > max_name_bytes)
+    name->fail(fmt::format("is longer than the limit of {} bytes", max_name_bytes));
   return {name != nullptr ? std::string(trim(name->text())) : experiment.name, &experiment, table};
 }
 

@@ -129,7 +129,7 @@ void apply_overrides(const std::vector<std::string>& overrides, std::vector<Docu
     }
     if (applied) continue;
     if (change.key == "sizes") change.value.fail("every benchmark here has a fixed size");
-    throw InputError("--set: no benchmark has the " +
+    throw InputError("--set: no benchmark has it: " +
                      unknown_name("key", change.key, {known.begin(), known.end()}));
   }
 }

@@ -8,7 +8,7 @@ namespace {
 
 using measure::TeamRequest;
 
-constexpr std::int64_t max_ranks = 100'000'000;
+constexpr size_t max_list_items = 100'000;
 
 std::optional<int> count_or_all(const Value& value) {
   if (value.is_word("all")) return std::nullopt;
@@ -42,6 +42,10 @@ Parameter::Check element() {
 
 Parameter::Check list_of(Parameter::Check item) {
   return [item = std::move(item)](const Value& value) {
+    const auto* numbers = std::get_if<Value::Integers>(&value.content());
+    if ((numbers != nullptr ? (*numbers)->size() : value.items().size()) > max_list_items) {
+      value.fail("has more than the limit of " + std::to_string(max_list_items) + " items");
+    }
     Value::List items = value.items();
     if (items.empty()) value.fail("the list is empty");
     for (Value& each : items) each = item(each);

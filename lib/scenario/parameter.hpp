@@ -30,6 +30,8 @@ struct Parameter {
   Column column = Column::params;
 };
 
+constexpr std::int64_t max_ranks = 10'000'000;
+
 // Checks to build parameters from.
 Parameter::Check integer(std::int64_t min, std::int64_t max = 1'000'000'000);
 Parameter::Check integer_or_all(std::int64_t min);

@@ -177,13 +177,14 @@ std::unique_ptr<measure::Memory> memory_for(const Series& series) {
 Point plan_point(const Series& series, std::optional<int64_t> size, const Conditions& conditions) {
   Point point{size, size.value_or(0), 0, measure::obstacle(series.team, conditions.machine)};
   // A workload is built even for a team that the launch can't give, to check its parameters.
-  const int ranks = std::max(series.ranks, series.team.min_ranks);
+  const int ranks =
+      std::max(point.skipped ? std::min(series.ranks, 1024) : series.ranks, series.team.min_ranks);
   const auto size_up = [&](int rank) {
     const auto memory = memory_for(series);
     const auto workload =
         series.experiment->make({series.parameters, size, rank, ranks, MPI_COMM_NULL, *memory});
     point.bytes = workload->profile.bytes;
-    point.memory = memory->bytes_needed(point.bytes);
+    point.memory = std::max(point.memory, memory->bytes_needed(workload->profile.typical_bytes()));
     return workload->profile;
   };
   try {
@@ -191,6 +192,10 @@ Point plan_point(const Series& series, std::optional<int64_t> size, const Condit
     if (profile.root != 0) size_up(profile.root);
     if (profile.threads > 1 && !conditions.threads_may_call_mpi) {
       throw Skip("needs --thread-level multiple");
+    }
+    if (point.memory > conditions.max_memory.value_or(point.memory)) {
+      throw Skip(fmt::format("needs {} of memory on one rank, and --max-memory is {}",
+                             format_bytes(point.memory), format_bytes(*conditions.max_memory)));
     }
   } catch (const Skip& skip) {
     if (!point.skipped) point.skipped = skip.what();

@@ -22,6 +22,8 @@ struct Request {
 struct Conditions {
   measure::Machine machine;
   bool threads_may_call_mpi = false;
+  /// For one node, if the user gave one.
+  std::optional<std::int64_t> max_memory;
 };
 
 struct Point {

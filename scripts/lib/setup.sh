@@ -78,6 +78,7 @@ use_mpi() {
   export MPIEXEC=${MPIEXEC:-$launcher}
   have "$MPIEXEC" || die "no launcher beside $wrapper; name one in MPIEXEC"
   cmake_flags+=("-DMPI_CXX_COMPILER=$wrapper")
+  mpi_identity="$wrapper $(realpath "$wrapper")"
   say "Using $wrapper and $MPIEXEC"
 }
 
@@ -109,8 +110,13 @@ set_up_toolchain() {
 # configure [FLAG...]: prepares $build.
 configure() {
   local generator=(-G Ninja)
+  # CMake would keep the libraries of the MPI that it found first, as before a `module swap`.
+  if [[ -f $build/mpi-wrapper && $(<"$build/mpi-wrapper") != "$mpi_identity" ]]; then
+    rm -rf "$build/CMakeCache.txt" "$build/CMakeFiles"
+  fi
   [[ -f $build/CMakeCache.txt ]] && generator=()
   quietly cmake -B "$build" "${generator[@]}" "${cmake_flags[@]}" "$@"
+  echo "$mpi_identity" >"$build/mpi-wrapper"
   export MPIBENCH_BUILD=$build
 }
 

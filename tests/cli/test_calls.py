@@ -5,6 +5,7 @@ import pytest
 
 TYPE = "Type_commit Type_free"
 SPLIT = "Comm_split Comm_free"
+GROUP = "Comm_group Group_range_incl Group_free"
 SWING = "Sendrecv Reduce_local"
 WINDOW = "Win_allocate Win_free"
 
@@ -28,7 +29,7 @@ CALLS = {
         "scatterv": "Scatterv",
         "subcomm_scatter": f"Scatter {SPLIT}",
         "subcomm_split": f"Scatter {SPLIT}",
-        "subcomm_group": "Scatter Comm_group Group_range_incl Group_free Comm_create_group Comm_free",
+        "subcomm_group": f"Scatter {GROUP} Comm_create_group Comm_free",
         "isend_loop": "Isend Waitall Recv",
         "isend_copy": "Isend Waitall Recv",
         "send_loop": "Send Recv",

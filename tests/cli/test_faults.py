@@ -30,6 +30,12 @@ def test_a_hang_ends_the_job_and_is_named(launch):
     assert sizes(done) == [8, 8, 64, 64]
 
 
+def test_a_hang_at_shutdown_ends_the_job_too(launch):
+    done = launch(SWEEP, "--timeout", "3s", fault="call=MPI_Finalize rank=1 action=hang")
+    assert (done.returncode, len(done.rows)) == (4, 8)
+    assert "MPI did not shut down" in done.stderr
+
+
 def test_an_mpi_error_ends_the_job_and_is_named(launch):
     done = launch(SWEEP, fault=f"{AT_512} rank=1 action=error")
     assert done.returncode == 4
@@ -79,14 +85,24 @@ def test_resume_gives_up_on_a_point_that_kills_two_launches(launch):
 
 
 def test_resume_refuses_another_scenario_or_rank_count(launch):
-    scatter = SWEEP.replace("latency", "scatter").replace('["send", "ssend"]', '"scatterv"')
+    scatter = SWEEP.replace("latency", "scatter").replace(
+        '["send", "ssend"]', '["scatterv", "send_loop"]'
+    )
     rows = launch(scatter).rows
     for done, cause in [
         (launch(scatter.replace("4096", "2048"), "--resume"), "different scenario"),
         (launch(scatter, "--resume", ranks=1), "measured on 2 ranks"),
+        (launch(scatter, "--resume", "--filter", "scatterv"), "another --filter"),
     ]:
         assert (done.returncode, done.rows) == (2, rows)
         assert cause in done.stderr
+
+
+def test_resume_leaves_other_files_alone(launch, tmp_path):
+    (tmp_path / "out.json").write_text("[1, 2, 3]")
+    done = launch(SWEEP, "--resume")
+    assert (done.returncode, done.rows) == (2, None)
+    assert (tmp_path / "out.json").read_text() == "[1, 2, 3]"
 
 
 @pytest.mark.parametrize("output", ["/proc/none/out.csv", "/dev/full"])
@@ -119,6 +135,10 @@ def test_a_point_over_the_memory_limit_is_skipped(launch):
     done = launch(SWEEP, "--set", "sizes=8,8MiB", "--max-memory", "20MiB")
     assert (done.returncode, sizes(done), sizes(done, "skipped")) == (0, [8, 8], [8 << 20] * 2)
     assert "needs 32.0 MiB" in done.rows[-1]["note"]
+
+    resumed = launch(SWEEP, "--set", "sizes=8,8MiB", "--resume")
+    assert resumed.rows[:2] == done.rows[:2]
+    assert [row["status"] for row in resumed.rows] == 4 * ["ok"]
 
 
 def test_a_failed_allocation_on_one_rank_stops_all(tmp_path):

@@ -69,7 +69,7 @@ def test_cold_buffers_on_two_ranks(launch):
 
 
 VARIANTS = (
-    benchmark("fields", 'types = ["i8", "c128", "i16", "f32"]\nfields = [1, 7]', [0, 999, 70001])
+    benchmark("fields", 'types = ["i8", "c128", "i16", "f32"]\nfields = [4, 7]', [0, 999, 70001])
     + benchmark("unknown_size", 'distribution = ["uniform", "log_uniform"]', [0, 1, 9001])
     + benchmark(
         "scatter",

@@ -108,8 +108,9 @@ def test_an_existing_file_needs_force(launch, tmp_path):
         (SMALL, ["--expect-ranks", "4"], 2, "the launch has 2 ranks"),
         (SMALL, ["--expect-nodes", "2"], 2, "on 1 node"),
         (SMALL, ["--samples", "out.csv"], 2, "a file each"),
+        (SMALL, ["--max-memory", "1k"], 2, "of memory"),
     ],
-    ids=["key", "flag", "ranks", "expect-ranks", "expect-nodes", "samples"],
+    ids=["key", "flag", "ranks", "expect-ranks", "expect-nodes", "samples", "memory"],
 )
 def test_bad_input_gets_one_message_and_touches_nothing(
     launch, tmp_path, scenario, flags, ranks, message

@@ -141,5 +141,5 @@ MAKES(Group_free, 1, "groups", -1)
 
 extern "C" int MPI_Finalize() {
   interpose::write_ledger();
-  return PMPI_Finalize();
+  return interpose::Call("MPI_Finalize").run({}, PMPI_Finalize);
 }

@@ -21,8 +21,8 @@ struct Allreduce : Workload {
         count(mpi::to_count(*context.size / element.size)),
         source(memory.add(bytes(count))),
         result(memory.add(bytes(count))),
-        scratch(memory.add(bytes(count))),
-        packed(memory.add(bytes(count))),
+        scratch(memory.add_scratch(bytes(count))),
+        packed(memory.add_scratch(bytes(count))),
         sums(*this, element, source, result) {
     profile.bytes = bytes(count);
   }

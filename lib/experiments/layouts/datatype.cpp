@@ -27,8 +27,8 @@ struct Exchange : RoundTrip {
         chunk(context.parameters.at("chunk").size()),
         out(memory, ends.sent.true_bounds()),
         in(memory, ends.received.true_bounds()),
-        packed_out(memory.add(bytes + pack_header)),
-        packed_in(memory.add(bytes + pack_header)),
+        packed_out(memory.add_scratch(bytes + pack_header)),
+        packed_in(memory.add_scratch(bytes + pack_header)),
         gathered(rank, peer, {out, std::bind_front(layout::walk, ends.sent)},
                  {in, std::bind_front(layout::walk, ends.received)}) {
     profile.bytes = bytes;

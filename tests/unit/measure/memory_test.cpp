@@ -38,6 +38,18 @@ TEST(Memory, ColdBuffersTouchMoreThanTheCacheBeforeTheyComeRound) {
   }
 }
 
+TEST(Memory, ScratchStaysPutAndIdleFramesAreReported) {
+  Memory memory(1 << 20);
+  memory.add(1 << 16);
+  const Array scratch = memory.add_scratch(100);
+  ASSERT_TRUE(memory.allocate(8));
+  const std::byte* before = scratch.data();
+  memory.rotate();
+  EXPECT_EQ(scratch.data(), before);
+  EXPECT_TRUE(memory.stays_partly_warm(8));
+  EXPECT_FALSE(memory.stays_partly_warm(1 << 16));
+}
+
 TEST(Pattern, StaleShiftedForeignAndMissingDataAllFail) {
   std::vector<std::byte> data(5003);
   fill_pattern(data.data(), 5003, {1, 2, 5}, 9);

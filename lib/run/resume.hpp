@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "run/launch.hpp"
+#include "run/rows.hpp"
+
+namespace mpibench::run {
+
+/// What earlier launches left in a CSV that this one goes on with.
+class EarlierRows {
+ public:
+  EarlierRows() = default;
+  /// Refuses a file that was measured in any other way. Changes nothing.
+  EarlierRows(const std::filesystem::path& path, const Launch& launch);
+
+  /// Takes out of the file what is to be done again: a point cut off, and those that were skipped.
+  void trim(const std::filesystem::path& path) const;
+
+  /// None if the point is still to do.
+  Rows at(const std::string& point) const;
+  /// Those that were added to a series to find crossovers.
+  Rows refinements(const scenario::Series& series) const;
+
+ private:
+  void check_methods(const std::string& place, const scenario::Plan& plan);
+
+  Rows in_order_;
+  std::map<std::string, Rows> by_point_;
+};
+
+}  // namespace mpibench::run
