@@ -51,5 +51,5 @@ def test_every_run_flag_method_and_column_is_documented(mpibench):
     assert "swing_pack" in methods
     assert [method for method in methods if f"`{method}`" not in pages] == []
 
-    header = launching.read_rows(launching.ROOT / "results/reference/openmpi.csv")[0]
+    header = launching.read_rows(launching.ROOT / "results/reference/openmpi-4.csv")[0]
     assert [name for name in header if f"`{name}`" not in (docs / "results.md").read_text()] == []
