@@ -48,13 +48,21 @@ def compare(case: Case, folder: Path, launches: int, output: Path) -> None:
         flags = ["--experiment", case.experiment]
         for key in [*case.keys, f"sizes={size}", "max_time=100ms"]:
             flags += ["--set", key]
-        theirs, ours = [], []
+        theirs, ours, single = [], [], []
         for _ in range(launches):
             table = run_osu(folder, case.program, [*case.osu_flags, "-m", f"{size}:{size}"])
             theirs.append(float(table.split()[-1]))
             ours.append(float(launching.measure(flags, output)[0][case.column]))
-        osu, own = statistics.median(theirs), statistics.median(ours)
-        print(f"| {case.program} | {size} | {osu:.4g} | {own:.4g} | {own / osu:.2f} |", flush=True)
+            if size == 8:  # OSU calls MPI_Init, and the thread level shows in small messages
+                rows = launching.measure([*flags, "--thread-level", "single"], output)
+                single.append(float(rows[0][case.column]))
+        osu = statistics.median(theirs)
+        for level, times in [("funneled", ours), ("single", single)]:
+            if times:
+                own = statistics.median(times)
+                print(
+                    f"| {case.program} | {size} | {level} | {osu:.4g} | {own:.4g} | {own / osu:.2f} |"
+                )
 
 
 def sweep(folder: Path, launches: int, output: Path) -> None:
@@ -81,7 +89,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "out.csv"
-        print("| program | bytes | OSU | mpibench | ratio |\n| --- | --: | --: | --: | --: |")
+        print("| program | bytes | thread level | OSU | mpibench | ratio |")
         for case in CASES:
             if not arguments.only or case.program in arguments.only:
                 compare(case, arguments.folder, arguments.launches, output)
