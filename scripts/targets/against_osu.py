@@ -60,9 +60,8 @@ def compare(case: Case, folder: Path, launches: int, output: Path) -> None:
         for level, times in [("funneled", ours), ("single", single)]:
             if times:
                 own = statistics.median(times)
-                print(
-                    f"| {case.program} | {size} | {level} | {osu:.4g} | {own:.4g} | {own / osu:.2f} |"
-                )
+                cells = [case.program, size, level, f"{osu:.4g}", f"{own:.4g}", f"{own / osu:.2f}"]
+                print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def sweep(folder: Path, launches: int, output: Path) -> None:
