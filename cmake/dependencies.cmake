@@ -2,9 +2,14 @@ set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Use MPI's C API alone")
 find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(benchmark REQUIRED)
-find_package(Boost CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+
+# Boost's headers alone come without a CMake package.
+find_path(BOOST_INCLUDE_DIR boost/math/distributions.hpp HINTS ENV BOOST_ROOT PATH_SUFFIXES include
+          REQUIRED)
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE ${BOOST_INCLUDE_DIR})

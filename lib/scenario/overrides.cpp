@@ -114,7 +114,8 @@ void apply_overrides(const std::vector<std::string>& overrides, std::vector<Docu
   changes.reserve(overrides.size());
   for (const std::string& text : overrides) changes.push_back(parse_override(text, files));
   // Last, since the other keys decide whether a benchmark takes sizes.
-  std::ranges::stable_partition(changes, [](const Override& it) { return it.path[0] != "sizes"; });
+  std::stable_partition(changes.begin(), changes.end(),
+                        [](const Override& it) { return it.path[0] != "sizes"; });
 
   std::vector<Target> targets;
   for (Document& document : documents) {

@@ -8,8 +8,9 @@
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   static const auto real =
       reinterpret_cast<int (*)(clockid_t, timespec*)>(::dlsym(RTLD_NEXT, "clock_gettime"));
-  static const auto& skews =
-      *new std::vector(interpose::faults_in("clock_gettime"));  // outlives main
+  // Never freed, since the clock is read until the process is gone.
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
+  static const auto& skews = *new std::vector(interpose::faults_in("clock_gettime"));
   const int result = real(clock, time);
   if (skews.empty() || clock != CLOCK_MONOTONIC) return result;
 

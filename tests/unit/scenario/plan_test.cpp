@@ -155,7 +155,7 @@ TEST(Plan, BadInputNamesTheLineAndTheCause) {
       {benchmark("fields", "max_time = 250"), 3, "no unit"},
       {benchmark("fields", "precision = [0.1, 0.2]"), 3, "one value"},
       {benchmark("scatter", "receivers = 0"), 3, "at least 1"},
-      {benchmark("scatter", "ranks = 100000\nsizes = '8000TiB'"), 1, "overflows"},
+      {benchmark("scatter", "receivers = 100000\nsizes = '8000TiB'"), 1, "overflows"},
       {benchmark("scatter", "root = " + huge + "\nseed = " + huge), 1, "limit of 100000 points"},
       {benchmark("unknown_size", "max_size = 8\nsizes = 9"), 3, "below the size"},
       {benchmark("latency") + benchmark("latency"), 4, "`name`"},
