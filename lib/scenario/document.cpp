@@ -88,7 +88,8 @@ Document read_document(const std::string& path, Files& files) {
 
 Document document_for_experiment(const std::string& name) {
   const Place flag{std::make_shared<const std::string>("--experiment")};
-  const Experiment& experiment = find_experiment(Value(name, "", flag));
+  const Value written(name, "", flag);
+  const Experiment& experiment = find_experiment(written);
   return {experiment.name, {{experiment.name, &experiment, Value(Value::Members{}, "", flag)}}};
 }
 

@@ -145,15 +145,17 @@ TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
     }
     return timings;
   };
-  const auto fails_after = [&](const Edit& edit) {
-    Timings baseline = unseen_state(no_edit);
-    return fails(compare::compare(std::move(baseline), unseen_state(edit), {}));
+  const auto failures_after = [&](const Edit& edit) {
+    machine.random = Random(1);  // every edit meets the same launches
+    return times_in(200, [&] {
+      Timings baseline = unseen_state(no_edit);
+      return fails(compare::compare(std::move(baseline), unseen_state(edit), {}));
+    });
   };
   const Edit slow_all = [](Row& row) { *row.median_us *= 1.15; };
   const Edit speed_up_others = [](Row& row) { *row.median_us *= row.method == "b" ? 1 : 0.8; };
-  EXPECT_GT(times_in(200, [&] { return fails_after(slow("b", 1.15)); }),
-            times_in(200, [&] { return fails_after(slow_all); }) + 15);
-  EXPECT_LE(times_in(200, [&] { return fails_after(speed_up_others); }), 6);
+  EXPECT_GT(failures_after(slow("b", 1.15)), failures_after(slow_all) + 15);
+  EXPECT_LE(failures_after(speed_up_others), 6);
 }
 
 TEST(Compare, IntervalsCoverTheTrueChange) {
