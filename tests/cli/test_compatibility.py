@@ -27,6 +27,6 @@ def test_the_results_open_whole(scenario, mpibench):
     results = scenario.with_suffix(".csv")
     medians = [float(row["median_us"]) for row in launching.read_rows(results) if row["median_us"]]
     exported = json.loads(mpibench("export", "--format", "gbench", results).stdout)["benchmarks"]
-    times = [entry["real_time"] for entry in exported if not entry.get("error_occurred")]
+    times = [entry["real_time"] / 1000 for entry in exported if not entry.get("error_occurred")]
     assert sorted(times) == pytest.approx(sorted(medians))
     assert mpibench("advise", results).returncode == 0

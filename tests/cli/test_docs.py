@@ -42,7 +42,7 @@ def test_scenarios_and_measuring_commands_plan(page, mpibench, tmp_path):
 
 def test_every_run_flag_method_and_column_is_documented(mpibench):
     docs = launching.ROOT / "docs"
-    flags = set(re.findall(r"--[a-z-]+", mpibench("--help").stdout)) - {"--help", "--version"}
+    flags = set(re.findall(r"--[a-z-]+\b", mpibench("--help").stdout)) - {"--help", "--version"}
     assert {flag for flag in flags if flag not in (docs / "running.md").read_text()} == set()
 
     pages = "".join(page.read_text() for page in docs.glob("experiments/*.md"))
