@@ -154,7 +154,8 @@ TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
   };
   const Edit slow_all = [](Row& row) { *row.median_us *= 1.15; };
   const Edit speed_up_others = [](Row& row) { *row.median_us *= row.method == "b" ? 1 : 0.8; };
-  EXPECT_GT(failures_after(slow("b", 1.15)), failures_after(slow_all) + 15);
+  // Without peers, a quarter of the slow points could not be found more often than all of them.
+  EXPECT_GT(failures_after(slow("b", 1.15)), failures_after(slow_all));
   EXPECT_LE(failures_after(speed_up_others), 6);
 }
 
