@@ -1,11 +1,12 @@
 #include "results/timestamp.hpp"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
-#include <array>
 #include <chrono>
 #include <cmath>
-#include <optional>
+#include <ctime>
+#include <set>
+
 #include <regex>
 #include <vector>
 
@@ -25,45 +26,26 @@ struct Reading {
   chrono::milliseconds resolution = 0ms;
 };
 
-std::optional<Time> midnight(int year, int month, int day) {
-  if (year < 100) year += 2000;
-  if (year < 1970 || month > 12 || day > 31) return std::nullopt;
-  const chrono::year_month_day date = chrono::year(year) / month / day;
-  if (!date.ok()) return std::nullopt;
-  return chrono::sys_days(date);
-}
-
 int number(const std::ssub_match& digits) { return digits.matched ? std::stoi(digits) : 0; }
 
-int month_named(std::string_view text) {
-  constexpr std::array names{"jan", "feb", "mar", "apr", "may", "jun",
-                             "jul", "aug", "sep", "oct", "nov", "dec"};
-  for (int month = 1; month <= 12; ++month) {
-    if (text.find(names[month - 1]) != std::string_view::npos) return month;
-  }
-  return 0;
-}
-
 /// The days that a date can mean: two for 01/02/2026.
-std::vector<Time> days_meant(const std::string& date) {
-  static const std::regex three_numbers(R"(\D*(\d{1,4})(\D+)(\d{1,2})\D+(\d{1,4})\D*)");
-  static const std::regex two_numbers(R"(\D*(\d{1,4})\D+(\d{1,4})\D*)");
-  std::vector<Time> days;
-  const auto add = [&](int year, int month, int day) {
-    if (const auto time = midnight(year, month, day)) days.push_back(*time);
-  };
-  std::smatch parts;
-  if (const int month = month_named(date); month != 0) {
-    if (!std::regex_match(date, parts, two_numbers)) return days;
-    const bool year_first = parts.length(1) == 4;
-    add(number(parts[year_first ? 1 : 2]), month, number(parts[year_first ? 2 : 1]));
-  } else if (std::regex_match(date, parts, three_numbers)) {
-    const int first = number(parts[1]), second = number(parts[3]), third = number(parts[4]);
-    if (parts.length(1) == 4) {
-      add(first, second, third);
-    } else {
-      add(third, second, first);
-      if (parts[2] != "." && first != second) add(third, first, second);
+std::set<Time> days_meant(const std::string& date) {
+  static const std::regex part(R"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|\d+)");
+  const std::string parts =
+      std::regex_replace(date, part, "$&/", std::regex_constants::format_no_copy);
+  std::vector formats{"%Y/%m/%d/", "%Y/%b/%d/", "%Y/%d/%b/", "%d/%m/%Y/", "%d/%m/%y/",
+                      "%d/%b/%Y/", "%d/%b/%y/", "%b/%d/%Y/", "%b/%d/%y/"};
+  // With points, the day always comes first.
+  static const std::regex with_points(R"(\d\.\d)");
+  if (!std::regex_search(date, with_points))
+    formats.insert(formats.end(), {"%m/%d/%Y/", "%m/%d/%y/"});
+  std::set<Time> days;
+  for (const char* format : formats) {
+    std::tm read{};
+    const char* rest = strptime(parts.c_str(), format, &read);
+    const auto day = chrono::year(1900 + read.tm_year) / (read.tm_mon + 1) / read.tm_mday;
+    if (rest != nullptr && *rest == '\0' && day.ok() && day.year() >= 1970y) {
+      days.insert(chrono::sys_days(day));
     }
   }
   return days;
@@ -113,13 +95,8 @@ std::vector<Reading> readings_of(const std::string& text) {
 }
 
 std::string format(Time time) {
-  const auto day = chrono::floor<chrono::days>(time);
-  const chrono::year_month_day date(day);
-  const chrono::hh_mm_ss clock(time - day);
-  const auto milliseconds = clock.subseconds().count();
-  return fmt::format("{:04}-{:02}-{:02}T{:02}:{:02}:{:02}{}Z", static_cast<int>(date.year()),
-                     static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()),
-                     clock.hours().count(), clock.minutes().count(), clock.seconds().count(),
+  const auto milliseconds = time.time_since_epoch().count() % 1000;
+  return fmt::format("{:%Y-%m-%dT%H:%M:%S}{}Z", fmt::gmtime(time.time_since_epoch() / 1s),
                      milliseconds == 0 ? "" : fmt::format(".{:03}", milliseconds));
 }
 

@@ -1,5 +1,8 @@
 #include "stats/median.hpp"
 
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/range/irange.hpp>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -16,13 +19,10 @@ double sorted_quantile(const std::vector<double>& sorted, double probability) {
 
 /// The largest k with P(Binomial(n, 1/2) < k) <= tail: the interval starts at the k-th value.
 size_t interval_rank(size_t n, double tail) {
-  double log_probability = -static_cast<double>(n) * std::log(2.0);
-  double cumulative = 0;
-  for (size_t k = 0;; ++k) {
-    cumulative += std::exp(log_probability);
-    if (cumulative > tail) return k;
-    log_probability += std::log(static_cast<double>(n - k) / static_cast<double>(k + 1));
-  }
+  const boost::math::binomial heads(static_cast<double>(n));
+  const auto ranks = boost::irange(n);
+  return *std::partition_point(ranks.begin(), ranks.end(),
+                               [&](size_t k) { return cdf(heads, k) <= tail; });
 }
 
 }  // namespace

@@ -1,18 +1,11 @@
 #include "stats/significance.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <boost/math/distributions/hypergeometric.hpp>
+#include <boost/math/special_functions/beta.hpp>
 #include <numeric>
 
 namespace mpibench::stats {
-namespace {
-
-double log_choose(size_t n, size_t k) {
-  const auto log_factorial = [](size_t x) { return std::lgamma(static_cast<double>(x + 1)); };
-  return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
-}
-
-}  // namespace
 
 std::vector<double> holm(std::span<const double> p_values) {
   std::vector<size_t> order(p_values.size());
@@ -29,20 +22,19 @@ std::vector<double> holm(std::span<const double> p_values) {
 }
 
 double least_rank_p_value(size_t first, size_t second) {
-  return std::exp(-log_choose(first + second, first));
+  // One over the ways to choose the first group, in a form that can't overflow.
+  const auto a = static_cast<double>(first), b = static_cast<double>(second);
+  return (a + b + 1) * boost::math::beta(a + 1, b + 1);
 }
 
 double separation_p_value(std::span<const double> values, size_t split, double line) {
   const auto count_above = [&](std::span<const double> part) -> size_t {
     return std::ranges::count_if(part, [&](double value) { return value > line; });
   };
-  const size_t all = values.size(), drawn = all - split, above = count_above(values);
-  double chance = 0;
-  for (size_t k = count_above(values.subspan(split)); k <= std::min(above, drawn); ++k) {
-    chance += std::exp(log_choose(above, k) + log_choose(all - above, drawn - k) -
-                       log_choose(all, drawn));
-  }
-  return std::min(chance, 1.0);
+  const size_t above = count_above(values), later = count_above(values.subspan(split));
+  if (later == 0 || above - later == split) return 1;  // no fewer could fall there
+  const boost::math::hypergeometric luck(above, values.size() - split, values.size());
+  return cdf(complement(luck, later - 1));
 }
 
 }  // namespace mpibench::stats

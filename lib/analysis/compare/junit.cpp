@@ -1,4 +1,6 @@
 #include <fmt/format.h>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/property_tree/xml_parser.hpp>
 
 #include "analysis/change_text.hpp"
 #include "analysis/compare/formats.hpp"
@@ -9,17 +11,10 @@ namespace mpibench::analysis::compare {
 namespace {
 
 std::string xml_text(std::string_view text) {
-  std::string result;
-  for (const char c : printable(text)) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
-      result += c;
-    } else {
-      result += fmt::format("&#{};", static_cast<int>(c));
-    }
-    // The two characters above the control range that XML forbids.
-    if (result.ends_with("\uFFFE") || result.ends_with("\uFFFF")) result.back() = '\xbd';
-  }
-  return result;
+  std::string plain = printable(text);
+  // The two characters above the control range that XML forbids.
+  for (const char* forbidden : {"\uFFFE", "\uFFFF"}) boost::replace_all(plain, forbidden, "\uFFFD");
+  return boost::property_tree::xml_parser::encode_char_entities(plain);
 }
 
 class Suite {

@@ -13,7 +13,7 @@ from .row import Row
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _NUMBER_CELL = re.compile("(^|[,;\t|])[0-9]")  # which a row has, and a header has not
-_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+
 
 
 class NotResultsError(InputError):
@@ -45,15 +45,19 @@ class Record:
         return self.lines[-1].text.endswith(("\n", "\r"))
 
 
+def _decode_line(line: bytes) -> str:
+    try:
+        return line.decode("utf-8")
+    except UnicodeDecodeError:
+        return line.decode("cp1252", "ignore")
+
+
 def _decode(data: bytes) -> str:
-    """UTF-16 by its mark, else UTF-8, in which stray bytes are taken for Windows-1252."""
+    """Line by line, since `cat` may have joined a file that Excel saved to one in UTF-8."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
+        text = data.decode("utf-16", "ignore")
     else:
-        text = _STRAY_BYTE.sub(
-            lambda stray: bytes([ord(stray[0]) & 0xFF]).decode("cp1252", "replace"),
-            data.decode("utf-8", "surrogateescape"),
-        )
+        text = "".join(map(_decode_line, data.splitlines(keepends=True)))
     return text.replace("\ufeff", "").rstrip("\x1a")
 
 
