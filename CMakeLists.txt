@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mpibench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Finds the fastest way to write an MPI communication")
 
+option(MPIBENCH_LIBRARY "Build the shared library that users add their own methods to" ON)
 option(MPIBENCH_TESTS "Build the tests and the benchmarks of mpibench itself" OFF)
 option(MPIBENCH_FUZZERS "Link the fuzz targets with libFuzzer; needs Clang" OFF)
 option(MPIBENCH_WERROR "Treat compiler warnings as errors" OFF)
@@ -23,6 +24,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # GCC 12 raises these falsely inside std::string.
   add_compile_options(-Wno-restrict -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 endif()
+# The program and the shared library are made of the same objects, which run as fast in both.
+add_compile_options(-fPIC -fno-semantic-interposition -ftls-model=initial-exec)
 if(MPIBENCH_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
@@ -37,4 +40,7 @@ include(cmake/install.cmake)
 if(MPIBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  if(MPIBENCH_LIBRARY)
+    add_subdirectory(examples/own_method)
+  endif()
 endif()

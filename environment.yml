@@ -16,6 +16,7 @@ dependencies:
   - gmock
   - gtest
   - libboost-headers
+  - libhwloc
   - libhwy
   - nlohmann_json
   - tomlplusplus

@@ -14,3 +14,10 @@ find_path(BOOST_INCLUDE_DIR boost/math/distributions.hpp HINTS ENV BOOST_ROOT PA
           REQUIRED)
 add_library(Boost::headers INTERFACE IMPORTED)
 target_include_directories(Boost::headers INTERFACE ${BOOST_INCLUDE_DIR})
+
+# Nor has hwloc one.
+find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
+find_library(HWLOC_LIBRARY hwloc REQUIRED)
+add_library(hwloc::hwloc INTERFACE IMPORTED)
+target_include_directories(hwloc::hwloc INTERFACE ${HWLOC_INCLUDE_DIR})
+target_link_libraries(hwloc::hwloc INTERFACE ${HWLOC_LIBRARY})

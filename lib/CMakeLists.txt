@@ -1,32 +1,41 @@
 # These know no MPI.
 mpibench_library(support PUBLIC fmt::fmt)
-mpibench_library(stats PUBLIC mpibench::support PRIVATE Boost::headers)
-mpibench_library(results PUBLIC mpibench::support PRIVATE Iconv::Iconv)
-mpibench_library(analysis PUBLIC mpibench::results mpibench::stats
-                 PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json mpibench::toml)
+target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
+mpibench_library(stats PUBLIC mpibench::support PRIVATE Boost::headers)
+mpibench_library(results PUBLIC mpibench::support PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
+mpibench_library(analysis PUBLIC mpibench::results mpibench::stats
+                 PRIVATE mpibench::toml Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
 
-mpibench_library(mpi PUBLIC mpibench::support MPI::MPI_CXX)
+mpibench_library(mpi PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
 # A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
 target_compile_options(mpibench_layout PRIVATE -falign-loops=32)
-mpibench_library(measure PUBLIC mpibench::mpi mpibench::results mpibench::stats Threads::Threads)
-mpibench_library(scenario PUBLIC mpibench::measure mpibench::layout mpibench::toml)
-# Objects, not an archive: nothing refers to an experiment, so a linker would drop it.
-mpibench_library(experiments OBJECT PUBLIC mpibench::scenario)
-mpibench_library(kernels PUBLIC mpibench::scenario PRIVATE benchmark::benchmark)
+mpibench_library(measure PUBLIC mpibench::system mpibench::results mpibench::stats Threads::Threads)
+mpibench_library(scenario PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml)
+# Objects, not archives: nothing refers to an experiment or a command, so a linker would drop it.
+mpibench_library(experiments OBJECT PUBLIC mpibench::scenario mpibench::layout)
+mpibench_library(microbench PUBLIC mpibench::scenario
+                 PRIVATE mpibench::experiments benchmark::benchmark)
 # Version 1.8 wants a unit, which 1.7 refuses.
-target_compile_definitions(mpibench_kernels PRIVATE
+target_compile_definitions(mpibench_microbench PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
-mpibench_library(run PUBLIC mpibench::scenario mpibench::analysis
-                 PRIVATE nlohmann_json::nlohmann_json)
+mpibench_library(run PUBLIC mpibench::scenario PRIVATE mpibench::analysis nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
+mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::analysis
+                 mpibench::microbench mpibench::layout mpibench::toml CLI11::CLI11)
 
-# The program finds its scenarios from its own place, in the build tree as when installed.
+# The program and the library find the scenarios from their own places, in the build tree as when
+# installed.
 set(scenarios ${CMAKE_INSTALL_FULL_DATADIR}/mpibench/scenarios)
-cmake_path(RELATIVE_PATH scenarios BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR})
-target_compile_definitions(mpibench_scenario PRIVATE MPIBENCH_SCENARIOS_FROM_BIN="${scenarios}")
-cmake_path(ABSOLUTE_PATH scenarios BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE)
+foreach(place LIB BIN)
+  cmake_path(RELATIVE_PATH scenarios BASE_DIRECTORY ${CMAKE_INSTALL_FULL_${place}DIR}
+             OUTPUT_VARIABLE relative)
+  target_compile_definitions(mpibench_scenario PRIVATE MPIBENCH_SCENARIOS_FROM_${place}="${relative}")
+endforeach()
+cmake_path(ABSOLUTE_PATH relative BASE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} NORMALIZE
+           OUTPUT_VARIABLE scenarios)
 cmake_path(GET scenarios PARENT_PATH data)
 file(MAKE_DIRECTORY ${data})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${scenarios} SYMBOLIC)

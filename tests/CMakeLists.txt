@@ -29,7 +29,7 @@ foreach(source IN LISTS fuzzers)
   else()
     add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${source})
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE mpibench::experiments)
+  target_link_libraries(fuzz_${name} PRIVATE mpibench::experiments mpibench::toml)
 endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS interpose/*.cpp)
@@ -37,7 +37,7 @@ add_library(interpose MODULE ${sources})
 target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
 add_executable(written_loops targets/written_loops.cpp)
-target_link_libraries(written_loops PRIVATE mpibench::scenario)
+target_link_libraries(written_loops PRIVATE mpibench::scenario mpibench::layout mpibench::toml)
 target_compile_options(written_loops PRIVATE -falign-loops=32)  # as lib/layout has
 
 add_executable(bare_loop targets/bare_loop.cpp)

@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "command.hpp"
+#include "cli/command.hpp"
 
 int main(int argc, char** argv) {
   try {

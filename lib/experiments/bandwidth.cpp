@@ -1,53 +1,31 @@
-#include "experiments/kit.hpp"
+#include "experiments/common/kit.hpp"
+
+mpibench::Bandwidth::Bandwidth(const Context& context)
+    : Paired(context),
+      window(static_cast<int>(context.parameters.at("window").integer())),
+      both_ways(context.parameters.at("direction").is_word("both")),
+      sends(leads || both_ways ? window : 0),
+      receives(!leads || both_ways ? window : 0),
+      message(*context.size) {
+  profile.bytes = *context.size;
+  profile.operations = window;
+  profile.streams = both_ways ? ranks : ranks / 2;
+  profile.root = ranks - 1;
+  // Buffers that are to be cold or just written can't serve a whole window.
+  const bool reused = context.parameters.at("buffers").is_word("reused");
+  const bool shared = reused && context.parameters.at("receive_buffers").is_word("shared");
+  for (int i = 0; i < sends; ++i) {
+    out.push_back(reused && i > 0 ? out.front() : memory.add(*context.size));
+    if (!reused || i == 0) parcels.sends(out.back(), {rank, i});
+  }
+  for (int i = 0; i < receives; ++i) {
+    in.push_back(shared && i > 0 ? in.front() : memory.add(*context.size));
+    if (!shared || i == 0) parcels.receives(in.back(), {peer, reused ? 0 : i});
+  }
+}
 
 namespace mpibench::experiments {
 namespace {
-
-/// An iteration is a window of messages; an operation is one of them.
-struct Bandwidth : Paired {
-  explicit Bandwidth(const Context& context)
-      : Paired(context),
-        window(static_cast<int>(context.parameters.at("window").integer())),
-        both_ways(context.parameters.at("direction").is_word("both")),
-        sends(leads || both_ways ? window : 0),
-        receives(!leads || both_ways ? window : 0),
-        message(*context.size) {
-    profile.bytes = *context.size;
-    profile.operations = window;
-    profile.streams = both_ways ? ranks : ranks / 2;
-    profile.root = ranks - 1;
-    // Buffers that are to be cold or just written can't serve a whole window.
-    const bool reused = context.parameters.at("buffers").is_word("reused");
-    const bool shared = reused && context.parameters.at("receive_buffers").is_word("shared");
-    for (int i = 0; i < sends; ++i) {
-      out.push_back(reused && i > 0 ? out.front() : memory.add(*context.size));
-      if (!reused || i == 0) parcels.sends(out.back(), {rank, i});
-    }
-    for (int i = 0; i < receives; ++i) {
-      in.push_back(shared && i > 0 ? in.front() : memory.add(*context.size));
-      if (!shared || i == 0) parcels.receives(in.back(), {peer, reused ? 0 : i});
-    }
-  }
-
-  /// One way, the clock runs until the receiver says that it has everything.
-  template <class Method>
-  void iterate(Method& method) {
-    method.run_window();
-    if (both_ways) return;
-    char done = 0;
-    if (leads) {
-      MPI_Recv(&done, 1, MPI_CHAR, peer, tag + 1, comm, MPI_STATUS_IGNORE);
-    } else {
-      MPI_Send(&done, 1, MPI_CHAR, peer, tag + 1, comm);
-    }
-  }
-
-  const int window;
-  const bool both_ways;
-  const int sends, receives;
-  mpi::Bytes message;
-  std::vector<Array> out, in;
-};
 
 struct Isend {
   Bandwidth& d;
@@ -69,7 +47,7 @@ struct Persistent {
   std::vector<MPI_Request> requests;
 
   explicit Persistent(Bandwidth& d) {
-    require_fixed_buffers(d);
+    d.require_fixed_buffers();
     const auto [count, type] = d.message;
     for (const Array& in : d.in) {
       MPI_Recv_init(in.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
@@ -97,8 +75,10 @@ const auto declared =
                                "one for the whole window, as OSU has, or one for each message"),
                         placement_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}"})
-        .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw")
-        .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall");
+        .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw",
+                       {.setup = true})
+        .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall",
+                            {.setup = true});
 
 }  // namespace
 }  // namespace mpibench::experiments

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "experiments/sums.hpp"
+#include "experiments/common/sums.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -32,14 +32,14 @@ struct Collective : Workload {
       : Workload(context), operation(operation_of(context.parameters)) {
     using enum Operation;
     if (operation == reduce || operation == allreduce || operation == reduce_scatter) {
-      declare_sum(*context.size, layout::parse_element(context.parameters.at("type")));
+      declare_sum(*context.size, parse_element(context.parameters.at("type")));
     } else if (operation != barrier) {
       declare_copies(*context.size);
     }
   }
 
   /// The size is the whole vector.
-  void declare_sum(int64_t size, const layout::Element& element) {
+  void declare_sum(int64_t size, const Element& element) {
     type = element.type;
     count = mpi::to_count(size / element.size);
     profile.bytes = int64_t{count} * element.size;
@@ -109,8 +109,10 @@ struct Blocking {
 
 struct Nonblocking {
   Collective& d;
+  MPI_Request request = MPI_REQUEST_NULL;
 
-  int start(MPI_Request* r) const {
+  int start() {
+    MPI_Request* r = &request;
     using enum Operation;
     std::byte *out = d.out.data(), *in = d.in.data();
     const int n = d.count;
@@ -127,11 +129,7 @@ struct Nonblocking {
     }  // clang-format on
     __builtin_unreachable();
   }
-  void run() const {
-    MPI_Request request;
-    start(&request);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-  }
+  void finish() { MPI_Wait(&request, MPI_STATUS_IGNORE); }
 };
 
 const auto declared =

@@ -2,25 +2,16 @@
 #include <memory>
 #include <numeric>
 
-#include "experiments/kit.hpp"
-#include "layout/element.hpp"
+#include "experiments/common/kit.hpp"
+#include "mpibench/mpi.hpp"
 
 namespace mpibench::experiments {
 namespace {
 
-struct Field {
-  const layout::Element* element;
-  int count;
-  Array out, in;
-
-  MPI_Datatype type() const { return element->type; }
-  int64_t bytes() const { return int64_t{count} * element->size; }
-};
-
 std::vector<Field> describe_fields(const Context& context) {
-  std::vector<const layout::Element*> types;
+  std::vector<const Element*> types;
   for (const Value& name : context.parameters.at("types").items())
-    types.push_back(&layout::parse_element(name));
+    types.push_back(&parse_element(name));
   const Value* counts = context.parameters.find("counts");
   const Value* number = context.parameters.find("fields");
   if (counts != nullptr && number != nullptr) number->fail("'counts' gives the arrays already");
@@ -64,8 +55,10 @@ struct Arena {
   Parcels views;
 };
 
-struct Fields : RoundTrip {
-  explicit Fields(const Context& context) : RoundTrip(context), fields(describe_fields(context)) {
+/// The fields, with the buffers that the methods here stage them in.
+struct Staged : Fields {
+  explicit Staged(const Context& context) : Fields(context) {
+    fields = describe_fields(context);
     for (int i = 0; Field & field : fields) {
       field.out = memory.add(field.bytes());
       field.in = memory.add(field.bytes());
@@ -94,13 +87,12 @@ struct Fields : RoundTrip {
     }
   }
 
-  std::vector<Field> fields;
   Arena arena;
   Array packed_out, packed_in;
 };
 
 struct MultiSend {
-  Fields& d;
+  Staged& d;
 
   void send() const {
     for (const Field& f : d.fields) MPI_Send(f.out.data(), f.count, f.type(), d.peer, tag, d.comm);
@@ -113,7 +105,7 @@ struct MultiSend {
 };
 
 struct MultiIsend {
-  Fields& d;
+  Staged& d;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.fields.size());
 
   void send() {
@@ -131,7 +123,7 @@ struct MultiIsend {
 };
 
 struct Packed {
-  Fields& d;
+  Staged& d;
   mpi::Bytes all{d.profile.bytes};
 
   void send() const {
@@ -145,7 +137,7 @@ struct Packed {
 };
 
 struct PackedAlloc {
-  Fields& d;
+  Staged& d;
   mpi::Bytes all{d.profile.bytes};
 
   void send() const {
@@ -161,7 +153,7 @@ struct PackedAlloc {
 };
 
 struct MpiPack {
-  Fields& d;
+  Staged& d;
   int capacity = mpi::to_count(d.packed_out.size());
 
   void send() const {
@@ -181,7 +173,7 @@ struct MpiPack {
 };
 
 struct StructType {
-  Fields& d;
+  Staged& d;
   mpi::Datatype sent = describe(&Field::out);
   mpi::Datatype received = describe(&Field::in);
 
@@ -207,7 +199,7 @@ struct StructType {
 };
 
 struct InArena {
-  Fields& d;
+  Staged& d;
   mpi::Bytes all{d.profile.bytes};
 
   void send() const { MPI_Send(d.arena.out.data(), all.count, all.type, d.peer, tag, d.comm); }
@@ -218,7 +210,7 @@ struct InArena {
 };
 
 const auto declared =
-    Declare<Fields>(
+    Declare<Staged>(
         {.name = "fields",
          .question = "Should several arrays go as several messages, or as one?",
          .parameters = {{"types", "[i8,f64]", "the arrays' element types", list_of(element()),
@@ -229,15 +221,18 @@ const auto declared =
                         {"counts", "", "each array's length, in place of sizes",
                          list_of(integer(0, Value::no_limit)), true},
                         placement_parameter()},
-         .sizes = "{from=64, to=4MiB, factor=4}"})
+         .sizes = "{from=64, to=4MiB, factor=4}",
+         .sized_by = sized_by_counts})
         .method<MultiSend>("multi_send", "one MPI_Send for each array")
-        .method<MultiIsend>("multi_isend", "one MPI_Isend for each array, then MPI_Waitall")
+        .method<MultiIsend>("multi_isend", "one MPI_Isend for each array, then MPI_Waitall",
+                            {.setup = true})
         .method<Packed>("packed", "memcpy into a buffer that is kept; one message")
         .method<PackedAlloc>("packed_alloc", "the same, with a new buffer each time")
         .method<MpiPack>("mpi_pack", "MPI_Pack into a buffer that is kept; one message")
-        .method<StructType>("struct_type", "one message, with a struct datatype over the arrays")
+        .method<StructType>("struct_type", "one message, with a struct datatype over the arrays",
+                            {.setup = true})
         .method<InArena>("arena", "the arrays live in one allocation: one message and no copy",
-                         Role::new_layout);
+                         {.role = Role::new_layout, .payload = &InArena::payload});
 
 }  // namespace
 }  // namespace mpibench::experiments

@@ -1,22 +1,17 @@
-#include "experiments/kit.hpp"
+#include "experiments/common/kit.hpp"
+
+mpibench::Latency::Latency(const Context& context)
+    : RoundTrip(context),
+      out(memory.add(*context.size)),
+      in(memory.add(*context.size)),
+      message(*context.size) {
+  profile.bytes = *context.size;
+  parcels.sends(out, {rank});
+  parcels.receives(in, {peer});
+}
 
 namespace mpibench::experiments {
 namespace {
-
-struct Latency : RoundTrip {
-  explicit Latency(const Context& context)
-      : RoundTrip(context),
-        out(memory.add(*context.size)),
-        in(memory.add(*context.size)),
-        message(*context.size) {
-    profile.bytes = *context.size;
-    parcels.sends(out, {rank});
-    parcels.receives(in, {peer});
-  }
-
-  Array out, in;
-  mpi::Bytes message;
-};
 
 struct Send {
   Latency& d;
@@ -54,7 +49,7 @@ struct Persistent {
   mpi::PersistentRequest sending, receiving;
 
   explicit Persistent(Latency& d) {
-    require_fixed_buffers(d);
+    d.require_fixed_buffers();
     const auto [count, type] = d.message;
     MPI_Send_init(d.out.data(), count, type, d.peer, tag, d.comm, sending.out());
     MPI_Recv_init(d.in.data(), count, type, d.peer, tag, d.comm, receiving.out());
@@ -77,7 +72,8 @@ const auto declared =
         .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency")
         .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait")
         .method<Ssend>("ssend", "MPI_Ssend, which waits until the receive has begun")
-        .method<Persistent>("persistent", "MPI_Send_init and MPI_Recv_init once, then MPI_Start");
+        .method<Persistent>("persistent", "MPI_Send_init and MPI_Recv_init once, then MPI_Start",
+                            {.setup = true});
 
 }  // namespace
 }  // namespace mpibench::experiments

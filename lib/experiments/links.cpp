@@ -1,4 +1,4 @@
-#include "experiments/kit.hpp"
+#include "experiments/common/kit.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -41,7 +41,8 @@ struct Send {
 TeamRequest team(const Value& parameters) {
   const bool bisection = parameters.at("test").is_word("bisection");
   TeamRequest request = pair_team(parameters);
-  request.kind = bisection ? TeamRequest::Kind::bisection : TeamRequest::Kind::links;
+  request.kind = bisection ? TeamRequest::Kind::bisection : TeamRequest::Kind::round_robin;
+  request.most_heats = static_cast<int>(parameters.at("max_rounds").integer());
   return request;
 }
 

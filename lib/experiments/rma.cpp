@@ -1,5 +1,6 @@
-#include "experiments/kit.hpp"
+#include "experiments/common/kit.hpp"
 #include "measure/watchdog.hpp"
+#include "mpi/harness.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -20,7 +21,7 @@ struct Rma : Paired {
         message(bytes),
         out(memory.add(leads && operation != Operation::get ? bytes : 0)),
         in(memory.add(leads && operation != Operation::put ? bytes : 0)) {
-    require_fixed_buffers(*this);
+    require_fixed_buffers();
     if (operation == Operation::get_accumulate) {
       message.count = mpi::to_count(bytes / 8);
       message.type = MPI_UINT64_T;
@@ -69,17 +70,18 @@ class Exposed : public Parcels {
 
   void write(Pass pass) override {
     Parcels::write(pass);
-    if (accumulates_here()) fill_pattern(base_, d.bytes, {d.rank}, pass);
+    if (accumulates_here()) fill_stream(base_, d.bytes, {d.rank}, pass);
   }
   void clear(Pass pass) override {
-    Watchdog::watch_errors_of(window_);  // before the first access, and outside the timed set-up
+    measure::Watchdog::watch_errors_of(
+        window_);  // before the first access, and outside the timed set-up
     Parcels::clear(pass);
   }
   Fault check(Pass pass) override {
     for (int64_t at = 0; accumulates_here() && at < d.bytes; at += 8) {
       uint64_t before = 0, added = 0, after = 0;
-      fill_pattern(reinterpret_cast<std::byte*>(&before), 8, {d.rank, 0, at}, pass);
-      fill_pattern(reinterpret_cast<std::byte*>(&added), 8, {d.peer, 0, at}, pass);
+      fill_stream(reinterpret_cast<std::byte*>(&before), 8, {d.rank, 0, at}, pass);
+      fill_stream(reinterpret_cast<std::byte*>(&added), 8, {d.peer, 0, at}, pass);
       std::memcpy(&after, base_ + at, 8);
       if (after != before + added) return "the sum at byte " + std::to_string(at) + " is wrong";
     }
@@ -145,8 +147,16 @@ const auto declared =
          .parameters = {choice("operation", {"put", "get", "get_accumulate"}, "the access"),
                         placement_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}"})
-        .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU")
-        .method<Fence>("fence", "then MPI_Win_fence on both ranks");
+        .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU",
+                           {.setup = true,
+                            .begin = &LockFlush::begin,
+                            .end = &LockFlush::end,
+                            .payload = &LockFlush::payload})
+        .method<Fence>("fence", "then MPI_Win_fence on both ranks",
+                       {.setup = true,
+                        .begin = &Fence::begin,
+                        .end = &Fence::end,
+                        .payload = &Fence::payload});
 
 }  // namespace
 }  // namespace mpibench::experiments

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "experiments/kit.hpp"
+#include "experiments/common/kit.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::experiments {
@@ -61,15 +61,13 @@ std::vector<int64_t> chunk_sizes(const Context& context, int receivers) {
   return sizes;
 }
 
-/// Receiver i is the i-th rank from the root on; the root is receiver 0.
-struct Scatter : Workload {
-  explicit Scatter(const Context& context)
-      : Workload(context),
-        root(static_cast<int>(context.parameters.at("root").integer())),
-        receivers(count_receivers(context.parameters, ranks)),
-        place((rank - root + ranks) % ranks),
-        receives(place < receivers),
-        sizes(chunk_sizes(context, receivers)) {
+struct Dealt : Scatter {
+  explicit Dealt(const Context& context) : Scatter(context) {
+    root = static_cast<int>(context.parameters.at("root").integer());
+    receivers = count_receivers(context.parameters, ranks);
+    place = (rank - root + ranks) % ranks;
+    receives = place < receivers;
+    sizes = chunk_sizes(context, receivers);
     const int64_t total = std::accumulate(sizes.begin(), sizes.end(), int64_t{0}, checked_add);
     profile = {.bytes = total / receivers,
                .mean_bytes = static_cast<double>(total) / receivers,
@@ -90,9 +88,6 @@ struct Scatter : Workload {
     if (rank != root) sizes = std::vector<int64_t>();
   }
 
-  int rank_of(int receiver) const { return (root + receiver) % ranks; }
-  int count_of(int receiver) const { return static_cast<int>(sizes[receiver] / unit.bytes); }
-
   /// Calls `visit(receiver, offset)` for each receiver but the root.
   template <class Visit>
   void for_other_receivers(Visit visit) const {
@@ -104,19 +99,14 @@ struct Scatter : Workload {
     if (receives) MPI_Recv(chunk.data(), count, unit.type, root, tag, comm, MPI_STATUS_IGNORE);
   }
 
-  const int root, receivers, place;
-  const bool receives;
-  std::vector<int64_t> sizes;  // on the root
   bool even;
-  mpi::Unit unit;
   int64_t last_start;
-  int count;
-  Array source, copies, chunk;
+  Array copies;
 };
 
 /// MPI_Scatterv's counts and displacements, for a communicator in which the root has this rank.
 struct Split {
-  Split(const Scatter& d, int ranks, int root) {
+  Split(const Dealt& d, int ranks, int root) {
     mpi::to_count(d.last_start);  // so that all ranks skip alike
     if (d.rank != d.root) return;
     counts.resize(ranks);
@@ -132,7 +122,7 @@ struct Split {
 };
 
 struct Scatterv {
-  Scatter& d;
+  Dealt& d;
   Split split{d, d.ranks, d.root};
 
   void run() const {
@@ -143,7 +133,7 @@ struct Scatterv {
 
 /// What the methods with a communicator of just the receivers share. The root is its rank 0.
 struct AmongReceivers {
-  Scatter& d;
+  Dealt& d;
   std::optional<Split> split = d.even ? std::nullopt : std::optional(Split(d, d.receivers, 0));
 
   mpi::Comm split_off() const {
@@ -166,19 +156,19 @@ struct AmongReceivers {
 struct SubcommScatter : AmongReceivers {
   mpi::Comm receivers = split_off();
 
-  explicit SubcommScatter(Scatter& data) : AmongReceivers{data} {}
+  explicit SubcommScatter(Dealt& data) : AmongReceivers{data} {}
   void run() const { scatter(receivers); }
 };
 
 struct SubcommSplit : AmongReceivers {
-  explicit SubcommSplit(Scatter& data) : AmongReceivers{data} {}
+  explicit SubcommSplit(Dealt& data) : AmongReceivers{data} {}
   void run() const { scatter(split_off()); }
 };
 
 struct SubcommGroup : AmongReceivers {
   mpi::Group all;
 
-  explicit SubcommGroup(Scatter& data) : AmongReceivers{data} { MPI_Comm_group(d.comm, all.out()); }
+  explicit SubcommGroup(Dealt& data) : AmongReceivers{data} { MPI_Comm_group(d.comm, all.out()); }
   void run() const {
     if (!d.receives) return;  // unlike a split, this needs only the members
     const int last = d.rank_of(d.receivers - 1);
@@ -193,7 +183,7 @@ struct SubcommGroup : AmongReceivers {
 };
 
 struct IsendLoop {
-  Scatter& d;
+  Dealt& d;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.sizes.size());
 
   void run() {
@@ -208,7 +198,7 @@ struct IsendLoop {
 };
 
 struct IsendCopy {
-  Scatter& d;
+  Dealt& d;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.sizes.size());
 
   void run() {
@@ -224,7 +214,7 @@ struct IsendCopy {
 };
 
 struct SendLoop {
-  Scatter& d;
+  Dealt& d;
 
   void run() const {
     if (d.rank != d.root) return d.receive_chunk();
@@ -243,7 +233,7 @@ TeamRequest team(const Value& parameters) {
 }
 
 const auto declared =
-    Declare<Scatter>(
+    Declare<Dealt>(
         {.name = "scatter",
          .question = "How should an array be dealt out to some of the ranks?",
          .parameters = {{"receivers", "all",
@@ -259,13 +249,19 @@ const auto declared =
                         ranks_per_node_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .team = team,
+         .sized_by = sized_by_counts,
          .collective = true})
-        .method<Scatterv>("scatterv", "MPI_Scatterv on all ranks, with zero counts for the rest")
-        .method<SubcommScatter>("subcomm_scatter", "MPI_Scatter in a communicator that is kept")
-        .method<SubcommSplit>("subcomm_split", "the same, with MPI_Comm_split and free each time")
-        .method<SubcommGroup>("subcomm_group", "the same, with MPI_Comm_create_group each time")
-        .method<IsendLoop>("isend_loop", "one MPI_Isend for each receiver, then MPI_Waitall")
-        .method<IsendCopy>("isend_copy", "the same, from a copy of each chunk")
+        .method<Scatterv>("scatterv", "MPI_Scatterv on all ranks, with zero counts for the rest",
+                          {.setup = true})
+        .method<SubcommScatter>("subcomm_scatter", "MPI_Scatter in a communicator that is kept",
+                                {.setup = true})
+        .method<SubcommSplit>("subcomm_split", "the same, with MPI_Comm_split and free each time",
+                              {.setup = true})
+        .method<SubcommGroup>("subcomm_group", "the same, with MPI_Comm_create_group each time",
+                              {.setup = true})
+        .method<IsendLoop>("isend_loop", "one MPI_Isend for each receiver, then MPI_Waitall",
+                           {.setup = true})
+        .method<IsendCopy>("isend_copy", "the same, from a copy of each chunk", {.setup = true})
         .method<SendLoop>("send_loop", "one MPI_Send for each receiver");
 
 }  // namespace

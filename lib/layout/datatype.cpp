@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mpi/counts.hpp"
+#include "mpibench/mpi.hpp"
 
 namespace mpibench::layout {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "layout/layout.hpp"
-#include "mpi/handles.hpp"
+#include "mpibench/mpi.hpp"
 
 namespace mpibench::layout {
 

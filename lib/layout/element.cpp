@@ -1,4 +1,4 @@
-#include "layout/element.hpp"
+#include "mpibench/mpi.hpp"
 
 #include <algorithm>
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "support/text.hpp"
 
-namespace mpibench::layout {
+namespace mpibench {
 namespace {
 
 struct Spelled {
@@ -49,4 +49,4 @@ const Element& parse_element(const Value& name) {
   name.fail(unknown_name("element type", name.text(), known));
 }
 
-}  // namespace mpibench::layout
+}  // namespace mpibench

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/value.hpp"
+#include "mpibench/value.hpp"
 
 namespace mpibench::layout {
 

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "layout/element.hpp"
+#include "mpibench/mpi.hpp"
 #include "support/checked.hpp"
 
 namespace mpibench::layout {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "layout/layout.hpp"
-#include "support/value.hpp"
+#include "mpibench/value.hpp"
 
 namespace mpibench::layout {
 

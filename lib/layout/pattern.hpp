@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "layout/layout.hpp"
+#include "mpibench/memory.hpp"
 
 namespace mpibench::layout {
 
@@ -71,11 +72,6 @@ void for_each_run(const Pattern& pattern, int64_t origin, const Visitor& visit) 
 
 /// The length of all its lists.
 int64_t entries(const Pattern& pattern);
-
-struct Block {
-  int64_t offset;
-  int64_t bytes;
-};
 
 /// Every run, in message order, with adjacent ones merged.
 std::vector<Block> block_list(const Pattern& pattern);

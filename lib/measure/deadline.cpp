@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "measure/clock.hpp"
+#include "system/clock.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -15,13 +15,13 @@ constexpr double tolerance = 1e-6;
 }  // namespace
 
 DeadlineStart::DeadlineStart(const mpi::Harness& team)
-    : team_(team), clock_(team, now), notice_(min_notice) {}
+    : team_(team), clock_(team, system::now), notice_(min_notice) {}
 
 double DeadlineStart::wait() {
-  const double deadline = clock_.to_local(team_.max(clock_.to_shared(now())) + notice_);
-  double left = deadline - now();
+  const double deadline = clock_.to_local(team_.max(clock_.to_shared(system::now())) + notice_);
+  double left = deadline - system::now();
   late_ = left < 0;
-  for (; left > 0; left = deadline - now()) {
+  for (; left > 0; left = deadline - system::now()) {
     if (left > 100e-6) std::this_thread::yield();
   }
   late_ = late_ || left < -tolerance;

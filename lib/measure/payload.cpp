@@ -1,8 +1,8 @@
-#include "measure/payload.hpp"
+#include "mpibench/payload.hpp"
 
 #include <fmt/format.h>
 
-namespace mpibench::measure {
+namespace mpibench {
 
 Array Parcels::Parcel::block(int i) const {
   const int64_t size = array.size() / blocks;
@@ -11,7 +11,7 @@ Array Parcels::Parcel::block(int i) const {
 
 void Parcels::write(Pass pass) {
   for (const Parcel& source : sources_) {
-    fill_pattern(source.array.data(), source.array.size(), source.stream, pass);
+    fill_stream(source.array.data(), source.array.size(), source.stream, pass);
   }
 }
 
@@ -43,4 +43,4 @@ Fault check_received(Array array, Stream stream, Pass pass) {
   return fmt::format("byte {} of {} from rank {} is wrong", *wrong, array.size(), stream.rank);
 }
 
-}  // namespace mpibench::measure
+}  // namespace mpibench

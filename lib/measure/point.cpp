@@ -1,40 +1,62 @@
 #include "measure/point.hpp"
 
-#include "measure/clock.hpp"
 #include "measure/timer.hpp"
 #include "measure/validation.hpp"
 #include "measure/watchdog.hpp"
+#include "mpi/session.hpp"
 #include "stats/median.hpp"
 #include "support/error.hpp"
+#include "system/clock.hpp"
+
+#include <fmt/format.h>
 
 namespace mpibench::measure {
 namespace {
 
 using results::Status;
 
+/// A 99th percentile needs ten values above it.
+constexpr int64_t min_singles_for_p99 = 1000;
+
+void check_needs(const Needs& needs, const Workload& workload) {
+  if (needs.call != nullptr && mpi::find_call(needs.call) == nullptr) {
+    throw Skip(fmt::format("this MPI library has no {}", needs.call));
+  }
+  int level = MPI_THREAD_SINGLE;
+  PMPI_Query_thread(&level);
+  if (level < needs.thread_level) {
+    throw Skip("needs --thread-level " + mpi::thread_level_name(needs.thread_level));
+  }
+  if (std::ranges::count(needs.spaces, workload.memory.space()) == 0) {
+    throw Skip("does not take arrays in this memory space");
+  }
+}
+
 /// Sets a quick method up several times, since the first also pays for the library's cold start.
-std::unique_ptr<Method> set_up(const Contender& contender, Workload& workload,
-                               const mpi::Harness& team, Outcome& outcome) {
-  std::unique_ptr<Method> method;
+std::unique_ptr<detail::Method> set_up(const detail::MethodEntry& entry, Workload& workload,
+                                       const mpi::Harness& team, Outcome& outcome) {
+  std::unique_ptr<detail::Method> method;
   std::vector<double> times_us;
   do {
     method.reset();
     Fault reason;
     team.barrier();
-    const double start = now();
+    double start = system::now();
     try {
-      method = contender.set_up(workload);
+      check_needs(entry.needs, workload);
+      start = system::now();
+      method = entry.set_up(workload);
     } catch (const Skip& skip) {
       reason = skip.what();
     }
-    times_us.push_back(team.max(now() - start) * 1e6);
+    times_us.push_back(team.max(system::now() - start) * 1e6);
     if ((reason = team.first(reason))) {
       outcome = {.status = Status::skipped, .note = *reason};
       return nullptr;
     }
-  } while (method->has_setup() && times_us.size() < 5 && times_us.back() < 2000);
+  } while (entry.has_setup && times_us.size() < 5 && times_us.back() < 2000);
 
-  if (method->has_setup()) outcome.setup_us = stats::median(times_us);
+  if (entry.has_setup) outcome.setup_us = stats::median(times_us);
   outcome.sent_bytes = method->sent_bytes();
   outcome.note = method->note();
   return method;
@@ -47,7 +69,10 @@ std::vector<double> to_us_per_operation(std::vector<double> seconds, const Profi
 
 void record_times(Outcome& outcome, Timer::Entrant& entrant, const Profile& profile,
                   bool collective, const mpi::Harness& team) {
-  outcome.singles_us = to_us_per_operation(std::move(entrant.single_seconds), profile);
+  if (std::ssize(entrant.single_seconds) >= min_singles_for_p99) {
+    outcome.p99_us =
+        stats::quantile(to_us_per_operation(std::move(entrant.single_seconds), profile), 0.99);
+  }
   outcome.started_late = entrant.started_late;
   std::vector<double> own_us = to_us_per_operation(std::move(entrant.own_seconds), profile);
   outcome.slowest_rank = team.rank_of_max(stats::median(own_us));
@@ -59,23 +84,24 @@ void record_times(Outcome& outcome, Timer::Entrant& entrant, const Profile& prof
 
 }  // namespace
 
-Measurement measure_point(Team& team, Workload& workload, const std::vector<Contender>& contenders,
-                          const Settings& settings, Random& order) {
+Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
+                          const std::vector<Contender>& contenders, const Settings& settings,
+                          Random& order) {
   Measurement result{std::vector<Outcome>(contenders.size())};
   Pass pass = 0;
-  const auto is_valid = [&](Method& method, Outcome& outcome) {
-    const Fault fault = validate(method, workload, team.control, pass);
+  const auto is_valid = [&](detail::Method& method, Outcome& outcome) {
+    const Fault fault = validate(method, workload, memory, team.control, pass);
     if (fault) outcome = {.status = Status::invalid, .note = *fault};
     return !fault;
   };
 
   workload.prepare();
-  std::vector<std::unique_ptr<Method>> methods;
+  std::vector<std::unique_ptr<detail::Method>> methods;
   std::vector<Timer::Entrant> entrants;
   std::vector<Outcome*> outcomes;
   for (size_t i = 0; i < contenders.size(); ++i) {
     Watchdog::enter_method(contenders[i].name);
-    auto method = set_up(contenders[i], workload, team.control, result.outcomes[i]);
+    auto method = set_up(*contenders[i].entry, workload, team.control, result.outcomes[i]);
     if (!method || !is_valid(*method, result.outcomes[i])) continue;
     entrants.push_back({method.get(), contenders[i].name});
     outcomes.push_back(&result.outcomes[i]);
@@ -87,9 +113,9 @@ Measurement measure_point(Team& team, Workload& workload, const std::vector<Cont
                           .precision = settings.precision,
                           .max_time = settings.max_time,
                           .sequence = workload.profile.sequence,
-                          .clock_cost = team.control.max(clock_cost()),
+                          .clock_cost = team.control.max(system::clock_cost()),
                           .min_iterations = settings.time_singly ? min_singles_for_p99 : 0};
-  Timer timer(team, workload, settings, entrants);
+  Timer timer(team, workload, memory, settings, entrants);
   Rounds rounds = sample_rounds(timer, sampling, order);
   result.probes = team.probes.take(team.control);
 
@@ -98,6 +124,8 @@ Measurement measure_point(Team& team, Workload& workload, const std::vector<Cont
     outcomes[i]->iterations = rounds.iterations[i];
     outcomes[i]->samples_us = to_us_per_operation(std::move(rounds.seconds[i]), workload.profile);
     record_times(*outcomes[i], entrants[i], workload.profile, settings.collective, team.control);
+    if (team.control.rank() == 0)
+      outcomes[i]->figures = workload.figures(stats::median(outcomes[i]->samples_us));
     is_valid(*methods[i], *outcomes[i]);
     methods[i].reset();
   }

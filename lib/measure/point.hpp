@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "measure/method.hpp"
+#include "measure/mapping.hpp"
 #include "measure/settings.hpp"
 #include "measure/team.hpp"
+#include "mpibench/detail/method.hpp"
 #include "results/row.hpp"
 #include "support/random.hpp"
 
@@ -15,7 +16,7 @@ namespace mpibench::measure {
 
 struct Contender {
   const char* name;
-  std::unique_ptr<Method> (*set_up)(Workload&);
+  const detail::MethodEntry* entry;
 };
 
 /// What became of one method at a point. Times are microseconds per operation.
@@ -27,24 +28,25 @@ struct Outcome {
   int64_t iterations = 0;
   /// One for each round.
   std::vector<double> samples_us;
-  /// Each operation that was timed alone. Only the team's first rank has them.
-  std::vector<double> singles_us;
+  /// Only the team's first rank has these two.
+  std::optional<double> p99_us;
+  Figures figures;
   std::optional<double> rank_mean_us;
   int slowest_rank = 0;
   bool started_late = false;
+  /// The two ends; of several pairs, the slowest.
+  std::string host_a, host_b;
 };
 
 struct Measurement {
   /// One for each contender.
   std::vector<Outcome> outcomes;
-  ProbeReadings probes;
+  system::ProbeReadings probes;
 };
 
 /// Sets up, validates, samples and validates again. Collective; the memory must be allocated.
-Measurement measure_point(Team& team, Workload& workload, const std::vector<Contender>& contenders,
-                          const Settings& settings, Random& order);
-
-/// A 99th percentile needs ten values above it.
-constexpr int64_t min_singles_for_p99 = 1000;
+Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
+                          const std::vector<Contender>& contenders, const Settings& settings,
+                          Random& order);
 
 }  // namespace mpibench::measure

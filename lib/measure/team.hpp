@@ -1,7 +1,7 @@
 #pragma once
 
-#include "measure/probes.hpp"
 #include "mpi/harness.hpp"
+#include "system/probes.hpp"
 
 namespace mpibench::measure {
 
@@ -19,7 +19,7 @@ struct Team {
   mpi::Harness control;
   mpi::Harness node;
   int nodes;
-  Probes probes;
+  system::Probes probes;
   /// The methods' communicator. No message of the harness can match one of theirs.
   mpi::HarnessComm measured;
 };

@@ -1,8 +1,8 @@
 #include "measure/timer.hpp"
 
-#include "measure/clock.hpp"
 #include "measure/watchdog.hpp"
 #include "stats/median.hpp"
+#include "system/clock.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -11,11 +11,11 @@ constexpr int max_late_starts = 8;
 
 }  // namespace
 
-Timer::Timer(Team& team, Workload& workload, const Settings& settings,
+Timer::Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
              std::vector<Entrant>& entrants)
-    : team_(team), workload_(workload), settings_(settings), entrants_(entrants) {
+    : team_(team), workload_(workload), memory_(memory), settings_(settings), entrants_(entrants) {
   if (settings.start_by_clock && settings.collective) deadline_.emplace(team.control);
-  start_ = now();
+  start_ = system::now();
 }
 
 std::vector<Sample> Timer::run_round(std::span<const Turn> turns, bool kept) {
@@ -25,7 +25,7 @@ std::vector<Sample> Timer::run_round(std::span<const Turn> turns, bool kept) {
     const Sample mine = sample(entrants_[turn.method], turn.iterations, kept);
     shared.insert(shared.end(), {mine.seconds, mine.cost});
   }
-  shared.push_back(now() - start_);
+  shared.push_back(system::now() - start_);
   team_.control.reduce(shared, MPI_MAX);
 
   elapsed_ = shared.back();
@@ -35,13 +35,13 @@ std::vector<Sample> Timer::run_round(std::span<const Turn> turns, bool kept) {
 }
 
 double Timer::probe() {
-  const double start = now();
+  const double start = system::now();
   team_.probes.read();
-  return team_.control.max(now() - start);
+  return team_.control.max(system::now() - start);
 }
 
 Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
-  Method& method = *entrant.method;
+  detail::Method& method = *entrant.method;
   Watchdog::enter_method(entrant.name);
   method.begin();
   team_.control.barrier();
@@ -52,9 +52,9 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
   Sample result{};
   if (settings_.collective || settings_.time_singly || settings_.buffers == Buffers::written) {
     singles_.resize(iterations);
-    const double start = now();
+    const double start = system::now();
     time_each(entrant, kept);
-    result.cost = (now() - start) / count;
+    result.cost = (system::now() - start) / count;
     if (kept) entrant.own_seconds.push_back(stats::mean(singles_));
     team_.control.reduce(singles_, MPI_MAX);
     result.seconds = stats::mean(singles_);
@@ -71,10 +71,10 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
   return result;
 }
 
-double Timer::time_batch(Method& method, int64_t iterations) {
-  const double start = now();
+double Timer::time_batch(detail::Method& method, int64_t iterations) {
+  const double start = system::now();
   method.run_batch(iterations);
-  const double seconds = now() - start;
+  const double seconds = system::now() - start;
   return workload_.profile.keeps_time ? seconds : 0;
 }
 
@@ -86,20 +86,20 @@ void Timer::time_each(Entrant& entrant, bool kept) {
         entrant.started_late = entrant.started_late || kept;
         break;
       }
-      workload_.memory.rotate();
+      memory_.rotate();
       seconds = time_once(*entrant.method);
     }
     workload_.advance();
   }
 }
 
-double Timer::time_once(Method& method) {
+double Timer::time_once(detail::Method& method) {
   const bool rewrite = settings_.buffers == Buffers::written;
   if (rewrite) method.payload().write(++pass_);
   if (!deadline_ && (rewrite || settings_.collective)) team_.control.barrier();
-  const double start = deadline_ ? deadline_->wait() : now();
+  const double start = deadline_ ? deadline_->wait() : system::now();
   method.run_once();
-  const double seconds = now() - start;
+  const double seconds = system::now() - start;
   return workload_.profile.keeps_time ? seconds : 0;
 }
 

@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "measure/deadline.hpp"
-#include "measure/method.hpp"
+#include "measure/mapping.hpp"
 #include "measure/rounds.hpp"
 #include "measure/settings.hpp"
 #include "measure/team.hpp"
+#include "mpibench/detail/method.hpp"
 
 namespace mpibench::measure {
 
@@ -16,7 +17,7 @@ class Timer final : public Bench {
  public:
   /// A method, and what its kept samples leave behind besides their times.
   struct Entrant {
-    Method* method;
+    detail::Method* method;
     const char* name;
     /// This rank's own time per iteration, in each round.
     std::vector<double> own_seconds;
@@ -25,7 +26,8 @@ class Timer final : public Bench {
     bool started_late = false;
   };
 
-  Timer(Team& team, Workload& workload, const Settings& settings, std::vector<Entrant>& entrants);
+  Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
+        std::vector<Entrant>& entrants);
 
   std::vector<Sample> run_round(std::span<const Turn> turns, bool kept) override;
   double probe() override;
@@ -34,12 +36,13 @@ class Timer final : public Bench {
 
  private:
   Sample sample(Entrant& entrant, int64_t iterations, bool kept);
-  double time_batch(Method& method, int64_t iterations);
+  double time_batch(detail::Method& method, int64_t iterations);
   void time_each(Entrant& entrant, bool kept);
-  double time_once(Method& method);
+  double time_once(detail::Method& method);
 
   Team& team_;
   Workload& workload_;
+  Mapping& memory_;
   const Settings& settings_;
   std::vector<Entrant>& entrants_;
   std::optional<DeadlineStart> deadline_;

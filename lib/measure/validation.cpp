@@ -15,11 +15,12 @@ int steps_to_check(const Profile& profile) {
 
 }  // namespace
 
-Fault validate(Method& method, Workload& workload, const mpi::Harness& team, Pass& pass) {
+Fault validate(detail::Method& method, Workload& workload, Mapping& memory,
+               const mpi::Harness& team, Pass& pass) {
   Payload& payload = method.payload();
   for (int steps = steps_to_check(workload.profile); steps > 0; --steps) {
     workload.step = static_cast<int>(++pass % workload.profile.sequence);
-    workload.memory.set_guards();
+    memory.set_guards();
     payload.write(pass);
     payload.clear(pass);
     team.barrier();  // one-sided calls must not overtake the clearing
@@ -29,7 +30,7 @@ Fault validate(Method& method, Workload& workload, const mpi::Harness& team, Pas
     team.barrier();
 
     Fault fault = payload.check(pass);
-    if (!fault) fault = workload.memory.check_guards();
+    if (!fault) fault = memory.check_guards();
     if (fault) fault = fmt::format("wrong data on rank {}: {}", team.rank(), *fault);
     if ((fault = team.first(fault))) return fault;
   }

@@ -1,5 +1,6 @@
-#include "mpi/counts.hpp"
+#include "mpibench/mpi.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <climits>
@@ -23,6 +24,8 @@ Unit unit_for(std::int64_t largest, std::int64_t granularity) {
   }
   return {MPI_BYTE, 1};
 }
+
+void* find_call(const char* name) { return ::dlsym(RTLD_DEFAULT, name); }
 
 Bytes::Bytes(std::int64_t bytes) {
   const Unit unit = unit_for(bytes, bytes);

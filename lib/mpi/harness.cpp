@@ -5,7 +5,7 @@
 #include <numeric>
 #include <thread>
 
-#include "mpi/counts.hpp"
+#include "mpibench/mpi.hpp"
 
 namespace mpibench::mpi {
 namespace {

@@ -9,9 +9,19 @@
 #include <type_traits>
 #include <vector>
 
-#include "mpi/handles.hpp"
+#include "mpibench/mpi.hpp"
 
 namespace mpibench::mpi {
+
+// The harness's own handles, which a profiler should not see.
+struct HarnessCommTraits : CommTraits {
+  static void free(MPI_Comm* comm) { PMPI_Comm_free(comm); }
+};
+struct HarnessWindowTraits : WindowTraits {
+  static void free(MPI_Win* window) { PMPI_Win_free(window); }
+};
+using HarnessComm = Owner<HarnessCommTraits>;
+using HarnessWindow = Owner<HarnessWindowTraits>;
 
 /// A communicator for the harness's own traffic. Every call goes through PMPI_*, so a profiler
 /// sees the workload alone. All members but rank() and size() are collective.

@@ -51,10 +51,14 @@ Session::Session(const std::string& thread_level) {
 
 Session::~Session() { MPI_Finalize(); }
 
+std::string thread_level_name(int level) {
+  return std::string(std::ranges::find(levels, level, &Level::value)->name);
+}
+
 std::string thread_level() {
   int provided = 0;
   PMPI_Query_thread(&provided);
-  return std::string(std::ranges::find(levels, provided, &Level::value)->name);
+  return thread_level_name(provided);
 }
 
 std::string library_description() { return single_spaced(version_text()); }

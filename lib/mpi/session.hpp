@@ -15,6 +15,7 @@ class Session {
   ~Session();
 };
 
+std::string thread_level_name(int level);
 /// The level that the library granted.
 std::string thread_level();
 /// The library's own description, on one line.

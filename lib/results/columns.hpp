@@ -66,6 +66,7 @@ inline constexpr auto columns = std::to_array<Column>({
     {"probe_cpu_ns", &Row::probe_cpu_ns},
     {"probe_copy_us", &Row::probe_copy_us},
     {"caveat", &Row::caveat},
+    {"figures", &Row::figures},
 });
 
 }  // namespace mpibench::results

@@ -33,4 +33,16 @@ Pairs parse_pairs(std::string_view text) {
   return pairs;
 }
 
+void name_the_pair(Row& row) {
+  Pairs params = parse_pairs(row.params);
+  params["pair"] = row.host_a + ':' + row.host_b;
+  row.params = format_pairs(params);
+}
+
+std::string without_pair(std::string_view params) {
+  Pairs pairs = parse_pairs(params);
+  pairs.erase("pair");
+  return format_pairs(pairs);
+}
+
 }  // namespace mpibench::results

@@ -55,7 +55,7 @@ struct Row {
   bool refined = false;
   std::string host_a, host_b;
   Number probe_line_ns, probe_cpu_ns, probe_copy_us;
-  std::string caveat;
+  std::string caveat, figures;
 
   RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
   bool ok() const { return status == Status::ok; }
@@ -68,5 +68,9 @@ constexpr std::string_view caveat_new_layout = "new_layout";
 using Pairs = std::map<std::string, std::string>;
 std::string format_pairs(const Pairs& pairs);
 Pairs parse_pairs(std::string_view text);
+
+/// Where many pairs of hosts measure one point, `params` tells their rows apart.
+void name_the_pair(Row& row);
+std::string without_pair(std::string_view params);
 
 }  // namespace mpibench::results

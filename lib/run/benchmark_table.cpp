@@ -57,7 +57,7 @@ std::string time_cell(const Row& row) {
 Cells header_lines(const scenario::ChosenMethod& method) {
   Cells lines = method.name.size() > 8 ? split(method.name, '_') : Cells{method.name};
   for (size_t i = 0; i + 1 < lines.size(); ++i) lines[i] += '_';
-  if (method.entry->role == scenario::Role::reference) lines.insert(lines.begin(), "(ref.)");
+  if (method.entry->role == Role::reference) lines.insert(lines.begin(), "(ref.)");
   for (std::string& line : lines) line = fmt::format("{:>7} ", line);  // the mark's column
   return lines;
 }

@@ -6,11 +6,11 @@
 
 #include "analysis/advice/short_form.hpp"
 #include "analysis/links/links.hpp"
-#include "measure/clock.hpp"
+#include "results/warnings.hpp"
 #include "run/dry_run.hpp"
-#include "run/warnings.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/clock.hpp"
 
 namespace mpibench::run {
 namespace {
@@ -22,8 +22,8 @@ constexpr double seconds_between_progress_lines = 10;
 
 void say(const std::string& line) { fmt::print(stderr, "{}\n", wrap("mpibench: " + line, 2)); }
 
-void warn(const Warning& warning, const std::string& extent) {
-  say(fmt::format("warning: {}{}: {}", warning.code, extent, warning.cause_and_remedy));
+void warn(const results::Warning& warning, const std::string& extent) {
+  say(fmt::format("warning: {}{}: {}; {}", warning.code, extent, warning.cause, warning.remedy));
 }
 
 void report_rows_with(Status status, const char* severity, const Rows& rows) {
@@ -37,15 +37,17 @@ void report_rows_with(Status status, const char* severity, const Rows& rows) {
 }  // namespace
 
 Console::Console(const Launch& launch, std::string output)
-    : launch_(launch), output_(std::move(output)), start_(measure::now()), last_progress_(start_) {
-  const measure::Machine& machine = launch.topology.machine;
+    : launch_(launch), output_(std::move(output)), start_(system::now()), last_progress_(start_) {
+  const system::Machine& machine = launch.topology.machine;
   for (const scenario::Series& series : launch.plan.series) {
     const std::int64_t points = std::ssize(series.points) + series.refine_budget;
     points_ += points;
     allowed_ahead_ += static_cast<double>(points) * sampling_time(series, machine);
   }
   for (const std::string& notice : launch.plan.notices) say("note: " + notice);
-  for (const Warning& warning : launch_warnings(launch.topology)) warn(warning, "");
+  for (const results::Warning& warning : results::warnings::all) {
+    if (has_warning(launch.columns, warning)) warn(warning, "");
+  }
   show(fmt::format("mpibench {} on {}: {}, {} on {}\n", launch.columns.version,
                    printable(launch.columns.system), launch.columns.mpi_library,
                    plural(machine.ranks, "rank"), plural(machine.nodes, "node")));
@@ -69,7 +71,7 @@ void Console::finish_point(const scenario::Series& series, bool measured) {
   ++points_done_;
   allowed_ahead_ -= allowed;
   if (measured) allowed_so_far_ += allowed;
-  if (measure::now() - last_progress_ > seconds_between_progress_lines) show_progress(series);
+  if (system::now() - last_progress_ > seconds_between_progress_lines) show_progress(series);
 }
 
 void Console::finish_series(const scenario::Series& series, Rows rows, int unused_budget) {
@@ -81,7 +83,7 @@ void Console::finish_series(const scenario::Series& series, Rows rows, int unuse
 
 void Console::show_progress(const scenario::Series& series) {
   if (launch_.options.quiet) return;
-  last_progress_ = measure::now();
+  last_progress_ = system::now();
   // Points mostly converge early, so go by the share of their time that they have used so far.
   const double pace = allowed_so_far_ > 0 ? (last_progress_ - start_) / allowed_so_far_ : 1;
   fmt::print(stderr, "[{}/{} points, about {} left] {}\n", points_done_, points_,
@@ -89,9 +91,9 @@ void Console::show_progress(const scenario::Series& series) {
 }
 
 void Console::flush_benchmark() {
-  // The pairs of `links` are too many for a table: their summary comes at the end.
+  // Many teams are too many for a table: their summary comes at the end.
   std::erase_if(benchmark_, [](const Finished& finished) {
-    return finished.series->team.kind == measure::TeamRequest::Kind::links;
+    return system::has_many_teams(finished.series->team);
   });
   if (!benchmark_.empty() && !launch_.options.quiet) {
     show('\n' + benchmark_table(benchmark_) + '\n');
@@ -108,9 +110,9 @@ void Console::finish() {
       if (!findings.empty()) show('\n' + findings);
     }
     show(fmt::format("\n{} in {}: {}\n", plural(std::ssize(all_rows_), "row"),
-                     format_duration(measure::now() - start_), output_));
+                     format_duration(system::now() - start_), output_));
   }
-  for (const Warning& warning : warnings::all) {
+  for (const results::Warning& warning : results::warnings::all) {
     const auto rows =
         std::ranges::count_if(all_rows_, [&](const Row& row) { return has_warning(row, warning); });
     if (rows > 0 && !has_warning(launch_.columns, warning) && !launch_.options.quiet) {

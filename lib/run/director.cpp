@@ -6,19 +6,19 @@
 #include <set>
 
 #include "analysis/crossovers.hpp"
+#include "analysis/links/links.hpp"
 #include "mpi/session.hpp"
 #include "run/console.hpp"
 #include "run/crew.hpp"
-#include "run/links.hpp"
-#include "run/record.hpp"
-#include "run/recorder.hpp"
+#include "run/manifest.hpp"
+#include "run/output_files.hpp"
 
 namespace mpibench::run {
 namespace {
 
 using results::Row;
 using results::Status;
-using scenario::Point;
+using scenario::PlannedPoint;
 using scenario::Series;
 
 /// Beyond --timeout, since a large job is slow to start.
@@ -29,22 +29,19 @@ void append(Rows& rows, const Rows& more) { rows.insert(rows.end(), more.begin()
 /// Rank 0's walk through the plan.
 class Director {
  public:
-  Director(const Launch& launch, Crew& crew, Recorder& recorder)
-      : launch_(launch),
-        crew_(crew),
-        recorder_(recorder),
-        console_(launch, recorder.path().string()) {}
+  Director(const Launch& launch, Crew& crew, OutputFiles& files)
+      : launch_(launch), crew_(crew), files_(files), console_(launch, files.path().string()) {}
 
   ExitCode run() {
     for (const Series& series : launch_.plan.series) {
       console_.start_series(series);
       Rows rows;
-      for (const Point& point : series.points) append(rows, settle(series, point, false));
+      for (const PlannedPoint& point : series.points) append(rows, settle(series, point, false));
       const int added = refine(series, rows);
       for (const Row& row : rows) statuses_.insert(row.status);
       console_.finish_series(series, std::move(rows), series.refine_budget - added);
     }
-    recorder_.finish();
+    files_.finish();
     console_.finish();
     if (statuses_.contains(Status::invalid)) return ExitCode::wrong_data;
     if (statuses_.contains(Status::ok)) return ExitCode::ok;
@@ -54,53 +51,77 @@ class Director {
 
  private:
   /// A point's rows: from an earlier launch, or else made now and saved.
-  Rows settle(const Series& series, const Point& point, bool refined) {
-    Report report{blank_rows(launch_.columns, series, point.bytes)};
-    const std::string id = point_id(report.rows.front());
-    Rows earlier = recorder_.earlier.at(id);
-    const bool done = !earlier.empty();
-    if (!done && point.skipped) {
-      for (Row& row : report.rows) {
-        row.status = Status::skipped;
-        row.note = *point.skipped;
-      }
-    } else if (!done) {
-      measure(series, point, id, report);
+  Rows settle(const Series& series, const PlannedPoint& point, bool refined) {
+    Rows rows = blank_rows(launch_.columns, series, point.bytes);
+    const std::string id = point_id(rows.front());
+    if (Rows earlier = files_.earlier.at(id); !earlier.empty()) {
+      console_.finish_point(series, false);
+      return earlier;
     }
-    console_.finish_point(series, !done && !point.skipped);
-    if (done) return earlier;
-    for (Row& row : report.rows) row.refined = refined;
-    recorder_.write(report);
-    return report.rows;
+    if (!point.skipped) rows = measure(series, point, id, std::move(rows));
+    for (Row& row : rows) {
+      row.refined = refined;
+      if (point.skipped)
+        std::tie(row.status, row.note) = std::pair(Status::skipped, *point.skipped);
+    }
+    console_.finish_point(series, !point.skipped);
+    files_.write(rows, std::exchange(samples_, {}));
+    return rows;
   }
 
-  void measure(const Series& series, const Point& point, const std::string& id, Report& report) {
-    const auto failure_of = [&](const Row& row) {
-      return recorder_.journal ? recorder_.journal->failure(id, row.method) : std::nullopt;
-    };
+  /// Leaves out the methods that ended an earlier launch here.
+  Rows measure(const Series& series, const PlannedPoint& point, const std::string& id, Rows rows) {
     Order order{static_cast<size_t>(&series - launch_.plan.series.data()), point.size, point.bytes};
-    for (size_t i = 0; i < report.rows.size(); ++i) {
-      if (failure_of(report.rows[i])) order.failed_methods |= std::uint64_t{1} << i;
-    }
-    if (!std::ranges::all_of(report.rows,
-                             [&](const Row& row) { return failure_of(row).has_value(); })) {
-      if (recorder_.journal) recorder_.journal->note_start(id);
-      const bool links = series.team.kind == measure::TeamRequest::Kind::links;
-      report = links ? measure_links(crew_, launch_, order) : crew_.order(order);
-    }
-    for (Row& row : report.rows) {
-      if (const auto cause = failure_of(row)) {
-        row.status = Status::failed;
-        row.note = *cause;
+    std::map<std::string, std::string> causes;
+    for (size_t i = 0; files_.journal && i < rows.size(); ++i) {
+      if (const auto cause = files_.journal->failure(id, rows[i].method)) {
+        causes[rows[i].method] = *cause;
+        order.failed_methods |= std::uint64_t{1} << i;
       }
     }
+    if (causes.size() < rows.size()) {
+      if (files_.journal) files_.journal->note_start(id);
+      rows = run_heats(series, order);
+    }
+    for (Row& row : rows) {
+      if (causes.contains(row.method))
+        std::tie(row.status, row.note) = std::pair(Status::failed, causes[row.method]);
+    }
+    return rows;
+  }
+
+  /// Teams side by side may hold each other up, so one that looks slow measures again, alone.
+  Rows run_heats(const Series& series, Order order) {
+    Rows rows;
+    std::vector<Order> alone;  // for each row
+    for (const int heat : heats(series.team, launch_.topology.machine)) {
+      order.heat = heat;
+      for (const TeamResult& result : crew_.order(order)) {
+        append(rows, rows_of(result, series, order));
+        alone.resize(rows.size(), order);
+        for (size_t i = rows.size() - series.methods.size(); i < rows.size(); ++i)
+          alone[i].only_team = result.team;
+      }
+    }
+    if (teams_at_once(series.team, launch_.topology.machine) < 2) return rows;
+    for (const size_t i : analysis::suspect_links(rows)) {
+      rows[i] = rows_of(crew_.order(alone[i]).front(), series, order)[i % series.methods.size()];
+      if (rows[i].ok()) rows[i].note = analysis::note_measured_alone;
+    }
+    return rows;
+  }
+
+  Rows rows_of(const TeamResult& result, const Series& series, const Order& order) {
+    Rows rows = blank_rows(launch_.columns, series, order.bytes);
+    fill_rows(rows, result, series);
+    if (!launch_.options.samples.empty()) samples_ += sample_lines(rows, result.measurement);
+    return rows;
   }
 
   /// Adds sizes where the winner changes or a time jumps. Returns how many it measured.
   int refine(const Series& series, Rows& rows) {
-    if (series.refine_budget == 0 || series.team.kind == measure::TeamRequest::Kind::links)
-      return 0;
-    append(rows, recorder_.earlier.refinements(series));
+    if (series.refine_budget == 0) return 0;
+    append(rows, files_.earlier.refinements(series));
     std::set<std::int64_t> sizes;
     for (const Row& row : rows) sizes.insert(row.bytes);
     const auto most = std::ssize(series.points) + series.refine_budget;
@@ -110,7 +131,7 @@ class Director {
     while (std::ssize(sizes) < most) {
       const auto size = analysis::next_refinement(rows, tried);
       if (!size || !tried.insert(*size).second) break;
-      const Point point = plan_point(series, size, launch_.conditions);
+      const PlannedPoint point = plan_point(series, size, launch_.conditions);
       if (point.skipped || !sizes.insert(point.bytes).second) continue;
       append(rows, settle(series, point, true));
       ++added;
@@ -120,9 +141,11 @@ class Director {
 
   const Launch& launch_;
   Crew& crew_;
-  Recorder& recorder_;
+  OutputFiles& files_;
   Console console_;
   std::set<Status> statuses_;
+  /// The lines of --samples for the point under way.
+  std::string samples_;
 };
 
 ExitCode report_error(const std::exception& error) {
@@ -130,19 +153,19 @@ ExitCode report_error(const std::exception& error) {
   return exit_code_for(error);
 }
 
-ExitCode direct(const Launch& launch, Crew& crew, const std::string& record) {
-  std::optional<Recorder> recorder;
+ExitCode direct(const Launch& launch, Crew& crew, const std::string& manifest) {
+  std::optional<OutputFiles> files;
   ExitCode code = ExitCode::ok;
   try {
-    recorder.emplace(launch, record);
+    files.emplace(launch, manifest);
   } catch (const std::exception& error) {
     code = report_error(error);
   }
-  const bool has_journal = recorder && recorder->journal;
+  const bool has_journal = files && files->journal;
   measure::Watchdog::note_failures_in(
-      launch.world.broadcast(has_journal ? recorder->journal->path().string() : ""));
+      launch.world.broadcast(has_journal ? files->journal->path().string() : ""));
   try {
-    if (recorder) code = Director(launch, crew, *recorder).run();
+    if (files) code = Director(launch, crew, *files).run();
   } catch (const std::exception& error) {
     code = report_error(error);
   }
@@ -169,12 +192,12 @@ ExitCode run_launch(const Options& options) {
   } catch (const std::exception& error) {
     measure::Watchdog::abort_job(error.what());
   }
-  const std::string record = make_record(*launch);
+  const std::string manifest = make_manifest(*launch);
   alarm.cancel();
 
   Crew crew(*launch, watchdog);
   if (rank != 0) measure::Watchdog::note_failures_in(world.broadcast(std::string()));
-  const ExitCode code = rank == 0 ? direct(*launch, crew, record) : crew.obey();
+  const ExitCode code = rank == 0 ? direct(*launch, crew, manifest) : crew.obey();
   alarm.set(options.timeout, "the results are saved, but MPI did not shut down");
   return code;
 }

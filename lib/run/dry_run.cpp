@@ -6,7 +6,7 @@
 #include <set>
 
 #include "run/launch.hpp"
-#include "run/links.hpp"
+
 #include "support/table.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -23,9 +23,9 @@ struct Needs {
   std::int64_t memory = 0;
   double seconds = 0;
 
-  void add(const scenario::Series& series, const measure::Machine& machine) {
+  void add(const scenario::Series& series, const system::Machine& machine) {
     std::int64_t measured = 0;
-    for (const scenario::Point& point : series.points) {
+    for (const scenario::PlannedPoint& point : series.points) {
       ++(point.skipped ? skipped : measured);
       if (!point.skipped) memory = std::max(memory, point.memory);
     }
@@ -48,12 +48,11 @@ struct Needs {
 
 }  // namespace
 
-double sampling_time(const scenario::Series& series, const measure::Machine& machine) {
-  const bool links = series.team.kind == measure::TeamRequest::Kind::links;
-  return series.settings.max_time * (links ? rounds_of_links(series, machine) : 1);
+double sampling_time(const scenario::Series& series, const system::Machine& machine) {
+  return series.settings.max_time * static_cast<double>(heats(series.team, machine).size());
 }
 
-std::string dry_run(const Options& options, const measure::Machine& machine) {
+std::string dry_run(const Options& options, const system::Machine& machine) {
   scenario::Request request = options.request;
   scenario::Files files;
   const auto plan = plan_from_disk(
@@ -69,7 +68,7 @@ std::string dry_run(const Options& options, const measure::Machine& machine) {
     }
     benchmarks.back().add(series, machine);
     total.add(series, machine);
-    for (const scenario::Point& point : series.points) {
+    for (const scenario::PlannedPoint& point : series.points) {
       if (point.skipped) remarks.insert("skipped in " + series.benchmark + ": " + *point.skipped);
     }
   }

@@ -5,18 +5,18 @@
 #include <chrono>
 #include <random>
 
-#include "measure/host.hpp"
 #include "mpi/session.hpp"
+#include "results/warnings.hpp"
 #include "run/build_info.hpp"
 #include "run/rows.hpp"
-#include "run/warnings.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "system/host.hpp"
 
 namespace mpibench::run {
 namespace {
 
-void check_expectations(const Options& options, const measure::Machine& machine) {
+void check_expectations(const Options& options, const system::Machine& machine) {
   if (options.expect_ranks > 0 && options.expect_ranks != machine.ranks) {
     throw InputError(fmt::format(
         "--expect-ranks {}: the launch has {}{}", options.expect_ranks,
@@ -31,9 +31,9 @@ void check_expectations(const Options& options, const measure::Machine& machine)
   }
 }
 
-void check_something_can_run(const scenario::Plan& plan, const measure::Machine& machine) {
+void check_something_can_run(const scenario::Plan& plan, const system::Machine& machine) {
   for (const scenario::Series& series : plan.series) {
-    for (const scenario::Point& point : series.points) {
+    for (const scenario::PlannedPoint& point : series.points) {
       if (!point.skipped) return;
     }
   }
@@ -82,7 +82,7 @@ results::Row launch_columns(const Options& options, const mpi::Harness& world) {
       fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", utc, start.time_since_epoch().count() % 1000);
   row.version = build_info.version;
   row.tags = results::format_pairs(options.tags);
-  row.system = world.broadcast(options.system.empty() ? measure::host_name() : options.system);
+  row.system = world.broadcast(options.system.empty() ? system::host_name() : options.system);
   row.mpi_library = mpi::library_name();
   row.thread_level = mpi::thread_level();
   row.world_ranks = world.size();
@@ -101,7 +101,15 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks)
       seed(world.broadcast(options.seed.value_or(std::random_device()() >> 2))),
       columns(launch_columns(options, world)) {
   columns.seed = std::to_string(seed);
-  for (const Warning& warning : launch_warnings(topology)) add_warning(columns, warning);
+  int threads = 1;
+  for (const scenario::Series& series : plan.series)
+    threads = std::max(threads, series.points.front().threads);
+  if (topology.oversubscribed) {
+    add_warning(columns, results::warnings::oversubscribed);
+  } else if (topology.cores_overlap || topology.widest_binding > threads) {
+    add_warning(columns, results::warnings::unbound);
+  }
+  if (!build_info.optimised) add_warning(columns, results::warnings::debug_build);
 }
 
 scenario::Plan plan_from_disk(scenario::Request& request, const scenario::Conditions& conditions,

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "measure/topology.hpp"
 #include "mpi/harness.hpp"
 #include "run/options.hpp"
+#include "system/topology.hpp"
 
 namespace mpibench::run {
 
@@ -13,7 +13,7 @@ struct Launch {
 
   const Options& options;
   const mpi::Harness& world;
-  measure::Topology topology;
+  system::Topology topology;
   scenario::Conditions conditions;
   scenario::Plan plan;
   /// Orders the rounds.

@@ -43,7 +43,10 @@ void check_launch(const Row& row, const Launch& launch, const std::set<std::stri
 EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch) {
   const std::string place = path.string() + ": --resume: ";
   std::string text = read_file(path, max_bytes);
-  if (!text.starts_with(results::csv_header())) {
+  // An earlier release wrote fewer columns, up to `caveat` at least.
+  const std::string header = results::csv_header();
+  const std::string_view written = std::string_view(text).substr(0, text.find('\n'));
+  if (!header.starts_with(written) || written.find(",caveat") == std::string_view::npos) {
     throw InputError(place + "needs the file as mpibench wrote it");
   }
   text.resize(text.rfind('\n') + 1);  // without a last line that was cut off

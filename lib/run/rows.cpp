@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "results/csv_writer.hpp"
-#include "run/warnings.hpp"
+#include "results/warnings.hpp"
 #include "stats/median.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -21,25 +21,25 @@ stats::Estimate ratio_of(const Outcome& outcome, const Outcome& other) {
   return stats::paired_ratio(outcome.samples_us, other.samples_us).value();
 }
 
-void fill_times(Row& row, const Outcome& outcome, const measure::Profile& profile) {
+void fill_times(Row& row, const Outcome& outcome, const TeamResult& result) {
   const stats::Estimate time = stats::median_interval(outcome.samples_us).value();
   row.median_us = time.value;
   row.ci_low_us = time.low;
   row.ci_high_us = time.high;
   row.min_us = std::ranges::min(outcome.samples_us);
   row.mean_us = stats::mean(outcome.samples_us);
-  if (std::ssize(outcome.singles_us) >= measure::min_singles_for_p99) {
-    row.p99_us = stats::quantile(outcome.singles_us, 0.99);
-  }
+  row.p99_us = outcome.p99_us;
+  results::Pairs figures;
+  for (const auto& [name, value] : outcome.figures) figures[name] = results::csv_number(value);
+  row.figures = results::format_pairs(figures);
   row.rank_mean_us = outcome.rank_mean_us;
   row.setup_us = outcome.setup_us;
   row.rounds = std::ssize(outcome.samples_us);
   row.iterations = outcome.iterations;
 
-  const double payload = profile.mean_bytes.value_or(static_cast<double>(profile.bytes));
-  row.sent_bytes = outcome.sent_bytes.value_or(payload);
-  row.mb_per_s = profile.streams * payload / time.value;
-  row.messages_per_s = profile.streams * 1e6 / time.value;
+  row.sent_bytes = outcome.sent_bytes.value_or(result.payload_bytes);
+  row.mb_per_s = result.streams * result.payload_bytes / time.value;
+  row.messages_per_s = result.streams * 1e6 / time.value;
 }
 
 void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, double precision) {
@@ -52,8 +52,8 @@ void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, doubl
     width = std::max(width, ratio.relative_width());
   }
   row.converged = width <= precision;
-  if (!*row.converged) add_warning(row, warnings::not_converged);
-  if (outcome.started_late) add_warning(row, warnings::late_starts);
+  if (!*row.converged) add_warning(row, results::warnings::not_converged);
+  if (outcome.started_late) add_warning(row, results::warnings::late_starts);
 }
 
 void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
@@ -61,7 +61,7 @@ void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
   std::vector<size_t> choices;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (!rows[i].ok()) continue;
-    if (series.methods[i].entry->role == scenario::Role::reference) {
+    if (series.methods[i].entry->role == Role::reference) {
       rows[i].verdict = Verdict::reference;
     } else {
       choices.push_back(i);
@@ -98,19 +98,25 @@ Rows blank_rows(const Row& launch, const scenario::Series& series, std::int64_t 
     row.bytes = bytes;
     row.method = method.name;
     row.baseline = series.methods.front().name;
-    if (method.entry->role == scenario::Role::new_layout) row.caveat = results::caveat_new_layout;
+    if (method.entry->role == Role::new_layout) row.caveat = results::caveat_new_layout;
   }
   return rows;
 }
 
-void fill_rows(Rows& rows, const measure::Measurement& measurement, const scenario::Series& series,
-               const measure::Profile& profile) {
+void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& series) {
+  const measure::Measurement& measurement = result.measurement;
   const std::vector<Outcome>& outcomes = measurement.outcomes;
   for (size_t i = 0; i < rows.size(); ++i) {
     rows[i].status = outcomes[i].status;
     rows[i].note = outcomes[i].note;
+    rows[i].nodes = result.nodes;
+    rows[i].host_a = outcomes[i].host_a;
+    rows[i].host_b = outcomes[i].host_b;
+    if (system::has_many_teams(series.team)) results::name_the_pair(rows[i]);
+    if (result.crowded) add_warning(rows[i], results::warnings::oversubscribed);
+    if (result.partly_warm) add_warning(rows[i], results::warnings::partly_warm);
     if (!rows[i].ok()) continue;
-    fill_times(rows[i], outcomes[i], profile);
+    fill_times(rows[i], outcomes[i], result);
     fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);
     rows[i].probe_line_ns = measurement.probes.line_ns;
     rows[i].probe_cpu_ns = measurement.probes.cpu_ns;
@@ -120,11 +126,9 @@ void fill_rows(Rows& rows, const measure::Measurement& measurement, const scenar
 }
 
 std::string point_id(const Row& row) {
-  results::Pairs params = results::parse_pairs(row.params);
-  params.erase("pair");
-  return fmt::format("{:016x}",
-                     stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark, row.experiment,
-                                             results::format_pairs(params), row.ranks, row.bytes)));
+  return fmt::format(
+      "{:016x}", stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark, row.experiment,
+                                         results::without_pair(row.params), row.ranks, row.bytes)));
 }
 
 std::string describe_point(const Row& row) {

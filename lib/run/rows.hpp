@@ -5,6 +5,7 @@
 
 #include "measure/point.hpp"
 #include "results/row.hpp"
+#include "run/team_result.hpp"
 #include "scenario/plan.hpp"
 
 namespace mpibench::run {
@@ -14,11 +15,10 @@ using Rows = std::vector<results::Row>;
 /// A row for each method of the series, with the launch's columns and the point's key.
 Rows blank_rows(const results::Row& launch, const scenario::Series& series, std::int64_t bytes);
 
-/// Turns samples into times, ratios and verdicts. The rows and outcomes correspond.
-void fill_rows(Rows& rows, const measure::Measurement& measurement, const scenario::Series& series,
-               const measure::Profile& profile);
+/// Turns a team's samples into times, ratios and verdicts. The rows and outcomes correspond.
+void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& series);
 
-/// Stands for the row's point in the journal. All pairs of `links` at one size are one point.
+/// Stands for the row's point in the journal. All teams at one size are one point.
 std::string point_id(const results::Row& row);
 /// "benchmark 'particles' (types=[i8,f64]), size 4 KiB".
 std::string describe_point(const results::Row& row);

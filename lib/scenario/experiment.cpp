@@ -1,33 +1,116 @@
 #include "scenario/experiment.hpp"
 
-#include <map>
+#include <fmt/format.h>
 
-namespace mpibench::scenario {
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+
+#include "scenario/measure_keys.hpp"
+#include "support/text.hpp"
+
+namespace mpibench {
 namespace {
 
-std::map<std::string, Experiment>& registry() {
-  static std::map<std::string, Experiment> by_name;
+using detail::Origin;
+using scenario::Experiment;
+using scenario::MethodEntry;
+
+/// They arrive before main(), in any order, and where nothing may be thrown.
+struct Declarations {
+  std::vector<std::pair<Experiment, Origin>> experiments;
+  std::vector<std::pair<std::string, MethodEntry>> methods;
+};
+
+Declarations& declarations() {
+  static Declarations all;
+  return all;
+}
+
+[[noreturn]] void refuse(const Origin& origin, const std::string& cause) {
+  throw InputError(fmt::format("{}:{}: {}", origin.file, origin.line, printable(cause)));
+}
+
+/// Scenarios could not spell any other name.
+void claim(const std::string& name, std::set<std::string>& taken, const std::string& what,
+           const Origin& origin) {
+  if (name.empty() ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != name.npos) {
+    refuse(origin,
+           fmt::format("{} '{}' needs a name of lower-case letters, digits and '_'", what, name));
+  }
+  if (!taken.insert(name).second) {
+    refuse(origin,
+           fmt::format("{} '{}' is declared twice; give this one another name", what, name));
+  }
+}
+
+void add_methods(Experiment& experiment) {
+  for (const auto& [name, method] : declarations().methods) {
+    if (name == experiment.name) experiment.methods.push_back(method);
+  }
+  std::ranges::stable_sort(experiment.methods, std::greater(), &MethodEntry::original);
+  std::set<std::string> names{"all"};
+  for (const MethodEntry& method : experiment.methods) {
+    claim(method.name, names, experiment.name + ": the method", method.origin);
+    if (method.unnamed_hook == nullptr) continue;
+    refuse(method.origin, fmt::format("the method '{0}' has {1}(), which would never run; declare "
+                                      "it with {{.{1} = &YourStruct::{1}}}",
+                                      method.name, method.unnamed_hook));
+  }
+}
+
+std::map<std::string, Experiment> checked_experiments() {
+  std::map<std::string, Experiment> by_name;
+  std::set<std::string> names;
+  for (const auto& [experiment, origin] : declarations().experiments) {
+    claim(experiment.name, names, "the experiment", origin);
+    std::set<std::string> keys{"name", "experiment", "methods", "sizes"};
+    for (const auto* list : {&scenario::measure_keys(), &experiment.parameters}) {
+      for (const Parameter& key : *list)
+        claim(key.name, keys, experiment.name + ": the key", origin);
+    }
+    by_name[experiment.name] = experiment;
+  }
+  for (const auto& [experiment, origin] : declarations().experiments) {
+    add_methods(by_name[experiment.name]);
+    if (by_name[experiment.name].methods.empty())
+      refuse(origin, experiment.name + " has no method");
+  }
+  for (const auto& [name, method] : declarations().methods) {
+    if (!names.contains(name))
+      refuse(method.origin, unknown_name("experiment", name, {names.begin(), names.end()}));
+  }
+  return by_name;
+}
+
+const std::map<std::string, Experiment>& registry() {
+  static const std::map<std::string, Experiment> by_name = checked_experiments();
   return by_name;
 }
 
 }  // namespace
 
-std::vector<const Experiment*> all_experiments() {
+void detail::add_experiment(Definition definition, MakeWorkload make, Origin origin) {
+  declarations().experiments.emplace_back(Experiment{std::move(definition), make}, origin);
+}
+
+void detail::add_method(const std::string& experiment, MethodEntry method) {
+  declarations().methods.emplace_back(experiment, std::move(method));
+}
+
+std::vector<const Experiment*> scenario::all_experiments() {
   std::vector<const Experiment*> all;
   for (const auto& [name, experiment] : registry()) all.push_back(&experiment);
   return all;
 }
 
-const Experiment& find_experiment(const Value& name) {
+const Experiment& scenario::find_experiment(const Value& name) {
   std::vector<std::string> names;
   for (const auto& entry : registry()) names.push_back(entry.first);
   return registry().at(name.choice(names));
 }
 
-Experiment& add_experiment(Experiment experiment) {
-  Experiment& entry = registry()[experiment.name];
-  entry = std::move(experiment);
-  return entry;
-}
-
-}  // namespace mpibench::scenario
+}  // namespace mpibench

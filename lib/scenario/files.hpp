@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "support/value.hpp"
+#include "mpibench/value.hpp"
 
 namespace mpibench::scenario {
 

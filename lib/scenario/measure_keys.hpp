@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "measure/settings.hpp"
-#include "scenario/parameter.hpp"
+#include "mpibench/parameter.hpp"
 
 namespace mpibench::scenario {
 

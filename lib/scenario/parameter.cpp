@@ -1,18 +1,16 @@
-#include "scenario/parameter.hpp"
+#include "mpibench/parameter.hpp"
 
-#include "layout/element.hpp"
+#include "mpibench/mpi.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::scenario {
+namespace mpibench {
 namespace {
-
-using measure::TeamRequest;
 
 constexpr size_t max_list_items = 100'000;
 
-std::optional<int> count_or_all(const Value& value) {
-  if (value.is_word("all")) return std::nullopt;
-  return static_cast<int>(value.integer());
+std::optional<int> count_or_all(const Value* value) {
+  if (value == nullptr || value->is_word("all")) return std::nullopt;
+  return static_cast<int>(value->integer());
 }
 
 }  // namespace
@@ -37,7 +35,7 @@ Parameter::Check one_of(std::vector<std::string> names) {
 }
 
 Parameter::Check element() {
-  return [](const Value& name) { return name.with(std::string(layout::parse_element(name).name)); };
+  return [](const Value& name) { return name.with(std::string(parse_element(name).name)); };
 }
 
 Parameter::Check list_of(Parameter::Check item) {
@@ -79,16 +77,17 @@ Parameter ranks_per_node_parameter() {
 
 TeamRequest pair_team(const Value& parameters) {
   TeamRequest request{.kind = TeamRequest::Kind::pairs, .count = 1};
-  if (const Value* pairs = parameters.find("pairs")) request.count = count_or_all(*pairs);
-  const Value& placement = parameters.at("placement");
+  if (const Value* pairs = parameters.find("pairs")) request.count = count_or_all(pairs);
+  const Value* given = parameters.find("placement");
+  const Value placement = given != nullptr ? *given : Value();
   if (placement.is_word("same_node")) request.placement = TeamRequest::Placement::same_node;
   if (placement.is_word("cross_node")) request.placement = TeamRequest::Placement::cross_node;
   return request;
 }
 
 TeamRequest group_team(const Value& parameters) {
-  return {.count = count_or_all(parameters.at("ranks")),
-          .ranks_per_node = count_or_all(parameters.at("ranks_per_node"))};
+  return {.count = count_or_all(parameters.find("ranks")),
+          .ranks_per_node = count_or_all(parameters.find("ranks_per_node"))};
 }
 
-}  // namespace mpibench::scenario
+}  // namespace mpibench

@@ -7,13 +7,13 @@
 #include <regex>
 #include <tuple>
 
-#include "measure/host.hpp"
 #include "scenario/measure_keys.hpp"
 #include "scenario/overrides.hpp"
 #include "support/checked.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/processors.hpp"
 
 namespace mpibench::scenario {
 namespace {
@@ -54,8 +54,11 @@ std::string fingerprint(const Benchmark& benchmark, const Resolved& resolved,
                         const std::vector<ChosenMethod>& methods) {
   std::string text = fmt::format("{}\n{}\n{}\n", benchmark.name, benchmark.experiment->name,
                                  results::format_pairs(resolved.changed));
-  if (!std::ranges::equal(methods, benchmark.experiment->methods, {}, &ChosenMethod::name,
-                          &MethodEntry::name)) {
+  std::vector<std::string> originals;
+  for (const MethodEntry& method : benchmark.experiment->methods) {
+    if (method.original) originals.push_back(method.name);
+  }
+  if (!std::ranges::equal(methods, originals, {}, &ChosenMethod::name)) {
     for (const ChosenMethod& method : methods) text += method.name + ' ';
   }
   for (const auto& size : resolved.sizes) text += fmt::format(" {}", size.value_or(-1));
@@ -73,12 +76,13 @@ Series make_series(const Benchmark& benchmark, const Resolved& resolved,
                 .team = benchmark.experiment->team(parameters),
                 .methods = chosen_methods(benchmark)};
   series.settings.collective = benchmark.experiment->collective;
-  series.ranks = measure::team_size(series.team, conditions.machine);
-  if (parameters.at("refine").boolean() && resolved.sizes.size() > 1) {
+  series.ranks = system::team_size(series.team, conditions.machine);
+  if (parameters.at("refine").boolean() && resolved.sizes.size() > 1 &&
+      !system::has_many_teams(series.team)) {
     series.refine_budget = static_cast<int>(parameters.at("refine_budget").integer());
   }
   for (const auto& size : resolved.sizes) {
-    Point point = plan_point(series, size, conditions);
+    PlannedPoint point = plan_point(series, size, conditions);
     const bool rounds_to_the_last =
         !series.points.empty() && series.points.back().bytes == point.bytes;
     if (!rounds_to_the_last) series.points.push_back(std::move(point));
@@ -91,7 +95,7 @@ class Keys {
  public:
   /// False if the benchmark's own sweep gave the series before, as `ranks = [4, "all"]` may.
   bool claim(const Series& series, const Benchmark& benchmark) {
-    for (const Point& point : series.points) {
+    for (const PlannedPoint& point : series.points) {
       const auto [entry, is_new] = owners_.try_emplace(
           {series.benchmark, series.experiment, series.params, series.ranks, point.bytes},
           &benchmark);
@@ -168,14 +172,14 @@ Plan make_plan(const Request& request, const Conditions& conditions, Files& file
   return plan;
 }
 
-std::unique_ptr<measure::Memory> memory_for(const Series& series) {
-  static const int64_t cache_bytes = measure::last_level_cache_bytes();
+std::unique_ptr<measure::Mapping> memory_for(const Series& series) {
   const bool cold = series.settings.buffers == measure::Buffers::cold;
-  return std::make_unique<measure::Memory>(cold ? cache_bytes : 0);
+  return std::make_unique<measure::Mapping>(cold ? system::processors().last_level_cache_bytes : 0);
 }
 
-Point plan_point(const Series& series, std::optional<int64_t> size, const Conditions& conditions) {
-  Point point{size, size.value_or(0), 0, measure::obstacle(series.team, conditions.machine)};
+PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
+                        const Conditions& conditions) {
+  PlannedPoint point{size, size.value_or(0), 0, system::obstacle(series.team, conditions.machine)};
   // A workload is built even for a team that the launch can't give, to check its parameters.
   const int ranks =
       std::max(point.skipped ? std::min(series.ranks, 1024) : series.ranks, series.team.min_ranks);
@@ -188,7 +192,8 @@ Point plan_point(const Series& series, std::optional<int64_t> size, const Condit
     return workload->profile;
   };
   try {
-    const measure::Profile profile = size_up(0);
+    const Profile profile = size_up(0);
+    point.threads = profile.threads;
     if (profile.root != 0) size_up(profile.root);
     if (profile.threads > 1 && !conditions.threads_may_call_mpi) {
       throw Skip("needs --thread-level multiple");

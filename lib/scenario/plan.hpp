@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "measure/placement.hpp"
+#include "measure/mapping.hpp"
 #include "measure/settings.hpp"
 #include "scenario/resolve.hpp"
+#include "system/placement.hpp"
 
 namespace mpibench::scenario {
 
@@ -20,19 +21,20 @@ struct Request {
 
 /// What the launch offers.
 struct Conditions {
-  measure::Machine machine;
+  system::Machine machine;
   bool threads_may_call_mpi = false;
   /// For one node, if the user gave one.
   std::optional<std::int64_t> max_memory;
 };
 
-struct Point {
+struct PlannedPoint {
   /// What the workload is asked for, and what it makes of that.
   std::optional<std::int64_t> size;
   std::int64_t bytes = 0;
   /// On the rank that needs the most.
   std::int64_t memory = 0;
   std::optional<std::string> skipped;
+  int threads = 1;
 };
 
 /// The points of a benchmark that differ only in size.
@@ -46,10 +48,10 @@ struct Series {
   measure::Settings settings;
   /// How many sizes may be added to find crossovers.
   int refine_budget = 0;
-  measure::TeamRequest team;
+  TeamRequest team;
   int ranks = 0;
   std::vector<ChosenMethod> methods;
-  std::vector<Point> points;
+  std::vector<PlannedPoint> points;
 };
 
 struct Plan {
@@ -63,10 +65,10 @@ struct Plan {
 /// on every rank.
 Plan make_plan(const Request& request, const Conditions& conditions, Files& files);
 
-Point plan_point(const Series& series, std::optional<std::int64_t> size,
-                 const Conditions& conditions);
+PlannedPoint plan_point(const Series& series, std::optional<std::int64_t> size,
+                        const Conditions& conditions);
 
 /// The memory that a series' buffer mode asks for, not yet allocated.
-std::unique_ptr<measure::Memory> memory_for(const Series& series);
+std::unique_ptr<measure::Mapping> memory_for(const Series& series);
 
 }  // namespace mpibench::scenario

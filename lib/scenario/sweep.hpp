@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/value.hpp"
+#include "mpibench/value.hpp"
 
 namespace mpibench::scenario {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <stdexcept>
+#include "mpibench/error.hpp"
 
 namespace mpibench {
 
@@ -13,22 +13,12 @@ enum class ExitCode {
   undecided = 5,
 };
 
-/// Bad usage or input. The message names the place and the cause.
-struct InputError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
 struct FileExists : InputError {
   using InputError::InputError;
 };
 
 /// The work could not be finished, though the input was good.
 struct RunError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-/// A point or method that this launch or library cannot run. It becomes a `skipped` row.
-struct Skip : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 

@@ -1,4 +1,4 @@
-#include "support/value.hpp"
+#include "mpibench/value.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

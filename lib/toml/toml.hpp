@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "support/value.hpp"
+#include "mpibench/value.hpp"
 
 namespace mpibench {
 

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cd "$root" || exit
 
 debian_packages=(g++ cmake ninja-build make python3-venv libbenchmark-dev libboost-dev libcli11-dev
-  libfmt-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev libgmock-dev libgtest-dev)
+  libfmt-dev libhwloc-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev libgmock-dev libgtest-dev)
 cmake_flags=()
 conda_prefix=
 

@@ -31,11 +31,11 @@ double bare_us(int rank, MPI_Comm comm) {
 }
 
 double harness_us(measure::Team& team, const scenario::Series& series, Random& order) {
-  measure::Memory memory;
+  measure::Mapping memory;
   const auto workload = series.experiment->make(
       {series.parameters, 8, team.control.rank(), 2, team.measured, memory});
   memory.allocate(8);
-  const auto measured = measure_point(team, *workload, {{"send", series.methods[0].entry->set_up}},
+  const auto measured = measure_point(team, *workload, memory, {{"send", series.methods[0].entry}},
                                       series.settings, order);
   return stats::median(measured.outcomes[0].samples_us);
 }
@@ -47,7 +47,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
   measure::Team team(mpi::Harness(MPI_COMM_WORLD), false);
   scenario::Files files;
   const scenario::Plan plan = make_plan({.experiment = "latency", .overrides = {"max_time=20ms"}},
-                                        {measure::Machine::even(2, 1)}, files);
+                                        {system::Machine::even(2, 1)}, files);
   Random order(1);
   std::vector<double> harness, bare;
   for (int i = 0; i < 200; ++i) {

@@ -12,9 +12,9 @@
 #include "layout/pack/plain.hpp"
 #include "layout/parse.hpp"
 #include "layout/walk.hpp"
-#include "measure/clock.hpp"
 #include "stats/median.hpp"
 #include "support/table.hpp"
+#include "system/clock.hpp"
 #include "toml/toml.hpp"
 
 namespace {
@@ -98,9 +98,9 @@ struct FftTranspose {
 
 double seconds_for(const std::function<void()>& copy) {
   copy();
-  const double start = measure::now();
+  const double start = system::now();
   for (int i = 0; i < 40; ++i) copy();
-  return measure::now() - start;
+  return system::now() - start;
 }
 
 std::string ratio(const std::function<void()>& manual, const std::function<void()>& written) {

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "mpibench/value.hpp"
 #include "results/row.hpp"
-#include "support/value.hpp"
 
 namespace mpibench::analysis {
 

@@ -1,10 +1,20 @@
 #include "experiments/allreduce/swing.hpp"
 
+mpibench::Allreduce::Allreduce(const Context& context)
+    : Workload(context),
+      element(parse_element(context.parameters.at("type"))),
+      type(element.type),
+      count(mpi::to_count(*context.size / element.size)),
+      source(memory.add(bytes(count))),
+      result(memory.add(bytes(count))) {
+  profile.bytes = bytes(count);
+}
+
 namespace mpibench::experiments {
 namespace {
 
 struct Library {
-  Allreduce& d;
+  Summation& d;
 
   void run() const {
     MPI_Allreduce(d.source.data(), d.result.data(), d.count, d.type, MPI_SUM, d.comm);
@@ -12,7 +22,7 @@ struct Library {
 };
 
 struct ReduceBcast {
-  Allreduce& d;
+  Summation& d;
 
   void run() const {
     MPI_Reduce(d.source.data(), d.result.data(), d.count, d.type, MPI_SUM, 0, d.comm);
@@ -21,10 +31,10 @@ struct ReduceBcast {
 };
 
 struct ReduceScatterAllgather {
-  Allreduce& d;
+  Summation& d;
   std::vector<int> counts, firsts;
 
-  explicit ReduceScatterAllgather(Allreduce& data) : d(data) {
+  explicit ReduceScatterAllgather(Summation& data) : d(data) {
     for (int i = 0; i < d.ranks; ++i) {
       counts.push_back(d.block(i, d.ranks).count);
       firsts.push_back(d.block(i, d.ranks).first);
@@ -44,7 +54,7 @@ struct ReduceScatterAllgather {
 };
 
 struct RecursiveDoubling {
-  Allreduce& d;
+  Summation& d;
 
   void run() const {
     d.folded([&](Array terms) {
@@ -60,7 +70,7 @@ struct RecursiveDoubling {
 };
 
 struct Ring {
-  Allreduce& d;
+  Summation& d;
   int next = (d.rank + 1) % d.ranks;
   int previous = (d.rank + d.ranks - 1) % d.ranks;
 
@@ -83,7 +93,7 @@ struct Ring {
 };
 
 const auto declared =
-    Declare<Allreduce>({.name = "allreduce",
+    Declare<Summation>({.name = "allreduce",
                         .question = "Can an allreduce written by hand beat the library's?",
                         .parameters = {{"type", "f64", "the type that is summed", element()},
                                        ranks_parameter(),
@@ -94,15 +104,18 @@ const auto declared =
         .method<Library>("library", "MPI_Allreduce")
         .method<ReduceBcast>("reduce_bcast", "MPI_Reduce, then MPI_Bcast")
         .method<ReduceScatterAllgather>("reduce_scatter_allgather",
-                                        "MPI_Reduce_scatter, then MPI_Allgather")
+                                        "MPI_Reduce_scatter, then MPI_Allgather", {.setup = true})
         .method<RecursiveDoubling>("recursive_doubling", "log p exchanges of the whole vector")
         .method<Ring>("ring", "2(p - 1) exchanges of one block each")
         .method<Swing<ByDatatype>>("swing_datatype",
-                                   "Swing, with an indexed datatype for each part")
-        .method<Swing<ByPacking>>("swing_pack", "Swing, with each fragmented part packed")
-        .method<Swing<ByBlocks>>("swing_blocks", "Swing, with a message for each run of blocks")
+                                   "Swing, with an indexed datatype for each part", {.setup = true})
+        .method<Swing<ByPacking>>("swing_pack", "Swing, with each fragmented part packed",
+                                  {.setup = true})
+        .method<Swing<ByBlocks>>("swing_blocks", "Swing, with a message for each run of blocks",
+                                 {.setup = true})
         .method<Swing<Contiguously>>("swing_permuted",
-                                     "Swing, with blocks numbered so that parts are contiguous");
+                                     "Swing, with blocks numbered so that parts are contiguous",
+                                     {.setup = true});
 
 }  // namespace
 }  // namespace mpibench::experiments

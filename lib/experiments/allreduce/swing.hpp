@@ -7,7 +7,7 @@ namespace mpibench::experiments {
 
 /// The blocks that change hands in one step, with neighbours merged.
 struct Part {
-  Part(const Allreduce& d, const std::vector<int>& blocks) {
+  Part(const Summation& d, const std::vector<int>& blocks) {
     for (const int index : blocks) {
       const Run block = d.block(index, d.core);
       if (block.count == 0) continue;
@@ -32,7 +32,7 @@ struct Part {
 /// With the blocks renumbered, every part is contiguous as it lies.
 struct Contiguously {
   static constexpr bool permuted = true;
-  Allreduce& d;
+  Summation& d;
 
   void exchange_packed(int peer, const Part& out, Array from, const Part& in, std::byte* to) const {
     d.exchange(peer, d.at(from, out.first()), out.count, to, in.count);
@@ -44,7 +44,7 @@ struct Contiguously {
 
 struct ByDatatype {
   static constexpr bool permuted = false;
-  Allreduce& d;
+  Summation& d;
 
   void describe(Part& part) const {
     std::vector<int> counts, firsts;
@@ -68,7 +68,7 @@ struct ByDatatype {
 
 struct ByPacking {
   static constexpr bool permuted = false;
-  Allreduce& d;
+  Summation& d;
 
   const std::byte* pack(const Part& part, Array from) const {
     if (part.is_contiguous()) return d.at(from, part.first());
@@ -94,7 +94,7 @@ struct ByPacking {
 
 struct ByBlocks {
   static constexpr bool permuted = false;
-  Allreduce& d;
+  Summation& d;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.core);
 
   void exchange_packed(int peer, const Part& out, Array from, const Part& in, std::byte* to) {
@@ -125,7 +125,7 @@ struct ByBlocks {
 template <class Way>
 class Swing {
  public:
-  explicit Swing(Allreduce& data) : d(data), way_{data} {
+  explicit Swing(Summation& data) : d(data), way_{data} {
     if (d.rank >= d.core) return;
     for (const SwingStep& planned : swing_schedule(d.rank, d.core, Way::permuted)) {
       Step& step = steps_.emplace_back(Step{planned.peer, {d, planned.given}, {d, planned.kept}});
@@ -171,7 +171,7 @@ class Swing {
     }
   }
 
-  Allreduce& d;
+  Summation& d;
   Way way_;
   std::vector<Step> steps_;
 };

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "experiments/sums.hpp"
+#include "experiments/common/sums.hpp"
 
 namespace mpibench::experiments {
 
@@ -12,24 +12,16 @@ struct Run {
   int count;
 };
 
-/// Sums `source` over all ranks into `result`. The source stays as it is.
-struct Allreduce : Workload {
-  explicit Allreduce(const Context& context)
-      : Workload(context),
-        element(layout::parse_element(context.parameters.at("type"))),
-        type(element.type),
-        count(mpi::to_count(*context.size / element.size)),
-        source(memory.add(bytes(count))),
-        result(memory.add(bytes(count))),
+/// What the algorithms here are written with.
+struct Summation : Allreduce {
+  explicit Summation(const Context& context)
+      : Allreduce(context),
         scratch(memory.add_scratch(bytes(count))),
         packed(memory.add_scratch(bytes(count))),
-        sums(*this, element, source, result) {
-    profile.bytes = bytes(count);
-  }
+        sums(*this, element, source, result) {}
 
   Payload& payload() override { return sums; }
 
-  int64_t bytes(int elements) const { return int64_t{elements} * element.size; }
   std::byte* at(Array array, int index) const { return array.data() + bytes(index); }
   /// One of so many near-equal blocks of the vector. It may be empty.
   Run block(int index, int blocks) const {
@@ -66,12 +58,9 @@ struct Allreduce : Workload {
     }
   }
 
-  const layout::Element& element;
-  const MPI_Datatype type;
-  const int count;
   /// The ranks that are left after folding.
   const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks)));
-  Array source, result, scratch, packed;
+  Array scratch, packed;
   Sums sums;
 };
 

@@ -98,7 +98,7 @@ double TaggedMessages::mean_capacity() const {
 }
 
 void TaggedMessages::write(Pass pass) {
-  fill_pattern(out.body(), next().size, {workload_.rank, next().kind}, pass);
+  fill_stream(out.body(), next().size, {workload_.rank, next().kind}, pass);
 }
 
 void TaggedMessages::clear(Pass pass) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/kit.hpp"
+#include "experiments/common/kit.hpp"
 
 namespace mpibench::experiments {
 

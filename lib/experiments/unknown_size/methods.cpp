@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <mutex>
 
-#include "experiments/unknown_size/workload.hpp"
+#include "experiments/common/kit.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -179,13 +179,16 @@ const auto declared =
          .sizes = "{from=8, to=512KiB, factor=4}",
          .team = team})
         .method<Fixed>("fixed", "post the largest size, then MPI_Get_count")
-        .method<Padded>("padded", "always send the largest size")
-        .method<HeaderBody>("header_body", "one message with the size, another with the data")
-        .method<InlineRest>("inline_rest", "a bounded first message, and a second only on overflow")
+        .method<Padded>("padded", "always send the largest size",
+                        {.sent_bytes = &Padded::sent_bytes})
+        .method<HeaderBody>("header_body", "one message with the size, another with the data",
+                            {.sent_bytes = &HeaderBody::sent_bytes})
+        .method<InlineRest>("inline_rest", "a bounded first message, and a second only on overflow",
+                            {.sent_bytes = &InlineRest::sent_bytes})
         .method<Probe>("probe", "MPI_Probe, then MPI_Recv; under a lock if there are threads")
         .method<Mprobe>("mprobe", "MPI_Mprobe, then MPI_Mrecv")
         .method<Improbe>("improbe", "poll with MPI_Improbe, then MPI_Mrecv")
-        .method<Known>("known", "the receiver knows the size", Role::reference);
+        .method<Known>("known", "the receiver knows the size", {.role = Role::reference});
 
 }  // namespace
 }  // namespace mpibench::experiments

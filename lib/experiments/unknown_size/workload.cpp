@@ -1,11 +1,12 @@
-#include "experiments/unknown_size/workload.hpp"
+#include "experiments/common/kit.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
-namespace mpibench::experiments {
+namespace mpibench {
 namespace {
 
 constexpr int sequence_length = 32;
@@ -50,7 +51,8 @@ UnknownSize::UnknownSize(const Context& context)
       slots_(static_cast<size_t>(peers_) * threads) {
   for (Slot& slot : slots_) slot.buffer = memory.add(out_.size());
   profile = {.bytes = *context.size,
-             .mean_bytes = mean_of([](int size) { return size; }),
+             .mean_bytes = std::accumulate(sizes_.begin(), sizes_.end(), 0.0) /
+                           static_cast<double>(sizes_.size()),
              .operations = 2,
              .streams = mpi::to_count(int64_t{ranks - 1} * threads),
              .sequence = static_cast<int>(sizes_.size()),
@@ -58,7 +60,7 @@ UnknownSize::UnknownSize(const Context& context)
              .keeps_time = rank != 0};
 }
 
-void UnknownSize::write(Pass pass) { fill_pattern(out_.data(), true_size(), {rank}, pass); }
+void UnknownSize::write(Pass pass) { fill_stream(out_.data(), true_size(), {rank}, pass); }
 
 void UnknownSize::clear(Pass pass) {
   for (Slot& slot : slots_) {
@@ -81,4 +83,4 @@ Fault UnknownSize::check(Pass pass) {
   return std::nullopt;
 }
 
-}  // namespace mpibench::experiments
+}  // namespace mpibench

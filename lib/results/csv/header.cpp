@@ -3,17 +3,17 @@
 #include <algorithm>
 
 #include "results/csv/encoding.hpp"
-#include "results/csv/records.hpp"
+#include "results/csv/entries.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results::csv {
 namespace {
 
 Header split_header(std::string_view line, char separator) {
-  Record record;
-  read_record(line, separator, record);
+  Entry entry;
+  read_entry(line, separator, entry);
   Header header{line, separator};
-  for (const Cell& cell : record.cells) {
+  for (const Cell& cell : entry.cells) {
     std::string name = lower(trim(cell.raw));
     std::ranges::replace_if(
         name, [](char c) { return c == ' ' || c == '-'; }, '_');

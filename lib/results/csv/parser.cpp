@@ -31,9 +31,9 @@ class Parser {
 
   void run() {
     while (!rest_.empty()) {
-      read_record(rest_);
-      if (record_.is_blank() || deliver()) {
-        rest_.remove_prefix(record_.length);
+      read_entry(rest_);
+      if (entry_.is_blank() || deliver()) {
+        rest_.remove_prefix(entry_.length);
       } else {
         recover();
       }
@@ -48,15 +48,15 @@ class Parser {
     return from_header.substr(csv::first_line(from_header).size());
   }
 
-  void read_record(std::string_view text) {
-    csv::read_record(text, decoder_.header().separator, record_);
+  void read_entry(std::string_view text) {
+    csv::read_entry(text, decoder_.header().separator, entry_);
   }
 
-  /// Hands on the record's row, or leaves in `problem_` why it has none.
+  /// Hands on the entry's row, or leaves in `problem_` why it has none.
   bool deliver() {
     const Row* row = nullptr;
     try {
-      row = &decoder_.decode(record_);
+      row = &decoder_.decode(entry_);
     } catch (const InputError& error) {
       problem_ = error.what();
       return false;
@@ -101,17 +101,17 @@ class Parser {
 
   bool is_title(std::string_view line) const {
     if (line.starts_with('#') || trim(line) == "\x1a") return true;  // or DOS's end of file
-    return !starts_like_a_row(line) && record_.filled_cells() <= 3 && csv::find_header(after(line));
+    return !starts_like_a_row(line) && entry_.filled_cells() <= 3 && csv::find_header(after(line));
   }
 
   /// Takes the last line of a file, which is whole, or cut off, or wrong.
   void finish_file(std::string_view line) {
     if (line.ends_with(csv::utf8_mark)) line.remove_suffix(csv::utf8_mark.size());
-    read_record(line);
+    read_entry(line);
     if (deliver()) return;
     const Header& header = decoder_.header();
-    const bool too_short = record_.cells.size() < header.names.size() || !record_.well_quoted;
-    if (!too_short || (record_.has_line_end && !problem_.starts_with("the line has"))) fail();
+    const bool too_short = entry_.cells.size() < header.names.size() || !entry_.well_quoted;
+    if (!too_short || (entry_.has_line_end && !problem_.starts_with("the line has"))) fail();
     warn_(place() + ": the last line is cut off, and was left out");
   }
 
@@ -129,7 +129,7 @@ class Parser {
   const WarningHandler& warn_;
   std::string_view rest_;
   csv::RowDecoder decoder_;
-  csv::Record record_;
+  csv::Entry entry_;
   std::string problem_;
   /// Lines are counted only when a message needs them: the text at `counted_` is on `line_`.
   size_t counted_ = 0;
@@ -151,10 +151,10 @@ void parse_rows(std::string_view text, const std::string& source, const RowHandl
     throw InputError(source + ":1: is not a result file: no header names run_id and median_us");
   }
   // Rows above the header must not pass for titles.
-  csv::Record record;
+  csv::Entry entry;
   for (std::string_view above(text.data(), header->line.data()); !above.empty();) {
-    csv::read_record(csv::first_line(above), header->separator, record);
-    if (record.filled_cells() > header->names.size() / 2 + 4) {
+    csv::read_entry(csv::first_line(above), header->separator, entry);
+    if (entry.filled_cells() > header->names.size() / 2 + 4) {
       throw InputError(source + ":1: there are rows above the first header");
     }
     above.remove_prefix(csv::first_line(above).size());

@@ -69,14 +69,14 @@ struct CellReader {
 };
 
 DecimalMark find_decimal_mark(const Header& header, std::string_view body) {
-  constexpr int most_records = 1000;
-  Record record;
-  for (int n = 0; n < most_records && !body.empty() && !read_header(body); ++n) {
-    read_record(body, header.separator, record);
-    body.remove_prefix(record.length);
-    for (size_t i = 0; i < std::min(record.cells.size(), header.known.size()); ++i) {
+  constexpr int most_entries = 1000;
+  Entry entry;
+  for (int n = 0; n < most_entries && !body.empty() && !read_header(body); ++n) {
+    read_entry(body, header.separator, entry);
+    body.remove_prefix(entry.length);
+    for (size_t i = 0; i < std::min(entry.cells.size(), header.known.size()); ++i) {
       if (!holds<Row::Number>(header.known[i])) continue;
-      const DecimalMark mark = decimal_mark_in(record.cells[i].raw);
+      const DecimalMark mark = decimal_mark_in(entry.cells[i].raw);
       if (mark != DecimalMark::unknown) return mark;
     }
   }
@@ -100,11 +100,11 @@ RowDecoder::RowDecoder(Header header, std::string_view body)
   }
 }
 
-const Row& RowDecoder::decode(const Record& record) {
-  std::vector<Cell> previous = std::exchange(decoded_, {});  // stays empty if this record fails
-  check_schema(record);
+const Row& RowDecoder::decode(const Entry& entry) {
+  std::vector<Cell> previous = std::exchange(decoded_, {});  // stays empty if this entry fails
+  check_schema(entry);
   if (previous.empty()) check_columns();
-  check_shape(record);
+  check_shape(entry);
 
   const bool first = previous.empty();
   previous.resize(header_.known.size());
@@ -114,7 +114,7 @@ const Row& RowDecoder::decode(const Record& record) {
     const Column* column = header_.known[i];
     if (column == nullptr) continue;
     if (column->name == "timestamp") timestamp_at = i;
-    const Cell cell = i < record.cells.size() ? record.cells[i] : Cell{};
+    const Cell cell = i < entry.cells.size() ? entry.cells[i] : Cell{};
     if (!first && cell == previous[i]) continue;
     previous[i] = cell;
     new_launch = new_launch || timestamp_at == i || column->name == "run_id";
@@ -132,10 +132,10 @@ const Row& RowDecoder::decode(const Record& record) {
   return row_;
 }
 
-void RowDecoder::check_schema(const Record& record) const {
+void RowDecoder::check_schema(const Entry& entry) const {
   const size_t at = std::ranges::find(header_.names, "schema") - header_.names.begin();
-  if (at >= std::min(header_.names.size(), record.cells.size())) return;
-  const std::string_view schema = record.cells[at].raw;
+  if (at >= std::min(header_.names.size(), entry.cells.size())) return;
+  const std::string_view schema = entry.cells[at].raw;
   if (schema.empty() || schema.size() > 9 ||
       schema.find_first_not_of("0123456789") != schema.npos) {
     return;
@@ -161,12 +161,12 @@ void RowDecoder::check_columns() const {
   }
 }
 
-void RowDecoder::check_shape(const Record& record) const {
-  if (!record.well_quoted) throw InputError("a quote is not closed, or text follows it");
+void RowDecoder::check_shape(const Entry& entry) const {
+  if (!entry.well_quoted) throw InputError("a quote is not closed, or text follows it");
   const size_t expected = header_.known.size();
-  size_t found = record.cells.size();
-  while (found > expected && record.cells[found - 1].raw.empty()) --found;
-  if (found > expected || found < (record.has_line_end ? fewest_cells_ : expected)) {
+  size_t found = entry.cells.size();
+  while (found > expected && entry.cells[found - 1].raw.empty()) --found;
+  if (found > expected || found < (entry.has_line_end ? fewest_cells_ : expected)) {
     throw InputError(
         fmt::format("the line has {}, but the header has {}", plural(found, "cell"), expected));
   }

@@ -1,4 +1,4 @@
-#include "measure/memory.hpp"
+#include "measure/mapping.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -6,14 +6,14 @@
 #include <fstream>
 #include <set>
 
-#include "measure/host.hpp"
-#include "measure/payload.hpp"
+#include "mpibench/payload.hpp"
+#include "system/host.hpp"
 
 namespace mpibench::measure {
 namespace {
 
 TEST(Memory, ArraysArePageAlignedAndGuarded) {
-  Memory memory;
+  measure::Mapping memory;
   const Array first = memory.add(3), second = memory.add(4096);
   ASSERT_TRUE(memory.allocate(3));
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(second.data()) % 4096, 0);
@@ -28,7 +28,7 @@ TEST(Memory, ArraysArePageAlignedAndGuarded) {
 TEST(Memory, ColdBuffersTouchMoreThanTheCacheBeforeTheyComeRound) {
   constexpr int64_t cache = 1 << 20;
   for (const int64_t bytes : {8, 5000, 3 << 20}) {
-    Memory memory(cache);
+    measure::Mapping memory(cache);
     const Array array = memory.add(bytes);
     ASSERT_TRUE(memory.allocate(bytes));
     std::set<std::byte*> places;
@@ -39,7 +39,7 @@ TEST(Memory, ColdBuffersTouchMoreThanTheCacheBeforeTheyComeRound) {
 }
 
 TEST(Memory, ScratchStaysPutAndIdleFramesAreReported) {
-  Memory memory(1 << 20);
+  measure::Mapping memory(1 << 20);
   memory.add(1 << 16);
   const Array scratch = memory.add_scratch(100);
   ASSERT_TRUE(memory.allocate(8));
@@ -50,9 +50,9 @@ TEST(Memory, ScratchStaysPutAndIdleFramesAreReported) {
   EXPECT_FALSE(memory.stays_partly_warm(1 << 16));
 }
 
-TEST(Pattern, StaleShiftedForeignAndMissingDataAllFail) {
+TEST(Stream, StaleShiftedForeignAndMissingDataAllFail) {
   std::vector<std::byte> data(5003);
-  fill_pattern(data.data(), 5003, {1, 2, 5}, 9);
+  fill_stream(data.data(), 5003, {1, 2, 5}, 9);
   EXPECT_FALSE(first_mismatch(data.data(), 5003, {1, 2, 5}, 9));
   EXPECT_FALSE(first_mismatch(data.data() + 14, 11, {1, 2, 19}, 9));
   EXPECT_TRUE(first_mismatch(data.data(), 5003, {1, 2, 5}, 10));
@@ -70,17 +70,17 @@ TEST(AvailableMemory, IsTheLeastOfTheNodeAndEveryCgroupAbove) {
     std::ofstream(root / name) << text;
   };
   write("proc/meminfo", "MemTotal: 900 kB\nMemAvailable:   800 kB\n");
-  EXPECT_EQ(available_memory(root), 800 << 10);
+  EXPECT_EQ(system::available_memory(root), 800 << 10);
 
   write("proc/self/cgroup", "0::/job/step\n");
   write("sys/fs/cgroup/job/step/memory.max", "max\n");
   write("sys/fs/cgroup/job/memory.max", "50000\n");
   write("sys/fs/cgroup/job/memory.stat", "anon 10000\nfile 30000\n");
-  EXPECT_EQ(available_memory(root), 40000);
+  EXPECT_EQ(system::available_memory(root), 40000);
 
   write("proc/self/cgroup", "5:cpu:/other\n4:memory:/job\n");
   write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "7000\n");
-  EXPECT_EQ(available_memory(root), 7000);
+  EXPECT_EQ(system::available_memory(root), 7000);
   std::filesystem::remove_all(root);
 }
 

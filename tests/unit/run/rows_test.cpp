@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "run/benchmark_table.hpp"
-#include "run/record.hpp"
+#include "run/manifest.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::run {
@@ -17,7 +17,7 @@ using Samples = std::vector<double>;
 scenario::Series series_of(const std::string& experiment, const std::string& methods) {
   scenario::Files files;
   return make_plan({.experiment = experiment, .overrides = {"methods=" + methods}},
-                   {measure::Machine::even(2, 1)}, files)
+                   {system::Machine::even(2, 1)}, files)
       .series[0];
 }
 
@@ -29,7 +29,7 @@ Rows rows_from(const scenario::Series& series, const std::vector<Samples>& sampl
         {.status = each.empty() ? Status::invalid : Status::ok, .samples_us = each});
   }
   Rows rows = blank_rows({}, series, 1000);
-  fill_rows(rows, measurement, series, {.bytes = 1000, .streams = 2});
+  fill_rows(rows, {.payload_bytes = 1000, .streams = 2, .measurement = measurement}, series);
   return rows;
 }
 

@@ -18,7 +18,7 @@ using Texts = std::vector<std::string>;
 
 Plan plan_of(const std::string& text, const Texts& overrides = {}, const std::string& filter = "") {
   Files files{{{"a.toml", text}, {"list.txt", "\xef\xbb\xbf# offsets\r\n8, 2\r\n5\r\n"}}};
-  return make_plan({{"a.toml"}, "", overrides, filter}, {measure::Machine::even(4, 1)}, files);
+  return make_plan({{"a.toml"}, "", overrides, filter}, {system::Machine::even(4, 1)}, files);
 }
 
 /// Its keys start on line 3.
@@ -35,7 +35,7 @@ Texts params_of(const Plan& plan) {
 std::vector<int64_t> bytes_of(const Series& series) {
   std::vector<int64_t> all;
   all.reserve(series.points.size());
-  for (const Point& point : series.points) all.push_back(point.bytes);
+  for (const PlannedPoint& point : series.points) all.push_back(point.bytes);
   return all;
 }
 

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "mpibench/method.hpp"
+#include "mpibench/workload.hpp"
+
+namespace mpibench::detail {
+
+/// A method as the harness sees it.
+class Method {
+ public:
+  virtual ~Method() = default;
+
+  virtual void begin() = 0;
+  virtual void end() = 0;
+  virtual void run_once() = 0;
+  /// Advances the workload after each iteration.
+  virtual void run_batch(int64_t iterations) = 0;
+
+  virtual Payload& payload() = 0;
+  virtual std::optional<double> sent_bytes() = 0;
+  virtual std::string note() = 0;
+};
+
+/// Inlines a method's code into the loop, so that an iteration has no indirect call.
+template <class Data, class Code>
+class Inlined final : public Method {
+ public:
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-braces"  // a method may leave the workload to its base
+  Inlined(Data& data, const Traits<Code>& traits) : data_(data), traits_(traits), code_{data} {}
+#pragma GCC diagnostic pop
+
+  void begin() override {
+    data_.begin_sample(code_);
+    if (traits_.begin) traits_.begin(code_);
+  }
+  void end() override {
+    if (traits_.end) traits_.end(code_);
+    data_.end_sample();
+  }
+  void run_once() override { data_.iterate(code_); }
+  void run_batch(int64_t iterations) override {
+    for (int64_t i = 0; i < iterations; ++i) {
+      data_.iterate(code_);
+      data_.advance();
+    }
+  }
+
+  Payload& payload() override { return traits_.payload ? traits_.payload(code_) : data_.payload(); }
+  std::optional<double> sent_bytes() override {
+    return traits_.sent_bytes ? std::optional(traits_.sent_bytes(code_)) : std::nullopt;
+  }
+  std::string note() override { return traits_.note ? traits_.note(code_) : ""; }
+
+ private:
+  Data& data_;
+  const Traits<Code>& traits_;
+  Code code_;
+};
+
+/// Where a declaration stands.
+struct Origin {
+  const char* file;
+  int line;
+};
+
+struct MethodEntry {
+  std::string name;
+  std::string summary;
+  Role role;
+  bool has_setup;
+  Needs needs;
+  std::function<std::unique_ptr<Method>(Workload&)> set_up;
+  /// A hook that the struct has and its Traits leave out, which would never run.
+  const char* unnamed_hook;
+  /// Whether it came with its experiment's declaration.
+  bool original;
+  Origin origin;
+};
+
+template <class Code>
+const char* unnamed_hook(const Traits<Code>& traits) {
+  if (!traits.begin && requires(Code & code) { code.begin(); }) return "begin";
+  if (!traits.end && requires(Code & code) { code.end(); }) return "end";
+  if (!traits.payload && requires(Code & code) { code.payload(); }) return "payload";
+  if (!traits.sent_bytes && requires(Code & code) { code.sent_bytes(); }) return "sent_bytes";
+  if (!traits.note && requires(Code & code) { code.note(); }) return "note";
+  return nullptr;
+}
+
+}  // namespace mpibench::detail

@@ -1,0 +1,117 @@
+#pragma once
+
+#include <vector>
+
+#include "mpibench/mpi.hpp"
+#include "mpibench/unknown_size.hpp"
+#include "mpibench/workload.hpp"
+
+namespace mpibench {
+
+// The workloads of the built-in experiments that take further methods. docs/experiments/ has a page
+// for each.
+
+/// Methods send `out` and receive into `in`.
+struct Latency : RoundTrip {
+  static constexpr auto experiment = "latency";
+  explicit Latency(const Context& context);
+
+  Array out, in;
+  mpi::Bytes message;
+};
+
+/// An iteration is a window of messages; an operation is one of them. Methods have run_window(),
+/// which sends each of `out` and receives into each of `in`.
+struct Bandwidth : Paired {
+  static constexpr auto experiment = "bandwidth";
+  explicit Bandwidth(const Context& context);
+
+  /// One way, the clock runs until the receiver says that it has everything.
+  template <class Code>
+  void iterate(Code& method) {
+    method.run_window();
+    if (both_ways) return;
+    char done = 0;
+    if (leads) {
+      MPI_Recv(&done, 1, MPI_CHAR, peer, tag + 1, comm, MPI_STATUS_IGNORE);
+    } else {
+      MPI_Send(&done, 1, MPI_CHAR, peer, tag + 1, comm);
+    }
+  }
+
+  const int window;
+  const bool both_ways;
+  const int sends, receives;
+  mpi::Bytes message;
+  std::vector<Array> out, in;
+};
+
+/// One of several arrays that travel together.
+struct Field {
+  const Element* element;
+  int count;
+  Array out, in;
+
+  MPI_Datatype type() const { return element->type; }
+  int64_t bytes() const { return int64_t{count} * element->size; }
+};
+
+/// Methods send each field's `out`, and receive into each field's `in`.
+struct Fields : RoundTrip {
+  static constexpr auto experiment = "fields";
+  using RoundTrip::RoundTrip;
+
+  std::vector<Field> fields;
+};
+
+/// Methods send the bytes that one layout picks at `out`, and receive into another layout at `in`.
+struct Layouts : RoundTrip {
+  static constexpr auto experiment = "datatype";
+  using RoundTrip::RoundTrip;
+
+  enum class End { sender, receiver };
+  /// Committed; one of it is the message.
+  virtual mpi::Datatype datatype(End end) const = 0;
+  /// In the message's order.
+  virtual std::vector<Block> blocks(End end) const = 0;
+
+  /// Offsets count from their data().
+  Array out, in;
+  int64_t bytes = 0;
+};
+
+/// Methods deal `source` out from the root: each receiver in turn gets its next `sizes` bytes, in
+/// `chunk`. Receiver i is the i-th rank from the root on; the root is receiver 0.
+struct Scatter : Workload {
+  static constexpr auto experiment = "scatter";
+  using Workload::Workload;
+
+  int rank_of(int receiver) const { return (root + receiver) % ranks; }
+  int count_of(int receiver) const { return static_cast<int>(sizes[receiver] / unit.bytes); }
+
+  int root = 0, receivers = 0;
+  /// This rank's number as a receiver, if it is one.
+  int place = 0;
+  bool receives = false;
+  /// Only the root has them.
+  std::vector<int64_t> sizes;
+  /// What the counts count.
+  mpi::Unit unit = {};
+  int count = 0;
+  Array source, chunk;
+};
+
+/// Methods sum `source` over all ranks into `result`, and leave the source as it is.
+struct Allreduce : Workload {
+  static constexpr auto experiment = "allreduce";
+  explicit Allreduce(const Context& context);
+
+  int64_t bytes(int elements) const { return int64_t{elements} * element.size; }
+
+  const Element& element;
+  const MPI_Datatype type;
+  const int count;
+  Array source, result;
+};
+
+}  // namespace mpibench

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "mpibench/payload.hpp"
+
+namespace mpibench {
+
+enum class Role {
+  choice,
+  /// A choice that an application can make only by laying its data out anew.
+  new_layout,
+  /// A bound, not a choice. It never wins.
+  reference,
+};
+
+/// What a method can't run without. Where it is lacking, the method's rows are `skipped`.
+struct Needs {
+  /// An MPI call that not every library has. mpi::find_call gives its address.
+  const char* call = nullptr;
+  int thread_level = MPI_THREAD_SINGLE;
+  /// The spaces whose arrays it can handle.
+  std::vector<Space> spaces = {Space::host};
+};
+
+/// A method is a struct `Code` with the calls that its workload's iterate() makes. It is built as
+/// `Code{workload}` on every rank, and may throw Skip then. All else about it is declared here. The
+/// hooks are named, as in `.begin = &Code::post`, so that a misspelt one does not compile.
+template <class Code>
+struct Traits {
+  Role role = Role::choice;
+  /// Whether building it is work that an application would do once, to be timed as `setup_us`.
+  bool setup = false;
+  Needs needs = {};
+  /// Untimed, around each sample: for what must not stay pending between samples.
+  std::function<void(Code&)> begin = {}, end = {};
+  /// If it keeps its data somewhere else than the other methods do.
+  std::function<Payload&(Code&)> payload = {};
+  /// If it sends more or less than the payload.
+  std::function<double(Code&)> sent_bytes = {};
+  /// A remark for its row.
+  std::function<std::string(Code&)> note = {};
+};
+
+}  // namespace mpibench

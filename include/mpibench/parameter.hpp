@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpibench/value.hpp"
+
+namespace mpibench {
+
+/// A key of a benchmark.
+struct Parameter {
+  /// Checks a value, and returns it in its one canonical spelling.
+  using Check = std::function<Value(const Value&)>;
+  enum class Column {
+    params,  // in `params`, unless at its default
+    own,     // has a column of its own
+    none,    // doesn't change what a time means, and can't be swept
+  };
+
+  std::string name;
+  /// The default, as `--set` would take it. It never changes. Empty if there is none.
+  std::string fallback;
+  std::string help;
+  Check canonical;
+  /// A list is one value; a list of lists is a sweep.
+  bool is_list = false;
+  Column column = Column::params;
+};
+
+constexpr std::int64_t max_ranks = 10'000'000;
+
+// Checks to build parameters from.
+Parameter::Check integer(std::int64_t min, std::int64_t max = 1'000'000'000);
+Parameter::Check integer_or_all(std::int64_t min);
+Parameter::Check size();
+Parameter::Check one_of(std::vector<std::string> names);
+Parameter::Check element();
+/// At least one item.
+Parameter::Check list_of(Parameter::Check item);
+
+/// A parameter whose default is the first of its names.
+Parameter choice(std::string name, std::vector<std::string> names, const std::string& help);
+Parameter seed_parameter(const std::string& of_what);
+
+/// Which ranks a point wants. Rank 0 is always the first of them.
+struct TeamRequest {
+  enum class Kind {
+    group,        // `count` ranks
+    pairs,        // `count` leaders, then as many peers
+    fan_in,       // one rank, then `count` peers
+    bisection,    // the first half of the ends, then the second
+    round_robin,  // every two ends in turn, with several pairs side by side
+  };
+  enum class Placement { automatic, same_node, cross_node };
+
+  Kind kind = Kind::group;
+  /// Absent for as many as there are.
+  std::optional<int> count = {};
+  Placement placement = Placement::automatic;
+  std::optional<int> ranks_per_node = {};
+  /// The fewest ranks that a group's parameters make sense on.
+  int min_ranks = 1;
+  /// A round robin with more heats than this is sampled.
+  std::optional<int> most_heats = {};
+
+  bool operator==(const TeamRequest&) const = default;
+};
+
+// Which ranks take part: the keys, and the team that they ask for.
+Parameter placement_parameter();
+Parameter ranks_parameter();
+Parameter ranks_per_node_parameter();
+/// One pair, unless the experiment has the key `pairs`.
+TeamRequest pair_team(const Value& parameters);
+/// All ranks, unless the experiment has the keys above.
+TeamRequest group_team(const Value& parameters);
+
+}  // namespace mpibench

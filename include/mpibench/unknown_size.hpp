@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "mpibench/detail/thread_pool.hpp"
+#include "mpibench/workload.hpp"
+
+namespace mpibench {
+
+/// Each sender sends rank 0 a message for each of its threads, and gets as many back. Methods
+/// have `void send(const Outgoing&)` and `Arrival receive(std::byte* buffer)`.
+struct UnknownSize : Workload, Payload {
+  static constexpr auto experiment = "unknown_size";
+
+  /// What a sending method is given.
+  struct Outgoing {
+    std::byte* data;
+    int size;
+    int to;
+    /// Unique among the messages under way to that rank, for a method that sends a second part.
+    int body_tag;
+  };
+  /// What a receiving method learns.
+  struct Arrival {
+    int size;
+    int source;
+  };
+
+  explicit UnknownSize(const Context& context);
+
+  Payload& payload() override { return *this; }
+  void write(Pass pass) override;
+  void clear(Pass pass) override;
+  Fault check(Pass pass) override;
+
+  /// For senders and the reference alone.
+  int true_size() const { return sizes_[step]; }
+
+  template <class Code>
+  void iterate(Code& method) {
+    if (rank != 0) send_all(method);
+    pool_.release();
+    receive_share(method, 0);
+    pool_.wait();
+    if (rank == 0) send_all(method);
+  }
+  template <class Code>
+  void begin_sample(Code& method) {
+    pool_.start(threads, [this, &method](int thread) { receive_share(method, thread); });
+  }
+  void end_sample() { pool_.stop(); }
+
+  const int threads;
+  /// The most that a receiver must expect. Every buffer has room for a length after that.
+  const int max_size;
+  const int inline_size;
+  /// The rank to receive from, or MPI_ANY_SOURCE.
+  const int source;
+
+ private:
+  struct alignas(64) Slot {
+    Array buffer;
+    Arrival arrival;
+  };
+
+  int first_peer() const { return rank == 0 ? 1 : 0; }
+
+  template <class Code>
+  void send_all(Code& method) {
+    for (int peer = first_peer(); peer < first_peer() + peers_; ++peer) {
+      for (int i = 1; i <= threads; ++i) method.send({out_.data(), true_size(), peer, tag + i});
+    }
+  }
+  template <class Code>
+  void receive_share(Code& method, int thread) {
+    for (int i = thread * peers_; i < (thread + 1) * peers_; ++i) {
+      slots_[i].arrival = method.receive(slots_[i].buffer.data());
+    }
+  }
+
+  const int peers_;
+  std::vector<int> sizes_;
+  Array out_;
+  std::vector<Slot> slots_;
+  detail::ThreadPool pool_;
+};
+
+}  // namespace mpibench

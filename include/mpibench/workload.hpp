@@ -1,0 +1,142 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <map>
+#include <optional>
+
+#include "mpibench/memory.hpp"
+#include "mpibench/payload.hpp"
+#include "mpibench/value.hpp"
+
+namespace mpibench {
+
+/// The tag of the built-in methods' messages.
+constexpr int tag = 0;
+
+/// Numbers by name.
+using Figures = std::map<std::string, double>;
+
+/// What a workload is built from.
+struct Context {
+  const Value& parameters;
+  /// The size asked for. Absent where the parameters fix it.
+  std::optional<int64_t> size;
+  int rank;
+  int ranks;
+  MPI_Comm comm;
+  Memory& memory;
+};
+
+/// How the harness times a workload, and turns the time into rates.
+struct Profile {
+  /// The point's payload, after rounding to whole elements.
+  int64_t bytes = 0;
+  /// The mean payload of an operation, where that is not `bytes`.
+  std::optional<double> mean_bytes;
+  /// Operations in one iteration: 2 in a round trip.
+  int operations = 1;
+  /// Messages under way side by side, such as pairs times directions.
+  int streams = 1;
+  /// The length of the sequence that the iterations step through. A sample is whole sequences.
+  int sequence = 1;
+  int threads = 1;
+  /// A rank that may need more memory than rank 0.
+  int root = 0;
+  /// Whether this rank's time counts. The slowest of those that do gives the sample.
+  bool keeps_time = true;
+
+  int64_t typical_bytes() const { return mean_bytes ? static_cast<int64_t>(*mean_bytes) : bytes; }
+};
+
+/// The data of one point on one rank, shared by all its methods. The constructor checks the
+/// parameters and declares arrays. It also runs while planning, so it makes no MPI call, and
+/// leaves anything slow or large to prepare().
+class Workload {
+ public:
+  explicit Workload(const Context& context)
+      : rank(context.rank), ranks(context.ranks), comm(context.comm), memory(context.memory) {}
+  Workload(const Workload&) = delete;
+  Workload& operator=(const Workload&) = delete;
+  virtual ~Workload() = default;
+
+  /// Runs once on every rank, when the arrays exist.
+  virtual void prepare() {}
+  /// What the methods move, unless they have a payload() of their own.
+  virtual Payload& payload() { return parcels; }
+
+  /// What to report besides the time, given the median time of an operation. It goes into the
+  /// `figures` column. Only the first rank is asked.
+  virtual Figures figures(double /*microseconds*/) const { return {}; }
+
+  /// One iteration: run(), or else start() and then finish(). A derived class may hide this with
+  /// its own, to do something in between or to ask methods for other calls.
+  template <class Code>
+  void iterate(Code& method) {
+    if constexpr (requires { method.run(); }) {
+      method.run();
+    } else {
+      static_assert(
+          requires { method.start(), method.finish(); },
+          "a method of this experiment needs run(), or start() and finish()");
+      method.start();
+      method.finish();
+    }
+  }
+  /// For the methods that hand MPI a buffer once and for all.
+  void require_fixed_buffers() const {
+    if (memory.rotates()) throw Skip("is bound to one buffer, so buffers can't be cold");
+  }
+
+  // The harness calls these: around each sample, untimed, and after each iteration.
+  template <class Code>
+  void begin_sample(Code& /*method*/) {}
+  void end_sample() {}
+  void advance() {
+    memory.rotate();
+    if (++step == profile.sequence) step = 0;
+  }
+
+  const int rank;
+  const int ranks;
+  const MPI_Comm comm;
+  Memory& memory;
+  Profile profile;
+  Parcels parcels;
+  /// The place in the sequence.
+  int step = 0;
+};
+
+/// A workload on pairs: each rank of the first half leads, and has its peer in the second half.
+class Paired : public Workload {
+ public:
+  explicit Paired(const Context& context)
+      : Workload(context), leads(rank < ranks / 2), peer((rank + ranks / 2) % ranks) {
+    profile.keeps_time = leads;
+  }
+
+  const bool leads;
+  const int peer;
+};
+
+/// A message and its reply. Methods have send() and receive().
+class RoundTrip : public Paired {
+ public:
+  explicit RoundTrip(const Context& context) : Paired(context) { profile.operations = 2; }
+
+  template <class Code>
+  void iterate(Code& method) {
+    static_assert(
+        requires { method.send(), method.receive(); },
+        "a method of this experiment needs send() and receive()");
+    if (leads) {
+      method.send();
+      method.receive();
+    } else {
+      method.receive();
+      method.send();
+    }
+  }
+};
+
+}  // namespace mpibench

@@ -1,0 +1,137 @@
+#include "cli/command.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdio>
+#include <map>
+#include <thread>
+
+#include "mpi/session.hpp"
+#include "mpibench/value.hpp"
+#include "run/build_info.hpp"
+#include "scenario/experiment.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+std::map<std::string, const Command*>& commands() {
+  static std::map<std::string, const Command*> by_name;
+  return by_name;
+}
+
+}  // namespace
+
+void Flags::flag(Text name, bool& value, Text help) { app_.add_flag(name, value, help); }
+
+void Flags::option(Text name, Text placeholder, std::string& value, Text help, Presence presence) {
+  app_.add_option(name, value, help)->type_name(placeholder)->required(presence == required);
+}
+
+void Flags::option(Text name, Text placeholder, std::vector<std::string>& values, Text help,
+                   Presence presence) {
+  CLI::Option* added = app_.add_option_function<std::string>(
+      name, [](Text) {}, help);
+  added->each([&values](Text value) { values.push_back(value); })->take_all();
+  if (!name.starts_with('-')) added->expected(1, -1)->allow_extra_args();
+  added->type_name(placeholder)->required(presence == required);
+}
+
+void Flags::option(Text name, Text placeholder, std::int64_t& value, std::int64_t min, Text help) {
+  parsed(
+      name, placeholder, [&value, min](Text text) { value = Value(text).integer(min); }, help);
+}
+
+void Flags::parsed(Text name, Text placeholder, const std::function<void(Text)>& read, Text help) {
+  const auto read_with_place = [=](Text text) {
+    try {
+      read(text);
+    } catch (const InputError& error) {
+      throw InputError(name + ": " + error.what());
+    }
+  };
+  app_.add_option_function<std::string>(name, read_with_place, help)->type_name(placeholder);
+}
+
+void Flags::choice(Text name, std::string& value, const std::vector<std::string>& choices,
+                   Text help) {
+  parsed(
+      name, join(choices, "|"),
+      [&value, choices](Text text) { value = Value(text).choice(choices); },
+      value.empty() ? help : help + " (default: " + value + ")");
+}
+
+void Flags::rest(std::vector<std::string>& arguments) {
+  app_.allow_extras();
+  app_.final_callback([&arguments, app = &app_] { arguments = app->remaining(); });
+}
+
+Command::Command(const char* command_name, const char* one_line, const char* example_lines,
+                 Action (*declare_flags)(Flags&))
+    : name(command_name), summary(one_line), examples(example_lines), declare(declare_flags) {
+  commands()[name] = this;
+}
+
+std::vector<Description> describe_commands() {
+  std::vector<Description> all;
+  for (const auto& [name, command] : commands()) {
+    CLI::App parser;
+    Flags flags(parser);
+    const Command::Action owner_of_values = command->declare(flags);
+    Description& description = all.emplace_back(Description{command});
+    for (const CLI::Option* option : parser.get_options()) {
+      description.flags.push_back({split(option->get_name(false, true), ','),
+                                   option->get_type_name(), option->get_description()});
+    }
+  }
+  return all;
+}
+
+ExitCode dispatch(int argc, char** argv) {
+  scenario::all_experiments();  // a wrong declaration stops every command
+  CLI::App app("", "mpibench");
+  app.set_version_flag("--version",
+                       fmt::format("mpibench {} (commit {}), {}", run::build_info.version,
+                                   run::build_info.commit, mpi::library_name()));
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, Command::Action> actions;
+  for (const auto& [name, command] : commands()) {
+    CLI::App* parser = name.empty() ? &app : app.add_subcommand(name);
+    parser->description(command->summary)->footer(std::string("Examples:\n") + command->examples);
+    Flags flags(*parser);
+    actions[parser] = command->declare(flags);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    if (speaks()) app.exit(done);
+    return ExitCode::ok;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + "; see --help");
+  }
+  return actions.at(app.get_subcommands().empty() ? &app : app.get_subcommands().front())();
+}
+
+bool speaks() { return mpi::rank_from_launcher().value_or(0) == 0; }
+
+void let_rank_zero_finish() {
+  if (!speaks()) std::this_thread::sleep_for(std::chrono::seconds(1));
+}
+
+void warn(const std::string& message) { fmt::print(stderr, "mpibench: warning: {}\n", message); }
+
+void emit(const std::string& text, const std::string& path) {
+  if (!path.empty()) {
+    OutputFile file(path, OutputFile::Mode::overwrite);
+    file.write(text);
+    file.close();
+  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+             std::fflush(stdout) != 0) {
+    throw RunError("standard output cannot be written");
+  }
+}
+
+}  // namespace mpibench::cli

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <memory>
+
+#include "analysis/export/gbench.hpp"
+#include "cli/command.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+struct Options {
+  std::vector<std::string> results;
+  std::string format = "gbench";
+  std::string output;
+};
+
+ExitCode export_results(const Options& options) {
+  const analysis::Timings timings = analysis::read_timings(options.results, warn);
+  const auto untimed = std::ranges::count_if(
+      timings.points(), [](const analysis::PointTimings& point) { return point.timings.empty(); });
+  if (untimed == std::ssize(timings.points())) {
+    throw InputError(join(options.results, ", ") + ": no row has the status ok");
+  }
+  if (untimed > 0) warn("left out " + plural(untimed, "point") + " with no time in any launch");
+  emit(analysis::as_gbench(timings), options.output);
+  return ExitCode::ok;
+}
+
+Command::Action declare(Flags& flags) {
+  auto options = std::make_shared<Options>();
+  flags.option("results", "PATH", options->results, "Result files, or folders of them",
+               Flags::required);
+  flags.choice("--format", options->format, {"gbench"}, "Google Benchmark's JSON");
+  flags.option("--output", "FILE", options->output, "Write there, not to standard output");
+  return [options] { return export_results(*options); };
+}
+
+const Command command("export", "Write results in another tool's format",
+                      "  mpibench export --format gbench results/main --output main.json", declare);
+
+}  // namespace
+}  // namespace mpibench::cli

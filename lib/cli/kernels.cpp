@@ -1,0 +1,46 @@
+#include "layout/pack/kernels.hpp"
+
+#include <memory>
+
+#include "cli/command.hpp"
+#include "microbench/run.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+struct Arguments {
+  scenario::Request request;
+  std::string instruction_set = layout::instruction_set();
+  std::vector<std::string> benchmark_flags;
+};
+
+Command::Action declare(Flags& flags) {
+  const auto given = std::make_shared<Arguments>();
+  flags.option("--scenario", "FILE|NAME", given->request.scenarios,
+               "Where the layouts come from; may be repeated (default: applications)");
+  flags.option("--set", "KEY=VALUE", given->request.overrides,
+               "Override a key in every benchmark that has it");
+  flags.option("--experiment", "NAME", given->request.experiment,
+               "`datatype`, to give a layout by --set without a file");
+  flags.choice("--instruction-set", given->instruction_set, layout::instruction_sets(),
+               "For the tuned kernels");
+  flags.rest(given->benchmark_flags);
+  return [given] {
+    scenario::Request& request = given->request;
+    if (request.scenarios.empty() && request.experiment.empty())
+      request.scenarios = {"applications"};
+    for (std::string& name : request.scenarios) name = scenario::locate_scenario(name);
+    layout::use_instruction_set(given->instruction_set);
+    return microbench::run_kernels(request, given->benchmark_flags);
+  };
+}
+
+const Command command(
+    "kernels", "Time packing and unpacking locally; takes Google Benchmark's --benchmark_* flags",
+    "  mpibench kernels --benchmark_filter=milc\n"
+    "  mpibench kernels --scenario a.toml --benchmark_out=kernels.json\n"
+    "  mpibench kernels --experiment datatype --set layout.stride=4,16 --set sizes=64KiB",
+    declare);
+
+}  // namespace
+}  // namespace mpibench::cli

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include <memory>
+
+#include "cli/command.hpp"
+#include "scenario/experiment.hpp"
+#include "scenario/files.hpp"
+#include "scenario/measure_keys.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+using scenario::Experiment;
+
+std::string entry(const std::string& name, const std::string& text, int width = 18) {
+  return wrap(fmt::format("  {:<{}} {}", name, width, text), width + 3) + '\n';
+}
+
+std::string describe_keys(const std::vector<Parameter>& parameters) {
+  std::string text;
+  for (const Parameter& key : parameters) {
+    text += entry(key.name, key.help + (key.fallback.empty() ? "" : " [" + key.fallback + "]"));
+  }
+  return text;
+}
+
+std::string describe(const Experiment& experiment) {
+  std::string text =
+      fmt::format("{}: {}\n\nMethods, the baseline first\n", experiment.name, experiment.question);
+  for (const scenario::MethodEntry& method : experiment.methods) {
+    const char* prefix = method.role == Role::reference ? "(reference) " : "";
+    text += entry(method.name, prefix + method.summary, 24);
+  }
+  return text + "\nParameters [default]\n" + describe_keys(experiment.parameters) +
+         entry("sizes", "payload bytes [" + experiment.sizes + "]");
+}
+
+std::string overview() {
+  std::string text = "Experiments (`mpibench list NAME` gives methods and parameters)\n";
+  for (const Experiment* experiment : scenario::all_experiments()) {
+    std::vector<std::string> methods;
+    for (const scenario::MethodEntry& method : experiment->methods) methods.push_back(method.name);
+    text += entry(experiment->name, experiment->question) + entry("", join(methods, ", "));
+  }
+  text += "\nKeys for [measure] or any benchmark [default]\n";
+  text += describe_keys(scenario::measure_keys()) + "\nShipped scenarios\n";
+  for (const auto& shipped : scenario::shipped_scenarios())
+    text += entry(shipped.name, shipped.summary);
+  return text;
+}
+
+Command::Action declare(Flags& flags) {
+  const auto name = std::make_shared<std::string>();
+  flags.option("experiment", "NAME", *name, "The experiment to describe");
+  return [name] {
+    const std::string text = name->empty()
+                                 ? overview()
+                                 : describe(scenario::find_experiment(Value(*name, "experiment")));
+    if (speaks()) emit(text);
+    return ExitCode::ok;
+  };
+}
+
+const Command command("list", "Show the experiments, their methods and keys, and the scenarios",
+                      "  mpibench list\n  mpibench list scatter", declare);
+
+}  // namespace
+}  // namespace mpibench::cli

@@ -1,0 +1,106 @@
+#include <memory>
+
+#include "cli/command.hpp"
+#include "mpi/session.hpp"
+#include "run/director.hpp"
+#include "run/dry_run.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+struct Arguments : run::Options {
+  std::vector<std::string> tag_texts;
+  bool dry_run = false;
+  std::int64_t ranks = 0;
+  std::int64_t nodes = 0;
+};
+
+results::Pairs parse_tags(const std::vector<std::string>& texts) {
+  results::Pairs tags;
+  for (const std::string& text : texts) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || text.find(';') != std::string::npos) {
+      throw InputError("--tag: expected KEY=VALUE with no ';', not '" + printable(text) + "'");
+    }
+    tags[text.substr(0, equals)] = text.substr(equals + 1);
+  }
+  return tags;
+}
+
+system::Machine imagined_machine(const Arguments& given) {
+  const std::int64_t ranks = given.ranks > 0 ? given.ranks : mpi::size_from_launcher().value_or(2);
+  if (ranks > max_ranks) throw InputError("--ranks: must be at most " + std::to_string(max_ranks));
+  if (given.nodes > ranks) throw InputError("--nodes: there are more nodes than --ranks");
+  return system::Machine::even(static_cast<int>(ranks), std::max(1, static_cast<int>(given.nodes)));
+}
+
+ExitCode start(Arguments& given) {
+  if (given.request.scenarios.empty() && given.request.experiment.empty()) {
+    throw InputError("nothing to do; try `mpirun -np 2 mpibench --scenario quick`, or --help");
+  }
+  if (given.force && given.resume) throw InputError("--force and --resume exclude each other");
+  given.tags = parse_tags(given.tag_texts);
+  if (given.dry_run) {
+    if (speaks()) emit(run::dry_run(given, imagined_machine(given)));
+    return ExitCode::ok;
+  }
+  if (given.ranks > 0 || given.nodes > 0) {
+    throw InputError("--ranks and --nodes go with --dry-run; a run takes them from its launcher");
+  }
+  return run::run_launch(given);
+}
+
+Command::Action declare(Flags& flags) {
+  const auto given = std::make_shared<Arguments>();
+  Arguments& a = *given;
+  const auto read_seed = [&a](Flags::Text text) { a.seed = Value(text).integer(); };
+  const auto read_memory = [&a](Flags::Text text) { a.max_memory = parse_size(text); };
+  const auto read_timeout = [&a](Flags::Text text) {
+    const bool bare = text.find_first_not_of("0123456789.") == std::string::npos;
+    a.timeout = parse_duration(bare ? text + 's' : text);
+    if (a.timeout <= 0) throw InputError("must be above 0");
+  };
+  flags.option("--scenario", "FILE|NAME", a.request.scenarios,
+               "A scenario file, or a shipped one's name; may be repeated");
+  flags.option("--experiment", "NAME", a.request.experiment,
+               "Run one experiment without a file; --set gives its keys");
+  flags.option("--set", "KEY=VALUE", a.request.overrides,
+               "Override a key in every benchmark that has it");
+  flags.option("--filter", "REGEX", a.request.filter, "Run only the matching benchmark/method");
+  flags.option("-o,--output", "FILE|FOLDER", a.output,
+               "The CSV, or its folder (default: results/)");
+  flags.option("--samples", "FILE", a.samples, "Also write every sample, as CSV");
+  flags.option("--system", "NAME", a.system,
+               "The system's name in the results (default: host name)");
+  flags.option("--tag", "KEY=VALUE", a.tag_texts, "Record a commit, a driver version or the like");
+  flags.parsed("--seed", "N", read_seed, "Seeds the order of the rounds (default: random)");
+  flags.choice("--thread-level", a.thread_level, {"single", "funneled", "serialized", "multiple"},
+               "What MPI is started with");
+  flags.parsed("--timeout", "TIME", read_timeout,
+               "End the job if a point overruns by this (default: 300s)");
+  flags.parsed("--max-memory", "SIZE", read_memory,
+               "Skip points that need more on a node (default: 80% of what is free)");
+  flags.option("--expect-ranks", "N", a.expect_ranks, 1, "Refuse a launch with another rank count");
+  flags.option("--expect-nodes", "N", a.expect_nodes, 1, "Refuse a launch with another node count");
+  flags.flag("--resume", a.resume, "Measure only what --output still lacks");
+  flags.flag("--force", a.force, "Overwrite existing files");
+  flags.flag("-q,--quiet", a.quiet, "No progress, tables or advice");
+  flags.flag("--dry-run", a.dry_run, "Check the scenarios, and show points, memory and time");
+  flags.option("--ranks", "N", a.ranks, 1, "The ranks that --dry-run assumes (default: 2)");
+  flags.option("--nodes", "N", a.nodes, 1, "The nodes that --dry-run assumes (default: 1)");
+  return [given] { return start(*given); };
+}
+
+const Command command(
+    "", "Finds the fastest way to write an MPI communication, and from which size on",
+    "  mpirun -np 2 mpibench --scenario quick\n"
+    "  mpirun -np 8 mpibench --scenario a.toml --output a.csv --system cluster-a\n"
+    "  mpirun -np 2 mpibench --experiment fields --set types=i32,f64 --set sizes=4KiB\n"
+    "  mpibench --scenario a.toml --dry-run --ranks 4096\n"
+    "  mpibench list fields",
+    declare);
+
+}  // namespace
+}  // namespace mpibench::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "layout/walk.hpp"
+#include "mpibench/payload.hpp"
+
+namespace mpibench::experiments {
+
+/// The memory that a layout's bytes lie in.
+class Placed {
+ public:
+  Placed(Memory& memory, layout::Bounds touched);
+
+  /// The address that MPI is given. It starts a page, and may lie outside the array.
+  std::byte* data() const { return array_.data() - first_; }
+  Array origin() const { return array_.slice(-first_, array_.size() + first_); }
+  Array array() const { return array_; }
+  /// The offset from data() at which the array starts.
+  int64_t first() const { return first_; }
+
+ private:
+  int64_t first_;
+  Array array_;
+};
+
+/// The payload of a message that is gathered from one layout and scattered into another. Every gap
+/// has to keep its bytes.
+class LayoutPayload : public Payload {
+ public:
+  struct End {
+    Placed place;
+    /// Visits the message's blocks in order.
+    std::function<void(const layout::BlockVisitor&)> walk;
+  };
+
+  LayoutPayload(int rank, int peer, End source, End destination)
+      : rank_(rank),
+        peer_(peer),
+        source_(std::move(source)),
+        destination_(std::move(destination)) {}
+
+  void write(Pass pass) override;
+  void clear(Pass pass) override;
+  Fault check(Pass pass) override;
+
+ private:
+  Stream gaps() const { return {rank_, 1}; }
+
+  int rank_;
+  int peer_;
+  End source_;
+  End destination_;
+  std::vector<std::byte> expected_;  // the peer's message, from clear() to check()
+};
+
+}  // namespace mpibench::experiments

@@ -1,0 +1,104 @@
+#include "measure/mapping.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+#include "support/checked.hpp"
+
+namespace mpibench::measure {
+namespace {
+
+constexpr int64_t line_bytes = 64;
+constexpr int64_t guard_bytes = 64;
+
+int64_t page_bytes() { return ::sysconf(_SC_PAGESIZE); }
+
+/// Differs between arrays, so that a copy that runs over both ends still shows.
+std::byte guard_value(size_t array) { return static_cast<std::byte>(0x81 + array % 0x7d); }
+
+}  // namespace
+
+Mapping::~Mapping() {
+  if (scratch_ != nullptr) ::munmap(scratch_, end_ - scratch_);
+}
+
+Array Mapping::add(int64_t bytes) {
+  // Small cold arrays lie close together: a page for each would leave most of the cache untouched.
+  const int64_t alignment = rotates() && bytes < page_bytes() ? line_bytes : page_bytes();
+  return place(bytes, alignment, &frame_, used_);
+}
+
+Array Mapping::add_scratch(int64_t bytes) {
+  return place(bytes, page_bytes(), &scratch_, scratch_used_);
+}
+
+Array Mapping::place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used) {
+  const int64_t offset = round_up(checked_add(used, guard_bytes), alignment);
+  used = checked_add(checked_add(offset, bytes), guard_bytes);
+  return arrays_.emplace_back(base, offset, bytes);
+}
+
+int64_t Mapping::scratch_bytes() const { return round_up(scratch_used_, page_bytes()); }
+
+void Mapping::expect(int64_t bytes) { expected_ = checked_add(expected_, bytes); }
+
+int64_t Mapping::frame_bytes() const {
+  return round_up(used_ + 1, used_ < page_bytes() ? line_bytes : page_bytes());
+}
+
+int64_t Mapping::frame_count(int64_t payload) const {
+  if (!rotates()) return 1;
+  const int64_t enough = 2 * cache_bytes_ / std::max(payload, line_bytes) + 1;
+  return std::max<int64_t>(2, std::min(enough, 8 * cache_bytes_ / frame_bytes()));
+}
+
+int64_t Mapping::bytes_needed(int64_t payload) const {
+  return checked_add(checked_multiply(frame_bytes(), frame_count(payload)),
+                     checked_add(scratch_bytes(), expected_));
+}
+
+bool Mapping::stays_partly_warm(int64_t payload) const {
+  // An operation touches its payload twice, at the source and at the destination.
+  return rotates() && payload > 0 &&
+         frame_count(payload) * 2 * round_up(payload, line_bytes) < cache_bytes_;
+}
+
+bool Mapping::allocate(int64_t payload) {
+  const int64_t frames = frame_count(payload);
+  const int64_t bytes = scratch_bytes() + frames * frame_bytes();
+  void* mapped = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) return false;
+  std::memset(mapped, 1, bytes);
+  scratch_ = static_cast<std::byte*>(mapped);
+  begin_ = frame_ = scratch_ + scratch_bytes();
+  end_ = scratch_ + bytes;
+  // Long steps that visit every frame, and that a prefetcher does not follow.
+  int64_t step = frames * 5 / 8;
+  while (std::gcd(step, frames) != 1) ++step;
+  stride_ = step * frame_bytes();
+  return true;
+}
+
+void Mapping::set_guards() {
+  for (size_t i = 0; i < arrays_.size(); ++i) {
+    std::fill_n(arrays_[i].data() - guard_bytes, guard_bytes, guard_value(i));
+    std::fill_n(arrays_[i].data() + arrays_[i].size(), guard_bytes, guard_value(i));
+  }
+}
+
+std::optional<std::string> Mapping::check_guards() const {
+  for (size_t i = 0; i < arrays_.size(); ++i) {
+    const auto intact = [&](const std::byte* guard) {
+      return std::count(guard, guard + guard_bytes, guard_value(i)) == guard_bytes;
+    };
+    if (!intact(arrays_[i].data() - guard_bytes)) return "bytes before a buffer were written";
+    if (!intact(arrays_[i].data() + arrays_[i].size())) return "bytes after a buffer were written";
+  }
+  return std::nullopt;
+}
+
+}  // namespace mpibench::measure

@@ -1,0 +1,18 @@
+#include "results/warnings.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace mpibench::results {
+
+bool has_warning(const Row& row, const Warning& warning) {
+  return std::ranges::count(split(row.warnings, ';'), warning.code) > 0;
+}
+
+void add_warning(Row& row, const Warning& warning) {
+  if (has_warning(row, warning)) return;
+  row.warnings.append(row.warnings.empty() ? "" : ";").append(warning.code);
+}
+
+}  // namespace mpibench::results

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string_view>
+
+#include "results/row.hpp"
+
+namespace mpibench::results {
+
+/// A reason why numbers mean little. Its code goes into the `warnings` column.
+struct Warning {
+  std::string_view code;
+  std::string_view cause;
+  std::string_view remedy;
+};
+
+namespace warnings {
+
+inline constexpr Warning oversubscribed{
+    "oversubscribed", "there are more ranks or threads than cores, so the times show the scheduler",
+    "use fewer, or "
+    "give each rank more cores"};
+inline constexpr Warning unbound{"unbound", "ranks may move between cores",
+                                 "bind them, as with `mpirun --bind-to core`"};
+inline constexpr Warning debug_build{"debug_build", "this build is unoptimised or instrumented",
+                                     "use -DCMAKE_BUILD_TYPE=Release"};
+inline constexpr Warning not_converged{
+    "not_converged", "time ran out before the precision was reached", "raise `max_time`"};
+inline constexpr Warning late_starts{"late_starts", "ranks kept missing the shared start",
+                                     "use a quieter machine or `sync = barrier`"};
+
+inline constexpr Warning partly_warm{
+    "partly_warm", "the payload is too small a part of its buffers to leave the cache",
+    "use tighter buffers"};
+
+inline constexpr auto all = {oversubscribed, unbound,     debug_build,
+                             not_converged,  late_starts, partly_warm};
+
+}  // namespace warnings
+
+/// Whether a warning only widens the intervals, which show it anyway.
+inline bool is_mild(std::string_view code) { return code == warnings::not_converged.code; }
+
+bool has_warning(const Row& row, const Warning& warning);
+void add_warning(Row& row, const Warning& warning);
+
+}  // namespace mpibench::results

@@ -1,0 +1,144 @@
+#include "run/manifest.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "mpi/session.hpp"
+#include "run/build_info.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "system/clock.hpp"
+#include "system/host.hpp"
+#include "system/processors.hpp"
+
+namespace mpibench::run {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) {
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json to_json(const Value& value) {
+  if (value.is_table()) {
+    Json object = Json::object();
+    for (const Value& member : value.members()) object[member.key()] = to_json(member);
+    return object;
+  }
+  if (value.is_list()) {
+    Json array = Json::array();
+    for (const Value& item : value.items()) array.push_back(to_json(item));
+    return array;
+  }
+  if (value.is_text()) return value.text();
+  return Json::parse(value.compact());
+}
+
+Json resolved_scenario(const scenario::Plan& plan) {
+  Json all = Json::array();
+  for (const scenario::Series& series : plan.series) {
+    Json& entry = all.emplace_back(Json{{"scenario", series.scenario},
+                                        {"scenario_hash", series.scenario_hash},
+                                        {"benchmark", series.benchmark},
+                                        {"experiment", series.experiment->name},
+                                        {"ranks", series.ranks},
+                                        {"parameters", to_json(series.parameters)}});
+    for (const auto& method : series.methods) entry["methods"].push_back(method.name);
+    for (const scenario::PlannedPoint& point : series.points) entry["bytes"].push_back(point.bytes);
+  }
+  return all;
+}
+
+Json tuning_variables() {
+  results::Pairs variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    const std::string name = text.substr(0, text.find('='));
+    if (name != text && is_tuning_variable(name)) variables[name] = text.substr(name.size() + 1);
+  }
+  return variables;
+}
+
+std::vector<std::string> command_line() {
+  auto words = split(read_file("/proc/self/cmdline", 64 << 20), '\0');
+  if (!words.empty()) words.pop_back();
+  return words;
+}
+
+}  // namespace
+
+std::string make_manifest(const Launch& launch) {
+  const auto hosts = launch.world.gather(system::host_name());
+  const auto cpus = launch.world.gather(system::processors().allowed_cpus);
+  if (launch.world.rank() != 0) return {};
+  Json ranks = Json::array();
+  for (size_t rank = 0; rank < hosts.size(); ++rank) {
+    ranks.push_back({{"rank", rank}, {"host", hosts[rank]}, {"cpus", cpus[rank]}});
+  }
+  const results::Row& columns = launch.columns;
+  return dump({
+      {"schema", columns.schema},
+      {"run_id", columns.run_id},
+      {"timestamp", columns.timestamp},
+      {"version", build_info.version},
+      {"commit", build_info.commit},
+      {"compiler", build_info.compiler},
+      {"compiler_flags", build_info.flags},
+      {"command_line", command_line()},
+      {"seed", launch.seed},
+      {"tags", launch.options.tags},
+      {"system", columns.system},
+      {"mpi_library", columns.mpi_library},
+      {"mpi_description", mpi::library_description()},
+      {"thread_level", columns.thread_level},
+      {"tuning_variables", tuning_variables()},
+      {"cpu", system::cpu_model()},
+      {"kernel", system::kernel_version()},
+      {"timer",
+       {{"clock", "CLOCK_MONOTONIC"},
+        {"source", system::clock_source()},
+        {"cost_ns", std::round(system::clock_cost() * 1e9)}}},
+      {"warnings", split(columns.warnings, ';')},
+      {"nodes", launch.topology.machine.nodes},
+      {"ranks", ranks},
+      {"scenario", resolved_scenario(launch.plan)},
+  });
+}
+
+bool is_manifest(const std::string& text) {
+  const Json json = Json::parse(text, nullptr, false);
+  return json.contains("run_id") && json.contains("mpi_library");
+}
+
+std::string add_resumed_manifest(const std::string& earlier, const std::string& manifest) {
+  Json first = Json::parse(earlier, nullptr, false);
+  if (!first.is_object()) return manifest;
+  if (!first["resumed"].is_array()) first["resumed"] = Json::array();
+  first["resumed"].push_back(Json::parse(manifest));
+  return dump(first);
+}
+
+bool is_tuning_variable(const std::string& name) {
+  constexpr auto tuning =
+      std::to_array<std::string_view>({"OMPI_MCA_btl",   "OMPI_MCA_pml",   "OMPI_MCA_mtl",
+                                       "OMPI_MCA_coll",  "OMPI_MCA_osc",   "OMPI_MCA_mpi_",
+                                       "OMPI_MCA_smsc",  "OMPI_MCA_mpool", "OMPI_MCA_rcache",
+                                       "OMPI_MCA_hwloc", "OMPI_MCA_rmaps", "OMPI_MCA_op_",
+                                       "OMPI_MCA_opal_", "MPICH_",         "MPIR_CVAR_",
+                                       "I_MPI_",         "MV2_",           "MVP_",
+                                       "UCX_",           "UCC_",           "FI_",
+                                       "PSM2_",          "PSM3_",          "HCOLL_"});
+  // Launchers pass job keys and addresses under the same prefixes.
+  constexpr auto secret =
+      std::to_array<std::string_view>({"key", "token", "secret", "passw", "auth", "cred", "uuid",
+                                       "_uri", "hydra", "pmi", "license"});
+  const std::string plain = lower(name);
+  return std::ranges::any_of(tuning, [&](auto prefix) { return name.starts_with(prefix); }) &&
+         std::ranges::none_of(secret, [&](auto word) { return plain.find(word) != plain.npos; });
+}
+
+}  // namespace mpibench::run

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "run/launch.hpp"
+
+namespace mpibench::run {
+
+/// What a reader needs to repeat the launch, as JSON. Collective; only rank 0 gets the text.
+std::string make_manifest(const Launch& launch);
+
+bool is_manifest(const std::string& text);
+/// An earlier launch's manifest, with this one added under "resumed".
+std::string add_resumed_manifest(const std::string& earlier, const std::string& manifest);
+
+/// Whether an environment variable tunes MPI, and is safe to publish.
+bool is_tuning_variable(const std::string& name);
+
+}  // namespace mpibench::run

@@ -1,0 +1,151 @@
+#include "run/output_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "results/csv_writer.hpp"
+
+#include "run/manifest.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::run {
+namespace {
+
+namespace fs = std::filesystem;
+using Mode = OutputFile::Mode;
+
+constexpr std::int64_t max_manifest_bytes = 1 << 30;
+
+fs::path manifest_path(fs::path csv) {
+  return lower(csv.extension().string()) == ".csv" ? csv.replace_extension(".json")
+                                                   : csv += ".json";
+}
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool has_content(const fs::path& path) { return is_file(path) && fs::file_size(path) > 0; }
+
+bool names_a_folder(const std::string& output) {
+  std::error_code ignored;
+  return output.empty() || output.ends_with('/') || fs::is_directory(output, ignored);
+}
+
+void check_paths(const Options& options) {
+  const bool in_folder = names_a_folder(options.output);
+  if (options.resume && in_folder) throw InputError("--resume: needs --output to name the CSV");
+  std::vector<fs::path> paths;
+  if (!in_folder) paths = {options.output, manifest_path(options.output)};
+  if (!options.samples.empty()) paths.emplace_back(options.samples);
+  const auto normal = [](const fs::path& path) { return fs::absolute(path).lexically_normal(); };
+  for (const fs::path& path : paths) {
+    if (std::ranges::count(paths, normal(path), normal) > 1) {
+      throw InputError(path.string() +
+                       ": the CSV, its JSON manifest and --samples need a file each");
+    }
+    if (!options.force && !options.resume && is_file(path)) {
+      throw FileExists(path.string() + ": exists already; --force overwrites it");
+    }
+  }
+}
+
+/// Only what an earlier launch wrote may be added to.
+void check_companions(const Options& options) {
+  const fs::path json = manifest_path(options.output);
+  if (has_content(json) && !is_manifest(read_file(json, max_manifest_bytes))) {
+    throw FileExists(json.string() + ": exists already, and is no manifest of a run");
+  }
+  std::string header;
+  if (has_content(options.samples) && std::getline(std::ifstream(options.samples), header) &&
+      header + '\n' != samples_header()) {
+    throw FileExists(options.samples + ": exists already, and holds no samples");
+  }
+}
+
+/// A trial, so that --force doesn't empty the CSV for a run that then can't start.
+void check_writable(const fs::path& path) {
+  const bool existed = fs::exists(path);
+  OutputFile(path, Mode::append).close();
+  if (!existed) fs::remove(path);
+}
+
+}  // namespace
+
+OutputFiles::OutputFiles(const Launch& launch, const std::string& manifest) {
+  const Options& options = launch.options;
+  check_paths(options);
+  if (options.resume) check_companions(options);
+  const bool goes_on = options.resume && has_content(options.output);
+  if (goes_on) earlier = EarlierRows(options.output, launch);
+  if (!options.samples.empty()) check_writable(options.samples);
+  if (goes_on) earlier.trim(options.output);
+
+  const auto mode_for = [&](const fs::path& path) {
+    if (options.force) return Mode::overwrite;
+    std::error_code ignored;
+    return options.resume || fs::is_other(path, ignored) ? Mode::append : Mode::create;
+  };
+  if (names_a_folder(options.output)) {
+    open_in_folder(options.output.empty() ? "results" : options.output, launch);
+  } else {
+    csv_.emplace(options.output, mode_for(options.output));
+  }
+  if (!has_content(path())) csv_->write(results::csv_header());
+  if (!options.samples.empty()) {
+    samples_.emplace(options.samples, options.force ? Mode::overwrite : Mode::append);
+    if (!has_content(options.samples)) samples_->write(samples_header());
+  }
+  if (is_file(path()) && !path().string().starts_with("/dev/")) {
+    write_manifest(manifest, goes_on);
+    journal.emplace(path().string() + ".journal", goes_on);
+  }
+}
+
+void OutputFiles::open_in_folder(const fs::path& folder, const Launch& launch) {
+  std::vector<std::string> scenarios;
+  for (const scenario::Series& series : launch.plan.series) {
+    if (scenarios.empty() || scenarios.back() != series.scenario)
+      scenarios.push_back(series.scenario);
+  }
+  const std::string time = split(launch.columns.run_id, '-').front();
+  const std::string stem = join(scenarios, "+").substr(0, 160) + '-' + time;
+  // Creation is atomic, so jobs that start in the same second get a name each.
+  for (int attempt = 1; !csv_; ++attempt) {
+    try {
+      csv_.emplace(folder / (stem + (attempt > 1 ? fmt::format("-{}", attempt) : "") + ".csv"),
+                   Mode::create);
+    } catch (const FileExists&) {
+      continue;
+    }
+  }
+}
+
+void OutputFiles::write_manifest(const std::string& manifest, bool resume) const {
+  const fs::path json = manifest_path(path());
+  const std::string text = resume && is_file(json)
+                               ? add_resumed_manifest(read_file(json, max_manifest_bytes), manifest)
+                               : manifest;
+  OutputFile file(json, Mode::overwrite);
+  file.write(text);
+  file.close();
+}
+
+void OutputFiles::write(const Rows& rows, const std::string& samples) {
+  std::string lines;
+  for (const results::Row& row : rows) lines += results::csv_row(row);
+  csv_->write(lines);
+  if (samples_) samples_->write(samples);
+}
+
+void OutputFiles::finish() {
+  csv_->close();
+  if (samples_) samples_->close();
+  if (journal) journal->remove();
+}
+
+}  // namespace mpibench::run

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "measure/point.hpp"
+
+namespace mpibench::run {
+
+/// What a team's first rank knows once the team has measured a point.
+struct TeamResult {
+  int team = 0;
+  int nodes = 0;
+  /// The mean payload of an operation, and how many run side by side.
+  double payload_bytes = 0;
+  int streams = 1;
+  /// Its threads outnumber their cores.
+  bool crowded = false;
+  bool partly_warm = false;
+  measure::Measurement measurement;
+};
+
+/// Collective. Rank 0 gets the results of the ranks that have one, in their order.
+std::vector<TeamResult> gather(const std::optional<TeamResult>& own, const mpi::Harness& world);
+
+}  // namespace mpibench::run

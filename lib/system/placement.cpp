@@ -1,0 +1,171 @@
+#include "system/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <climits>
+
+#include "support/text.hpp"
+
+namespace mpibench::system {
+namespace {
+
+using Kind = TeamRequest::Kind;
+using Placement = TeamRequest::Placement;
+
+bool spans_nodes(const TeamRequest& request, const Machine& machine) {
+  return machine.nodes > 1 && request.placement != Placement::same_node;
+}
+
+/// The two sides of pairs or a fan-in, as places in the node-by-node order.
+struct Sides {
+  int leaders;
+  int peers;
+  int first_peer;
+};
+
+int most_pairs(const TeamRequest& request, const Machine& machine) {
+  if (!spans_nodes(request, machine)) return machine.first_node / 2;
+  if (machine.largest_node <= machine.ranks / 2) return machine.ranks / 2;
+  return std::min(machine.first_node, machine.ranks - machine.first_node);
+}
+
+Sides sides(const TeamRequest& request, const Machine& machine) {
+  const int peers = request.count.value_or(std::max(1, most_pairs(request, machine)));
+  const int leaders = request.kind == Kind::fan_in ? 1 : peers;
+  const int apart = std::max(leaders, machine.first_node);
+  const bool fits_apart = spans_nodes(request, machine) && apart + peers <= machine.ranks;
+  return {leaders, peers, fits_apart ? apart : leaders};
+}
+
+bool all_peers_are_remote(const Sides& team, const Machine& machine) {
+  if (team.first_peer < machine.first_node) return false;
+  return team.leaders <= machine.first_node || team.first_peer >= machine.largest_node;
+}
+
+std::optional<std::string> placement_obstacle(const TeamRequest& request, const Machine& machine) {
+  const int size = team_size(request, machine);
+  if (request.placement == Placement::same_node && size > machine.first_node) {
+    return fmt::format("same_node needs {} ranks on the first node, which has {}", size,
+                       machine.first_node);
+  }
+  if (request.placement != Placement::cross_node) return std::nullopt;
+  if (machine.nodes == 1) return "cross_node needs 2 nodes, and the launch has 1";
+  const bool has_sides = request.kind == Kind::pairs || request.kind == Kind::fan_in;
+  if (has_sides && !all_peers_are_remote(sides(request, machine), machine)) {
+    return "cross_node needs more ranks on the other nodes";
+  }
+  return std::nullopt;
+}
+
+/// The ends of a round robin or a bisection are one rank of each node, or on one node, its ranks.
+int count_ends(const TeamRequest& request, const Machine& machine) {
+  return spans_nodes(request, machine) ? machine.nodes : machine.first_node;
+}
+
+int count_heats(int ends) { return ends % 2 == 0 ? ends - 1 : ends; }
+
+/// With an odd number of ends, one has nobody.
+std::optional<int> partner_of(int end, int heat, int ends) {
+  // The circle method: the last end stays put, and the others face each other across the heat's.
+  const int circle = count_heats(ends);
+  int partner = (2 * heat - end + circle) % circle;
+  if (end == heat) partner = circle;
+  if (end == circle) partner = heat;
+  return partner < ends ? std::optional(partner) : std::nullopt;
+}
+
+/// This rank's number in the team, if it is in it. In a round robin, its number as an end.
+std::optional<int> position(const TeamRequest& request, const Machine& machine, const Seat& seat) {
+  const auto below = [](int place, int limit) {
+    return place < limit ? std::optional(place) : std::nullopt;
+  };
+  const int size = team_size(request, machine);
+  if (request.kind == Kind::group) {
+    if (!request.ranks_per_node) return below(seat.rank, size);
+    if (seat.rank_in_node >= *request.ranks_per_node) return std::nullopt;
+    return below(seat.node * *request.ranks_per_node + seat.rank_in_node, size);
+  }
+  if (request.kind == Kind::round_robin || request.kind == Kind::bisection) {
+    const int limit = request.kind == Kind::round_robin ? count_ends(request, machine) : size;
+    if (!spans_nodes(request, machine)) return below(seat.by_node, limit);
+    return seat.rank_in_node == 0 ? below(seat.node, limit) : std::nullopt;
+  }
+  const Sides team = sides(request, machine);
+  if (seat.by_node < team.first_peer) return below(seat.by_node, team.leaders);
+  return below(seat.by_node - team.first_peer + team.leaders, size);
+}
+
+}  // namespace
+
+Machine Machine::even(int ranks, int nodes) {
+  const int most = (ranks - 1) / nodes + 1;
+  return {ranks, nodes, most, ranks / nodes, most};
+}
+
+int team_size(const TeamRequest& request, const Machine& machine) {
+  if (request.kind == Kind::round_robin) return 2;
+  if (request.kind == Kind::bisection) return std::max(2, count_ends(request, machine) / 2 * 2);
+  if (request.kind == Kind::group) {
+    if (request.count || !request.ranks_per_node) return request.count.value_or(machine.ranks);
+    return static_cast<int>(
+        std::min<std::int64_t>(std::int64_t{*request.ranks_per_node} * machine.nodes, INT_MAX));
+  }
+  const Sides team = sides(request, machine);
+  return team.leaders + team.peers;
+}
+
+std::optional<std::string> obstacle(const TeamRequest& request, const Machine& machine) {
+  const int size = team_size(request, machine);
+  if (const int needed = std::max(size, request.min_ranks); needed > machine.ranks) {
+    return fmt::format("needs {} ranks, and the launch has {}", needed, machine.ranks);
+  }
+  if (size < request.min_ranks) {
+    return fmt::format("needs {} ranks, and this point has {}", request.min_ranks, size);
+  }
+  if (const auto per_node = request.ranks_per_node) {
+    if (*per_node > machine.smallest_node) {
+      return fmt::format("needs {} ranks on each node, and one has {}", *per_node,
+                         machine.smallest_node);
+    }
+    if (size > *per_node * machine.nodes) {
+      return fmt::format("needs {} at {} per node, and the launch has {}",
+                         plural((size - 1) / *per_node + 1, "node"), *per_node, machine.nodes);
+    }
+  }
+  return placement_obstacle(request, machine);
+}
+
+bool has_many_teams(const TeamRequest& request) { return request.kind == Kind::round_robin; }
+
+int teams_at_once(const TeamRequest& request, const Machine& machine) {
+  return has_many_teams(request) ? count_ends(request, machine) / 2 : 1;
+}
+
+std::vector<int> heats(const TeamRequest& request, const Machine& machine) {
+  const int all = has_many_teams(request) ? count_heats(count_ends(request, machine)) : 1;
+  std::vector<int> chosen(std::min(all, request.most_heats.value_or(all)));
+  for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = static_cast<int>(i * all / chosen.size());
+  return chosen;
+}
+
+std::optional<Berth> berth(const TeamRequest& request, const Machine& machine, const Seat& seat,
+                           int heat) {
+  const std::optional<int> place = position(request, machine, seat);
+  if (!place) return std::nullopt;
+  if (!has_many_teams(request)) return Berth{0, *place};
+  const std::optional<int> other = partner_of(*place, heat, count_ends(request, machine));
+  return other ? std::optional(Berth{std::min(*place, *other), *place}) : std::nullopt;
+}
+
+std::optional<std::string> end_name(const TeamRequest& request, const Machine& machine,
+                                    const Seat& seat, const std::string& host) {
+  if (request.kind == Kind::group) return std::nullopt;
+  if (request.kind == Kind::fan_in && team_size(request, machine) > 2) return std::nullopt;
+  const bool among_ends = request.kind == Kind::round_robin || request.kind == Kind::bisection;
+  return among_ends && !spans_nodes(request, machine)
+             ? fmt::format("{}#{}", host, seat.rank_in_node)
+             : host;
+}
+
+}  // namespace mpibench::system

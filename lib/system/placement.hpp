@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mpibench/parameter.hpp"
+
+namespace mpibench::system {
+
+/// The shape of a launch: enough to place any team, in constant space.
+struct Machine {
+  int ranks = 1;
+  int nodes = 1;
+  int first_node = 1;  // the ranks on rank 0's node
+  int smallest_node = 1;
+  int largest_node = 1;
+
+  static Machine even(int ranks, int nodes);
+};
+
+/// Where one rank is. Nodes are numbered by their lowest rank.
+struct Seat {
+  int rank = 0;
+  int node = 0;
+  int rank_in_node = 0;
+  int by_node = 0;  // its place when the ranks are listed node by node
+};
+
+/// The ranks that the request asks for, whether or not the launch has them.
+int team_size(const TeamRequest& request, const Machine& machine);
+/// Why the launch can't give the team, if it can't.
+std::optional<std::string> obstacle(const TeamRequest& request, const Machine& machine);
+/// Whether a point has many teams, which measure side by side and in heats.
+bool has_many_teams(const TeamRequest& request);
+/// The most teams of one heat.
+int teams_at_once(const TeamRequest& request, const Machine& machine);
+/// The numbers of the heats to run. In all of a round robin's, every two ends meet once.
+std::vector<int> heats(const TeamRequest& request, const Machine& machine);
+
+/// A rank's part in a heat.
+struct Berth {
+  int team = 0;
+  /// Orders the ranks of the team.
+  int position = 0;
+};
+std::optional<Berth> berth(const TeamRequest& request, const Machine& machine, const Seat& seat,
+                           int heat);
+
+/// What the rows call this rank as an end of a pair. Nothing, in a team that has no two ends.
+std::optional<std::string> end_name(const TeamRequest& request, const Machine& machine,
+                                    const Seat& seat, const std::string& host);
+
+}  // namespace mpibench::system
