@@ -3,9 +3,10 @@ mpibench_library(support PUBLIC fmt::fmt)
 target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
 mpibench_library(stats PUBLIC mpibench::support PRIVATE Boost::headers)
-mpibench_library(results PUBLIC mpibench::support PRIVATE Iconv::Iconv nlohmann_json::nlohmann_json)
-mpibench_library(analysis PUBLIC mpibench::results mpibench::stats
-                 PRIVATE mpibench::toml Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
+mpibench_library(results PUBLIC mpibench::support PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json)
+mpibench_library(analysis PUBLIC mpibench::results mpibench::stats PRIVATE mpibench::toml)
+mpibench_library(report PUBLIC mpibench::analysis
+                 PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
 
 mpibench_library(mpi PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
@@ -21,9 +22,9 @@ mpibench_library(microbench PUBLIC mpibench::scenario
 # Version 1.8 wants a unit, which 1.7 refuses.
 target_compile_definitions(mpibench_microbench PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
-mpibench_library(run PUBLIC mpibench::scenario PRIVATE mpibench::analysis nlohmann_json::nlohmann_json)
+mpibench_library(run PUBLIC mpibench::scenario PRIVATE mpibench::report nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
-mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::analysis
+mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::report
                  mpibench::microbench mpibench::layout mpibench::toml CLI11::CLI11)
 
 # The program and the library find the scenarios from their own places, in the build tree as when

@@ -14,6 +14,7 @@ foreach(name IN LISTS folders)
   target_precompile_headers(${name}_tests REUSE_FROM test_headers)
   add_test(NAME unit.${name} COMMAND ${name}_tests)
 endforeach()
+target_link_libraries(analysis_tests PRIVATE mpibench::report)
 target_link_libraries(run_tests PRIVATE mpibench::experiments)
 target_link_libraries(scenario_tests PRIVATE mpibench::experiments)
 # It starts MPI, which doesn't free everything at exit.
@@ -37,8 +38,14 @@ add_library(interpose MODULE ${sources})
 target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
 add_executable(written_loops targets/written_loops.cpp)
-target_link_libraries(written_loops PRIVATE mpibench::scenario mpibench::layout mpibench::toml)
+target_link_libraries(written_loops PRIVATE mpibench::scenario mpibench::layout mpibench::toml
+                                            mpibench::report)
 target_compile_options(written_loops PRIVATE -falign-loops=32)  # as lib/layout has
 
 add_executable(bare_loop targets/bare_loop.cpp)
 target_link_libraries(bare_loop PRIVATE mpibench::experiments)
+
+if(MPIBENCH_LIBRARY)
+  add_executable(stranger own/stranger.cpp)
+  target_link_libraries(stranger PRIVATE mpibench::main)
+endif()

@@ -35,9 +35,9 @@ std::vector<double> negated(std::vector<double> values) {
   return values;
 }
 
-std::vector<double> readings(std::span<const Timing> states, size_t probe) {
+std::vector<double> readings(std::span<const Result> states, size_t probe) {
   std::vector<double> values;
-  for (const Timing& state : states) {
+  for (const Result& state : states) {
     if (state.probes[probe] > 0) values.push_back(state.probes[probe]);
   }
   return values;
@@ -55,9 +55,9 @@ bool moved(std::vector<double> values, const std::vector<double>& after) {
 
 }  // namespace
 
-LogTimes::LogTimes(std::span<const Timing> timings) {
+LogTimes::LogTimes(std::span<const Result> timings) {
   times.reserve(timings.size());
-  for (const Timing& timing : timings) times.push_back(std::log(timing.median_us));
+  for (const Result& timing : timings) times.push_back(std::log(timing.median_us));
   for (size_t probe = 0; probe < probe_names.size(); ++probe) {
     stats::Covariate values = readings(timings, probe);
     if (values.size() < timings.size()) continue;
@@ -70,13 +70,19 @@ double usual_overlap(size_t first, size_t second) {
   return std::max(0.05, stats::least_rank_p_value(first, second));
 }
 
+double median_time(std::span<const Result> timings) {
+  std::vector<double> times(timings.size());
+  std::ranges::transform(timings, times.begin(), &Result::median_us);
+  return stats::median(std::move(times));
+}
+
 Figure figure_of(const stats::Shift& shift) {
   if (shift.degrees_of_freedom < 1) return {std::expm1(shift.value)};
   const stats::Estimate logs = shift.interval();
   return {std::expm1(logs.value), std::expm1(logs.low), std::expm1(logs.high)};
 }
 
-Change measure_change(std::span<const Timing> timings, size_t split, double threshold,
+Change measure_change(std::span<const Result> timings, size_t split, double threshold,
                       double overlap) {
   const LogTimes logs(timings);
   Change change{stats::estimate_shift(logs.times, split)};
@@ -99,12 +105,12 @@ Change measure_change(std::span<const Timing> timings, size_t split, double thre
   return change;
 }
 
-std::vector<Timing> machine_states(const Timings& timings) {
-  std::vector<Timing> states(timings.launches().size());
+std::vector<Result> machine_states(const Dataset& dataset) {
+  std::vector<Result> states(dataset.launches().size());
   for (size_t probe = 0; probe < probe_names.size(); ++probe) {
     std::vector<std::vector<double>> by_launch(states.size());
-    for (const PointTimings& point : timings.points()) {
-      for (const Timing& timing : point.timings) {
+    for (const Track& point : dataset.tracks()) {
+      for (const Result& timing : point.timings) {
         if (timing.probes[probe] > 0) by_launch[timing.launch].push_back(timing.probes[probe]);
       }
     }
@@ -116,8 +122,8 @@ std::vector<Timing> machine_states(const Timings& timings) {
   return states;
 }
 
-std::vector<ProbeShift> moved_probes(std::span<const Timing> before,
-                                     std::span<const Timing> after) {
+std::vector<ProbeShift> moved_probes(std::span<const Result> before,
+                                     std::span<const Result> after) {
   std::vector<ProbeShift> shifts;
   for (size_t probe = 0; probe < probe_names.size(); ++probe) {
     const std::vector<double> first = readings(before, probe), second = readings(after, probe);

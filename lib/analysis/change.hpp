@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/timings.hpp"
+#include "analysis/analysis.hpp"
+#include "analysis/differences.hpp"
 #include "stats/shift.hpp"
 
 namespace mpibench::analysis {
@@ -18,13 +19,13 @@ struct Criteria {
   double false_alarms = 0.02;
 };
 
-/// Timings as the statistics take them: logarithms, so that shifts are ratios.
+/// Dataset as the statistics take them: logarithms, so that shifts are ratios.
 struct LogTimes {
   std::vector<double> times;
   /// Those that ran in every launch.
   std::vector<stats::Covariate> probes;
 
-  explicit LogTimes(std::span<const Timing> timings);
+  explicit LogTimes(std::span<const Result> timings);
 };
 
 /// The evidence that times rose, or that they fell.
@@ -51,7 +52,7 @@ struct Change {
 
 /// Compares timings[split...] with those before. Evidence counts only for a shift beyond the
 /// threshold, and only if the groups are so far apart that luck has at most the chance `overlap`.
-Change measure_change(std::span<const Timing> timings, size_t split, double threshold,
+Change measure_change(std::span<const Result> timings, size_t split, double threshold,
                       double overlap);
 
 /// The `overlap` for groups that were chosen beforehand, and not by a search.
@@ -66,6 +67,8 @@ struct Figure {
 
 Figure figure_of(const stats::Shift& shift);
 
+double median_time(std::span<const Result> timings);
+
 /// A probe that reads differently in two groups of launches. 0 stands for one that did not run.
 struct ProbeShift {
   std::string probe;
@@ -74,9 +77,9 @@ struct ProbeShift {
 };
 
 /// Each launch's median probes over its points; its `median_us` is unused.
-std::vector<Timing> machine_states(const Timings& timings);
+std::vector<Result> machine_states(const Dataset& dataset);
 
 /// The probes that show that the machine changed between the two groups.
-std::vector<ProbeShift> moved_probes(std::span<const Timing> before, std::span<const Timing> after);
+std::vector<ProbeShift> moved_probes(std::span<const Result> before, std::span<const Result> after);
 
 }  // namespace mpibench::analysis

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "analysis/curve.hpp"
+#include "analysis/contest.hpp"
 #include "analysis/jumps.hpp"
 
 namespace mpibench::analysis {
@@ -20,16 +20,17 @@ struct Gap {
 };
 
 double log_loss(const Point& point, const std::string& method, const Methods& rivals) {
-  return std::log(point.ratio(method, point.fastest(point.measured(rivals))).value);
+  return std::log(ratio_at(point, method, fastest_at(point, measured_at(point, rivals))).value);
 }
 
 /// What the best compromise loses, if each method is clearly slower at one of the two points.
 std::optional<double> change_of_winner(const Point& a, const Point& b, const Methods& methods) {
-  const Methods both = b.measured(a.measured(methods));
+  const Methods both = measured_at(b, measured_at(a, methods));
   if (both.empty()) return std::nullopt;
   double least = std::numeric_limits<double>::infinity();
   for (const std::string& method : both) {
-    if (!a.clearly_slower(method, a.fastest(both)) && !b.clearly_slower(method, b.fastest(both))) {
+    if (!clearly_slower(a, method, fastest_at(a, both)) &&
+        !clearly_slower(b, method, fastest_at(b, both))) {
       return std::nullopt;
     }
     least = std::min(least, log_loss(a, method, both) + log_loss(b, method, both));
@@ -37,13 +38,13 @@ std::optional<double> change_of_winner(const Point& a, const Point& b, const Met
   return least;
 }
 
-void add_changes_of_winner(const Curve& curve, std::vector<Gap>& gaps) {
+void add_changes_of_winner(const Contest& contest, std::vector<Gap>& gaps) {
   // A change of winner changes the advice for certain, where a jump only may.
   constexpr double weight = 3;
-  for (size_t i = 0; i + 1 < curve.points.size(); ++i) {
-    const Point& a = curve.points[i];
-    const Point& b = curve.points[i + 1];
-    for (const Methods* methods : {&curve.drop_in, &curve.choices}) {
+  for (size_t i = 0; i + 1 < contest.points.size(); ++i) {
+    const Point& a = contest.points[i];
+    const Point& b = contest.points[i + 1];
+    for (const Methods* methods : {&contest.drop_in, &contest.choices}) {
       if (const std::optional<double> loss = change_of_winner(a, b, *methods)) {
         gaps.push_back({a.bytes, b.bytes, weight * *loss});
       }
@@ -51,14 +52,14 @@ void add_changes_of_winner(const Curve& curve, std::vector<Gap>& gaps) {
   }
 }
 
-void add_jumps(const Curve& curve, const RowRefs& launch, std::vector<Gap>& gaps) {
-  for (const std::string& method : curve.choices) {
+void add_jumps(const Contest& contest, const RowRefs& launch, std::vector<Gap>& gaps) {
+  for (const std::string& method : contest.choices) {
     for (const Jump& jump : possible_jumps(launch, method)) {
       // The jump of a method that is far behind on both sides can wait.
       double behind = std::numeric_limits<double>::infinity();
-      for (const Point& point : curve.points) {
+      for (const Point& point : contest.points) {
         if (point.bytes != jump.below && point.bytes != jump.above) continue;
-        behind = std::min(behind, log_loss(point, method, curve.choices));
+        behind = std::min(behind, log_loss(point, method, contest.choices));
       }
       gaps.push_back({jump.below, jump.above, std::abs(std::log(jump.factor)) / std::exp(behind)});
     }
@@ -81,9 +82,9 @@ std::optional<std::int64_t> middle(const Gap& gap, const std::set<std::int64_t>&
 std::optional<std::int64_t> next_refinement(std::span<const results::Row> rows,
                                             const std::set<std::int64_t>& tried) {
   std::vector<Gap> gaps;
-  for (const Curve& curve : curves_of(rows)) {
-    add_changes_of_winner(curve, gaps);
-    for (const RowRefs& launch : curve.launches) add_jumps(curve, launch, gaps);
+  for (const Contest& contest : contests_of(Dataset(rows))) {
+    add_changes_of_winner(contest, gaps);
+    for (const RowRefs& launch : contest.runs) add_jumps(contest, launch, gaps);
   }
   std::ranges::stable_sort(gaps, std::greater(), &Gap::stake);
   for (const Gap& gap : gaps) {

@@ -26,7 +26,7 @@ double state_change(const Row& a, const Row& b) {
   return b.probe_line_ns.value_or(1) / a.probe_line_ns.value_or(1);
 }
 
-/// Two rows of a track, and how far the second is off the line through the first.
+/// Two rows of a sweep, and how far the second is off the line through the first.
 struct Bracket {
   int low = 0;
   int high = 0;
@@ -38,9 +38,9 @@ struct Bracket {
 
 /// One method's rows in one launch, by size. A change in the machine's state moves all times, so
 /// each row is compared with its nearest neighbours in the same state.
-class Track {
+class Sweep {
  public:
-  Track(const RowRefs& launch, const std::string& method) {
+  Sweep(const RowRefs& launch, const std::string& method) {
     for (const Row* row : launch) {
       if (row->method == method && row->bytes > 0) rows_.push_back(row);
     }
@@ -132,11 +132,11 @@ std::vector<Bracket> narrowest_jumps(const std::vector<Bracket>& brackets) {
 }
 
 std::vector<Jump> certain_jumps(const RowRefs& launch, const std::string& method) {
-  const Track track(launch, method);
+  const Sweep sweep(launch, method);
   std::vector<Jump> jumps;
-  for (const Bracket& bracket : narrowest_jumps(track.brackets())) {
-    const Row& a = track[bracket.low];
-    const Row& b = track[bracket.high];
+  for (const Bracket& bracket : narrowest_jumps(sweep.brackets())) {
+    const Row& a = sweep[bracket.low];
+    const Row& b = sweep[bracket.high];
     const double beyond_proportion = time_us(b) / time_us(a) * size_of(a) / size_of(b);
     if (bracket.factor < 1 || beyond_proportion > least_certain_jump) {
       jumps.push_back({method, a.bytes, b.bytes, bracket.factor});
@@ -157,24 +157,24 @@ bool same_machine_state(const Row& a, const Row& b) {
 }
 
 std::vector<Jump> possible_jumps(const RowRefs& launch, const std::string& method) {
-  const Track track(launch, method);
-  const std::vector<Bracket> brackets = track.brackets();
+  const Sweep sweep(launch, method);
+  const std::vector<Bracket> brackets = sweep.brackets();
   std::vector<Jump> gaps;
   for (const Bracket& jump : narrowest_jumps(brackets)) {
     for (int i = jump.low; i < jump.high; ++i) {
       const bool cleared = std::ranges::any_of(brackets, [&](const Bracket& other) {
         return !other.jumps() && other.holds({i, i + 1}) && jump.holds(other);
       });
-      if (!cleared) gaps.push_back({method, track[i].bytes, track[i + 1].bytes, jump.factor});
+      if (!cleared) gaps.push_back({method, sweep[i].bytes, sweep[i + 1].bytes, jump.factor});
     }
   }
   return gaps;
 }
 
-std::vector<Jump> find_jumps(const Curve& curve) {
+std::vector<Jump> find_jumps(const Contest& contest) {
   std::vector<Jump> seen;
-  for (const std::string& method : curve.choices) {
-    for (const RowRefs& launch : curve.launches) {
+  for (const std::string& method : contest.choices) {
+    for (const RowRefs& launch : contest.runs) {
       std::ranges::move(certain_jumps(launch, method), std::back_inserter(seen));
     }
   }
@@ -182,9 +182,9 @@ std::vector<Jump> find_jumps(const Curve& curve) {
   std::vector<Jump> agreed;
   for (const Jump& jump : seen) {
     const double size = std::max(jump.factor, 1 / jump.factor);
-    if (curve.launches.size() == 1 && size < least_jump_in_lone_launch) continue;
+    if (contest.launches == 1 && size < least_jump_in_lone_launch) continue;
     const auto same = [&](const Jump& other) { return same_jump(jump, other); };
-    if (2 * std::ranges::count_if(seen, same) > std::ssize(curve.launches) &&
+    if (2 * static_cast<size_t>(std::ranges::count_if(seen, same)) > contest.launches &&
         std::ranges::none_of(agreed, same)) {
       agreed.push_back(jump);
     }

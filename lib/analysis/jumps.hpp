@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/curve.hpp"
+#include "analysis/contest.hpp"
 
 namespace mpibench::analysis {
 
@@ -24,6 +24,6 @@ bool same_machine_state(const results::Row& a, const results::Row& b);
 std::vector<Jump> possible_jumps(const RowRefs& launch, const std::string& method);
 
 /// The jumps that no growth in proportion to the size explains, and that most launches show.
-std::vector<Jump> find_jumps(const Curve& curve);
+std::vector<Jump> find_jumps(const Contest& contest);
 
 }  // namespace mpibench::analysis

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "analysis/compare/schedule.hpp"
-#include "cli/gate_options.hpp"
+#include "cli/reporting.hpp"
 #include "support/files.hpp"
 #include "support/process.hpp"
 #include "support/text.hpp"
@@ -68,8 +68,10 @@ void make_empty_folder(const fs::path& folder) {
 /// A launcher may not pass on mpibench's exit code, but the rows tell.
 bool holds_wrong_data(const fs::path& csv) {
   try {
-    const auto rows = results::read_rows({csv.string()}, [](const std::string&) {});
-    return std::ranges::count(rows, results::Status::invalid, &results::Row::status) > 0;
+    const results::Dataset dataset({csv.string()}, results::Dataset::Keep::times,
+                                   [](const std::string&) {});
+    return std::ranges::count(dataset.tracks(), results::Status::invalid, &results::Track::status) >
+           0;
   } catch (const InputError&) {
     return false;
   }
@@ -140,7 +142,7 @@ Command::Action declare(Flags& flags) {
                "Where to keep the launches (default: results/ab-<UTC time>)");
   flags.option("--seed", "N", options->seed, 0, "Fixes the order of the launches");
   flags.flag("--quiet", options->quiet, "Show no progress");
-  options->declare(flags, comparison_formats);
+  options->declare(flags);
   return [options] { return run_ab(*options); };
 }
 

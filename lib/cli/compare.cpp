@@ -1,22 +1,11 @@
-#include "analysis/compare/compare.hpp"
-
 #include <memory>
 #include <utility>
 
-#include "analysis/compare/formats.hpp"
-#include "cli/gate_options.hpp"
+#include "cli/reporting.hpp"
+#include "report/comparison.hpp"
 
 namespace mpibench::cli {
 namespace {
-
-using analysis::compare::Comparison;
-
-std::string report(const Comparison& comparison, const GateOptions& options) {
-  if (options.format == "junit") return as_junit(comparison);
-  if (options.format == "csv") return as_csv(comparison);
-  if (options.format == "json") return as_json(comparison);
-  return as_page(comparison, options.style(), options.all);
-}
 
 struct Options : GateOptions {
   std::string baseline, candidate;
@@ -28,7 +17,7 @@ Command::Action declare(Flags& flags) {
                Flags::required);
   flags.option("candidate", "PATH", options->candidate, "The same, after the change",
                Flags::required);
-  options->declare(flags, comparison_formats);
+  options->declare(flags);
   return [options] { return compare_results(options->baseline, options->candidate, *options); };
 }
 
@@ -41,11 +30,14 @@ const Command command("compare", "Say whether the candidate's launches are slowe
 
 ExitCode compare_results(const std::string& baseline, const std::string& candidate,
                          const GateOptions& options) {
-  analysis::Timings before = analysis::read_timings({baseline}, warn);
-  const Comparison comparison = analysis::compare::compare(
-      std::move(before), analysis::read_timings({candidate}, warn), options.criteria);
-  emit(report(comparison, options), options.output);
-  if (!options.output.empty()) emit(as_page(comparison, Page::Style::terminal, options.all));
+  results::Dataset before = read_times({baseline});
+  const report::Comparison comparison =
+      analysis::compare::compare(std::move(before), read_times({candidate}), options.criteria);
+  options.output.write([&] { return report::page_of(comparison, options.all); },
+                       {{"junit", [&] { return report::as_junit(comparison); }},
+                        {"csv", [&] { return report::as_csv(comparison); }},
+                        {"json", [&] { return report::as_json(comparison); }}});
+  if (!options.output.path.empty()) emit(report::page_of(comparison, options.all).terminal());
   return comparison.exit_code();
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "analysis/export/gbench.hpp"
-#include "cli/command.hpp"
+#include "cli/reporting.hpp"
+#include "report/gbench.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::cli {
@@ -15,14 +15,14 @@ struct Options {
 };
 
 ExitCode export_results(const Options& options) {
-  const analysis::Timings timings = analysis::read_timings(options.results, warn);
+  const results::Dataset dataset = read_times(options.results);
   const auto untimed = std::ranges::count_if(
-      timings.points(), [](const analysis::PointTimings& point) { return point.timings.empty(); });
-  if (untimed == std::ssize(timings.points())) {
+      dataset.tracks(), [](const results::Track& point) { return point.timings.empty(); });
+  if (untimed == std::ssize(dataset.tracks())) {
     throw InputError(join(options.results, ", ") + ": no row has the status ok");
   }
   if (untimed > 0) warn("left out " + plural(untimed, "point") + " with no time in any launch");
-  emit(analysis::as_gbench(timings), options.output);
+  emit(report::as_gbench(dataset), options.output);
   return ExitCode::ok;
 }
 

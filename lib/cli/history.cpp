@@ -1,9 +1,7 @@
-#include "analysis/history/history.hpp"
-
 #include <memory>
 
-#include "analysis/history/formats.hpp"
-#include "cli/gate_options.hpp"
+#include "cli/reporting.hpp"
+#include "report/history.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -13,11 +11,11 @@ struct Options : GateOptions {
 };
 
 ExitCode show_history(const Options& options) {
-  const auto history = analysis::history::find_history(
-      analysis::read_timings(options.results, warn), options.criteria);
-  emit(options.format == "json" ? as_json(history) : as_page(history, options.style(), options.all),
-       options.output);
-  if (!options.output.empty()) emit(as_page(history, Page::Style::terminal, options.all));
+  const auto history =
+      analysis::history::find_history(read_times(options.results), options.criteria);
+  options.output.write([&] { return report::page_of(history, options.all); },
+                       {{"json", [&] { return report::as_json(history); }}});
+  if (!options.output.path.empty()) emit(report::page_of(history, options.all).terminal());
   return history.searched_points() > 0 ? ExitCode::ok : ExitCode::undecided;
 }
 
@@ -25,7 +23,7 @@ Command::Action declare(Flags& flags) {
   auto options = std::make_shared<Options>();
   flags.option("results", "PATH", options->results, "Folders of result files, or files",
                Flags::required);
-  options->declare(flags, {"terminal", "markdown", "json"});
+  options->declare(flags, {"json"});
   return [options] { return show_history(*options); };
 }
 

@@ -1,11 +1,8 @@
-#include "analysis/links/links.hpp"
-
 #include <algorithm>
 #include <memory>
 
-#include "analysis/links/formats.hpp"
-#include "cli/command.hpp"
-#include "results/reader.hpp"
+#include "cli/reporting.hpp"
+#include "report/links.hpp"
 #include "support/text.hpp"
 #include "toml/toml.hpp"
 
@@ -17,8 +14,7 @@ using analysis::Network;
 struct Options {
   std::vector<std::string> paths;
   std::optional<double> factor;
-  std::string format = "terminal";
-  std::string output;
+  Output output;
 };
 
 double read_factor(const std::string& text) {
@@ -27,19 +23,15 @@ double read_factor(const std::string& text) {
   return factor;
 }
 
-std::string report(const std::vector<Network>& networks, const std::string& format) {
-  if (format == "json") return links_json(networks);
-  return links_page(networks, format == "markdown" ? Page::Style::markdown : Page::Style::terminal);
-}
-
 ExitCode links(const Options& options) {
-  const std::vector<Network> networks =
-      analysis::analyse_links(results::read_rows(options.paths, warn), options.factor);
+  const results::Dataset dataset = read_rows(options.paths);
+  const std::vector<Network> networks = analysis::analyse_links(dataset, options.factor);
   if (networks.empty()) {
     throw InputError(printable(join(options.paths, ", ")) +
                      ": no links were measured; the scenario `acceptance` measures them");
   }
-  emit(report(networks, options.format), options.output);
+  options.output.write([&] { return report::page_of(networks); },
+                       {{"json", [&] { return report::as_json(networks); }}});
   const auto faultless = [](const Network& network) { return network.faults.empty(); };
   if (!std::ranges::all_of(networks, faultless)) return ExitCode::gate_failed;
   return std::ranges::all_of(networks, &Network::can_judge) ? ExitCode::ok : ExitCode::undecided;
@@ -47,12 +39,11 @@ ExitCode links(const Options& options) {
 
 Command::Action declare(Flags& flags) {
   const auto options = std::make_shared<Options>();
-  flags.option("RESULTS", "", options->paths, "Result files, or folders of them", Flags::required);
+  declare_results(flags, options->paths);
   flags.parsed(
       "--factor", "X", [options](const std::string& text) { options->factor = read_factor(text); },
       "A link is slow above X times the typical time (default: from the spread)");
-  flags.choice("--format", options->format, {"terminal", "markdown", "json"}, "What to write");
-  flags.option("--output", "FILE", options->output, "Write there instead of to standard output");
+  options->output.declare(flags, {"json"});
   return [options] { return links(*options); };
 }
 

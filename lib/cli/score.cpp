@@ -1,11 +1,11 @@
-#include "analysis/score/score.hpp"
+#include <fmt/format.h>
 
 #include <memory>
 
-#include "analysis/score/formats.hpp"
-#include "cli/command.hpp"
-#include "results/reader.hpp"
+#include "cli/reporting.hpp"
+#include "report/scores.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "toml/toml.hpp"
 
 namespace mpibench::cli {
@@ -15,21 +15,31 @@ struct Options {
   std::string spec;
   std::string reference;
   std::vector<std::string> paths;
-  std::string format = "terminal";
-  std::string output;
+  Output output;
 };
 
-std::string report(const analysis::Scores& scores, const std::string& format) {
-  if (format == "json") return score_json(scores);
-  if (format == "csv") return score_csv(scores);
-  return score_page(scores, format == "markdown" ? Page::Style::markdown : Page::Style::terminal);
+void require_all_points(const analysis::SystemScore& reference, const analysis::Spec& spec) {
+  for (const analysis::PointScore& result : reference.points) {
+    if (result.figure) continue;
+    const auto point = std::ranges::find(spec.points, result.point, &analysis::SpecPoint::name);
+    Value(false, point->name, point->place)
+        .fail(printable(fmt::format("the reference, {}, has no figure to score against ({}); "
+                                    "correct the point, or set weight = 0",
+                                    reference.name, report::describe(result.gap))));
+  }
 }
 
 ExitCode score(const Options& options) {
   const analysis::Spec spec = analysis::parse_spec(read_file(options.spec, max_toml_bytes),
                                                    options.spec, options.reference);
-  const analysis::Scores scores = analysis::score(spec, results::read_rows(options.paths, warn));
-  emit(report(scores, options.format), options.output);
+  const results::Dataset dataset = read_rows(options.paths);
+  const analysis::Scores scores = analysis::score(spec, dataset);
+  for (const analysis::SystemScore& system : scores.systems) {
+    if (system.is_reference) require_all_points(system, spec);
+  }
+  options.output.write([&] { return report::page_of(scores); },
+                       {{"csv", [&] { return report::as_csv(scores); }},
+                        {"json", [&] { return report::as_json(scores); }}});
   return scores.exit_code();
 }
 
@@ -37,11 +47,9 @@ Command::Action declare(Flags& flags) {
   const auto options = std::make_shared<Options>();
   flags.option("--spec", "FILE", options->spec, "The limits, weights and reference system",
                Flags::required);
-  flags.option("RESULTS", "", options->paths, "Result files, or folders of them", Flags::required);
+  declare_results(flags, options->paths);
   flags.option("--reference", "SYSTEM", options->reference, "Replaces the reference of the spec");
-  flags.choice("--format", options->format, {"terminal", "markdown", "csv", "json"},
-               "What to write");
-  flags.option("--output", "FILE", options->output, "Write there instead of to standard output");
+  options->output.declare(flags, {"csv", "json"});
   return [options] { return score(*options); };
 }
 

@@ -17,13 +17,9 @@ using WarningHandler = std::function<void(const std::string&)>;
 void parse_rows(std::string_view text, const std::string& source, const RowHandler& handle,
                 const WarningHandler& warn);
 
-/// The files of a folder that may hold results, by name. Subfolders are not searched.
-std::vector<std::string> csv_files_in(const std::string& folder);
-
-/// Streams the rows of files, and of the result files in folders. A launch given twice counts once.
-void for_each_row(const std::vector<std::string>& paths, const RowHandler& handle,
-                  const WarningHandler& warn);
-
-std::vector<Row> read_rows(const std::vector<std::string>& paths, const WarningHandler& warn);
+/// Calls `handle(file, text)` for each of these files, and for the result files in these folders.
+void for_each_file(const std::vector<std::string>& paths,
+                   const std::function<void(const std::string&, std::string_view)>& handle,
+                   const WarningHandler& warn);
 
 }  // namespace mpibench::results

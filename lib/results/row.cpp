@@ -1,5 +1,7 @@
 #include "results/row.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <vector>
 
@@ -14,6 +16,14 @@ std::string_view name_of(Status status) {
 std::string_view name_of(Verdict verdict) {
   constexpr std::array names{"", "best", "tied", "unclear", "slower", "reference"};
   return names[static_cast<size_t>(verdict)];
+}
+
+std::string RowKey::label() const {
+  std::string text = benchmark + '/';
+  if (experiment != benchmark) text += experiment + '/';
+  text += method + '/';
+  if (!params.empty()) text += params + '/';
+  return printable(fmt::format("{}ranks:{}/bytes:{}", text, ranks, bytes));
 }
 
 std::string format_pairs(const Pairs& pairs) {
@@ -40,6 +50,7 @@ void name_the_pair(Row& row) {
 }
 
 std::string without_pair(std::string_view params) {
+  if (params.find("pair=") == std::string_view::npos) return std::string(params);
   Pairs pairs = parse_pairs(params);
   pairs.erase("pair");
   return format_pairs(pairs);

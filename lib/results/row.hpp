@@ -14,7 +14,7 @@ constexpr std::int64_t current_schema = 1;
 /// Methods whose ratio is below this are tied.
 constexpr double tie_margin = 1.03;
 
-enum class Status { ok, skipped, invalid, failed };
+enum class Status : std::uint8_t { ok, skipped, invalid, failed };
 enum class Verdict { none, best, tied, unclear, slower, reference };
 
 std::string_view name_of(Status status);
@@ -30,6 +30,8 @@ struct RowKey {
   std::string method;
 
   std::strong_ordering operator<=>(const RowKey&) const = default;
+  /// "fields/packed/types=[i8,f64]/ranks:2/bytes:4096". Other tools follow a point by it.
+  std::string label() const;
 };
 
 /// One method at one point. docs/results.md defines each member, under the same name.

@@ -6,6 +6,14 @@
 
 namespace mpibench::results {
 
+std::set<std::string> cautions_of(const Row& row) {
+  std::set<std::string> codes;
+  for (const std::string& code : split(row.warnings, ';')) {
+    if (!is_mild(code)) codes.insert(code);
+  }
+  return codes;
+}
+
 bool has_warning(const Row& row, const Warning& warning) {
   return std::ranges::count(split(row.warnings, ';'), warning.code) > 0;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string_view>
 
 #include "results/row.hpp"
@@ -40,6 +41,8 @@ inline constexpr auto all = {oversubscribed, unbound,     debug_build,
 /// Whether a warning only widens the intervals, which show it anyway.
 inline bool is_mild(std::string_view code) { return code == warnings::not_converged.code; }
 
+/// The codes of a row's warnings that are not mild.
+std::set<std::string> cautions_of(const Row& row);
 bool has_warning(const Row& row, const Warning& warning);
 void add_warning(Row& row, const Warning& warning);
 

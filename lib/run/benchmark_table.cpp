@@ -7,7 +7,7 @@
 #include <set>
 #include <span>
 
-#include "support/table.hpp"
+#include "report/table.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -62,14 +62,14 @@ Cells header_lines(const scenario::ChosenMethod& method) {
   return lines;
 }
 
-void add_header(Table& table, const std::vector<Cells>& columns) {
+void add_header(report::Table& table, const std::vector<Cells>& columns) {
   const size_t height = std::ranges::max(columns, {}, &Cells::size).size();
   for (size_t line = height; line > 0; --line) {
     Cells cells;
     for (const Cells& lines : columns) {
       cells.push_back(lines.size() >= line ? lines[lines.size() - line] : "");
     }
-    table.add_row(cells);
+    table.add_words(cells);
   }
 }
 
@@ -95,7 +95,8 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   for (const scenario::ChosenMethod& method : methods) header.push_back(header_lines(method));
   if (with_gain) header.push_back({"  gain"});
   if (with_rate) header.push_back({"    MB/s"});
-  Table table(std::vector<Table::Column>(header.size(), {"", Table::Align::right}));
+  report::Table table(
+      std::vector<report::Table::Column>(header.size(), {"", report::Table::Align::right}));
   add_header(table, header);
 
   std::map<size_t, std::string> labels;  // by the line that they stand above
@@ -105,7 +106,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
     std::map<std::int64_t, Rows> points;
     for (const Row& row : finished.rows) points[row.bytes].push_back(row);
     for (const auto& point : points) {
-      table.add_row(point_cells(point.second, methods, with_gain, with_rate));
+      table.add_words(point_cells(point.second, methods, with_gain, with_rate));
     }
     line += points.size();
   }

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "analysis/advice/short_form.hpp"
-#include "analysis/links/links.hpp"
+#include "analysis/advice/advice.hpp"
+#include "report/advice.hpp"
+#include "report/links.hpp"
 #include "results/warnings.hpp"
 #include "run/dry_run.hpp"
 #include "support/text.hpp"
@@ -105,8 +106,10 @@ void Console::finish() {
   flush_benchmark();
   if (!launch_.options.quiet) {
     show(table_legend());
+    const results::Dataset dataset(all_rows_);
     for (const std::string& findings :
-         {analysis::links_summary(all_rows_), analysis::short_advice(all_rows_)}) {
+         {report::page_of(analysis::analyse_links(dataset)).terminal(),
+          report::short_page_of(analysis::advise(dataset)).terminal()}) {
       if (!findings.empty()) show('\n' + findings);
     }
     show(fmt::format("\n{} in {}: {}\n", plural(std::ssize(all_rows_), "row"),

@@ -7,7 +7,7 @@
 
 #include "run/launch.hpp"
 
-#include "support/table.hpp"
+#include "report/table.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -72,16 +72,16 @@ std::string dry_run(const Options& options, const system::Machine& machine) {
       if (point.skipped) remarks.insert("skipped in " + series.benchmark + ": " + *point.skipped);
     }
   }
-  constexpr auto right = Table::Align::right;
-  Table table({{"benchmark"},
-               {"experiment"},
-               {"points", right},
-               {"skipped", right},
-               {"refine", right},
-               {"memory per rank", right},
-               {"time bound", right}});
-  for (const Needs& needs : benchmarks) table.add_row(needs.cells());
-  table.add_row(total.cells());
+  constexpr auto right = report::Table::Align::right;
+  report::Table table({{"benchmark"},
+                       {"experiment"},
+                       {"points", right},
+                       {"skipped", right},
+                       {"refine", right},
+                       {"memory per rank", right},
+                       {"time bound", right}});
+  for (const Needs& needs : benchmarks) table.add_words(needs.cells());
+  table.add_words(total.cells());
 
   std::string text = fmt::format("Plan for {} on {}\n\n{}\n", plural(machine.ranks, "rank"),
                                  plural(machine.nodes, "node"), table.terminal());

@@ -65,6 +65,16 @@ std::string listed(std::vector<std::string> names, std::string_view conjunction)
   return names.empty() ? last : fmt::format("{} {} {}", join(names, ", "), conjunction, last);
 }
 
+std::string natural_key(const std::string& name) {
+  std::string key;
+  for (size_t at = 0; at < name.size();) {
+    const size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
+    key += end == at ? name.substr(at, 1) : fmt::format("{:0>20}", name.substr(at, end - at));
+    at = std::max(end, at + 1);
+  }
+  return key;
+}
+
 std::string plural(std::int64_t count, std::string_view noun) {
   const char* ending = noun.ends_with("ch") ? "es" : "s";
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : ending);
@@ -126,8 +136,6 @@ std::string markdown_text(std::string_view text) {
   }
   return result;
 }
-
-std::string markdown_item(std::string_view text) { return "- " + markdown_text(text) + '\n'; }
 
 std::string shell_word(std::string_view text) {
   const bool plain = std::ranges::all_of(text, [](unsigned char c) {

@@ -15,6 +15,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// "a", "a or b", "a, b or c". Needs at least one name.
 std::string listed(std::vector<std::string> names, std::string_view conjunction);
 
+/// A sort key by which n2 comes before n10.
+std::string natural_key(const std::string& name);
 /// "1 rank", "2 ranks".
 std::string plural(std::int64_t count, std::string_view noun);
 
@@ -33,8 +35,7 @@ std::string paragraph(std::string_view text, int indent = 0);
 
 /// Text that Markdown shows as it is.
 std::string markdown_text(std::string_view text);
-/// The same as a line of a list.
-std::string markdown_item(std::string_view text);
+
 /// One word that a POSIX shell reads as it is.
 std::string shell_word(std::string_view text);
 

@@ -12,8 +12,8 @@
 #include "layout/pack/plain.hpp"
 #include "layout/parse.hpp"
 #include "layout/walk.hpp"
+#include "report/table.hpp"
 #include "stats/median.hpp"
-#include "support/table.hpp"
 #include "system/clock.hpp"
 #include "toml/toml.hpp"
 
@@ -110,7 +110,7 @@ std::string ratio(const std::function<void()>& manual, const std::function<void(
 }
 
 template <class Written>
-void compare(Table& table) {
+void compare(report::Table& table) {
   using T = typename Written::T;
   const layout::Layout shape = layout::parse(parse_flag_value(Written::layout, "layout", ""));
   const layout::PlainPacker manual(shape);
@@ -136,15 +136,15 @@ void compare(Table& table) {
   const std::vector<T> expected = std::exchange(packed, std::vector<T>(packed.size()));
   pack();
   if (packed != expected) throw RunError(fmt::format("{}: the two loops disagree", Written::name));
-  table.add_row({Written::name, ratio(pack, written_pack), ratio(unpack, written_unpack)});
+  table.add_words({Written::name, ratio(pack, written_pack), ratio(unpack, written_unpack)});
 }
 
 }  // namespace
 
 int main() try {
-  Table table({{"`manual` over the written-out loop"},
-               {"pack", Table::Align::right},
-               {"unpack", Table::Align::right}});
+  report::Table table({{"`manual` over the written-out loop"},
+                       {"pack", report::Table::Align::right},
+                       {"unpack", report::Table::Align::right}});
   compare<NasLuY>(table);
   compare<NasMgX>(table);
   compare<Milc>(table);

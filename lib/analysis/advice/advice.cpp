@@ -7,35 +7,36 @@
 #include "analysis/advice/losses.hpp"
 #include "analysis/advice/portability.hpp"
 #include "analysis/advice/ranges.hpp"
-#include "analysis/cautions.hpp"
+#include "results/warnings.hpp"
 
 namespace mpibench::analysis {
 namespace {
 
-Answer answer_for(Curve curve) {
-  Answer answer;
-  if (curve.choices.size() > 1) {
-    answer.ranges = find_ranges(curve);
-    answer.single = best_single(losses_of(curve, curve.drop_in));
-    answer.break_evens = find_break_evens(curve);
+Answer answer_for(Contest given) {
+  Answer answer{std::move(given)};
+  const Contest& contest = answer.contest;
+  if (contest.choices.size() > 1) {
+    answer.ranges = find_ranges(contest);
+    answer.single = best_single(losses_of(contest, contest.drop_in));
+    answer.break_evens = find_break_evens(contest);
   }
-  answer.jumps = find_jumps(curve);
-  for (const RowRefs& launch : curve.launches) {
+  answer.jumps = find_jumps(contest);
+  for (const RowRefs& launch : contest.runs) {
     for (const results::Row* row : launch) answer.warnings.merge(cautions_of(*row));
   }
-  answer.curve = std::move(curve);
+
   return answer;
 }
 
 }  // namespace
 
-Advice advise(std::span<const results::Row> rows) {
+Advice advise(const Dataset& dataset) {
   Advice advice;
-  for (Curve& curve : curves_of(rows)) {
-    if (curve.series.experiment == "links") continue;
-    std::ranges::move(broken_guidelines(curve), std::back_inserter(advice.violations));
-    Answer answer = answer_for(std::move(curve));
-    if (!answer.ranges.empty() || !answer.jumps.empty() || !answer.curve.invalid.empty()) {
+  for (Contest& contest : contests_of(dataset)) {
+    if (contest.series.experiment == "links") continue;
+    std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
+    Answer answer = answer_for(std::move(contest));
+    if (!answer.ranges.empty() || !answer.jumps.empty() || !answer.contest.invalid.empty()) {
       advice.answers.push_back(std::move(answer));
     }
   }

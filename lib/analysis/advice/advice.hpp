@@ -7,7 +7,6 @@
 
 namespace mpibench::analysis {
 
-/// The rows have to outlive the result.
-Advice advise(std::span<const results::Row> rows);
+Advice advise(const Dataset& dataset);
 
 }  // namespace mpibench::analysis

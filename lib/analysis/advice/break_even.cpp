@@ -11,26 +11,27 @@ constexpr double least_setup_us = 0.25;
 
 double setup_us(const Point& point, const std::string& method) {
   std::vector<double> times;
-  for (const results::Row* row : point.rows(method)) times.push_back(row->setup_us.value_or(0));
+  for (const Result& result : point.timings(method))
+    times.push_back(result.row->setup_us.value_or(0));
   return stats::median(times);
 }
 
-double typical_setup_us(const Curve& curve, const std::string& method) {
+double typical_setup_us(const Contest& contest, const std::string& method) {
   std::vector<double> times;
-  for (const Point& point : curve.points) {
+  for (const Point& point : contest.points) {
     if (point.has(method)) times.push_back(setup_us(point, method));
   }
   return times.empty() ? 0 : stats::median(times);
 }
 
-BreakEven break_even_of(const Curve& curve, const std::string& method, const Methods& rivals) {
-  BreakEven result{method, typical_setup_us(curve, method), {}};
-  for (const Point& point : curve.points) {
-    const Methods measured = point.measured(rivals);
+BreakEven break_even_of(const Contest& contest, const std::string& method, const Methods& rivals) {
+  BreakEven result{method, typical_setup_us(contest, method), {}};
+  for (const Point& point : contest.points) {
+    const Methods measured = measured_at(point, rivals);
     if (measured.empty() || !point.has(method)) continue;
-    const std::string rival = point.fastest(measured);
-    if (!point.clearly_slower(rival, method)) continue;
-    const double saved_us = point.time_us(method) * (point.ratio(rival, method).value - 1);
+    const std::string rival = fastest_at(point, measured);
+    if (!clearly_slower(point, rival, method)) continue;
+    const double saved_us = time_at(point, method) * (ratio_at(point, rival, method).value - 1);
     const double operations = std::ceil(setup_us(point, method) / saved_us);
     result.sizes.push_back({point.bytes, rival, std::llround(std::clamp(operations, 1.0, 1e18))});
   }
@@ -39,15 +40,16 @@ BreakEven break_even_of(const Curve& curve, const std::string& method, const Met
 
 }  // namespace
 
-std::vector<BreakEven> find_break_evens(const Curve& curve) {
+std::vector<BreakEven> find_break_evens(const Contest& contest) {
   const auto has_setup = [&](const std::string& method) {
-    return typical_setup_us(curve, method) >= least_setup_us;
+    return typical_setup_us(contest, method) >= least_setup_us;
   };
-  Methods rivals = curve.drop_in;
+  Methods rivals = contest.drop_in;
   std::erase_if(rivals, has_setup);
   std::vector<BreakEven> found;
-  for (const std::string& method : curve.choices) {
-    if (!rivals.empty() && has_setup(method)) found.push_back(break_even_of(curve, method, rivals));
+  for (const std::string& method : contest.choices) {
+    if (!rivals.empty() && has_setup(method))
+      found.push_back(break_even_of(contest, method, rivals));
   }
   return found;
 }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/curve.hpp"
+#include "analysis/contest.hpp"
 #include "analysis/jumps.hpp"
 
 namespace mpibench::analysis {
@@ -62,7 +62,7 @@ struct BreakEven {
 
 /// The advice for one series at one site.
 struct Answer {
-  Curve curve;
+  Contest contest;
   /// Empty where there is no choice of methods.
   std::vector<Range> ranges;
   std::optional<Compromise> single;
@@ -81,7 +81,7 @@ struct Disagreement {
 /// One series over several sites.
 struct Portability {
   SeriesKey series;
-  std::vector<Site> sites;
+  std::vector<SiteKey> sites;
   std::vector<Disagreement> disagreements;
   /// The methods that lose least at their worst site.
   std::vector<Compromise> ranges;
@@ -93,17 +93,16 @@ struct Violation {
   std::string guideline;
   /// What a user may expect, in words.
   std::string expectation;
-  Site site;
+  SiteKey site;
   SeriesKey series;
   /// The sizes at which it is broken.
   std::vector<std::int64_t> sizes;
-  /// At the worst of them, `method` at `bytes` takes `factor` times as long as it should.
-  std::string method;
-  std::int64_t bytes = 0;
+  /// At the worst of them, `row` takes `factor` times as long as it should.
+  const results::Row* row = nullptr;
   double factor = 1;
-  /// What it was measured against: "mpi_pack", "4 messages of 1 KiB".
-  std::string against;
-  std::string command;
+  /// What it was measured against: another method, or so many messages of another size.
+  const results::Row* rival = nullptr;
+  std::int64_t repeats = 1;
 };
 
 /// It points into the rows that it was made from.

@@ -1,12 +1,7 @@
 #include "analysis/advice/guidelines.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-
-#include "analysis/advice/reproduce.hpp"
-#include "support/units.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -85,18 +80,19 @@ struct Breach {
   const Row* row = nullptr;
   const Row* rival = nullptr;
   double factor = 1;
-  std::string against;
+  std::int64_t repeats = 1;
 };
 
-std::vector<Breach> breaches_of(const Rule& rule, const Curve& curve) {
+std::vector<Breach> breaches_of(const Rule& rule, const Contest& contest) {
   std::vector<Breach> breaches;
-  for (const Point& point : curve.points) {
-    const Methods rivals = point.measured(rule.rivals);
+  for (const Point& point : contest.points) {
+    const Methods rivals = measured_at(point, rule.rivals);
     if (rivals.empty() || !point.has(rule.method)) continue;
-    const std::string rival = point.fastest(rivals);
-    const stats::Estimate ratio = point.ratio(rule.method, rival);
+    const std::string rival = fastest_at(point, rivals);
+    const stats::Estimate ratio = ratio_at(point, rule.method, rival);
     if (ratio.low > margin) {
-      breaches.push_back({point.rows(rule.method)[0], point.rows(rival)[0], ratio.value, rival});
+      breaches.push_back(
+          {point.timings(rule.method)[0].row, point.timings(rival)[0].row, ratio.value});
     }
   }
   return breaches;
@@ -106,14 +102,15 @@ std::vector<Breach> breaches_of(const Rule& rule, const Curve& curve) {
 /// margin in each launch that measured both in one machine state, and most did.
 std::optional<double> excess(const Point& point, const Point& other, const std::string& method,
                              double repeats) {
-  const RowRefs rows = point.rows(method);
-  const RowRefs rivals = other.rows(method);
+  const std::span<const Result> rows = point.timings(method), rivals = other.timings(method);
   std::vector<double> ratios;
-  for (const Row* row : rows) {
-    const auto rival = std::ranges::find(rivals, row->run_id, &Row::run_id);
-    if (rival == rivals.end() || !same_machine_state(*row, **rival)) continue;
-    if (time_of(*row).low <= unpaired_margin * repeats * time_of(**rival).high) return {};
-    ratios.push_back(time_of(*row).value / (repeats * time_of(**rival).value));
+  for (const Result& own : rows) {
+    const auto found = std::ranges::lower_bound(rivals, own.launch, {}, &Result::launch);
+    if (found == rivals.end()) break;
+    const Row *row = own.row, *rival = found->row;
+    if (rival->run_id != row->run_id || !same_machine_state(*row, *rival)) continue;
+    if (time_of(*row).low <= unpaired_margin * repeats * time_of(*rival).high) return {};
+    ratios.push_back(time_of(*row).value / (repeats * time_of(*rival).value));
   }
   if (2 * ratios.size() <= rows.size()) return {};
   return std::ranges::min(ratios);
@@ -121,20 +118,19 @@ std::optional<double> excess(const Point& point, const Point& other, const std::
 
 /// For `splitting`, a size against several messages of each smaller size that add up to it. For
 /// `monotony`, against one of each larger size.
-std::vector<Breach> breaches_across_sizes(const Curve& curve, const std::string& method,
+std::vector<Breach> breaches_across_sizes(const Contest& contest, const std::string& method,
                                           bool split) {
   std::vector<Breach> breaches;
-  for (const Point& point : curve.points) {
+  for (const Point& point : contest.points) {
     Breach worst;
-    for (const Point& other : curve.points) {
+    for (const Point& other : contest.points) {
       if (other.bytes == 0 || other.bytes == point.bytes) continue;
       if (split != (other.bytes < point.bytes)) continue;
       const std::int64_t repeats = split ? (point.bytes - 1) / other.bytes + 1 : 1;
       const double factor = excess(point, other, method, static_cast<double>(repeats)).value_or(0);
       if (factor <= worst.factor) continue;
-      const std::string size = format_bytes(other.bytes);
-      worst = {point.rows(method)[0], other.rows(method)[0], factor,
-               split ? fmt::format("{} messages of {}", repeats, size) : "at " + size};
+
+      worst = {point.timings(method)[0].row, other.timings(method)[0].row, factor, repeats};
     }
     if (worst.row != nullptr) breaches.push_back(worst);
   }
@@ -143,27 +139,26 @@ std::vector<Breach> breaches_across_sizes(const Curve& curve, const std::string&
 
 }  // namespace
 
-std::vector<Violation> broken_guidelines(const Curve& curve) {
+std::vector<Violation> broken_guidelines(const Contest& contest) {
   std::vector<Violation> violations;
   const auto report = [&](const Guideline& guideline, const std::vector<Breach>& breaches) {
     if (breaches.empty()) return;
     std::vector<std::int64_t> sizes(breaches.size());
     std::ranges::transform(breaches, sizes.begin(), [](const Breach& b) { return b.row->bytes; });
     const Breach worst = std::ranges::max(breaches, {}, &Breach::factor);
-    violations.push_back({guideline.name, guideline.expectation, curve.site, curve.series, sizes,
-                          worst.row->method, worst.row->bytes, worst.factor, worst.against,
-                          reproducing_command(*worst.row, *worst.rival)});
+    violations.push_back({guideline.name, guideline.expectation, contest.site, contest.series,
+                          sizes, worst.row, worst.factor, worst.rival, worst.repeats});
   };
-  const std::string& experiment = curve.series.experiment;
-  const Pairs params = results::parse_pairs(curve.series.params);
+  const std::string& experiment = contest.series.experiment;
+  const Pairs params = results::parse_pairs(contest.series.params);
   for (const Rule& rule : rules()) {
     if (rule.experiment == experiment && rule.applies(params)) {
-      report(rule.guideline, breaches_of(rule, curve));
+      report(rule.guideline, breaches_of(rule, contest));
     }
   }
   const std::string plain = plain_method(experiment);
-  if (experiment == "latency") report(splitting, breaches_across_sizes(curve, plain, true));
-  if (!plain.empty()) report(monotony, breaches_across_sizes(curve, plain, false));
+  if (experiment == "latency") report(splitting, breaches_across_sizes(contest, plain, true));
+  if (!plain.empty()) report(monotony, breaches_across_sizes(contest, plain, false));
   return violations;
 }
 

@@ -8,6 +8,6 @@ namespace mpibench::analysis {
 
 /// The self-consistent performance guidelines (Träff, Gropp and Thakur; Hunold and Carpen-Amarie)
 /// that a series shows to be broken by more than 10%, in every launch.
-std::vector<Violation> broken_guidelines(const Curve& curve);
+std::vector<Violation> broken_guidelines(const Contest& contest);
 
 }  // namespace mpibench::analysis

@@ -63,14 +63,15 @@ void extend(Compromise& range, const Losses::Size& size) {
 
 }  // namespace
 
-Losses losses_of(const Curve& curve, const Methods& methods) {
+Losses losses_of(const Contest& contest, const Methods& methods) {
   Losses losses{methods, {}};
-  for (const Point& point : curve.points) {
-    const Methods measured = point.measured(methods);
+  for (const Point& point : contest.points) {
+    const Methods measured = measured_at(point, methods);
     if (measured.empty()) continue;
-    const std::string best = point.fastest(measured);
+    const std::string best = fastest_at(point, measured);
     Losses::Size size{point.bytes, {}};
-    for (const std::string& method : measured) size.by_method[method] = point.ratio(method, best);
+    for (const std::string& method : measured)
+      size.by_method[method] = ratio_at(point, method, best);
     losses.sizes.push_back(std::move(size));
   }
   return losses;

@@ -24,7 +24,7 @@ struct Losses {
   std::vector<Size> sizes;
 };
 
-Losses losses_of(const Curve& curve, const Methods& methods);
+Losses losses_of(const Contest& contest, const Methods& methods);
 
 /// Splits the sizes into ranges with one method each. A change of method has to save more than
 /// the intervals leave in doubt, so noise makes none, while a large gain at one size does.

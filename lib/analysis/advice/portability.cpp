@@ -49,7 +49,7 @@ Losses worst_losses(const Answers& answers) {
   std::vector<Losses> sites;
   std::set<std::int64_t> sizes;
   for (const Answer* answer : answers) {
-    sites.push_back(losses_of(answer->curve, answer->curve.drop_in));
+    sites.push_back(losses_of(answer->contest, answer->contest.drop_in));
     for (const Losses::Size& size : sites.back().sizes) sizes.insert(size.bytes);
   }
   Losses worst{sites.front().methods, {}};
@@ -91,15 +91,15 @@ std::vector<Portability> compare_sites(const std::vector<Answer>& answers) {
   std::map<std::pair<SeriesKey, std::int64_t>, Answers> groups;
   for (const Answer& answer : answers) {
     if (answer.ranges.empty()) continue;
-    groups[{answer.curve.series, answer.curve.nodes}].push_back(&answer);
+    groups[{answer.contest.series, answer.contest.nodes}].push_back(&answer);
   }
   std::vector<Portability> found;
   for (const auto& [key, group] : groups) {
     if (group.size() < 2) continue;
     const Losses worst = worst_losses(group);
     if (worst.sizes.empty()) continue;
-    std::vector<Site> sites;
-    for (const Answer* answer : group) sites.push_back(answer->curve.site);
+    std::vector<SiteKey> sites;
+    for (const Answer* answer : group) sites.push_back(answer->contest.site);
     found.push_back({key.first, sites, find_disagreements(group, worst), split_by_winner(worst),
                      best_single(worst)});
   }

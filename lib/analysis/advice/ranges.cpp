@@ -29,18 +29,18 @@ struct Duel {
   bool tied() const { return !won() && mean_high <= notable; }
 };
 
-Duel duel(const Curve& curve, const SizeSpan& sizes, const std::string& method,
+Duel duel(const Contest& contest, const SizeSpan& sizes, const std::string& method,
           const std::string& other) {
   Duel result{{method, other, std::numeric_limits<double>::infinity(), 1}};
   stats::Estimate log_sum;
   int count = 0;
-  for (const Point& point : curve.points) {
+  for (const Point& point : contest.points) {
     if (point.bytes < sizes.from || point.bytes > sizes.to) continue;
     if (!point.has(method) || !point.has(other)) {
       result.complete = false;
       continue;
     }
-    const stats::Estimate ratio = point.ratio(other, method);
+    const stats::Estimate ratio = ratio_at(point, other, method);
     const double clear_gain = ratio.low > results::tie_margin ? ratio.value : 1;
     result.gain.least = std::min(result.gain.least, clear_gain);
     result.gain.most = std::max(result.gain.most, clear_gain);
@@ -54,24 +54,24 @@ Duel duel(const Curve& curve, const SizeSpan& sizes, const std::string& method,
   return result;
 }
 
-std::optional<Gain> gain_of_new_layout(const Curve& curve, const Range& range) {
+std::optional<Gain> gain_of_new_layout(const Contest& contest, const Range& range) {
   std::optional<Duel> best;
-  for (const std::string& method : curve.choices) {
-    if (std::ranges::count(curve.drop_in, method) > 0) continue;
-    const Duel result = duel(curve, range.sizes, method, range.method);
+  for (const std::string& method : contest.choices) {
+    if (std::ranges::count(contest.drop_in, method) > 0) continue;
+    const Duel result = duel(contest, range.sizes, method, range.method);
     if (result.won() && (!best || result.mean > best->mean)) best = result;
   }
   return best ? std::optional(best->gain) : std::nullopt;
 }
 
-Range describe(const Curve& curve, const Compromise& pick) {
+Range describe(const Contest& contest, const Compromise& pick) {
   Range range;
   range.sizes = pick.sizes;
   range.method = pick.method;
   std::vector<Duel> wins;
-  for (const std::string& other : curve.drop_in) {
+  for (const std::string& other : contest.drop_in) {
     if (other == range.method) continue;
-    const Duel result = duel(curve, range.sizes, range.method, other);
+    const Duel result = duel(contest, range.sizes, range.method, other);
     if (result.won()) {
       wins.push_back(result);
     } else if (result.complete) {
@@ -79,19 +79,19 @@ Range describe(const Curve& curve, const Compromise& pick) {
     }
   }
   if (!wins.empty()) {
-    const bool beats_baseline = wins.front().gain.over == curve.drop_in.front();
+    const bool beats_baseline = wins.front().gain.over == contest.drop_in.front();
     range.gain = (beats_baseline ? wins.front() : std::ranges::min(wins, {}, &Duel::mean)).gain;
   }
-  range.new_layout = gain_of_new_layout(curve, range);
+  range.new_layout = gain_of_new_layout(contest, range);
   return range;
 }
 
 }  // namespace
 
-std::vector<Range> find_ranges(const Curve& curve) {
+std::vector<Range> find_ranges(const Contest& contest) {
   std::vector<Range> ranges;
-  for (const Compromise& pick : split_by_winner(losses_of(curve, curve.drop_in))) {
-    ranges.push_back(describe(curve, pick));
+  for (const Compromise& pick : split_by_winner(losses_of(contest, contest.drop_in))) {
+    ranges.push_back(describe(contest, pick));
   }
   return ranges;
 }

@@ -7,7 +7,7 @@
 namespace mpibench::analysis {
 
 /// Which method to use at which sizes, among those that need no new data layout.
-std::vector<Range> find_ranges(const Curve& curve);
+std::vector<Range> find_ranges(const Contest& contest);
 
 /// The range that holds a size, or the one next above it. Needs at least one range.
 const Range& range_at(const std::vector<Range>& ranges, std::int64_t bytes);

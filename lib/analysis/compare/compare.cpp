@@ -7,51 +7,51 @@
 
 #include "analysis/compare/gaps.hpp"
 #include "analysis/compare/verdicts.hpp"
-#include "analysis/point_labels.hpp"
 
 namespace mpibench::analysis::compare {
 namespace {
 
 /// A launch given on both sides counts for the side with fewer, as when tonight's file lies in the
 /// baseline's folder. Returns how many there were.
-size_t separate(Timings& baseline, Timings& candidate) {
-  std::set<std::string> shared;
+size_t separate(Dataset& baseline, Dataset& candidate) {
+  std::set<std::string> known, shared;
+  for (const Launch& launch : baseline.launches()) known.insert(launch.run_id);
   for (const Launch& launch : candidate.launches()) {
-    if (baseline.has_launch(launch.run_id)) shared.insert(launch.run_id);
+    if (known.contains(launch.run_id)) shared.insert(launch.run_id);
   }
-  Timings& larger =
+  Dataset& larger =
       baseline.launches().size() >= candidate.launches().size() ? baseline : candidate;
   if (!shared.empty() && shared.size() < larger.launches().size()) larger.remove(shared);
   return shared.size();
 }
 
-Side side_of(const Timings& timings) {
-  Side side{timings.launches().size()};
+Side side_of(const Dataset& dataset) {
+  Side side{dataset.launches().size()};
   std::set<std::string> seen{""};
-  for (const Launch& launch : timings.launches()) {
+  for (const Launch& launch : dataset.launches()) {
     if (seen.insert(launch.tags).second) side.tags.push_back(launch.tags);
   }
   return side;
 }
 
-void require_common_point(const Timings& baseline, const Timings& candidate) {
-  const auto in_baseline = [&](const PointTimings& point) { return baseline.find(point.key); };
-  if (std::ranges::any_of(candidate.points(), in_baseline)) return;
+void require_common_point(const Dataset& baseline, const Dataset& candidate) {
+  const auto in_baseline = [&](const Track& point) { return baseline.find(point.key); };
+  if (std::ranges::any_of(candidate.tracks(), in_baseline)) return;
   throw InputError(fmt::format(
       "the sides have no points in common: the baseline starts with {}, the candidate with {}",
-      full_label(baseline.points().front().key), full_label(candidate.points().front().key)));
+      baseline.tracks().front().key.label(), candidate.tracks().front().key.label()));
 }
 
 Doubt doubt_about(const Comparison& comparison) {
   const size_t tested = std::ranges::count_if(
-      comparison.points, [](const Point& point) { return point.p_value.has_value(); });
+      comparison.points, [](const Finding& point) { return point.p_value.has_value(); });
   const size_t shared = comparison.shared_launches;
   if (comparison.points.empty()) return Doubt::nothing_timed;
   if (2 * tested <= comparison.points.size()) return Doubt::too_few_launches;
   if (shared == comparison.baseline.launches && shared == comparison.candidate.launches) {
     return Doubt::same_launches;
   }
-  const bool unsettled = std::ranges::any_of(comparison.points, &Point::rose_with_probes);
+  const bool unsettled = std::ranges::any_of(comparison.points, &Finding::rose_with_probes);
   return unsettled ? Doubt::machine_changed : Doubt::none;
 }
 
@@ -63,7 +63,7 @@ std::string_view name_of(Verdict verdict) {
 }
 
 size_t Comparison::count(Verdict verdict) const {
-  return std::ranges::count(points, verdict, &Point::verdict);
+  return std::ranges::count(points, verdict, &Finding::verdict);
 }
 
 ExitCode Comparison::exit_code() const {
@@ -73,7 +73,7 @@ ExitCode Comparison::exit_code() const {
   return doubt == Doubt::none ? ExitCode::ok : ExitCode::undecided;
 }
 
-Comparison compare(Timings baseline, Timings candidate, const Criteria& criteria) {
+Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria) {
   require_common_point(baseline, candidate);
   Comparison comparison{.criteria = criteria, .shared_launches = separate(baseline, candidate)};
   comparison.baseline = side_of(baseline);
@@ -82,11 +82,13 @@ Comparison compare(Timings baseline, Timings candidate, const Criteria& criteria
   comparison.moved_probes = moved_probes(machine_states(baseline), machine_states(candidate));
   comparison.gaps = find_gaps(baseline, candidate);
 
-  const std::vector<Pair> pairs = timed_pairs(baseline, candidate);
+  // Moved, so that their memory is free before the findings take theirs.
+  const std::vector<Pair> pairs =
+      timed_pairs(Dataset(std::move(baseline)), Dataset(std::move(candidate)));
   size_t& needed = comparison.launches_needed = 1;
   while (!enough_launches(needed, needed, pairs.size(), criteria)) ++needed;
   comparison.points = judge(pairs, criteria, !comparison.moved_probes.empty());
-  std::ranges::sort(comparison.points, [](const Point& a, const Point& b) {
+  std::ranges::sort(comparison.points, [](const Finding& a, const Finding& b) {
     return std::tie(a.verdict, b.figure.change, a.key) <
            std::tie(b.verdict, a.figure.change, b.key);
   });

@@ -15,7 +15,7 @@ enum class Verdict { regressed, improved, inconclusive, unchanged };
 std::string_view name_of(Verdict verdict);
 
 /// A point that has times on both sides.
-struct Point {
+struct Finding {
   results::RowKey key;
   size_t baseline_launches = 0, candidate_launches = 0;
   double baseline_us = 0, candidate_us = 0;
@@ -58,7 +58,7 @@ struct Comparison {
   std::vector<Difference> differences;
   std::vector<ProbeShift> moved_probes;
   /// Worst first.
-  std::vector<Point> points;
+  std::vector<Finding> points;
   std::vector<Gap> gaps;
   /// How many launches a side this many points need.
   size_t launches_needed = 0;
@@ -73,6 +73,6 @@ struct Comparison {
 constexpr size_t launches_against_one = 20;
 
 /// Throws InputError if the sides have no point in common.
-Comparison compare(Timings baseline, Timings candidate, const Criteria& criteria);
+Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria);
 
 }  // namespace mpibench::analysis::compare

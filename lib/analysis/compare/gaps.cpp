@@ -1,13 +1,14 @@
 #include "analysis/compare/gaps.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace mpibench::analysis::compare {
 namespace {
 
 using results::Status;
 
-std::optional<Gap> gap_of(const PointTimings* before, const PointTimings& now) {
+std::optional<Gap> gap_of(const Track* before, const Track& now) {
   const bool worked = before != nullptr && !before->timings.empty();
   const bool known = before != nullptr && !worked && before->status == now.status;
   switch (now.status) {
@@ -32,13 +33,13 @@ std::string_view name_of(Gap::Kind kind) {
   return std::array{"invalid", "failed", "skipped", "missing", "new"}[static_cast<size_t>(kind)];
 }
 
-std::vector<Gap> find_gaps(const Timings& baseline, const Timings& candidate) {
+std::vector<Gap> find_gaps(const Dataset& baseline, const Dataset& candidate) {
   std::vector<Gap> gaps;
-  for (const PointTimings& point : candidate.points()) {
+  for (const Track& point : candidate.tracks()) {
     if (auto gap = gap_of(baseline.find(point.key), point)) gaps.push_back(std::move(*gap));
   }
-  for (const PointTimings& point : baseline.points()) {
-    const PointTimings* now = candidate.find(point.key);
+  for (const Track& point : baseline.tracks()) {
+    const Track* now = candidate.find(point.key);
     const bool absent = now == nullptr || (now->timings.empty() && now->status == Status::ok);
     if (absent && !point.refined && !point.timings.empty()) {
       gaps.push_back({point.key, Gap::Kind::missing});

@@ -5,6 +5,6 @@
 namespace mpibench::analysis::compare {
 
 /// Worst first.
-std::vector<Gap> find_gaps(const Timings& baseline, const Timings& candidate);
+std::vector<Gap> find_gaps(const Dataset& baseline, const Dataset& candidate);
 
 }  // namespace mpibench::analysis::compare

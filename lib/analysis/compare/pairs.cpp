@@ -8,7 +8,7 @@ namespace mpibench::analysis::compare {
 namespace {
 
 /// Each launch refines other sizes, and only those that most of them chose make a sample.
-bool is_sample(const PointTimings* point, const Timings& side) {
+bool is_sample(const Track* point, const Dataset& side) {
   if (point == nullptr || point->timings.empty()) return false;
   return !point->refined || 2 * point->timings.size() > side.launches().size();
 }
@@ -17,21 +17,22 @@ bool are_peers(const Pair& a, const Pair& b) {
   const auto point = [](const results::RowKey& key) {
     return std::tie(key.bytes, key.ranks, key.params, key.benchmark, key.experiment);
   };
-  return point(*a.key) == point(*b.key) && a.split == b.split &&
-         std::ranges::equal(a.timings, b.timings, {}, &Timing::launch, &Timing::launch);
+  return point(a.key) == point(b.key) && a.split == b.split &&
+         std::ranges::equal(a.timings, b.timings, {}, &Result::launch, &Result::launch);
 }
 
 }  // namespace
 
-std::vector<Pair> timed_pairs(const Timings& baseline, const Timings& candidate) {
+std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate) {
   std::vector<Pair> pairs;
-  for (const PointTimings& point : candidate.points()) {
-    const PointTimings* before = baseline.find(point.key);
+  pairs.reserve(candidate.tracks().size());
+  for (const Track& point : candidate.tracks()) {
+    const Track* before = baseline.find(point.key);
     if (!is_sample(before, baseline) || !is_sample(&point, candidate)) continue;
-    Pair& pair = pairs.emplace_back(Pair{&point.key, before->timings, before->timings.size()});
+    Pair& pair = pairs.emplace_back(Pair{point.key, before->timings, before->timings.size()});
     pair.timings.insert(pair.timings.end(), point.timings.begin(), point.timings.end());
   }
-  std::ranges::sort(pairs, [](const Pair& a, const Pair& b) { return *a.key < *b.key; });
+  std::ranges::sort(pairs, [](const Pair& a, const Pair& b) { return a.key < b.key; });
   return pairs;
 }
 

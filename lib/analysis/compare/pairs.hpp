@@ -3,23 +3,23 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/timings.hpp"
+#include "analysis/analysis.hpp"
 
 namespace mpibench::analysis::compare {
 
 /// A point that has times on both sides.
 struct Pair {
-  const results::RowKey* key = nullptr;
+  results::RowKey key;
   /// The baseline's, then from `split` on the candidate's.
-  std::vector<Timing> timings;
+  std::vector<Result> timings;
   size_t split = 0;
 
-  std::span<const Timing> baseline() const { return std::span(timings).first(split); }
-  std::span<const Timing> candidate() const { return std::span(timings).subspan(split); }
+  std::span<const Result> baseline() const { return std::span(timings).first(split); }
+  std::span<const Result> candidate() const { return std::span(timings).subspan(split); }
 };
 
-/// By key, so that peers, the methods of one point, are neighbours. The keys are `candidate`'s.
-std::vector<Pair> timed_pairs(const Timings& baseline, const Timings& candidate);
+/// By key, so that peers, the methods of one point, are neighbours.
+std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate);
 
 /// The pairs from the first up to the last of its peers that ran in the same launches.
 std::span<const Pair> first_peers(std::span<const Pair> pairs);

@@ -24,8 +24,8 @@ bool is_lopsided(const Pair& pair) {
 
 bool meets_new_state(const Pair& pair) {
   for (size_t probe = 0; probe < probe_names.size(); ++probe) {
-    const auto range = [&](std::span<const Timing> side) {
-      const auto reading = [&](const Timing& timing) { return timing.probes[probe]; };
+    const auto range = [&](std::span<const Result> side) {
+      const auto reading = [&](const Result& timing) { return timing.probes[probe]; };
       const auto [low, high] = std::ranges::minmax(side, {}, reading);
       return std::pair(reading(low), reading(high));
     };
@@ -75,13 +75,13 @@ std::vector<double> corrected(const std::vector<Trial>& trials, Evidence Change:
   return result;
 }
 
-Point point_of(const Pair& pair, const Change& change) {
-  Point point{.key = *pair.key,
-              .baseline_launches = pair.baseline().size(),
-              .candidate_launches = pair.candidate().size(),
-              .baseline_us = median_time(pair.baseline()),
-              .candidate_us = median_time(pair.candidate()),
-              .raw = figure_of(change.raw)};
+Finding finding_of(const Pair& pair, const Change& change) {
+  Finding point{.key = pair.key,
+                .baseline_launches = pair.baseline().size(),
+                .candidate_launches = pair.candidate().size(),
+                .baseline_us = median_time(pair.baseline()),
+                .candidate_us = median_time(pair.candidate()),
+                .raw = figure_of(change.raw)};
   if (change.adjusted) point.adjusted = figure_of(*change.adjusted);
   point.figure = point.adjusted.value_or(point.raw);
   return point;
@@ -89,7 +89,7 @@ Point point_of(const Pair& pair, const Change& change) {
 
 /// Adds a point for each of the peers, and a trial too if they have enough launches.
 void add_peers(std::span<const Pair> peers, size_t all_points, const Criteria& criteria,
-               std::vector<Point>& points, std::vector<Trial>& trials) {
+               std::vector<Finding>& points, std::vector<Trial>& trials) {
   const bool enough = enough_launches(peers[0].baseline().size(), peers[0].candidate().size(),
                                       all_points, criteria);
   std::vector<Pair> relative;
@@ -97,7 +97,7 @@ void add_peers(std::span<const Pair> peers, size_t all_points, const Criteria& c
   for (size_t i = 0; i < peers.size(); ++i) {
     Trial trial{points.size(), change_of(peers[i], criteria)};
     if (!relative.empty()) trial.relative = change_of(relative[i], criteria);
-    points.push_back(point_of(peers[i], trial.own));
+    points.push_back(finding_of(peers[i], trial.own));
     if (enough) trials.push_back(trial);
   }
 }
@@ -116,9 +116,9 @@ bool enough_launches(size_t first, size_t second, size_t points, const Criteria&
          criteria.false_alarms;
 }
 
-std::vector<Point> judge(std::span<const Pair> pairs, const Criteria& criteria,
-                         bool machine_changed) {
-  std::vector<Point> points;
+std::vector<Finding> judge(std::span<const Pair> pairs, const Criteria& criteria,
+                           bool machine_changed) {
+  std::vector<Finding> points;
   points.reserve(pairs.size());
   std::vector<Trial> trials;
   while (points.size() < pairs.size()) {
@@ -129,7 +129,7 @@ std::vector<Point> judge(std::span<const Pair> pairs, const Criteria& criteria,
 
   for (size_t i = 0; i < trials.size(); ++i) {
     const Change& change = trials[i].own;
-    Point& point = points[trials[i].index];
+    Finding& point = points[trials[i].index];
     const bool regressed = slower[i] <= criteria.false_alarms;
     point.p_value = regressed ? slower[i] : std::min(slower[i], faster[i]);
     if (point.p_value <= criteria.false_alarms) {

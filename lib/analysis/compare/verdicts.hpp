@@ -11,7 +11,7 @@ namespace mpibench::analysis::compare {
 bool enough_launches(size_t first, size_t second, size_t points, const Criteria& criteria);
 
 /// A point for each pair, in their order.
-std::vector<Point> judge(std::span<const Pair> pairs, const Criteria& criteria,
-                         bool machine_changed);
+std::vector<Finding> judge(std::span<const Pair> pairs, const Criteria& criteria,
+                           bool machine_changed);
 
 }  // namespace mpibench::analysis::compare

@@ -12,7 +12,7 @@
 namespace mpibench::analysis::history {
 namespace {
 
-bool can_be_searched(const PointTimings& point) { return point.timings.size() >= fewest_launches; }
+bool can_be_searched(const Track& point) { return point.timings.size() >= fewest_launches; }
 
 /// Takes out the steps at the launch that most of them name, and all others that may lie there.
 Event take_event(std::vector<Step>& steps) {
@@ -39,9 +39,9 @@ Event take_event(std::vector<Step>& steps) {
 }
 
 /// Adds what else changed at each event: settings, and the probes since the event before.
-void explain(std::vector<Event>& events, const Timings& timings) {
-  const std::span launches(timings.launches());
-  const std::vector<Timing> states = machine_states(timings);
+void explain(std::vector<Event>& events, const Dataset& dataset) {
+  const std::span launches(dataset.launches());
+  const std::vector<Result> states = machine_states(dataset);
   for (size_t i = 0; i < events.size(); ++i) {
     const size_t at = events[i].launch;
     const size_t begin = i == 0 ? 0 : std::min(events[i - 1].launch, at - 1);
@@ -57,16 +57,16 @@ void explain(std::vector<Event>& events, const Timings& timings) {
 }  // namespace
 
 size_t History::searched_points() const {
-  return std::ranges::count_if(timings.points(), can_be_searched);
+  return std::ranges::count_if(dataset.tracks(), can_be_searched);
 }
 
-History find_history(Timings timings, const Criteria& criteria) {
-  for (const Launch& launch : timings.launches()) {
+History find_history(Dataset dataset, const Criteria& criteria) {
+  for (const Launch& launch : dataset.launches()) {
     if (!launch.timestamp.empty()) continue;
     throw InputError("launch " + printable(launch.run_id) + " has no timestamp to order it by");
   }
-  History history{criteria, std::move(timings)};
-  const std::vector<PointTimings>& points = history.timings.points();
+  History history{criteria, std::move(dataset)};
+  const auto& points = history.dataset.tracks();
   Criteria share = criteria;
   share.false_alarms /= static_cast<double>(std::max<size_t>(history.searched_points(), 1));
 
@@ -80,7 +80,7 @@ History find_history(Timings timings, const Criteria& criteria) {
   }
   while (!steps.empty()) history.events.push_back(take_event(steps));
   std::ranges::stable_sort(history.events, {}, &Event::launch);
-  explain(history.events, history.timings);
+  explain(history.events, history.dataset);
   return history;
 }
 

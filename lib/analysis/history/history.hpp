@@ -6,7 +6,7 @@
 
 namespace mpibench::analysis::history {
 
-/// A lasting change in one point's time. Points and launches are indices into the timings.
+/// A lasting change in one point's time. Points and launches are indices into the dataset.
 struct Step {
   size_t point = 0;
   /// The first launch after it, and the range in which that may lie.
@@ -33,7 +33,7 @@ constexpr size_t fewest_launches = 10;
 
 struct History {
   Criteria criteria;
-  Timings timings;
+  Dataset dataset;
   /// Oldest first.
   std::vector<Event> events;
 
@@ -41,7 +41,7 @@ struct History {
   size_t searched_points() const;
 };
 
-/// `timings` are in the order of time. Throws InputError if a launch has no timestamp.
-History find_history(Timings timings, const Criteria& criteria);
+/// Throws InputError if a launch has no timestamp.
+History find_history(Dataset dataset, const Criteria& criteria);
 
 }  // namespace mpibench::analysis::history

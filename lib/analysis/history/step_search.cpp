@@ -15,7 +15,7 @@ constexpr size_t shortest_level = 3;
 /// levels beside it, by the same test as `compare` uses.
 class Search {
  public:
-  Search(std::span<const Timing> timings, const Criteria& criteria)
+  Search(std::span<const Result> timings, const Criteria& criteria)
       : timings_(timings),
         criteria_(criteria),
         logs_(timings),
@@ -97,7 +97,7 @@ class Search {
     return true;
   }
 
-  std::span<const Timing> timings_;
+  std::span<const Result> timings_;
   Criteria criteria_;
   LogTimes logs_;
   std::vector<double> steadied_;
@@ -106,7 +106,7 @@ class Search {
 
 }  // namespace
 
-std::vector<Step> find_steps(std::span<const Timing> timings, const Criteria& criteria) {
+std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria) {
   return Search(timings, criteria).steps();
 }
 

@@ -9,6 +9,6 @@ namespace mpibench::analysis::history {
 
 /// The steps in one point's timings, oldest first. `criteria` holds this point's share of the
 /// false alarms.
-std::vector<Step> find_steps(std::span<const Timing> timings, const Criteria& criteria);
+std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria);
 
 }  // namespace mpibench::analysis::history

@@ -1,14 +1,10 @@
 #include "analysis/links/faults.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 
-#include "analysis/links/formats.hpp"
 #include "stats/median.hpp"
-#include "support/units.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -55,16 +51,11 @@ Hosts slow_nodes(LinkMatrix matrix) {
   }
 }
 
-std::string slowness(const LinkMatrix& matrix, double time_us) {
-  return fmt::format("{:.1f}× slower at {} ({} against {})", time_us / matrix.typical_us,
-                     format_bytes(matrix.bytes), link_figure(matrix, time_us),
-                     link_figure(matrix, matrix.typical_us));
-}
-
 }  // namespace
 
 std::vector<LinkFault> find_faults(const std::vector<LinkMatrix>& matrices) {
-  std::map<std::pair<Kind, std::vector<std::string>>, std::vector<std::string>> evidence;
+  std::map<std::pair<Kind, std::vector<std::string>>, std::vector<LinkFault::Evidence>> evidence;
+  const auto index = [&](const LinkMatrix& matrix) -> size_t { return &matrix - matrices.data(); };
   Hosts blamed;
   for (const LinkMatrix& matrix : matrices) {
     const std::map<std::string, Tally> tallies = tally(matrix);
@@ -72,21 +63,20 @@ std::vector<LinkFault> find_faults(const std::vector<LinkMatrix>& matrices) {
       const Tally& own = tallies.at(host);
       blamed.insert(host);
       evidence[{Kind::slow_node, {host}}].push_back(
-          fmt::format("{} of its {} links are {}", own.slow_us.size(), own.links,
-                      slowness(matrix, stats::median(own.slow_us))));
+          {index(matrix), stats::median(own.slow_us), own.slow_us.size(), own.links});
     }
   }
   for (const LinkMatrix& matrix : matrices) {
     for (const Link& link : matrix.links) {
       if (!link.slow || touches(link, blamed)) continue;
       evidence[{Kind::slow_link, {link.host_a, link.host_b}}].push_back(
-          slowness(matrix, link.median_us));
+          {index(matrix), link.median_us});
     }
   }
   std::vector<LinkFault> faults;
   faults.reserve(evidence.size());
-  for (const auto& [place, phrases] : evidence) {
-    faults.push_back({place.first, place.second, phrases});
+  for (const auto& [place, sizes] : evidence) {
+    faults.push_back({place.first, place.second, sizes});
   }
   return faults;
 }

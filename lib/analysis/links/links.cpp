@@ -1,20 +1,17 @@
 #include "analysis/links/links.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "analysis/cautions.hpp"
-#include "analysis/curve.hpp"
+#include "analysis/contest.hpp"
 #include "analysis/links/faults.hpp"
-#include "analysis/links/formats.hpp"
+#include "results/warnings.hpp"
 #include "stats/median.hpp"
 #include "stats/outliers.hpp"
-#include "support/units.hpp"
+#include "support/text.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -33,26 +30,9 @@ bool is_bisection(const Row& row) {
 }
 bool has_time(const Row& row) { return row.ok() && row.median_us > 0.0; }
 
-/// Pads numbers, so that n2 sorts before n10.
-std::string natural_key(const std::string& name) {
-  std::string key;
-  for (size_t at = 0; at < name.size();) {
-    const size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
-    key += end == at ? name.substr(at, 1) : fmt::format("{:0>20}", name.substr(at, end - at));
-    at = std::max(end, at + 1);
-  }
-  return key;
-}
-
 Ends ends_of(const Row& row) {
   if (natural_key(row.host_b) < natural_key(row.host_a)) return {row.host_b, row.host_a};
   return {row.host_a, row.host_b};
-}
-
-SeriesKey series_without_pair(const Row& row) {
-  results::Pairs params = results::parse_pairs(row.params);
-  params.erase("pair");
-  return {row.benchmark, row.experiment, results::format_pairs(params), row.ranks};
 }
 
 Link link_of(const Ends& ends, const RowRefs& rows) {
@@ -94,7 +74,7 @@ void judge(LinkMatrix& matrix, std::optional<double> factor) {
 
 LinkMatrix matrix_of(const RowRefs& rows, std::optional<double> factor) {
   LinkMatrix matrix;
-  matrix.series = series_without_pair(*rows.front());
+
   matrix.bytes = rows.front()->bytes;
   std::map<Ends, RowRefs> by_ends;
   for (const Row* row : rows) by_ends[ends_of(*row)].push_back(row);
@@ -115,35 +95,35 @@ Bisection bisection_of(const RowRefs& rows) {
           weakest.host_b};
 }
 
-LinkFault failure_of(const Row& row) {
-  return {LinkFault::Kind::failed_link,
-          {row.host_a, row.host_b},
-          {fmt::format("{} at {}{}{}", name_of(row.status), format_bytes(row.bytes),
-                       row.note.empty() ? "" : ": ", row.note)}};
-}
-
-Network network_of(const RowRefs& rows, std::optional<double> factor) {
-  Network network;
-  network.site = site_of(*rows.front());
-  std::map<std::pair<SeriesKey, std::int64_t>, RowRefs> groups;
-  std::set<std::string> launches;
-  for (const Row* row : rows) {
-    launches.insert(row->run_id);
-    network.cautions.merge(cautions_of(*row));
-    if (has_time(*row)) groups[{series_without_pair(*row), row->bytes}].push_back(row);
-  }
-  network.launches = std::ssize(launches);
-  for (const auto& [key, group] : groups) {
-    if (is_bisection(*group.front())) {
-      network.bisections.push_back(bisection_of(group));
-    } else {
-      network.matrices.push_back(matrix_of(group, factor));
+Network network_of(results::Site site, std::optional<double> factor) {
+  Network network{site.key};
+  std::erase_if(site.series,
+                [](const results::Series& series) { return series.key.experiment != "links"; });
+  std::ranges::stable_sort(site.series, {}, &results::Series::key);
+  std::set<std::uint32_t> launches;
+  std::vector<LinkFault> failures;
+  for (const results::Series& series : site.series) {
+    std::map<std::int64_t, RowRefs> by_size;
+    for (const Result* result : series.results()) {
+      const Row& row = *result->row;
+      if (row.status == results::Status::skipped) continue;
+      launches.insert(result->launch);
+      network.cautions.merge(cautions_of(row));
+      if (row.ok()) by_size[row.bytes].push_back(&row);
+      if (!row.ok())
+        failures.push_back({LinkFault::Kind::failed_link, {row.host_a, row.host_b}, {}, &row});
+    }
+    for (const auto& [bytes, rows] : by_size) {
+      if (is_bisection(*rows.front())) {
+        network.bisections.push_back(bisection_of(rows));
+      } else {
+        network.matrices.emplace_back(matrix_of(rows, factor)).series = series.key;
+      }
     }
   }
+  network.launches = std::ssize(launches);
   network.faults = find_faults(network.matrices);
-  for (const Row* row : rows) {
-    if (!row->ok()) network.faults.push_back(failure_of(*row));
-  }
+  network.faults.insert(network.faults.end(), failures.begin(), failures.end());
   return network;
 }
 
@@ -151,16 +131,11 @@ Network network_of(const RowRefs& rows, std::optional<double> factor) {
 
 bool Network::can_judge() const { return std::ranges::any_of(matrices, &LinkMatrix::can_judge); }
 
-std::vector<Network> analyse_links(std::span<const Row> rows, std::optional<double> factor) {
-  std::map<Site, RowRefs> by_site;
-  for (const Row& row : rows) {
-    if (row.experiment == "links" && row.status != results::Status::skipped) {
-      by_site[site_of(row)].push_back(&row);
-    }
-  }
+std::vector<Network> analyse_links(const Dataset& dataset, std::optional<double> factor) {
   std::vector<Network> networks;
-  networks.reserve(by_site.size());
-  for (const auto& [site, own] : by_site) networks.push_back(network_of(own, factor));
+  for (results::Site& site : dataset.sites())
+    networks.push_back(network_of(std::move(site), factor));
+  std::erase_if(networks, [](const Network& network) { return network.launches == 0; });
   return networks;
 }
 
@@ -184,10 +159,6 @@ std::vector<std::size_t> suspect_links(std::span<const Row> rows) {
     }
   }
   return suspects;
-}
-
-std::string links_summary(std::span<const Row> rows) {
-  return links_page(analyse_links(rows), Page::Style::terminal);
 }
 
 }  // namespace mpibench::analysis

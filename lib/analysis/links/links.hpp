@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "analysis/series.hpp"
-#include "analysis/site.hpp"
+#include "analysis/analysis.hpp"
 #include "results/row.hpp"
 
 namespace mpibench::analysis {
@@ -52,8 +51,15 @@ struct LinkFault {
   Kind kind = Kind::slow_node;
   /// The node, or the two ends.
   std::vector<std::string> hosts;
-  /// One phrase for each size that shows it.
-  std::vector<std::string> evidence;
+  /// A size at which it shows: `slow` of a node's `links` take `time_us`, or one link does.
+  struct Evidence {
+    size_t matrix = 0;
+    double time_us = 0;
+    size_t slow = 0, links = 0;
+  };
+  std::vector<Evidence> evidence;
+  /// For a failed link.
+  const results::Row* failure = nullptr;
 };
 
 struct Bisection {
@@ -66,7 +72,7 @@ struct Bisection {
 
 /// What the `links` rows of one site say.
 struct Network {
-  Site site;
+  SiteKey site;
   std::int64_t launches = 0;
   std::vector<LinkMatrix> matrices;
   std::vector<Bisection> bisections;
@@ -77,13 +83,10 @@ struct Network {
 };
 
 /// `factor` replaces the limit that otherwise follows from the spread of the healthy links.
-std::vector<Network> analyse_links(std::span<const results::Row> rows,
+std::vector<Network> analyse_links(const Dataset& dataset,
                                    std::optional<double> factor = std::nullopt);
 
 /// The indices of the rows, of one series and size, that are worth measuring again alone.
 std::vector<std::size_t> suspect_links(std::span<const results::Row> rows);
-
-/// The slow nodes and links for a terminal, or that there are none. Empty without `links` rows.
-std::string links_summary(std::span<const results::Row> rows);
 
 }  // namespace mpibench::analysis

@@ -8,26 +8,13 @@
 #include <string>
 #include <vector>
 
-#include "analysis/curve.hpp"
+#include "analysis/analysis.hpp"
+#include "analysis/contest.hpp"
 #include "analysis/score/spec.hpp"
-#include "analysis/site.hpp"
 
 namespace mpibench::analysis {
 
-/// The rows that came back from one system.
-struct Submission {
-  Site site;
-  /// The system's name, with the library if it came with several.
-  std::string name;
-  RowRefs rows;
-  /// The launch of each `run_id`, from 0. A run made with --resume completes the one before it.
-  std::map<std::string, std::int64_t> launch_of;
-  /// The launches of each `scenario_hash`.
-  std::map<std::string, std::set<std::int64_t>> scenarios;
-  std::int64_t launches = 0;
-};
-
-std::vector<Submission> submissions_of(std::span<const results::Row> rows);
+using results::Site;
 
 /// One of the measurements that a point selects, told in a way that is the same on all systems.
 struct Part {
@@ -39,23 +26,33 @@ struct Part {
   std::int64_t ranks = 0;
 
   std::strong_ordering operator<=>(const Part&) const = default;
-
-  std::string label() const;
 };
 
-/// What the point selects in any of the submissions, measured or not.
-std::set<Part> parts_of(const SpecPoint& point, std::span<const Submission> submissions);
+std::vector<const Result*> selected(const Site& site, const SpecPoint& point);
+/// What the point selects at any of the sites, measured or not.
+std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites);
+
+/// Why a system has no figure for a point. A gap in one launch is enough: leaving out a bad
+/// launch's row would otherwise improve the result.
+struct Shortfall {
+  enum class Kind { missing, missing_in_some, other_settings, not_ok, no_metric };
+  Kind kind = Kind::missing;
+  /// The row that is not ok, lacks the metric, or was run in the part's place.
+  const results::Row* row = nullptr;
+  std::int64_t lacking = 0, due = 0;
+  const Metric* metric = nullptr;
+  /// Where the point has several.
+  std::optional<Part> part;
+};
 
 /// What one system shows for one point.
 struct Showing {
   /// For each part, the worst row of each launch, in order. Empty with a `gap`.
-  std::map<Part, RowRefs> parts;
-  /// Why there is no figure. A gap in one launch is enough: leaving out a bad launch's row would
-  /// otherwise improve the result.
-  std::string gap;
+  std::map<Part, std::vector<const Result*>> parts;
+  std::optional<Shortfall> gap;
 };
 
-Showing showing_of(const Submission& submission, const SpecPoint& point,
+Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& point,
                    const std::set<Part>& parts, const Metric& metric);
 
 }  // namespace mpibench::analysis

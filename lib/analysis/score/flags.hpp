@@ -7,9 +7,8 @@
 
 namespace mpibench::analysis {
 
-/// How a submission differs from what the spec expects, or else from `standard`, and the warnings
+/// How a site differs from what the spec expects, or else from `standard`, and the warnings
 /// on the rows that the spec selects.
-std::vector<Flag> flags_of(const Submission& submission, const Submission& standard,
-                           const Spec& spec);
+std::vector<Flag> flags_of(const Site& site, const Site& standard, const Spec& spec);
 
 }  // namespace mpibench::analysis

@@ -1,7 +1,5 @@
 #include "analysis/score/score.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -22,18 +20,14 @@ using stats::Shift;
 /// launch is slow at many points at once.
 class CostSum {
  public:
-  explicit CostSum(const Submission& submission) : submission_(submission) {}
-
   void add(const Showing& showing, const Metric& metric, double weight) {
     for (const auto& [part, rows] : showing.parts) {
       std::vector<std::int64_t> launches;
-      for (const results::Row* row : rows)
-        launches.push_back(submission_.launch_of.at(row->run_id));
+      for (const Result* result : rows) launches.push_back(result->launch);
       std::vector<double>& sums = sums_[launches];
       sums.resize(rows.size());
       for (size_t i = 0; i < rows.size(); ++i) {
-        sums[i] += metric.cost((rows[i]->*metric.member).value_or(1)) * weight /
-                   static_cast<double>(showing.parts.size());
+        sums[i] += metric.cost(*rows[i]->row) * weight / static_cast<double>(showing.parts.size());
       }
     }
   }
@@ -46,7 +40,6 @@ class CostSum {
   }
 
  private:
-  const Submission& submission_;
   /// Points from different scenario files have different launches.
   std::map<std::vector<std::int64_t>, std::vector<double>> sums_;
 };
@@ -55,7 +48,7 @@ Shift difference(const Shift& a, const Shift& b) {
   return stats::independent_sum(std::array{a, -b});
 }
 
-Figure exponential(const Shift& shift) {
+Mean exponential(const Shift& shift) {
   const double value = std::exp(shift.value);
   if (shift.degrees_of_freedom == 0) return {value, {}};
   const stats::Estimate interval = shift.interval();
@@ -70,25 +63,25 @@ struct Entry {
   std::optional<Shift> total;
 };
 
-Entry entry_of(const Submission& submission, const Spec& spec,
+Entry entry_of(const Dataset& dataset, const Site& site, const Spec& spec,
                const std::vector<std::set<Part>>& parts) {
   double weights = 0;
   for (const SpecPoint& point : spec.points) weights += point.weight;
   Entry entry;
-  entry.system.name = submission.name;
-  entry.system.site = submission.site;
-  entry.system.launches = submission.launches;
-  CostSum total(submission);
+  entry.system.name = site.name;
+  entry.system.site = site.key;
+  entry.system.launches = std::ssize(site.launches);
+  CostSum total;
   for (size_t i = 0; i < spec.points.size(); ++i) {
     const SpecPoint& point = spec.points[i];
-    std::ranges::move(judge_limits(submission, point, parts[i]),
+    std::ranges::move(judge_limits(dataset, site, point, parts[i]),
                       std::back_inserter(entry.system.limits));
     if (point.weight == 0) continue;
-    const Showing showing = showing_of(submission, point, parts[i], *point.metric);
+    const Showing showing = showing_of(dataset, site, point, parts[i], *point.metric);
     PointScore result{point.name, point.weight / weights, point.metric, {}, {}, showing.gap};
     std::optional<Shift> cost;
-    if (showing.gap.empty()) {
-      CostSum own(submission);
+    if (!showing.gap) {
+      CostSum own;
       own.add(showing, *point.metric, 1);
       total.add(showing, *point.metric, result.weight);
       cost = own.total();
@@ -103,34 +96,23 @@ Entry entry_of(const Submission& submission, const Spec& spec,
   return entry;
 }
 
-std::optional<size_t> find_reference(const Spec& spec, const std::vector<Submission>& submissions) {
+std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& sites) {
   if (spec.reference.empty()) return std::nullopt;
   std::vector<std::string> names;
-  for (const Submission& submission : submissions) {
-    if (submission.name == spec.reference || submission.site.label() == spec.reference) {
+  for (const Site& site : sites) {
+    if (site.name == spec.reference || site.key.label() == spec.reference) {
       return names.size();
     }
-    names.push_back(submission.name);
+    names.push_back(site.name);
   }
   Value(false, "reference", spec.reference_place)
       .fail(unknown_name("system", spec.reference, names));
 }
 
-void require_all_points(const SystemScore& reference, const Spec& spec) {
-  for (const PointScore& result : reference.points) {
-    if (result.figure) continue;
-    const SpecPoint& point = *std::ranges::find(spec.points, result.point, &SpecPoint::name);
-    Value(false, point.name, point.place)
-        .fail(printable(fmt::format("the reference, {}, has no figure to score against ({}); "
-                                    "correct the point, or set weight = 0",
-                                    reference.name, result.note)));
-  }
-}
-
 void score_against(Entry& entry, const Entry& reference) {
   const auto speedup = [&](const std::optional<Shift>& own, const std::optional<Shift>& other) {
-    if (!own || !other) return std::optional<Figure>();
-    return std::optional(&entry == &reference ? Figure{1, {}}
+    if (!own || !other) return std::optional<Mean>();
+    return std::optional(&entry == &reference ? Mean{1, {}}
                                               : exponential(difference(*other, *own)));
   };
   for (size_t i = 0; i < entry.costs.size(); ++i) {
@@ -183,28 +165,28 @@ ExitCode Scores::exit_code() const {
   return undecided ? ExitCode::undecided : ExitCode::ok;
 }
 
-Scores score(const Spec& spec, std::span<const results::Row> rows) {
-  const std::vector<Submission> submissions = submissions_of(rows);
-  if (submissions.empty()) throw InputError("the results have no rows");
-  const std::optional<size_t> reference = find_reference(spec, submissions);
+Scores score(const Spec& spec, const Dataset& dataset) {
+  const std::vector<Site> sites = dataset.sites();
+  if (sites.empty()) throw InputError("the results have no rows");
+  const std::optional<size_t> reference = find_reference(spec, sites);
 
   // What each system owes is what the reference ran; without that, what any system ran.
   std::vector<std::set<Part>> parts;
   for (const SpecPoint& point : spec.points) {
     parts.emplace_back();
-    if (reference) parts.back() = parts_of(point, std::span(submissions).subspan(*reference, 1));
-    if (parts.back().empty()) parts.back() = parts_of(point, submissions);
+    if (reference) parts.back() = parts_of(point, std::span(sites).subspan(*reference, 1));
+    if (parts.back().empty()) parts.back() = parts_of(point, sites);
   }
 
   std::vector<Entry> entries;
-  for (const Submission& submission : submissions) {
-    entries.push_back(entry_of(submission, spec, parts));
-    entries.back().system.flags = flags_of(submission, submissions[reference.value_or(0)], spec);
+  for (const Site& site : sites) {
+    entries.push_back(entry_of(dataset, site, spec, parts));
+    entries.back().system.flags = flags_of(site, sites[reference.value_or(0)], spec);
   }
   if (reference) {
     Entry& standard = entries[*reference];
     standard.system.is_reference = true;
-    require_all_points(standard.system, spec);
+
     for (Entry& entry : entries) score_against(entry, standard);
   }
   Scores scores;

@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "analysis/analysis.hpp"
+#include "analysis/score/evidence.hpp"
 #include "analysis/score/spec.hpp"
-#include "analysis/site.hpp"
 #include "results/row.hpp"
 #include "stats/median.hpp"
 #include "support/error.hpp"
@@ -18,7 +19,7 @@ namespace mpibench::analysis {
 enum class Ruling { pass, too_close, fail };
 
 /// A geometric mean across launches. The interval is missing where there was only one.
-struct Figure {
+struct Mean {
   double value = 0;
   std::optional<stats::Estimate> interval;
 };
@@ -31,9 +32,11 @@ struct LimitResult {
   double bound = 0;
   Ruling ruling = Ruling::fail;
   /// Of the worst of the measurements that the point selects.
-  std::optional<Figure> figure;
-  /// Why there is no figure, or which measurement was the worst.
-  std::string note;
+  std::optional<Mean> figure;
+  std::optional<Shortfall> gap;
+  /// Which of several parts, and which link, was the worst.
+  std::optional<Part> worst_part;
+  const results::Row* worst_link = nullptr;
 };
 
 struct PointScore {
@@ -41,29 +44,37 @@ struct PointScore {
   /// Its share of all weights.
   double weight = 0;
   const Metric* metric = nullptr;
-  std::optional<Figure> figure;
+  std::optional<Mean> figure;
   /// Over the reference: above 1 is better.
-  std::optional<Figure> speedup;
-  std::string note;
+  std::optional<Mean> speedup;
+  std::optional<Shortfall> gap;
 };
 
 /// Something that a reader has to know before trusting a system's results.
 struct Flag {
-  std::string text;
+  enum class Kind { differs, varies, warning };
+  Kind kind = Kind::differs;
+  /// A column, or a warning's code.
+  std::string name;
+  std::set<std::string> values, wanted;
+  /// The system that has the `wanted` values, or nothing for the spec; the scenario that varies.
+  std::optional<std::string> source;
+  /// A warning is on so many of the selected rows.
+  std::int64_t rows = 0, of_rows = 0;
   /// Whether it rules out a decision, because the system did not run what was asked.
   bool blocking = false;
 };
 
 struct SystemScore {
   std::string name;
-  Site site;
+  SiteKey site;
   bool is_reference = false;
   std::int64_t launches = 0;
   std::vector<LimitResult> limits;
   std::vector<PointScore> points;
   std::vector<Flag> flags;
   /// The weighted geometric mean of the speedups. A system that lacks one of them has no score.
-  std::optional<Figure> score;
+  std::optional<Mean> score;
   std::optional<std::int64_t> rank;
   /// Whether it is surely ahead of all that rank below it.
   bool clear_lead = false;
@@ -82,7 +93,7 @@ struct Scores {
   ExitCode exit_code() const;
 };
 
-/// Throws InputError if the reference, or a weighted point of it, is not in the rows.
-Scores score(const Spec& spec, std::span<const results::Row> rows);
+/// Throws InputError if the reference is not in the dataset.
+Scores score(const Spec& spec, const Dataset& dataset);
 
 }  // namespace mpibench::analysis

@@ -101,6 +101,7 @@ bool SpecPoint::selects(const results::Row& row) const {
   const bool contender =
       row.verdict != results::Verdict::reference && row.method.find('#') == std::string::npos;
   if (method ? row.method != *method : !contender) return false;
+  if (params.empty()) return true;
   results::Pairs own = results::parse_pairs(row.params);
   return std::ranges::all_of(params, [&](const auto& p) { return own[p.first] == p.second; });
 }

@@ -23,6 +23,7 @@ struct Metric {
   bool is_time() const { return limit_key.starts_with("max"); }
   /// Grows as the figure gets worse. Ratios of figures are differences of these.
   double cost(double figure) const;
+  double cost(const results::Row& row) const { return cost((row.*member).value_or(1)); }
   double figure(double cost) const;
 };
 

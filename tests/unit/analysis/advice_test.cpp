@@ -2,14 +2,15 @@
 
 #include <gmock/gmock.h>
 
-#include "analysis/advice/formats.hpp"
-#include "analysis/advice/short_form.hpp"
-#include "analysis/advice/wording.hpp"
 #include "model.hpp"
+#include "report/advice.hpp"
+#include "report/advice_words.hpp"
+#include "report/reproduce.hpp"
 
 namespace mpibench::analysis {
 namespace {
 
+using namespace report;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -17,7 +18,7 @@ using testing::Not;
 
 Sentences ranges_of(const Model& model) {
   Sentences lines;
-  const Advice advice = advise(model.rows);
+  const Advice advice = advise(Dataset(model.rows));
   for (const Range& range : advice.answers.at(0).ranges) lines.push_back(sentence(range));
   return lines;
 }
@@ -26,15 +27,18 @@ std::function<double(double)> step_at(double bytes, double before, double after)
   return [=](double size) { return size < bytes ? before : after; };
 }
 
+std::string command_for(const Violation& it) { return reproducing_command(*it.row, *it.rival); }
+
 TEST(Advice, GivesRangesWithTheirGains) {
   Model model{{{"multi_send", constant(2)}, {"packed", step_at(4096, 1, 3)}}, 0};
   model.sweep(64, 64 << 10, 4);
   EXPECT_THAT(ranges_of(model),
               ElementsAre("64 B to 1 KiB: packed, 2.0× faster than multi_send",
                           "4 KiB to 64 KiB: multi_send, 1.5× faster than packed"));
-  EXPECT_EQ(sentence(*advise(model.rows).answers[0].single),
+  EXPECT_EQ(sentence(*advise(Dataset(model.rows)).answers[0].single),
             "packed, at worst 1.5× slower than the best (at 4 KiB)");
-  EXPECT_THAT(short_advice(model.rows), HasSubstr("64 B to 1 KiB: packed"));
+  EXPECT_THAT(short_page_of(advise(Dataset(model.rows))).terminal(),
+              HasSubstr("64 B to 1 KiB: packed"));
 }
 
 TEST(Advice, NoiseMakesTiesAndNoChangeOfWinner) {
@@ -57,7 +61,7 @@ TEST(Advice, ReferencesTwinsAndInvalidMethodsNeverWin) {
   model.rows[3].verdict = model.rows[8].verdict = results::Verdict::reference;
   model.rows.back().status = results::Status::invalid;
   EXPECT_THAT(ranges_of(model), ElementsAre("8 B to 16 B: b, 1.3× faster than a"));
-  EXPECT_THAT(advice_terminal(advise(model.rows)), HasSubstr("wrong data: wrong"));
+  EXPECT_THAT(page_of(advise(Dataset(model.rows))).terminal(), HasSubstr("wrong data: wrong"));
 }
 
 TEST(Advice, AMethodIsNotAdvisedWhereItWasSkipped) {
@@ -65,13 +69,13 @@ TEST(Advice, AMethodIsNotAdvisedWhereItWasSkipped) {
   model.sweep(8, 32, 2);
   model.rows.back().status = results::Status::skipped;
   EXPECT_THAT(ranges_of(model), ElementsAre(HasSubstr("8 B to 16 B: b"), "32 B: a"));
-  EXPECT_EQ(advise(model.rows).answers[0].single->method, "a");
+  EXPECT_EQ(advise(Dataset(model.rows)).answers[0].single->method, "a");
 }
 
 TEST(Advice, IsEmptyWithoutAChoice) {
   Model model{{{"send", constant(1)}}};
   model.sweep(8, 64, 2);
-  EXPECT_EQ(short_advice(model.rows), "");
+  EXPECT_EQ(short_page_of(advise(Dataset(model.rows))).terminal(), "");
 }
 
 TEST(Advice, ANewLayoutStandsBesideTheBestMethodWithout) {
@@ -80,7 +84,7 @@ TEST(Advice, ANewLayoutStandsBesideTheBestMethodWithout) {
                {"arena", constant(1), {}, "new_layout"}},
               0};
   model.measure(64);
-  const Range range = advise(model.rows).answers.at(0).ranges.at(0);
+  const Range range = advise(Dataset(model.rows)).answers.at(0).ranges.at(0);
   EXPECT_EQ(range.method, "packed");
   EXPECT_EQ(new_layout_sentence(*range.new_layout),
             "with a new data layout: arena, 2.0× faster than packed");
@@ -93,7 +97,7 @@ TEST(Advice, SetUpPaysAgainstTheFastestMethodWithout) {
                {"useless", constant(3), 10}},
               0};
   model.sweep(8, 64, 8);
-  const std::vector<BreakEven> found = advise(model.rows).answers.at(0).break_evens;
+  const std::vector<BreakEven> found = advise(Dataset(model.rows)).answers.at(0).break_evens;
   EXPECT_EQ(sentence(found.at(0)),
             "set-up of kept (41.0 µs) pays after 21 operations at 8 B, against loop");
   EXPECT_THAT(found.at(1).sizes, IsEmpty());
@@ -115,13 +119,13 @@ TEST(Advice, OverLaunchesSaysOnlyWhatHoldsInAll) {
 TEST(Advice, NamesDisagreementsAndTheSafestChoice) {
   Model model{{}, 0};
   for (const bool first : {true, false}) {
-    model.common.mpi_library = first ? "One" : "Two";
+    model.common.run_id = model.common.mpi_library = first ? "One" : "Two";
     model.methods = {{"datatype", step_at(64, 1, first ? 1 : 9)},
                      {"pack", step_at(64, 2, first ? 4 : 1)},
                      {"manual", step_at(64, 2, 1.5)}};
     model.sweep(8, 512, 8);
   }
-  EXPECT_THAT(sentences(advise(model.rows).portability.at(0)),
+  EXPECT_THAT(sentences(advise(Dataset(model.rows)).portability.at(0)),
               ElementsAre("they disagree at 64 B to 512 B: datatype on One; pack on Two",
                           "safest at 8 B: datatype, within 3% of the best",
                           HasSubstr("safest at 64 B to 512 B: manual, at worst 1.5× slower"),
@@ -133,9 +137,9 @@ TEST(Guidelines, ComeWithACommand) {
   model.common.experiment = "datatype";
   model.common.params = "layout.kind=vector;layout.of=[a b]";
   model.sweep(8, 512, 8);
-  const Violation violation = advise(model.rows).violations.at(0);
+  const Violation violation = advise(Dataset(model.rows)).violations.at(0);
   EXPECT_THAT(violation.sizes, ElementsAre(512));
-  EXPECT_EQ(violation.command,
+  EXPECT_EQ(command_for(violation),
             "mpirun -np 2 mpibench --experiment datatype --set layout.kind=vector "
             "--set 'layout.of=[a b]' --set sizes=512 --set methods=datatype,mpi_pack");
   for (results::Row& row : model.rows) {
@@ -143,7 +147,7 @@ TEST(Guidelines, ComeWithACommand) {
     row.scenario = "mine.toml";
     row.benchmark = "a.b";
   }
-  EXPECT_THAT(advise(model.rows).violations.at(0).command,
+  EXPECT_THAT(command_for(advise(Dataset(model.rows)).violations.at(0)),
               HasSubstr("--scenario mine.toml --filter '^a\\.b/(datatype|mpi_pack)$'"));
 }
 
@@ -152,10 +156,10 @@ TEST(Guidelines, AcrossSizesNeedTheSameMachineState) {
   model.common.experiment = "latency";
   model.sweep(2048, 8192, 2);
   std::vector<std::string> found;
-  for (const Violation& v : advise(model.rows).violations) found.push_back(v.against);
+  for (const Violation& v : advise(Dataset(model.rows)).violations) found.push_back(against(v));
   EXPECT_THAT(found, ElementsAre("2 messages of 2 KiB", "at 8 KiB"));
   model.rows[1].probe_line_ns = 400;
-  EXPECT_THAT(advise(model.rows).violations, IsEmpty());
+  EXPECT_THAT(advise(Dataset(model.rows)).violations, IsEmpty());
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ bool brackets(std::int64_t below, std::int64_t above, std::int64_t place) {
 }
 
 bool finds_the_window(const Model& model) {
-  const std::vector<Range> ranges = advise(model.rows).answers.at(0).ranges;
+  const std::vector<Range> ranges = advise(Dataset(model.rows)).answers.at(0).ranges;
   return ranges.size() >= 3 && ranges[1].method == "multi_send" &&
          brackets(ranges[0].sizes.to, ranges[1].sizes.from, 4040) &&
          brackets(ranges[1].sizes.to, ranges[2].sizes.from, 4 * 4040);
@@ -37,7 +37,7 @@ bool finds_the_window(const Model& model) {
 TEST(Refinement, FindsAWindowThatTheSweepStepsOver) {
   Model model = window_model();
   model.sweep(32, 256 << 10, 8);
-  ASSERT_EQ(advise(model.rows).answers.at(0).ranges.size(), 1);
+  ASSERT_EQ(advise(Dataset(model.rows)).answers.at(0).ranges.size(), 1);
   EXPECT_LT(refine(model), 24);
   EXPECT_TRUE(finds_the_window(model));
 }
@@ -59,7 +59,7 @@ TEST(Refinement, BracketsTheJumpOfASingleMethod) {
   Model model{{{"send", message_us}}};
   model.sweep(1, 4 << 20, 4);
   refine(model, 1);
-  const std::vector<Jump> jumps = find_jumps(curves_of(model.rows).at(0));
+  const std::vector<Jump> jumps = find_jumps(contests_of(Dataset(model.rows)).at(0));
   ASSERT_EQ(jumps.size(), 1);
   EXPECT_TRUE(brackets(jumps[0].below, jumps[0].above, 4040));
   EXPECT_NEAR(jumps[0].factor, 3.7 / 0.7, 0.3);
@@ -81,7 +81,7 @@ TEST(Refinement, AChangeOfMachineStateIsNoJump) {
     model.random = Random(seed);
     model.sweep(1, 1 << 20, 2);
     refine(model);
-    EXPECT_TRUE(find_jumps(curves_of(model.rows).at(0)).empty()) << seed;
+    EXPECT_TRUE(find_jumps(contests_of(Dataset(model.rows)).at(0)).empty()) << seed;
   }
 }
 

@@ -30,6 +30,16 @@ using testing::IsEmpty;
 using Edit = std::function<void(Row&)>;
 const Edit no_edit = [](Row&) {};
 
+using Rows = std::vector<Row>;
+
+Comparison compare_rows(const Rows& baseline, const Rows& candidate, const Criteria& criteria) {
+  return compare::compare(Dataset(baseline), Dataset(candidate), criteria);
+}
+
+history::History history_of(const Rows& rows, const Criteria& criteria) {
+  return history::find_history(Dataset(rows), criteria);
+}
+
 Edit slow(const std::string& method, double factor) {
   return [=](Row& row) { *row.median_us *= row.method == method ? factor : 1; };
 }
@@ -52,7 +62,7 @@ struct Machine {
     return std::exp(deviation * radius * std::cos(2 * std::numbers::pi * random.uniform()));
   }
 
-  void launch(Timings& timings, const Edit& edit = no_edit) {
+  void launch(Rows& timings, const Edit& edit = no_edit) {
     state *= 1 + drift;
     const double now = state * jitter(0.02) * (random.uniform() < slow_hump ? 2 : 1);
     const std::string stamp = fmt::format("{:06}", ++clock);
@@ -63,29 +73,29 @@ struct Machine {
         if (probes) row.probe_line_ns = 100 * now * jitter(0.01);
         if (probes) row.probe_cpu_ns = jitter(0.01);
         edit(row);
-        timings.add(row);
+        timings.push_back(row);
       }
     }
   }
 
-  Timings launches(int count, const Edit& edit = no_edit) {
-    Timings timings;
+  Rows launches(int count, const Edit& edit = no_edit) {
+    Rows timings;
     for (int i = 0; i < count; ++i) launch(timings, edit);
     return timings;
   }
 
   Comparison ab(const Edit& edit = no_edit, int count = 10) {
-    Timings baseline, candidate;
+    Rows baseline, candidate;
     for (const compare::Turn turn : compare::balanced_order(count, random.next())) {
       if (turn == compare::Turn::baseline) launch(baseline);
       if (turn == compare::Turn::candidate) launch(candidate, edit);
     }
-    return compare::compare(std::move(baseline), std::move(candidate), {});
+    return compare_rows(baseline, candidate, {});
   }
 
   Comparison nightly(const Edit& edit = no_edit, int count = compare::launches_against_one) {
-    Timings baseline = launches(count);
-    return compare::compare(std::move(baseline), launches(1, edit), {});
+    Rows baseline = launches(count);
+    return compare_rows(baseline, launches(1, edit), {});
   }
 };
 
@@ -123,7 +133,7 @@ TEST(Compare, FindsTheSlowMethodAndBlamesNoOther) {
     if (machine.slow_hump > 0 && !machine.probes) continue;
     const auto finds_it = [&] {
       std::set<std::string> blamed;
-      for (const compare::Point& point : machine.ab(slow("b", 1.2)).points) {
+      for (const compare::Finding& point : machine.ab(slow("b", 1.2)).points) {
         if (point.verdict == Verdict::regressed) blamed.insert(point.key.method);
       }
       return blamed == std::set<std::string>{"b"};
@@ -138,7 +148,7 @@ TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
   // The probes miss a state that all methods of a launch share.
   Machine machine{.noise = 0.01};
   const auto unseen_state = [&](const Edit& edit) {
-    Timings timings;
+    Rows timings;
     for (int i = 0; i < 10; ++i) {
       const double state = machine.jitter(0.08);
       machine.launch(timings, [&](Row& row) { *row.median_us *= state, edit(row); });
@@ -148,8 +158,8 @@ TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
   const auto failures_after = [&](const Edit& edit) {
     machine.random = Random(1);  // every edit meets the same launches
     return times_in(200, [&] {
-      Timings baseline = unseen_state(no_edit);
-      return fails(compare::compare(std::move(baseline), unseen_state(edit), {}));
+      Rows baseline = unseen_state(no_edit);
+      return fails(compare_rows(baseline, unseen_state(edit), {}));
     });
   };
   const Edit slow_all = [](Row& row) { *row.median_us *= 1.15; };
@@ -164,7 +174,7 @@ TEST(Compare, IntervalsCoverTheTrueChange) {
   const Edit slow_all = [](Row& row) { *row.median_us *= 1.03; };
   int covered = 0;
   for (int i = 0; i < 100; ++i) {
-    for (const compare::Point& point : machine.ab(slow_all).points) {
+    for (const compare::Finding& point : machine.ab(slow_all).points) {
       covered += static_cast<int>(point.figure.low < 0.03 && point.figure.high > 0.03);
     }
   }
@@ -245,9 +255,7 @@ TEST(Ab, OrderIsBalanced) {
 TEST(History, FindsNoStepsInNoise) {
   for (Machine machine : machines) {
     if (machine.drift > 0) continue;
-    const auto finds_one = [&] {
-      return !history::find_history(machine.launches(60), {}).events.empty();
-    };
+    const auto finds_one = [&] { return !history_of(machine.launches(60), {}).events.empty(); };
     EXPECT_LE(times_in(100, finds_one), 4) << machine.name;
   }
 }
@@ -255,12 +263,12 @@ TEST(History, FindsNoStepsInNoise) {
 TEST(History, NamesTheFirstLaunchOfEachEvent) {
   for (Machine machine : {machines[0], machines[1], machines[2], machines[3]}) {
     const auto finds_them = [&] {
-      Timings timings = machine.launches(40);
+      Rows timings = machine.launches(40);
       for (int i = 0; i < 8; ++i) machine.launch(timings, slow("b", 1.25));
       for (int i = 0; i < 30; ++i) machine.launch(timings);
       for (int i = 0; i < 20; ++i) machine.launch(timings, slow("c", 0.8));
       std::vector<std::pair<size_t, size_t>> found;
-      for (const history::Event& event : history::find_history(timings, {}).events) {
+      for (const history::Event& event : history_of(timings, {}).events) {
         found.emplace_back(event.launch, event.steps.size());
       }
       return found == decltype(found){{40, 3}, {48, 3}, {78, 3}};
@@ -271,10 +279,10 @@ TEST(History, NamesTheFirstLaunchOfEachEvent) {
 
 TEST(History, SaysWhenTheMachineChanged) {
   Machine machine;
-  Timings timings = machine.launches(15);
+  Rows timings = machine.launches(15);
   machine.state = 1.4;
   for (int i = 0; i < 15; ++i) machine.launch(timings);
-  const history::History found = history::find_history(timings, {});
+  const history::History found = history_of(timings, {});
   ASSERT_EQ(found.events.size(), 1);
   EXPECT_EQ(found.events[0].launch, 15);
   EXPECT_EQ(found.events[0].steps.size(), 12);

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 
+#include "report/links.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -43,9 +44,13 @@ Slowdown slow_node(int node, double factor) {
 
 std::vector<std::string> named(const std::vector<Row>& rows, std::optional<double> factor = {}) {
   std::vector<std::string> names;
-  const std::vector<Network> networks = analyse_links(rows, factor);
+  const std::vector<Network> networks = analyse_links(Dataset(rows), factor);
   for (const LinkFault& fault : networks.at(0).faults) names.push_back(join(fault.hosts, "-"));
   return names;
+}
+
+std::string summary_of(const std::vector<Row>& rows) {
+  return report::page_of(analyse_links(Dataset(rows))).terminal();
 }
 
 TEST(Links, OneSlowHostOfFourNoisyOnesIsTheOnlyOneNamed) {
@@ -94,14 +99,14 @@ TEST(Links, LinksHeldUpByASlowPairAreSuspectsToo) {
 }
 
 TEST(Links, TheSummarySaysWhatCanBeSaid) {
-  EXPECT_EQ(links_summary({}), "");
-  EXPECT_THAT(links_summary(links(2, slow_node(1, 8))), HasSubstr("too few links"));
-  EXPECT_THAT(links_summary(links(4, slow_node(1, 1))), HasSubstr("no slow node and no slow link"));
-  EXPECT_THAT(links_summary(links(4, slow_node(2, 8), 1)),
+  EXPECT_EQ(summary_of({}), "");
+  EXPECT_THAT(summary_of(links(2, slow_node(1, 8))), HasSubstr("too few links"));
+  EXPECT_THAT(summary_of(links(4, slow_node(1, 1))), HasSubstr("no slow node and no slow link"));
+  EXPECT_THAT(summary_of(links(4, slow_node(2, 8), 1)),
               HasSubstr("slow node n2: 3 of its 3 links are 8.0× slower at 1 MiB"));
   std::vector<Row> rows = links(4, slow_node(1, 1));
   rows[0].status = results::Status::invalid;
-  EXPECT_THAT(links_summary(rows), HasSubstr("failed link n1 - n2: invalid at 1 MiB"));
+  EXPECT_THAT(summary_of(rows), HasSubstr("failed link n1 - n2: invalid at 1 MiB"));
 }
 
 }  // namespace

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/analysis.hpp"
+#include "stats/median.hpp"
+
+namespace mpibench::analysis {
+
+using Methods = std::vector<std::string>;
+
+/// A row's time. Without an interval it is given a wide one, so that only large gaps count.
+stats::Estimate time_of(const results::Row& row);
+
+/// Those of the methods that the point has.
+Methods measured_at(const Point& point, const Methods& methods);
+// These need methods that the point has.
+double time_at(const Point& point, const std::string& method);
+/// The time of `method` over that of `other`, compared within each launch. Over several launches
+/// the interval is what holds across them.
+stats::Estimate ratio_at(const Point& point, const std::string& method, const std::string& other);
+bool clearly_slower(const Point& point, const std::string& method, const std::string& other);
+std::string fastest_at(const Point& point, const Methods& methods);
+
+/// A series as a question: what a user can choose from, and the evidence.
+struct Contest {
+  Contest(SiteKey where, results::Series whole);
+
+  SiteKey site;
+  SeriesKey series;
+  std::int64_t nodes = 0;
+  /// The baseline first: no references, no twins, nothing invalid.
+  Methods choices;
+  /// The choices that need no new data layout, or all of them if there is no such choice.
+  Methods drop_in;
+  std::set<std::string> invalid;
+  size_t launches = 0;
+  /// The timed rows of each run. Times at two sizes can be compared only within one.
+  std::vector<RowRefs> runs;
+  /// The common ones that have a time.
+  std::vector<Point> points;
+};
+
+std::vector<Contest> contests_of(const Dataset& dataset);
+
+}  // namespace mpibench::analysis

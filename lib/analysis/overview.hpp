@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/analysis.hpp"
+#include "stats/median.hpp"
+
+namespace mpibench::analysis {
+
+/// One method at one point. One launch gives its value and interval, and several their median and
+/// range.
+struct Reading {
+  const Track* track = nullptr;
+  /// All are empty once any launch got wrong data here, which the others do not make up for.
+  std::optional<stats::Estimate> time, ratio, rate;
+  std::optional<double> messages_per_s, rank_mean_us, p99_us, setup_us;
+};
+
+/// By size. They point into the series.
+std::vector<Reading> readings_of(const results::Series& series);
+
+}  // namespace mpibench::analysis

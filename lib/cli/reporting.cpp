@@ -1,0 +1,56 @@
+#include "cli/reporting.hpp"
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::cli {
+
+void declare_results(Flags& flags, std::vector<std::string>& paths) {
+  flags.option("RESULTS", "", paths, "Result files, or folders of them", Flags::required);
+}
+
+results::Dataset read_rows(const std::vector<std::string>& paths) {
+  return {paths, results::Dataset::Keep::rows, warn};
+}
+
+results::Dataset read_times(const std::vector<std::string>& paths) {
+  results::Dataset dataset(paths, results::Dataset::Keep::times, warn);
+  if (dataset.launches().empty()) throw InputError(join(paths, ", ") + ": has no result rows");
+  return dataset;
+}
+
+void Output::declare(Flags& flags, std::vector<std::string> others, const std::string& format_help,
+                     const std::string& path_help) {
+  others.insert(others.begin(), {"terminal", "markdown"});
+  others.emplace_back("page");
+  flags.choice("--format", format, others, format_help);
+  flags.option("--output", "FILE", path, path_help);
+}
+
+void Output::write(const report::Page& page) const {
+  emit(format == "markdown" ? page.markdown()
+       : format == "page"   ? page.json()
+                            : page.terminal(),
+       path);
+}
+
+void GateOptions::declare(Flags& flags, const std::vector<std::string>& formats) {
+  flags.parsed(
+      "--threshold", "PERCENT",
+      [this](Flags::Text text) { criteria.threshold = parse_fraction(text); },
+      "The least change that counts (default: 5%)");
+  flags.parsed(
+      "--false-alarms", "PERCENT",
+      [this](Flags::Text text) {
+        criteria.false_alarms = parse_fraction(text);
+        if (criteria.false_alarms <= 0 || criteria.false_alarms > 0.5) {
+          throw InputError("must be above 0% and at most 50%");
+        }
+      },
+      "The chance of any false alarm, over all points (default: 2%)");
+  output.declare(flags, formats, "How to report",
+                 "Write the report there, and a table to the terminal");
+  flags.flag("--all", all, "List every point in a terminal or Markdown table");
+}
+
+}  // namespace mpibench::cli

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "analysis/change.hpp"
+#include "cli/command.hpp"
+#include "report/page.hpp"
+#include "results/dataset.hpp"
+
+namespace mpibench::cli {
+
+// What the commands that read results share.
+
+void declare_results(Flags& flags, std::vector<std::string>& paths);
+results::Dataset read_rows(const std::vector<std::string>& paths);
+/// Throws InputError if there are none.
+results::Dataset read_times(const std::vector<std::string>& paths);
+
+struct Output {
+  std::string format = "terminal";
+  std::string path;
+
+  /// Every command has a page's formats, and `others` besides.
+  void declare(Flags& flags, std::vector<std::string> others,
+               const std::string& format_help = "What to write",
+               const std::string& path_help = "Write there instead of to standard output");
+  void write(const report::Page& page) const;
+  /// `data` has what makes the other formats' text.
+  void write(const std::function<report::Page()>& page,
+             const std::map<std::string, std::function<std::string()>>& data) const {
+    data.contains(format) ? emit(data.at(format)(), path) : write(page());
+  }
+};
+
+/// The flags of `compare`, `ab` and `history`.
+struct GateOptions {
+  analysis::Criteria criteria;
+  Output output;
+  bool all = false;
+
+  void declare(Flags& flags, const std::vector<std::string>& formats = {"junit", "csv", "json"});
+};
+
+/// Compares two files or folders, and reports.
+ExitCode compare_results(const std::string& baseline, const std::string& candidate,
+                         const GateOptions& options);
+
+}  // namespace mpibench::cli

@@ -1,0 +1,59 @@
+#include <algorithm>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/reporting.hpp"
+#include "report/overview.hpp"
+#include "scenario/experiment.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+struct Options {
+  std::vector<std::string> paths, benchmarks;
+  Output output;
+};
+
+ExitCode show_tables(const Options& options) {
+  const results::Dataset dataset = read_rows(options.paths);
+  report::Overview overview{dataset.launches(), dataset.sites()};
+  for (results::Site& site : overview.sites) {
+    std::erase_if(site.series, [&](const results::Series& series) {
+      return !options.benchmarks.empty() &&
+             std::ranges::count(options.benchmarks, series.key.benchmark) == 0;
+    });
+  }
+  std::erase_if(overview.sites, [](const results::Site& site) { return site.series.empty(); });
+  if (overview.sites.empty()) {
+    throw InputError(options.benchmarks.empty()
+                         ? "the results have no rows"
+                         : "--benchmark: the results have none of that name");
+  }
+  for (const scenario::Experiment* experiment : scenario::all_experiments()) {
+    for (const scenario::MethodEntry& method : experiment->methods) {
+      overview.methods[experiment->name][method.role == Role::reference ? 1 : 0].push_back(
+          method.name);
+    }
+  }
+  options.output.write([&] { return report::page_of(overview); },
+                       {{"json", [&] { return report::as_json(overview); }}});
+  return ExitCode::ok;
+}
+
+Command::Action declare(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  declare_results(flags, options->paths);
+  flags.option("--benchmark", "NAME", options->benchmarks, "Only this one; may be repeated");
+  options->output.declare(flags, {"json"});
+  return [options] { return show_tables(*options); };
+}
+
+const Command command("table", "Show every time over its launches, with the warnings and the gaps",
+                      "  mpibench table results/\n"
+                      "  mpibench table results/ --benchmark fields --format markdown",
+                      declare);
+
+}  // namespace
+
+}  // namespace mpibench::cli

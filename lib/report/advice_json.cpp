@@ -1,0 +1,145 @@
+#include <string>
+#include <vector>
+
+#include "analysis/advice/ranges.hpp"
+#include "report/advice.hpp"
+#include "report/advice_words.hpp"
+#include "report/json.hpp"
+#include "report/reproduce.hpp"
+
+namespace mpibench::report {
+namespace {
+
+using namespace analysis;
+
+Json sizes_json(const SizeSpan& sizes) {
+  return {{"from_bytes", sizes.from}, {"to_bytes", sizes.to}};
+}
+
+Json gain_json(const Gain& gain) {
+  return {{"method", gain.method}, {"over", gain.over}, {"least", gain.least}, {"most", gain.most}};
+}
+
+Json new_layout_json(const Gain& gain) {
+  return merged(gain_json(gain), {{"text", new_layout_sentence(gain)}});
+}
+
+Json range_json(const Range& range) {
+  return merged(sizes_json(range.sizes),
+                {{"method", range.method},
+                 {"tied", range.tied},
+                 {"unclear", range.unclear},
+                 {"gain", or_null(range.gain, gain_json)},
+                 {"new_layout", or_null(range.new_layout, new_layout_json)},
+                 {"text", sentence(range)}});
+}
+
+Json compromise_json(const Compromise& compromise) {
+  return merged(sizes_json(compromise.sizes), {{"method", compromise.method},
+                                               {"worst_loss", compromise.worst_loss},
+                                               {"worst_bytes", compromise.worst_bytes},
+                                               {"text", sentence(compromise)}});
+}
+
+Json break_even_json(const BreakEven& break_even) {
+  const auto size_json = [](const BreakEven::Size& size) -> Json {
+    return {{"bytes", size.bytes}, {"against", size.against}, {"operations", size.operations}};
+  };
+  return {{"method", break_even.method},
+          {"setup_us", break_even.setup_us},
+          {"sizes", json_list(break_even.sizes, size_json)},
+          {"text", sentence(break_even)}};
+}
+
+Json jump_json(const Jump& jump) {
+  return {{"method", jump.method},
+          {"below_bytes", jump.below},
+          {"above_bytes", jump.above},
+          {"factor", jump.factor}};
+}
+
+Json crossovers_json(const std::vector<Range>& ranges) {
+  Json list = Json::array();
+  for (size_t i = 1; i < ranges.size(); ++i) {
+    list.push_back({{"below_bytes", ranges[i - 1].sizes.to},
+                    {"above_bytes", ranges[i].sizes.from},
+                    {"from", ranges[i - 1].method},
+                    {"to", ranges[i].method}});
+  }
+  return list;
+}
+
+Json winners_json(const Answer& answer) {
+  Json list = Json::array();
+  if (answer.ranges.empty()) return list;
+  const std::string& baseline = answer.contest.drop_in.front();
+  for (const Point& point : answer.contest.points) {
+    const std::string& method = range_at(answer.ranges, point.bytes).method;
+    if (!point.has(method)) continue;
+    list.push_back({{"bytes", point.bytes},
+                    {"method", method},
+                    {"speedup", point.has(baseline) ? Json(ratio_at(point, baseline, method).value)
+                                                    : Json()}});
+  }
+  return list;
+}
+
+Json answer_json(const Answer& answer) {
+  const Contest& contest = answer.contest;
+  return merged(merged(json_of(contest.site), json_of(contest.series)),
+                {{"nodes", contest.nodes},
+                 {"launches", contest.launches},
+                 {"title", title(contest.series)},
+                 {"summary", summary(answer)},
+                 {"details", details(answer)},
+                 {"cautions", cautions(answer)},
+                 {"baseline", contest.drop_in.empty() ? Json() : Json(contest.drop_in.front())},
+                 {"ranges", json_list(answer.ranges, range_json)},
+                 {"crossovers", crossovers_json(answer.ranges)},
+                 {"winners", winners_json(answer)},
+                 {"single", or_null(answer.single, compromise_json)},
+                 {"break_even", json_list(answer.break_evens, break_even_json)},
+                 {"jumps", json_list(answer.jumps, jump_json)},
+                 {"invalid", contest.invalid},
+                 {"warnings", answer.warnings}});
+}
+
+Json portability_json(const Portability& portability) {
+  const auto disagreement_json = [&](const Disagreement& disagreement) {
+    return merged(
+        sizes_json(disagreement.sizes),
+        {{"methods", disagreement.methods}, {"text", sentence(disagreement, portability.sites)}});
+  };
+  return merged(
+      json_of(portability.series),
+      {{"title", title(portability.series)},
+       {"details", sentences(portability)},
+       {"sites", json_list(portability.sites, [](const SiteKey& s) { return json_of(s); })},
+       {"disagreements", json_list(portability.disagreements, disagreement_json)},
+       {"ranges", json_list(portability.ranges, compromise_json)},
+       {"single", or_null(portability.single, compromise_json)}});
+}
+
+Json violation_json(const Violation& violation) {
+  return merged(merged(json_of(violation.site), json_of(violation.series)),
+                {{"guideline", violation.guideline},
+                 {"expectation", violation.expectation},
+                 {"sizes", violation.sizes},
+                 {"method", violation.row->method},
+                 {"bytes", violation.row->bytes},
+                 {"against", against(violation)},
+                 {"factor", violation.factor},
+                 {"text", sentence(violation)},
+                 {"command", reproducing_command(*violation.row, *violation.rival)}});
+}
+
+}  // namespace
+
+std::string as_json(const Advice& advice) {
+  return json_text({{"schema", 1},
+                    {"answers", json_list(advice.answers, answer_json)},
+                    {"portability", json_list(advice.portability, portability_json)},
+                    {"guidelines", json_list(advice.violations, violation_json)}});
+}
+
+}  // namespace mpibench::report

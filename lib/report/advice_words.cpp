@@ -1,0 +1,219 @@
+#include "report/advice_words.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::report {
+namespace {
+
+using namespace analysis;
+
+/// "1.07", "2.4", "31".
+std::string factor(double value) {
+  return fmt::format("{:.{}f}", value, value < 1.095 ? 2 : value < 9.95 ? 1 : 0);
+}
+
+std::string from_to(const std::string& from, const std::string& to) {
+  return from == to ? from : from + " to " + to;
+}
+
+std::string describe_gain(const Gain& gain) {
+  const std::string most = factor(gain.most);
+  return fmt::format("{}× faster than {}",
+                     gain.least > 1 ? from_to(factor(gain.least), most) : "up to " + most,
+                     gain.over);
+}
+
+std::string winners(const Range& range) {
+  Methods methods = range.tied;
+  methods.insert(methods.begin(), range.method);
+  return listed(methods, "or") + (range.tied.empty() ? "" : " (tied)");
+}
+
+/// "at 4 KiB", "at 3 sizes from 4 KiB to 1 MiB".
+std::string at_sizes(size_t count, const SizeSpan& sizes) {
+  if (count == 1) return "at " + report::describe(sizes);
+  return fmt::format("at {} sizes from {}", count, report::describe(sizes));
+}
+
+/// The baseline and the advised methods. Details of the others would bury the answer.
+bool matters(const Answer& answer, const std::string& method) {
+  return method == answer.contest.choices.front() ||
+         std::ranges::count(answer.ranges, method, &Range::method) > 0;
+}
+
+void add_break_evens(const Answer& answer, Sentences& lines) {
+  Methods never;
+  for (const BreakEven& break_even : answer.break_evens) {
+    if (break_even.sizes.empty()) {
+      never.push_back(break_even.method);
+    } else if (matters(answer, break_even.method)) {
+      lines.push_back(sentence(break_even));
+    }
+  }
+  if (!never.empty()) {
+    lines.push_back(fmt::format("set-up never clearly pays for {}: a method without any is as fast",
+                                listed(never, "and")));
+  }
+}
+
+/// One line for each place, with all the methods that jump there.
+void add_jumps(const Answer& answer, Sentences& lines) {
+  std::map<std::tuple<std::int64_t, std::int64_t, bool>, std::vector<std::string>> places;
+  for (const Jump& jump : answer.jumps) {
+    if (!matters(answer, jump.method)) continue;
+    places[{jump.below, jump.above, jump.factor > 1}].push_back(
+        fmt::format("{} {}×", jump.method, factor(std::max(jump.factor, 1 / jump.factor))));
+  }
+  for (const auto& [place, methods] : places) {
+    const auto& [below, above, rises] = place;
+    lines.push_back(fmt::format("time {} between {} and {}: {}", rises ? "jumps" : "drops",
+                                format_bytes(below), format_bytes(above), join(methods, ", ")));
+  }
+}
+
+/// The shortest names that tell the sites apart.
+std::vector<std::string> short_names(const std::vector<SiteKey>& sites) {
+  const auto all_differ = [&](std::string SiteKey::*member) {
+    return std::ranges::all_of(sites, [&](const SiteKey& site) {
+      return !(site.*member).empty() && std::ranges::count(sites, site.*member, member) == 1;
+    });
+  };
+  std::vector<std::string> names;
+  names.reserve(sites.size());
+  for (const SiteKey& site : sites) {
+    names.push_back(all_differ(&SiteKey::system)    ? site.system
+                    : all_differ(&SiteKey::library) ? site.library
+                                                    : site.label());
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string against(const Violation& violation) {
+  const results::Row& rival = *violation.rival;
+  if (rival.method != violation.row->method) return rival.method;
+  const std::string size = format_bytes(rival.bytes);
+  return violation.repeats > 1 ? fmt::format("{} messages of {}", violation.repeats, size)
+                               : "at " + size;
+}
+
+std::string describe(const SizeSpan& sizes) {
+  return from_to(format_bytes(sizes.from), format_bytes(sizes.to));
+}
+
+std::string sentence(const Range& range) {
+  std::string text = describe(range.sizes) + ": " + winners(range);
+  if (range.gain) text += ", " + describe_gain(*range.gain);
+  if (!range.unclear.empty()) text += ", not clearly ahead of " + listed(range.unclear, "or");
+  return text;
+}
+
+std::string new_layout_sentence(const Gain& gain) {
+  return fmt::format("with a new data layout: {}, {}", gain.method, describe_gain(gain));
+}
+
+std::string sentence(const Compromise& compromise) {
+  if (compromise.worst_loss <= results::tie_margin) {
+    return compromise.method + ", within 3% of the best";
+  }
+  return fmt::format("{}, at worst {}× slower than the best (at {})", compromise.method,
+                     factor(compromise.worst_loss), format_bytes(compromise.worst_bytes));
+}
+
+std::string sentence(const BreakEven& break_even) {
+  const std::string subject =
+      fmt::format("set-up of {} ({})", break_even.method, format_time(break_even.setup_us));
+  const auto& sizes = break_even.sizes;
+  if (sizes.empty()) return subject + " never clearly pays: a method without any is as fast";
+  const auto [least, most] = std::ranges::minmax(sizes, {}, &BreakEven::Size::operations);
+  std::set<std::string> rivals;
+  for (const BreakEven::Size& size : sizes) rivals.insert(size.against);
+  return fmt::format("{} pays after {} operation{} {}, against {}", subject,
+                     from_to(std::to_string(least.operations), std::to_string(most.operations)),
+                     most.operations == 1 ? "" : "s",
+                     at_sizes(sizes.size(), {sizes.front().bytes, sizes.back().bytes}),
+                     listed({rivals.begin(), rivals.end()}, "or"));
+}
+
+std::string sentence(const Violation& violation) {
+  const auto& sizes = violation.sizes;
+  std::string text = fmt::format("{}: {} at {} is {}× slower than {}", title(violation.series),
+                                 violation.row->method, format_bytes(violation.row->bytes),
+                                 factor(violation.factor), against(violation));
+  if (sizes.size() > 1) text += "; broken " + at_sizes(sizes.size(), {sizes.front(), sizes.back()});
+  return text;
+}
+
+std::string sentence(const Disagreement& disagreement, const std::vector<SiteKey>& sites) {
+  const std::vector<std::string> names = short_names(sites);
+  std::map<std::string, std::vector<std::string>> by_method;
+  for (size_t i = 0; i < names.size(); ++i) by_method[disagreement.methods[i]].push_back(names[i]);
+  std::vector<std::string> parts;
+  parts.reserve(by_method.size());
+  for (const auto& [method, where] : by_method) {
+    parts.push_back(fmt::format("{} on {}", method, listed(where, "and")));
+  }
+  return fmt::format("they disagree at {}: {}", describe(disagreement.sizes), join(parts, "; "));
+}
+
+std::string short_sentence(const Range& range) {
+  Methods methods{range.method};
+  methods.insert(methods.end(), range.tied.begin(), range.tied.end());
+  methods.insert(methods.end(), range.unclear.begin(), range.unclear.end());
+  return fmt::format("{}: {}{}", describe(range.sizes), listed(methods, "or"),
+                     range.gain ? ", " + describe_gain(*range.gain) : "");
+}
+
+std::string summary(const Answer& answer) {
+  Sentences parts(answer.ranges.size());
+  std::ranges::transform(answer.ranges, parts.begin(), short_sentence);
+  return join(parts, "; ");
+}
+
+Sentences cautions(const Answer& answer) {
+  Sentences lines;
+  if (!answer.contest.invalid.empty()) {
+    lines.push_back(fmt::format("left out for delivering wrong data: {}",
+                                fmt::join(answer.contest.invalid, ", ")));
+  }
+  if (!answer.warnings.empty()) lines.push_back(caution_sentence(answer.warnings));
+  return lines;
+}
+
+Sentences details(const Answer& answer) {
+  Sentences lines;
+  if (answer.single && answer.ranges.size() > 1) {
+    lines.push_back("one method for all sizes: " + sentence(*answer.single));
+  }
+  add_break_evens(answer, lines);
+  add_jumps(answer, lines);
+  return lines;
+}
+
+Sentences sentences(const Portability& portability) {
+  Sentences lines;
+  for (const Disagreement& disagreement : portability.disagreements) {
+    lines.push_back(sentence(disagreement, portability.sites));
+  }
+  if (lines.empty()) lines.emplace_back("no clear disagreement");
+  for (const Compromise& range : portability.ranges) {
+    lines.push_back(fmt::format("safest at {}: {}", describe(range.sizes), sentence(range)));
+  }
+  if (portability.single && portability.ranges.size() > 1) {
+    lines.push_back("safest for all sizes: " + sentence(*portability.single));
+  }
+  return lines;
+}
+
+}  // namespace mpibench::report

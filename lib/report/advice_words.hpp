@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "analysis/advice/findings.hpp"
+#include "report/words.hpp"
+
+namespace mpibench::report {
+
+// The sentences that all formats share. They are plain text, without a full stop.
+
+using Sentences = std::vector<std::string>;
+
+/// "64 B to 4 KiB".
+std::string describe(const analysis::SizeSpan& sizes);
+/// "64 B to 1 KiB: packed, 1.8 to 2.4× faster than multi_send".
+std::string sentence(const analysis::Range& range);
+/// The same, without telling ties from unclear cases.
+std::string short_sentence(const analysis::Range& range);
+/// "with a new data layout: arena, 1.2× faster than packed".
+std::string new_layout_sentence(const analysis::Gain& gain);
+/// "packed, at worst 2.1× slower than the best (at 4 KiB)".
+std::string sentence(const analysis::Compromise& compromise);
+std::string sentence(const analysis::BreakEven& break_even);
+std::string sentence(const analysis::Violation& violation);
+std::string sentence(const analysis::Disagreement& disagreement,
+                     const std::vector<analysis::SiteKey>& sites);
+
+/// All ranges in one sentence.
+std::string summary(const analysis::Answer& answer);
+/// Why to doubt the answer.
+Sentences cautions(const analysis::Answer& answer);
+/// What follows the ranges: the one method, set-up costs and jumps.
+Sentences details(const analysis::Answer& answer);
+Sentences sentences(const analysis::Portability& portability);
+
+/// "mpi_pack", "4 messages of 1 KiB".
+std::string against(const analysis::Violation& violation);
+
+}  // namespace mpibench::report

@@ -1,0 +1,173 @@
+#include "report/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/point_labels.hpp"
+#include "report/words.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::report {
+namespace {
+
+using namespace analysis;
+using namespace analysis::compare;
+
+std::string reason_for(const Comparison& comparison) {
+  switch (comparison.doubt) {
+    case Doubt::too_few_launches:
+      return fmt::format(
+          "Too few launches to decide: it needs {} launches a side, or {} baseline launches for "
+          "one candidate launch.",
+          comparison.launches_needed, launches_against_one);
+    case Doubt::same_launches:
+      return "Both sides are the same launches.";
+    case Doubt::nothing_timed:
+      return "No point has times on both sides.";
+    case Doubt::machine_changed:
+      return "Some times rose where the machine changed, and so few launches can't tell whether "
+             "that lasts. Launch the candidate again; four launches can tell.";
+    case Doubt::none:
+      break;
+  }
+  return {};
+}
+
+std::string counts(const Comparison& comparison) {
+  std::vector<std::string> parts;
+  const auto add = [&](size_t count, auto kind) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(kind)));
+  };
+  using enum Verdict;
+  for (const Verdict verdict : {regressed, improved, unchanged, inconclusive}) {
+    add(comparison.count(verdict), verdict);
+  }
+  using enum Gap::Kind;
+  for (const Gap::Kind kind : {invalid, failed, skipped, missing, added}) {
+    add(std::ranges::count(comparison.gaps, kind, &Gap::kind), kind);
+  }
+  return parts.empty() ? "no points" : join(parts, ", ");
+}
+
+/// Counts off the harmless rows of a table, of which only the first few are shown.
+class Allowance {
+ public:
+  explicit Allowance(bool all) : all_(all) {}
+
+  bool take() { return all_ || ++taken_ <= most; }
+  void report(Page& page) const {
+    if (taken_ > most) page.paragraph(fmt::format("And {} more; --all lists them.", taken_ - most));
+  }
+
+ private:
+  static constexpr size_t most = 20;
+  bool all_;
+  size_t taken_ = 0;
+};
+
+Table sides_table(const Comparison& comparison) {
+  const Side &baseline = comparison.baseline, &candidate = comparison.candidate;
+  Table table({{""}, {"baseline"}, {"candidate"}});
+  for (const auto& [setting, before, after] : comparison.differences) {
+    table.add_row({setting, format_values(before), format_values(after)});
+  }
+  if (baseline.tags != candidate.tags) {
+    table.add_row({"tags", format_values(baseline.tags), format_values(candidate.tags)});
+  }
+  table.add_row(
+      {"launches", std::to_string(baseline.launches), std::to_string(candidate.launches)});
+  return table;
+}
+
+void add_gaps(Page& page, const Comparison& comparison, const PointLabels& labels, bool all) {
+  Table table({verdict_column("status"), {"point"}, {"size", right}, {"note"}});
+  Allowance allowance(all);
+  for (const Gap& gap : comparison.gaps) {
+    if (!gap.fails_gate && !allowance.take()) continue;
+    table.add_row(
+        {std::string(name_of(gap.kind)), labels.label(gap.key), size_cell(gap.key.bytes), gap.note},
+        &gap.key.benchmark);
+  }
+  page.table(std::move(table));
+  allowance.report(page);
+}
+
+void add_points(Page& page, const Comparison& comparison, const PointLabels& labels, bool all) {
+  const bool both_figures = comparison.machine_changed();
+  std::vector<Table::Column> columns{verdict_column("verdict"), {"point"}, {"size", right}};
+  if (both_figures) columns.insert(columns.end(), {{"raw", right}, {"adjusted", right}});
+  if (!both_figures) columns.push_back({"baseline", right});
+  columns.insert(columns.end(), {{"change", right}, {"95% interval", right}});
+  Table table(std::move(columns));
+  Allowance allowance(all);
+  for (const Finding& point : comparison.points) {
+    if (point.verdict >= Verdict::inconclusive && !allowance.take()) continue;
+    std::vector<Cell> cells{std::string(name_of(point.verdict)), labels.label(point.key),
+                            size_cell(point.key.bytes)};
+    cells.push_back(both_figures ? change_cell(point.raw.change) : time_cell(point.baseline_us));
+    if (both_figures)
+      cells.push_back(point.adjusted ? change_cell(point.adjusted->change) : Cell());
+    cells.insert(cells.end(), {change_cell(point.figure.change), format_interval(point.figure)});
+    table.add_row(std::move(cells), &point.key.benchmark);
+  }
+  page.table(std::move(table));
+  allowance.report(page);
+}
+
+}  // namespace
+
+std::string summary(const Comparison& comparison) {
+  switch (comparison.exit_code()) {
+    case ExitCode::ok:
+      return fmt::format("Passed: {}.", counts(comparison));
+    case ExitCode::gate_failed:
+      return fmt::format("Failed: {}.", counts(comparison));
+    default:
+      return fmt::format("Undecided: {}. {}", counts(comparison), reason_for(comparison));
+  }
+}
+
+std::vector<std::string> notices(const Comparison& comparison) {
+  std::vector<std::string> lines;
+  if (!comparison.moved_probes.empty()) {
+    lines.push_back(fmt::format(
+        "Note that the machine changed: {}. Look at the binding, the nodes and other load. Raw "
+        "figures include that change; adjusted ones estimate what is left without it.",
+        format_probe_shifts(comparison.moved_probes)));
+  }
+  if (comparison.shared_launches > 0 && comparison.doubt != Doubt::same_launches) {
+    lines.push_back(fmt::format("Given on both sides, and counted only where there are fewer: {}.",
+                                plural(comparison.shared_launches, "launch")));
+  }
+  const auto untested =
+      std::ranges::count_if(comparison.points, [](const Finding& point) { return !point.p_value; });
+  if (untested > 0 && comparison.doubt != Doubt::too_few_launches) {
+    lines.push_back(
+        fmt::format("Timed in too few launches for a verdict: {}.", plural(untested, "point")));
+  }
+  return lines;
+}
+
+Page page_of(const Comparison& comparison, bool all) {
+  PointLabels labels;
+  for (const Finding& point : comparison.points) labels.add(point.key);
+  for (const Gap& gap : comparison.gaps) labels.add(gap.key);
+
+  Page page;
+  page.outcome(summary(comparison));
+  page.table(sides_table(comparison));
+  for (const std::string& notice : notices(comparison)) page.paragraph(notice);
+  add_gaps(page, comparison, labels, all);
+  add_points(page, comparison, labels, all);
+  page.paragraph(fmt::format(
+      "A change counts if it is over {} and clear enough to keep false alarms at {} over all "
+      "points. Each interval is for its point alone.",
+      format_percent(comparison.criteria.threshold),
+      format_percent(comparison.criteria.false_alarms)));
+
+  return page;
+}
+
+}  // namespace mpibench::report

@@ -1,0 +1,72 @@
+#include "report/page.hpp"
+
+#include <array>
+
+#include "report/json.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::report {
+
+void Page::lines(std::vector<Line> lines) {
+  if (!lines.empty()) blocks_.push_back({Kind::list, {}, std::move(lines)});
+}
+
+void Page::list(const std::vector<std::string>& items) {
+  std::vector<Line> all;
+  all.reserve(items.size());
+  for (const std::string& item : items) all.push_back({item});
+  lines(std::move(all));
+}
+
+void Page::table(Table table) {
+  if (!table.rows().empty()) blocks_.push_back({Kind::table, {}, {}, std::move(table)});
+}
+
+std::string Page::terminal() const {
+  std::string text;
+  for (const Block& block : blocks_) {
+    if (!text.empty()) text += '\n';
+    if (block.kind == Kind::chapter) text += mpibench::paragraph("== " + block.text);
+    if (block.kind == Kind::heading || block.kind == Kind::paragraph)
+      text += wrap(printable(block.text)) + '\n';
+    if (block.kind == Kind::table) text += block.table.terminal(2);
+    for (const Line& line : block.lines) {
+      text += line.command ? "    $ " + printable(line.text) + '\n'
+                           : mpibench::paragraph(line.text, 2 * line.depth);
+    }
+  }
+  return outcome_.empty() ? text : text.append('\n' + wrap(printable(outcome_)) + '\n');
+}
+
+std::string Page::markdown() const {
+  std::string text = outcome_.empty() ? "" : "### " + markdown_text(outcome_) + '\n';
+  for (const Block& block : blocks_) {
+    constexpr std::array marks{"## ", "### ", ""};
+    if (!text.empty()) text += '\n';
+    if (block.kind < Kind::list)
+      text += marks[static_cast<size_t>(block.kind)] + markdown_text(block.text) + '\n';
+    if (block.kind == Kind::table) text += block.table.markdown();
+    for (const Line& line : block.lines) {
+      text += line.command ? "  ```sh\n  " + printable(line.text) + "\n  ```\n"
+              : line.depth == 0
+                  ? "### " + markdown_text(line.text) + "\n\n"
+                  : std::string(2 * line.depth - 2, ' ') + "- " + markdown_text(line.text) + '\n';
+    }
+  }
+  return text;
+}
+
+std::string Page::json() const {
+  JsonWriter writer({{"schema", 1}, {"outcome", outcome_}});
+  writer.list("blocks", blocks_, [](const Block& block) {
+    constexpr std::array kinds{"chapter", "heading", "paragraph", "list", "table"};
+    const Json kind{{"kind", kinds[static_cast<size_t>(block.kind)]}};
+    if (block.kind == Kind::table) return merged(kind, json_of(block.table));
+    if (block.kind != Kind::list) return merged(kind, {{"text", block.text}});
+    return merged(kind,
+                  {{"lines", json_list(block.lines, [](const Line& line) { return line.text; })}});
+  });
+  return std::move(writer).finish();
+}
+
+}  // namespace mpibench::report

@@ -1,0 +1,59 @@
+#include "report/words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::report {
+
+using namespace analysis;
+
+std::string format_change(double change) {
+  if (change >= 100) return "over +9999%";
+  return fmt::format("{:+.{}f}%", 100 * change, std::abs(change) < 1 ? 1 : 0);
+}
+
+std::string format_interval(const Figure& figure) {
+  if (!figure.low || !figure.high) return {};
+  return format_change(*figure.low) + " to " + format_change(*figure.high);
+}
+
+std::string format_percent(double fraction) { return fmt::format("{:g}%", 100 * fraction); }
+
+std::string format_values(std::vector<std::string> values) {
+  constexpr size_t most = 3;
+  const size_t count = values.size();
+  values.resize(std::clamp<size_t>(count, 1, most));
+  std::ranges::replace(values, std::string(), std::string("none"));
+  return join(values, ", ") + (count > most ? fmt::format(" and {} more", count - most) : "");
+}
+
+std::string format_probe_shifts(const std::vector<ProbeShift>& shifts) {
+  const auto reading = [](double value) { return value > 0 ? format_number(value) : "no reading"; };
+  std::vector<std::string> parts;
+  parts.reserve(shifts.size());
+  for (const ProbeShift& shift : shifts) {
+    parts.push_back(fmt::format("{} went from {} to {}", shift.probe, reading(shift.before),
+                                reading(shift.after)));
+  }
+  return join(parts, ", ");
+}
+
+std::string caution_sentence(const std::set<std::string>& codes) {
+  return "measured with warnings: " + join({codes.begin(), codes.end()}, ", ");
+}
+
+std::string title(const SeriesKey& series) {
+  std::vector<std::string> parts = split(series.params, ';');
+  parts.push_back(plural(series.ranks, "rank"));
+  return fmt::format("{} ({})", series.benchmark, join(parts, ", "));
+}
+
+Cell size_cell(std::int64_t bytes) { return {format_bytes(bytes), static_cast<double>(bytes)}; }
+Cell time_cell(double microseconds) { return {format_time(microseconds), microseconds}; }
+Cell change_cell(double change) { return {format_change(change), change}; }
+
+}  // namespace mpibench::report

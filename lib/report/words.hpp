@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "analysis/change.hpp"
+#include "report/table.hpp"
+
+namespace mpibench::report {
+
+/// "+20.3%".
+std::string format_change(double change);
+/// "+15.1% to +25.0%", or nothing.
+std::string format_interval(const analysis::Figure& figure);
+/// "5%".
+std::string format_percent(double fraction);
+/// The first few, as "a, b, c and 4 more". An empty value is "none".
+std::string format_values(std::vector<std::string> values);
+/// "probe_line_ns went from 90.1 to 320, ...".
+std::string format_probe_shifts(const std::vector<analysis::ProbeShift>& shifts);
+
+/// "measured with warnings: oversubscribed, unbound".
+std::string caution_sentence(const std::set<std::string>& codes);
+/// "particles (types=[i8,f64], 2 ranks)".
+std::string title(const results::SeriesKey& series);
+
+constexpr auto right = Table::Align::right;
+inline Table::Column verdict_column(std::string title) {
+  return {std::move(title), Table::Align::left, true};
+}
+Cell size_cell(std::int64_t bytes);
+Cell time_cell(double microseconds);
+Cell change_cell(double change);
+
+}  // namespace mpibench::report

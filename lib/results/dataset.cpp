@@ -1,0 +1,193 @@
+#include "results/dataset.hpp"
+
+#include <boost/container_hash/hash.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string_view>
+#include <tuple>
+
+#include "results/manifest.hpp"
+#include "results/resumed.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::results {
+namespace {
+
+/// Of a Row or a RowKey, so that looking a row up copies no text.
+auto key_of(const auto& keyed) {
+  return std::tie(keyed.bytes, keyed.ranks, keyed.method, keyed.params, keyed.benchmark,
+                  keyed.experiment);
+}
+
+size_t hash_of(const auto& keyed) {
+  size_t hash = boost::hash_value(std::pair(keyed.bytes, keyed.ranks));
+  for (const auto* text : {&keyed.method, &keyed.params, &keyed.benchmark}) {
+    boost::hash_combine(hash, std::hash<std::string>()(*text));
+  }
+  return hash;
+}
+
+int gravity(Status status) {
+  constexpr std::array order{Status::ok, Status::skipped, Status::failed, Status::invalid};
+  return static_cast<int>(std::ranges::find(order, status) - order.begin());
+}
+
+Launch launch_from(const Row& row) {
+  return {row.run_id,
+          {},
+          row.timestamp,
+          row.tags,
+          {{"mpi_library", row.mpi_library},
+           {"world_ranks", std::to_string(row.world_ranks)},
+           {"nodes", std::to_string(row.nodes)},
+           {"thread_level", row.thread_level},
+           {"scenario_hash", row.scenario_hash},
+           {"warnings", row.warnings},
+           {"system", row.system},
+           {"version", row.version}}};
+}
+
+/// A launch has the nodes of its widest row, and the warnings that all of its rows share.
+void merge_settings(Pairs& settings, std::int64_t its_nodes, const std::string& its_warnings) {
+  std::string& nodes = settings.at("nodes");
+  if (its_nodes > 1 && its_nodes > std::stoll(nodes)) nodes = std::to_string(its_nodes);
+
+  std::string& warnings = settings.at("warnings");
+  if (warnings.empty() || warnings == its_warnings) return;
+  const std::vector<std::string> here = split(its_warnings, ';');
+  std::vector<std::string> shared = split(warnings, ';');
+  std::erase_if(shared, [&](const std::string& code) { return !std::ranges::count(here, code); });
+  warnings = join(shared, ";");
+}
+
+auto place_of(std::uint32_t launch, std::vector<Result>& results) {
+  return std::ranges::lower_bound(results, launch, {}, &Result::launch);
+}
+
+}  // namespace
+
+void Track::add(const Result& result, const std::string& its_note) {
+  std::vector<Result>& results = result.status == Status::ok ? timings : misses;
+  results.insert(place_of(result.launch, results), result);
+  refined = refined && result.refined;
+  if (gravity(result.status) > gravity(status))
+    std::tie(status, note) = std::tie(result.status, its_note);
+}
+
+Dataset::Dataset(std::span<const Row> rows) {
+  for (const Row& row : rows) add(row, &row);
+  join_resumed_runs();
+}
+
+Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn) {
+  std::set<std::string> altered;
+  const auto read = [&](const std::string& file, std::string_view text) {
+    const auto take = [&](const Row& row) {
+      if (add(row, keep == Keep::rows ? &rows_->emplace_back(row) : nullptr)) return;
+      if (!altered.insert(row.run_id).second) return;
+      warn(fmt::format("{}: launch {} was read before with other times; the first ones count", file,
+                       printable(row.run_id)));
+    };
+    const size_t known = launches_.size();
+    parse_rows(text, file, take, warn);
+    for (Launch& launch : std::span(launches_).subspan(known)) launch.file = file;
+    if (auto manifest = manifest_beside(file); manifest && runs_.contains(manifest->run_id)) {
+      launches_[runs_.at(manifest->run_id)].recorded = std::move(manifest->settings);
+    }
+  };
+  for_each_file(paths, read, warn);
+  join_resumed_runs();
+}
+
+bool Dataset::add(const Row& row, const Row* kept) {
+  const Result result{
+      run_of(row),
+      row.status,
+      row.refined,
+      row.median_us.value_or(0),
+      {row.probe_line_ns.value_or(0), row.probe_cpu_ns.value_or(0), row.probe_copy_us.value_or(0)},
+      kept};
+  const size_t at = look_up(row);
+  if (at == tracks_.size()) {
+    tracks_by_hash_.emplace(hash_of(row), at);
+    tracks_.push_back({row.key()});
+  }
+  for (std::vector<Result>* results : {&tracks_[at].timings, &tracks_[at].misses}) {
+    const auto first = place_of(result.launch, *results);
+    if (first == results->end() || first->launch != result.launch) continue;
+    // A copy that went through a spreadsheet may be rounded.
+    return std::abs(first->median_us - result.median_us) <= 0.01 * result.median_us;
+  }
+  tracks_[at].add(result, row.note);
+  return true;
+}
+
+/// Until the resumed ones are joined, each run is a launch.
+std::uint32_t Dataset::run_of(const Row& row) {
+  const auto [entry, added] = runs_.try_emplace(row.run_id, launches_.size());
+  if (added) launches_.push_back(launch_from(row));
+  Launch& launch = launches_[entry->second];
+  merge_settings(launch.settings, row.nodes,
+                 row.ok() ? row.warnings : launch.settings.at("warnings"));
+  launch.scenario_hashes.insert(row.scenario_hash);
+  return entry->second;
+}
+
+/// The track's index, or else the number of tracks.
+template <class Keyed>
+size_t Dataset::look_up(const Keyed& keyed) const {
+  if (next_ < tracks_.size() && key_of(tracks_[next_].key) == key_of(keyed)) return next_++;
+  for (auto [entry, end] = tracks_by_hash_.equal_range(hash_of(keyed)); entry != end; ++entry) {
+    if (key_of(tracks_[entry->second].key) == key_of(keyed)) return (next_ = entry->second + 1) - 1;
+  }
+  return tracks_.size();
+}
+
+const Track* Dataset::find(const RowKey& key) const {
+  const size_t at = look_up(key);
+  return at < tracks_.size() ? &tracks_[at] : nullptr;
+}
+
+void Dataset::join_resumed_runs() {
+  std::vector<std::uint32_t> numbers(launches_.size());
+  std::vector<Launch> joined;
+  for (const std::vector<std::uint32_t>& runs : runs_by_launch(launches_, tracks_)) {
+    for (const std::uint32_t run : runs) numbers[run] = joined.size();
+    Launch& launch = joined.emplace_back(std::move(launches_[runs.front()]));
+    for (const std::uint32_t run : std::span(runs).subspan(1)) {
+      Launch& rest = launches_[run];
+      launch.resumed_by.push_back(rest.run_id);
+      launch.scenario_hashes.merge(rest.scenario_hashes);
+      merge_settings(launch.settings, std::stoll(rest.settings.at("nodes")),
+                     rest.settings.at("warnings"));
+    }
+  }
+  renumber(numbers, std::move(joined));
+}
+
+void Dataset::remove(const std::set<std::string>& run_ids) {
+  std::vector<std::uint32_t> numbers;
+  std::vector<Launch> kept;
+  for (const Launch& launch : launches_) {
+    numbers.push_back(run_ids.contains(launch.run_id) ? launches_.size() : kept.size());
+    if (!run_ids.contains(launch.run_id)) kept.push_back(launch);
+  }
+  renumber(numbers, std::move(kept));
+}
+
+void Dataset::renumber(const std::vector<std::uint32_t>& numbers, std::vector<Launch> launches) {
+  launches_ = std::move(launches);
+  for (Track& track : tracks_) {
+    for (std::vector<Result>* results : {&track.timings, &track.misses}) {
+      for (Result& result : *results) result.launch = numbers[result.launch];
+      std::erase_if(*results,
+                    [&](const Result& result) { return result.launch >= launches_.size(); });
+      std::ranges::sort(*results, {}, &Result::launch);
+      results->shrink_to_fit();
+    }
+  }
+}
+
+}  // namespace mpibench::results

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "results/reader.hpp"
+#include "results/row.hpp"
+
+namespace mpibench::results {
+
+constexpr std::array probe_names{"probe_line_ns", "probe_cpu_ns", "probe_copy_us"};
+/// In the order of `probe_names`; 0 where a probe did not run.
+using Probes = std::array<double, probe_names.size()>;
+using RowRefs = std::vector<const Row*>;
+
+/// Where launches were made. Only launches of one site are repeats of each other.
+struct SiteKey {
+  std::string system;
+  std::string library;
+
+  std::strong_ordering operator<=>(const SiteKey&) const = default;
+  /// "cluster-a (Open MPI 4.1.4)".
+  std::string label() const { return library.empty() ? system : system + " (" + library + ")"; }
+};
+
+/// One run of mpibench, with the runs that resumed it.
+struct Launch {
+  std::string run_id;
+  std::vector<std::string> resumed_by;
+  std::string timestamp;
+  std::string tags;
+  /// What it ran on and with, by column name.
+  Pairs settings;
+  /// More of the same, if its manifest was found.
+  Pairs recorded;
+  std::set<std::string> scenario_hashes;
+  /// Where its first row stands.
+  std::string file;
+
+  SiteKey site() const { return {settings.at("system"), settings.at("mpi_library")}; }
+};
+
+/// What one launch found for one method at one point.
+struct Result {
+  /// An index into the dataset's launches.
+  std::uint32_t launch = 0;
+  Status status = Status::ok;
+  bool refined = false;
+  double median_us = 0;
+  Probes probes{};
+  /// Null in a dataset that keeps times alone.
+  const Row* row = nullptr;
+};
+
+/// One method at one point, through the launches.
+struct Track {
+  RowKey key;
+  /// The results with a time and those without, each in the order of the launches.
+  std::vector<Result> timings, misses;
+  /// The gravest status of its results, with that row's note.
+  std::string note;
+  Status status = Status::ok;
+  /// Whether it was only ever added to find a crossover, so that other launches may lack it.
+  bool refined = true;
+  /// At a site: whether the method delivered wrong data anywhere in the series.
+  bool distrusted = false;
+
+  void add(const Result& result, const std::string& its_note);
+};
+
+/// One size of a series. Where many pairs of hosts measured it, each has its own tracks.
+struct Point {
+  std::int64_t bytes = 0;
+  std::vector<Track> tracks;
+  /// False for a size that refinement added in only a few launches, whose state it would show.
+  bool common = true;
+
+  /// The method's times. It has none if it is distrusted.
+  std::span<const Result> timings(const std::string& method) const;
+  bool has(const std::string& method) const { return !timings(method).empty(); }
+};
+
+struct SeriesKey {
+  std::string benchmark;
+  std::string experiment;
+  /// Without the pair of hosts.
+  std::string params;
+  std::int64_t ranks = 0;
+
+  std::strong_ordering operator<=>(const SeriesKey&) const = default;
+};
+
+/// The points of a benchmark that differ only in size.
+struct Series {
+  SeriesKey key;
+  std::int64_t nodes = 0;
+  /// By size.
+  std::vector<Point> points;
+  /// The methods that delivered wrong data in some launch.
+  std::set<std::string> invalid;
+
+  /// With a time or without.
+  std::vector<const Result*> results() const;
+};
+
+struct Site {
+  SiteKey key;
+  /// The system's name, with the library if it came with several.
+  std::string name;
+  std::vector<std::uint32_t> launches;
+  /// In the order of their first rows.
+  std::vector<Series> series;
+};
+
+/// Result rows, sorted out once for every command. Copies of a row count once, and a run that was
+/// cut off and those that resumed it are one launch, whatever the order of the rows.
+class Dataset {
+ public:
+  /// A million rows take a gigabyte, and their times a twentieth of that.
+  enum class Keep { times, rows };
+
+  /// The rows have to outlive the dataset, and whatever is made from it.
+  explicit Dataset(std::span<const Row> rows);
+  /// From files, and the result files in folders, with the manifests beside them.
+  Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn);
+
+  /// Oldest first.
+  const std::vector<Launch>& launches() const { return launches_; }
+  /// Through all launches, at whichever site. In the order of their first rows.
+  const std::vector<Track>& tracks() const { return tracks_; }
+  const Track* find(const RowKey& key) const;
+  /// The same results by site, series and size. Needs the rows.
+  std::vector<Site> sites() const;
+
+  /// Forgets the launches of these run ids.
+  void remove(const std::set<std::string>& run_ids);
+
+ private:
+  /// False for a copy with another time.
+  bool add(const Row& row, const Row* kept);
+  std::uint32_t run_of(const Row& row);
+  template <class Keyed>
+  size_t look_up(const Keyed& keyed) const;
+  void join_resumed_runs();
+  /// Launch i becomes `numbers[i]` of `launches`, or is dropped if there is no such one.
+  void renumber(const std::vector<std::uint32_t>& numbers, std::vector<Launch> launches);
+
+  std::vector<Launch> launches_;
+  std::vector<Track> tracks_;
+  std::shared_ptr<std::deque<Row>> rows_ = std::make_shared<std::deque<Row>>();
+  std::unordered_map<std::string, std::uint32_t> runs_;
+  std::unordered_multimap<size_t, size_t> tracks_by_hash_;
+  /// Launches have their rows in the same order, so the track after the last one is tried first.
+  mutable size_t next_ = 0;
+};
+
+}  // namespace mpibench::results

@@ -1,0 +1,54 @@
+#include "results/manifest.hpp"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::results {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::int64_t largest_manifest = 256 << 20;
+
+/// The sets of CPUs that ranks are bound to, whichever hosts they are on.
+std::string binding_of(const Json& ranks) {
+  std::set<std::string> seen;
+  std::vector<std::string> bindings;
+  for (const Json& rank : ranks) {
+    const auto cpus = rank.at("cpus").get<std::string>();
+    if (seen.insert(cpus).second) bindings.push_back(cpus);
+  }
+  return join(bindings, " ");
+}
+
+Manifest manifest_from(const Json& json) {
+  Manifest manifest{json.at("run_id").get<std::string>()};
+  for (const auto& variable : json.at("tuning_variables").items()) {
+    manifest.settings[variable.key()] = variable.value().get<std::string>();
+  }
+  for (const char* key : {"cpu", "kernel", "compiler"})
+    manifest.settings[key] = json.value(key, "");
+  manifest.settings["binding"] = binding_of(json.at("ranks"));
+  return manifest;
+}
+
+}  // namespace
+
+std::optional<Manifest> manifest_beside(const std::string& result_file) {
+  const auto path = std::filesystem::path(result_file).replace_extension(".json");
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
+    return std::nullopt;
+  try {
+    return manifest_from(Json::parse(read_file(path, largest_manifest)));
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace mpibench::results

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace mpibench::results {
+
+/// What the .json file beside a result file adds to its rows.
+struct Manifest {
+  std::string run_id;
+  /// The binding, CPU, kernel and compiler, and MPI's tuning variables.
+  std::map<std::string, std::string> settings;
+};
+
+/// Nothing if the file is absent or is no such manifest: the CSV alone is enough.
+std::optional<Manifest> manifest_beside(const std::string& result_file);
+
+}  // namespace mpibench::results
