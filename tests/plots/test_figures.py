@@ -4,7 +4,6 @@ import json
 import re
 from xml.etree import ElementTree
 
-import launching
 import made_up
 import pytest
 from matplotlib.figure import Figure
@@ -17,7 +16,9 @@ from mpibench_plot.figures.history import history_panels
 from mpibench_plot.figures.panel import WIDTH, Area, EmptyPanel
 from mpibench_plot.figures.render import render
 from mpibench_plot.figures.scales import Abscissa, log_ticks
-from mpibench_plot.figures.style import REFERENCE, method_styles
+from mpibench_plot.figures.style import PALETTE, REFERENCE, method_styles, styles_of
+from mpibench_plot.results.overview import Overview
+from mpibench_plot.results.remarks import alerts
 
 
 def panels_of(study, benchmark="fields"):
@@ -95,7 +96,7 @@ def test_warnings_and_untimed_methods_are_named(study):
     (panel,) = panels_of(study(rows))
     assert values_of(panel.charts[0].curves[1])[:3] == [1.064, None, 2.024]
     words = " ".join(words_in(panel))
-    assert "⚠ oversubscribed (12 of 13 timings): more ranks" in words
+    assert "⚠ oversubscribed (12 of 13 timings)" in words
     assert "⚠ invalid: packed at 256 B (made so)" in words
     assert "skipped: arena at 256 B (made so)" in words
 
@@ -147,15 +148,27 @@ def test_every_range_gets_some_ticks(span):
         assert 2 <= len(log_ticks(low, low * span, most=6)) <= 7
 
 
-def test_each_method_has_its_own_colour_everywhere(driver):
-    listing = launching.run([driver, "list"]).stdout.partition("\n\n")[0]
-    experiments = re.findall(r"\?\n((?: {10,}.*\n?)+)", listing)
-    assert len(experiments) >= 4
-    for methods in (re.findall(r"\w+", text) for text in experiments):
-        styles = method_styles(methods)
-        assert len({style.colour for style in styles.values()}) == len(methods), methods
-        assert len({style.marker for style in styles.values()}) == len(methods), methods
-        assert styles == {name: method_styles([name])[name] for name in methods}
+def test_a_method_has_the_colour_of_its_place_whatever_runs_beside_it(study, driver):
+    def styles(*methods):
+        rows = made_up.point(64, dict.fromkeys(methods, 1.0))
+        return styles_of(study(rows, driver).results.rows)
+
+    assert styles("multi_send", "packed") == {"multi_send": PALETTE[0], "packed": PALETTE[2]}
+    assert styles("mine", "packed") == {"mine": PALETTE[0], "packed": PALETTE[2]}
+
+
+def test_the_driver_says_what_a_warning_means(study, driver):
+    rows = made_up.fields(warnings="partly_warm")
+    assert alerts(study(rows).results.rows) == ["partly_warm"]
+    assert "too small a part of its buffers" in alerts(study(rows, driver).results.rows)[0]
+
+
+def test_times_and_launches_are_the_drivers(study, driver):
+    rows = made_up.fields(day=1) + made_up.fields(scale=2, sizes=[64], day=2)
+    rows += made_up.fields(scale=2, sizes=made_up.SIZES[1:], day=3)  # resumes day 2
+    (series,) = study(rows, driver).families["fields"]
+    assert len({row.launch for row in series.rows}) == 2
+    assert series.points["packed", 64].time == pytest.approx((1.596, 1.064, 2.128))
 
 
 def test_twins_references_and_new_methods_have_styles():
@@ -226,5 +239,5 @@ def test_changes_come_worst_first_with_intervals(driver, tmp_path):
     assert [bar.label.split()[0] for bar in bars if bar.bold] == ["fields/packed"] * 6
     assert 1.35 < bars[0].value.low < bars[0].value.value < bars[0].value.high < 1.45
 
-    words = words_in(history_panels(Driver(driver).history(files))[0])
+    words = words_in(history_panels(Driver(driver).history(files), Overview())[0])
     assert any(re.fullmatch(r"packed: \+\d\d% from launch 20260111.*commit=c11.", w) for w in words)

@@ -9,7 +9,7 @@ import pytest
 from mpibench_plot.errors import InputError
 from mpibench_plot.results.reader import read_results
 
-AWKWARD = {"benchmark": 'größe, "a"; b', "params": "fields=4;types=[i8,f64]"}
+AWKWARD = {"benchmark": 'größe Tromsø €, "a"; b', "params": "fields=4;types=[i8,f64]"}
 ROWS = made_up.fields(scale=100, **AWKWARD)
 TIDY = made_up.csv_text(ROWS)
 PLAIN = made_up.csv_text(made_up.fields(scale=100))
@@ -48,6 +48,11 @@ UNTIDY = {
     "cat with a title": in_two_files("\n", "\ufeffSecond run\n"),
     "cat without a line end": in_two_files("", ""),
     "the launch twice": TIDY + TIDY,
+    "utf-16, big-endian": b"\xfe\xff" + TIDY.encode("utf-16-be"),
+    "cat of two encodings": made_up.csv_text(ROWS[:4]).encode()
+    + made_up.csv_text(ROWS[4:]).encode("cp1252"),
+    "cr": TIDY.replace("\n", "\r"),
+    "dos's end of file": TIDY + "\x1a",
 }
 
 
@@ -72,19 +77,16 @@ def test_reads_each_column(read):
 
 
 @pytest.mark.parametrize("kind", UNTIDY)
-def test_untidy_file_reads_as_the_tidy_one(read, kind):
-    assert read(UNTIDY[kind]) == read(TIDY)
+def test_untidy_file_reads_as_the_tidy_one(read, table, kind):
+    tidy = read(TIDY), table().stdout
+    assert AWKWARD["benchmark"] in tidy[1]
+    assert (read(UNTIDY[kind]), table().stdout) == tidy
 
 
-def test_the_driver_reads_the_same_files(read, driver, tmp_path):
-    def advice(content):
-        read(content)
-        done = launching.run([driver, "advise", tmp_path / "a.csv"])
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    tidy = advice(TIDY)
-    assert [kind for kind, content in UNTIDY.items() if advice(content) != tidy] == []
+@pytest.fixture
+def table(driver, tmp_path):
+    """What the driver makes of the file that `read` was given last."""
+    return lambda: launching.run([driver, "table", tmp_path / "a.csv"])
 
 
 def test_formula_escapes_are_undone_and_quoted_text_is_kept(read):
@@ -93,10 +95,11 @@ def test_formula_escapes_are_undone_and_quoted_text_is_kept(read):
 
 
 @pytest.mark.parametrize("rest", ["", PLAIN.replace("T030000Z", "T040000Z")])
-def test_cut_last_line_is_left_out(read, rest):
+def test_cut_last_line_is_left_out(read, table, rest):
     warnings = []
     rows = read(PLAIN[:-40] + rest, warnings.append)
     assert len(rows) == (23 if rest else 11)
+    assert table().stderr == f"mpibench: warning: {warnings[0]}\n"
     assert [w.partition("a.csv")[2] for w in warnings] == [
         ":13: the last line is cut off, and was left out"
     ]
@@ -106,7 +109,7 @@ def test_cut_last_line_is_left_out(read, rest):
     ("content", "message"),
     [
         ("", "a.csv: is empty"),
-        ("a,b\n1,2\n", "a.csv: is not a result file"),
+        ("a,b\n1,2\n", "is not a result file"),
         (b"PK\x03\x04", "is a workbook"),
         (PLAIN.replace("\n1,", "\n2,"), "a.csv:2: schema 2 is newer"),
         (PLAIN.replace("median_us", "median"), "the header has no column median_us"),
@@ -128,9 +131,12 @@ def test_cut_last_line_is_left_out(read, rest):
     ],
     ids=lambda value: str(value)[-24:],
 )
-def test_bad_file_is_refused_with_place_and_cause(read, content, message):
+def test_bad_file_is_refused_with_place_and_cause(read, table, content, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read(content)
+    done = table()
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
 
 
 def test_folder_may_hold_samples_and_other_files(tmp_path):
@@ -142,7 +148,7 @@ def test_folder_may_hold_samples_and_other_files(tmp_path):
     results = read_results([tmp_path], warnings.append)
     assert list(results.files) == [tmp_path / "a.csv"]
     assert [warning.split(": ")[1] for warning in warnings] == [
-        "is not the record of a launch; it was left out",
+        "is not the manifest of a launch; it was left out",
         "is not a result file",
         "holds samples, not results; it was left out",
     ]

@@ -104,8 +104,11 @@ def test_wrong_data_is_said_at_the_top(report):
 @pytest.mark.parametrize(
     ("program", "message"),
     [
-        (None, "the answers, the map of winners, crossovers, the score: the mpibench program was"),
-        ("echo 'mpibench: error: broken' >&2; exit 4", "advise: broken"),
+        (
+            None,
+            "the answers, the map of winners, crossovers, the tables, the score: the mpibench",
+        ),
+        ("echo 'mpibench: error: broken' >&2; exit 4", "table: broken"),
         ("echo '{\"schema\": 2}'", "did not answer with JSON of schema 1"),
     ],
 )

@@ -87,8 +87,7 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
             action="store_true",
             help="pass over named files that hold no results, as in folders",
         )
-    if command not in ("systems", "scaling"):
-        add("--driver", metavar="PROGRAM", help="mpibench (default: $MPIBENCH, else from PATH)")
+    add("--driver", metavar="PROGRAM", help="mpibench (default: $MPIBENCH, else from PATH)")
 
 
 def _declare_outputs(command: str, parser: argparse.ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from .figures.files import file_stems, write_figures
 from .figures.history import history_panels
 from .figures.panel import Panel
 from .figures.score import score_panels
-from .findings import Findings, gather_findings
+from .findings import gather_findings, gather_overview
 from .groups import distinct, group_by
 from .output import write_file
 from .report.page import Request, build_report
@@ -45,6 +45,11 @@ def _advised_study(results: Results, options: Namespace, warn: Warn) -> Study:
     if driver is None:
         warn(f"crossovers and slow links are not marked: {NOT_FOUND}")
     return study
+
+
+def _plain_study(options: Namespace, warn: Warn) -> Study:
+    results = _read(options.results, warn)
+    return Study.of(results, gather_overview(results, find_driver(options.driver), warn))
 
 
 def _by_benchmark(study: Study, suffix: str, draw: Callable[[str], list[Panel]]) -> Figures:
@@ -98,13 +103,13 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
 
 
 def systems(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = Study.of(_read(options.results, warn), Findings()).narrowed(options.benchmark)
+    study = _plain_study(options, warn).narrowed(options.benchmark)
     drawn = _by_benchmark(study, ".systems", lambda name: study.systems(name, every_method=True))
     return _write(drawn, options, "no point was timed on two systems or libraries")
 
 
 def scaling(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = Study.of(_read(options.results, warn), Findings()).narrowed(options.benchmark)
+    study = _plain_study(options, warn).narrowed(options.benchmark)
     drawn = _by_benchmark(study, ".scaling", lambda name: study.scaling(name, every_size=True))
     return _write(drawn, options, "no point was timed at two rank counts")
 
@@ -122,8 +127,11 @@ def compare(options: Namespace, warn: Warn) -> Iterable[Path]:
 
 
 def history(options: Namespace, warn: Warn) -> Iterable[Path]:
-    found = _needed_driver(options).history(_read(options.results, warn).files, options.threshold)
-    panels = group_by(history_panels(found, options.all), lambda panel: panel.benchmark)
+    study = _plain_study(options, warn)
+    found = _needed_driver(options).history(study.results.files, options.threshold)
+    panels = group_by(
+        history_panels(found, study.findings.overview, options.all), lambda panel: panel.benchmark
+    )
     stems = file_stems(panels)
     drawn = {
         f"{stems[name]}.history": panels[name] for name in matching([*panels], options.benchmark)
@@ -132,7 +140,7 @@ def history(options: Namespace, warn: Warn) -> Iterable[Path]:
 
 
 def score(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = Study.of(_read(options.results, warn), Findings())
+    study = _plain_study(options, warn)
     scores = _needed_driver(options).score(options.spec, study.results.files)
     drawn = {"score": score_panels(scores, study.site_styles())}
     return _write(drawn, options, "the spec names no reference, or no system has a score")

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .errors import InputError
@@ -37,6 +37,15 @@ def _folder_of(files: Iterable[Path], folder: Path) -> str:
 @dataclass(frozen=True)
 class Driver:
     program: str
+    format: str = "json"
+
+    def table(self, files: Iterable[Path], benchmarks: Iterable[str] = ()) -> Json:
+        return self._ask("table", *(f"--benchmark={n}" for n in benchmarks), *_arguments(files))
+
+    @property
+    def pages(self) -> "Driver":
+        """The same commands, answering with the page that a terminal would show."""
+        return replace(self, format="page")
 
     def advise(self, files: Iterable[Path]) -> Json:
         return self._ask("advise", *_arguments(files))
@@ -61,7 +70,8 @@ class Driver:
 
     def _ask(self, command: str, *arguments: str, threshold: str | None = None) -> Json:
         name = f"{self.program} {command}"
-        flags = ["--format=json", *([f"--threshold={threshold}"] if threshold else [])]
+        flags = [f"--format={self.format}", *([f"--threshold={threshold}"] if threshold else [])]
+        flags += ["--all"] * (self.format == "page" and command in ("compare", "history"))
         try:
             done = subprocess.run(
                 [self.program, command, *flags, *arguments],

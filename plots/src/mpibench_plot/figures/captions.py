@@ -22,7 +22,7 @@ def setting_of(rows: Sequence[Row]) -> str:
     if all(row.nodes for row in rows):
         team += " on " + _count([row.nodes for row in rows], "node")
     where = str(sites[0]) if len(sites) == 1 else f"{len(sites)} systems"
-    return f"{where} · {team} · {text.plural(len({row.run_id for row in rows}), 'launch')}"
+    return f"{where} · {team} · {text.plural(len({row.launch for row in rows}), 'launch')}"
 
 
 def nodes_among(series: Series, family: Sequence[Series]) -> str:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 
 from .. import text
 from ..groups import distinct, group_by
+from ..results.overview import Overview
 from ..results.reader import Json
 from ..results.row import Site, format_pairs
 from ..results.series import Estimate
@@ -49,7 +50,7 @@ class HistoryPanel(Panel):
         shown = sorted({launch for own in self.methods for launch in own["launches"]})
         set_ticks(axes.xaxis, self._ticks(shown))
         axes.set_xlim(shown[0] - 0.6, shown[-1] + 0.6)
-        styles = method_styles([own["method"] for own in self.methods])
+        styles = dict(self.caption.legend)
         for own in self.methods:
             self._draw_times(axes, own, styles[own["method"]])
             self._draw_steps(axes, own, styles[own["method"]])
@@ -96,8 +97,11 @@ def _step_note(step: Json, method: str, launches: Sequence[Json]) -> str:
     return f"{method}: {text.percent(step['change'])} from launch {launch['run_id']}{tags}"
 
 
-def _panel(methods: Sequence[Json], setting: str, launches: Sequence[Json]) -> HistoryPanel:
+def _panel(
+    methods: Sequence[Json], setting: str, launches: Sequence[Json], overview: Overview
+) -> HistoryPanel:
     first = methods[0]
+    declared = (overview.declared(first["experiment"], kind) for kind in ("methods", "references"))
     shown = sorted({launch for own in methods for launch in own["launches"]})
     sites = distinct(str(_site_of(launches[at])) for at in shown)
     title = f"{first['benchmark']}: " + ", ".join(
@@ -109,14 +113,16 @@ def _panel(methods: Sequence[Json], setting: str, launches: Sequence[Json]) -> H
         title,
         [" · ".join([text.some_of(sites, 3), *counts])],
         notes=["Each mark is a launch's median." + " Dotted: steps." * bool(steps), *steps],
-        legend=list(method_styles([own["method"] for own in methods]).items()),
+        legend=list(method_styles([own["method"] for own in methods], *declared).items()),
     )
     if len(sites) > 1:
         caption.notes[0] += " Lines break where the system or library changes."
     return HistoryPanel(caption, first["benchmark"], launches, methods)
 
 
-def history_panels(history: Json, every_size: bool = False) -> list[HistoryPanel]:
+def history_panels(
+    history: Json, overview: Overview, every_size: bool = False
+) -> list[HistoryPanel]:
     """The points with a step, largest first; then each series' smallest and largest size."""
     timed = [own for own in history["series"] if own["launches"] and not own["refined"]]
     by_series = group_by(
@@ -129,5 +135,5 @@ def history_panels(history: Json, every_size: bool = False) -> list[HistoryPanel
         for size, methods in sorted(by_size.items()):
             is_end = size in (min(by_size), max(by_size))
             if every_size or is_end or any(own["steps"] for own in methods):
-                panels.append(_panel(methods, setting, history["launches"]))
+                panels.append(_panel(methods, setting, history["launches"], overview))
     return sorted(panels, key=lambda panel: -panel.largest_step)

@@ -1,7 +1,6 @@
 """Heat maps of the links between hosts."""
 
 import math
-import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +15,7 @@ from ..groups import group_by
 from ..results import remarks
 from ..results.reader import Json
 from ..results.row import Row, Site, format_pairs, parse_pairs
+from ..results.series import Point
 from .fitting import shortened, width_of
 from .panel import MARGIN, WIDTH, Area, Caption, EmptyPanel, Panel
 from .scales import log_ticks, set_ticks
@@ -147,7 +147,7 @@ def _slow_pairs(row: Row, network: Json) -> set[Pair]:
 
 def _caption(rows: Sequence[Row], hosts: Sequence[str], of_rates: bool) -> Caption:
     first = rows[0]
-    launches = len({row.run_id for row in rows})
+    launches = len({row.launch for row in rows})
     title = (
         f"{first.benchmark}: {'bandwidth' if of_rates else 'latency'} at {text.size(first.bytes)}"
     )
@@ -164,10 +164,10 @@ def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
     of_rates = rows[0].bytes >= _LATENCY_BELOW and all(row.mb_per_s for row in rows if row.ok)
     failed = {p for p, own in by_pair.items() if {r.status for r in own} & {"invalid", "failed"}}
     values = {
-        pair: statistics.median(found)
+        pair: found.value
         for pair, own in by_pair.items()
         if pair not in failed
-        and (found := [(r.mb_per_s if of_rates else r.median_us) or 0 for r in own if r.ok])
+        and (found := Point(own, "").rate if of_rates else Point(own, "").time)
     }
     caption = _caption(rows, hosts, of_rates)
     if not values:

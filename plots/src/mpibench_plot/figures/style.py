@@ -1,8 +1,8 @@
 """One colour and marker for each method, wherever it is drawn."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from ..results.row import Row
@@ -79,33 +79,22 @@ PALETTE = (
 )
 REFERENCE = Style("#4d4d4d", "", "--")
 
-# A method's colour is that of its place in a line. One that two experiments share keeps its place.
-_PLACES = (
-    "multi_send multi_isend packed packed_alloc mpi_pack struct_type arena",
-    "datatype datatype_fresh manual manual_tuned mpi_pack pipelined per_block",
-    "scatterv subcomm_scatter subcomm_split subcomm_group isend_loop isend_copy send_loop",
-    "fixed padded header_body inline_rest probe mprobe improbe",
-    "tag_waitany tag_mprobe header_body union",
-    "- ibcast_per_kind header_body union",
-    "scratch composed composed_fresh auto",
-    "library reduce_bcast reduce_scatter_allgather recursive_doubling ring "
-    "swing_datatype swing_pack swing_blocks swing_permuted",
-    "send isend ssend persistent",
-    "blocking nonblocking",
-    "lock_flush fence",
-)
-_KNOWN = {name: PALETTE[at] for line in _PLACES for at, name in enumerate(line.split())}
-_KNOWN |= {"contiguous": REFERENCE, "known": REFERENCE}
 
-
-def method_styles(methods: Sequence[str], references: Sequence[str] = ()) -> dict[str, Style]:
-    """A method that is not listed above gets a colour that the others leave free."""
+def method_styles(
+    methods: Sequence[str], declared: Sequence[str] = (), references: Sequence[str] = ()
+) -> dict[str, Style]:
+    """A method has the colour of its place among the `declared`. Others get those left free."""
     originals = {method: method.partition("#")[0] for method in methods}
-    styles = {name: _KNOWN[name] for name in originals.values() if name in _KNOWN}
+    styles = dict(zip(declared, PALETTE, strict=False))
+    styles = {name: styles[name] for name in originals.values() if name in styles}
     styles |= dict.fromkeys(references, REFERENCE)
-    for name in sorted(set(originals.values()) - set(styles)):
-        free = [style for style in PALETTE if style not in styles.values()] or list(PALETTE)
-        styles[name] = free[zlib.crc32(name.encode()) % len(free)]
+    for name in originals.values():
+        free = (
+            style
+            for style in (nth_style(n, hollow=False) for n in count())
+            if style not in styles.values()
+        )
+        styles.setdefault(name, next(free))
     return {
         method: styles[name] if name == method else replace(styles[name], line=":", hollow=True)
         for method, name in originals.items()
@@ -113,11 +102,15 @@ def method_styles(methods: Sequence[str], references: Sequence[str] = ()) -> dic
 
 
 def styles_of(rows: Sequence[Row]) -> dict[str, Style]:
-    references = {row.method for row in rows if row.verdict == "reference"}
-    return method_styles(list(dict.fromkeys(row.method for row in rows)), sorted(references))
+    overview, experiment = rows[0].overview, rows[0].experiment
+    references = [row.method for row in rows if row.verdict == "reference"]
+    return method_styles(
+        list(dict.fromkeys(row.method for row in rows)),
+        overview.declared(experiment, "methods"),
+        overview.declared(experiment, "references") + references,
+    )
 
 
-def nth_style(index: int) -> Style:
-    """For lines that are not methods, such as systems."""
+def nth_style(index: int, hollow: bool = True) -> Style:
     turn, place = divmod(index, len(PALETTE))
-    return replace(PALETTE[place], hollow=True, line=("-", "-.", ":")[turn % 3])
+    return replace(PALETTE[place], hollow=hollow or turn > 0, line=("-", "-.", ":")[turn % 3])

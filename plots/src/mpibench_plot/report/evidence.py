@@ -13,7 +13,6 @@ from ..results.row import format_pairs
 from ..results.series import Series
 from ..study import Study
 from .gallery import Gallery, Image
-from .tables import Table, series_table
 
 
 @dataclass
@@ -34,8 +33,9 @@ class Entry:
         return remarks.alerts(self.series.rows)
 
     @property
-    def table(self) -> Table:
-        return series_table(self.series)
+    def table(self) -> Json | None:
+        first = self.series.rows[0]
+        return first.overview.about(first)[0].get("table")
 
     @property
     def ranges(self) -> list[Json]:

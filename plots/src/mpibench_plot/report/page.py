@@ -17,7 +17,7 @@ from ..groups import distinct
 from ..results.reader import Json, Results
 from ..results.row import Row
 from ..study import Study
-from . import tables, views
+from . import views
 from .evidence import find_chapters
 from .gallery import Gallery
 from .provenance import describe_launches
@@ -40,6 +40,7 @@ def _needs_driver(request: Request, study: Study) -> str:
         "the answers": True,
         "the map of winners": True,
         "crossovers": True,
+        "the tables": True,
         "the score": request.spec is not None,
         "the comparison": request.baseline is not None,
         "the history": views.has_history(study),
@@ -51,17 +52,22 @@ def _needs_driver(request: Request, study: Study) -> str:
 def _views(request: Request, study: Study, gallery: Gallery, warn: Warn) -> list[views.View]:
     driver, found = request.driver, []
     if driver and request.spec:
-        scores = driver.score(request.spec, request.results.files)
-        found.append(views.score_view(study, scores, gallery))
+        found.append(views.score_view(study, driver, request.spec, gallery))
     if driver and request.baseline:
         candidate = views.candidate_files(request.results, request.baseline)
-        comparison = driver.compare(request.baseline.files, candidate, request.threshold)
-        found.append(views.comparison_view(comparison, request.benchmark, gallery))
+        sides = (request.baseline.files, candidate, request.threshold)
+        found.append(
+            views.comparison_view(
+                driver.compare(*sides), driver.pages.compare(*sides), request.benchmark, gallery
+            )
+        )
     found += [views.links_view(study, gallery), views.systems_view(study, gallery)]
     if driver:
-        found.append(views.history_view(study, driver, request.threshold, gallery, warn))
+        found.append(
+            views.history_view(study, driver, request.threshold, request.benchmark, gallery, warn)
+        )
     found.append(views.scaling_view(study, gallery))
-    return [view for view in found if view.images or view.tables]
+    return [view for view in found if view.images or view.blocks]
 
 
 def _advice_on(study: Study, chapter: str) -> list[Json]:
@@ -107,6 +113,9 @@ def build_report(request: Request, reading_notes: list[str], warn: Warn) -> byte
         warn(message)
     gallery.draw()
     rows = [row for row in request.results.rows if row.benchmark in study.benchmarks]
+    overview = findings.overview.answer
+    if overview and request.driver and request.benchmark:
+        overview = request.driver.table(request.results.files, study.benchmarks)
     page = _fill_in(
         title=request.title or _title(rows),
         version=__version__,
@@ -119,8 +128,8 @@ def build_report(request: Request, reading_notes: list[str], warn: Warn) -> byte
         portability=_advice_on(study, "portability"),
         maps=winner_maps(chapters),
         views=shown,
-        warnings=tables.warnings_table(rows),
-        untimed=tables.untimed_table(rows),
+        warnings=overview.get("warnings_table"),
+        untimed=overview.get("untimed_table"),
         launches=describe_launches(request.results),
     )
     return page.encode("utf-8", "replace")

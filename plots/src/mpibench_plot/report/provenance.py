@@ -1,4 +1,4 @@
-"""How each launch was made, from its rows and from the JSON record beside its file."""
+"""How each launch was made, from its rows and from the JSON manifest beside its file."""
 
 import json
 import shlex
@@ -15,7 +15,7 @@ class Launch:
     title: str
     facts: dict[str, str]
     scenario: str
-    """As resolved: a line of JSON for each series. Empty without a record."""
+    """As resolved: a line of JSON for each series. Empty without a manifest."""
 
 
 def _plain(value: object) -> str:
@@ -24,36 +24,38 @@ def _plain(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _listed(record: Json, key: str) -> list[object]:
-    value = record.get(key)
+def _listed(manifest: Json, key: str) -> list[object]:
+    value = manifest.get(key)
     return value if isinstance(value, list) else []
 
 
-def _binding(record: Json) -> str:
-    ranks = [rank for rank in _listed(record, "ranks") if isinstance(rank, dict)]
+def _binding(manifest: Json) -> str:
+    ranks = [rank for rank in _listed(manifest, "ranks") if isinstance(rank, dict)]
     places = (f"rank {r.get('rank')} on {r.get('host')} (CPUs {r.get('cpus')})" for r in ranks)
     return text.some_of(places, most=8)
 
 
-def _facts(rows: list[Row], file: str, record: Json) -> dict[str, str]:
+def _facts(rows: list[Row], file: str, manifest: Json) -> dict[str, str]:
     first = rows[0]
     facts = {
         "file": file,
-        "launch": first.run_id,
-        "command": shlex.join(map(str, _listed(record, "command_line"))),
+        "launch": first.launch,
+        "command": shlex.join(map(str, _listed(manifest, "command_line"))),
         "tags": format_pairs(parse_pairs(first.tags)),
-        "library": _plain(record.get("mpi_description")) or first.mpi_library,
+        "library": _plain(manifest.get("mpi_description")) or first.mpi_library,
         "thread level": first.thread_level,
-        "tuning": _plain(record.get("tuning_variables")),
-        "binding": _binding(record),
-        "CPU": _plain(record.get("cpu")),
-        "kernel": _plain(record.get("kernel")),
-        "timer": _plain(record.get("timer")),
-        "mpibench": f"{first.version} {_plain(record.get('commit'))}",
-        "compiler": f"{_plain(record.get('compiler'))} {_plain(record.get('compiler_flags'))}",
-        "seed": _plain(record.get("seed")),
-        "resumed": text.plural(n, "time") if (n := len(_listed(record, "resumed"))) else "",
-        "record": "" if record else "not found; it is the .json file that belongs beside the .csv",
+        "tuning": _plain(manifest.get("tuning_variables")),
+        "binding": _binding(manifest),
+        "CPU": _plain(manifest.get("cpu")),
+        "kernel": _plain(manifest.get("kernel")),
+        "timer": _plain(manifest.get("timer")),
+        "mpibench": f"{first.version} {_plain(manifest.get('commit'))}",
+        "compiler": f"{_plain(manifest.get('compiler'))} {_plain(manifest.get('compiler_flags'))}",
+        "seed": _plain(manifest.get("seed")),
+        "resumed": text.plural(n, "time") if (n := len(_listed(manifest, "resumed"))) else "",
+        "manifest": ""
+        if manifest
+        else "not found; it is the .json file that belongs beside the .csv",
     }
     return {name: fact.strip() for name, fact in facts.items() if fact.strip()}
 
@@ -62,11 +64,11 @@ def describe_launches(results: Results) -> list[Launch]:
     """Oldest first."""
     files = {row.run_id: file.name for file, rows in results.files.items() for row in rows}
     launches = []
-    for run_id, rows in sorted(group_by(results.rows, lambda row: row.run_id).items()):
-        first, record = rows[0], results.records.get(run_id, {})
+    for run_id, rows in sorted(group_by(results.rows, lambda row: row.launch).items()):
+        first, manifest = rows[0], results.manifests.get(run_id, {})
         ranks = text.plural(max(row.world_ranks or row.ranks for row in rows), "rank")
         parts = [text.some_of(row.scenario for row in rows), str(first.site), ranks, first.started]
-        lines = (json.dumps(entry, ensure_ascii=False) for entry in _listed(record, "scenario"))
+        lines = (json.dumps(entry, ensure_ascii=False) for entry in _listed(manifest, "scenario"))
         title = " · ".join(filter(None, parts))
-        launches.append(Launch(title, _facts(rows, files[run_id], record), "\n".join(lines)))
+        launches.append(Launch(title, _facts(rows, files[run_id], manifest), "\n".join(lines)))
     return launches

@@ -1,7 +1,7 @@
 """The sections that need several launches, systems or hosts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -16,15 +16,12 @@ from ..findings import unless_refused
 from ..groups import group_by
 from ..results.reader import Json, Results
 from ..study import Study
-from . import tables
 from .gallery import Gallery, Image
-from .tables import Table
 
 _FEWEST_FOR_A_HISTORY = 3
 _MOST_HISTORY_PANELS = 12
 _MOST_STEADY_PANELS = 4
 _MOST_CHANGE_PANELS = 2
-_MOST_LISTED_LINKS = 50
 
 
 @dataclass
@@ -35,21 +32,43 @@ class View:
     is_bad: bool = False
     remarks: list[str] = field(default_factory=list)
     images: list[Image] = field(default_factory=list)
-    tables: dict[str, Table] = field(default_factory=dict)
+    blocks: list[Json] = field(default_factory=list)
+    """Those of the driver's page."""
 
     @property
     def anchor(self) -> str:
         return self.title.lower()
 
 
-def score_view(study: Study, scores: Json, gallery: Gallery) -> View:
+def _blocks(
+    page: Json, pattern: re.Pattern[str] | None = None, without: Sequence[str] = ()
+) -> list[Json]:
+    """Leaves out the rows of other benchmarks, and the sentences that the view has already."""
+
+    def is_wanted(row: Json) -> bool:
+        return not (pattern and row["benchmark"]) or bool(
+            pattern and pattern.search(row["benchmark"])
+        )
+
+    return [
+        block | {"rows": list(filter(is_wanted, block.get("rows", [])))}
+        for block in page["blocks"]
+        if not set(block.get("lines") or [block.get("text")]) <= set(without)
+    ]
+
+
+def score_view(study: Study, driver: Driver, spec: Path, gallery: Gallery) -> View:
+    scores = driver.score(spec, study.results.files)
     results = (limit["result"] for system in scores["systems"] for limit in system["limits"])
     return View(
         "Score",
         scores["conclusions"],
         is_bad="fail" in results,
         images=gallery.add_all(score_panels(scores, study.site_styles())),
-        tables={"Ranking": tables.ranking_table(scores), "Limits": tables.limits_table(scores)},
+        blocks=_blocks(
+            driver.pages.score(spec, study.results.files),
+            without=[*scores["conclusions"], "Scores"],
+        ),
     )
 
 
@@ -62,18 +81,16 @@ def candidate_files(results: Results, baseline: Results) -> list[Path]:
     return files
 
 
-def comparison_view(comparison: Json, pattern: re.Pattern[str] | None, gallery: Gallery) -> View:
+def comparison_view(
+    comparison: Json, page: Json, pattern: re.Pattern[str] | None, gallery: Gallery
+) -> View:
     comparison = only_benchmarks(comparison, pattern)
     return View(
         "Comparison",
         [comparison["summary"]],
         is_bad=comparison["exit_code"] == 1,
-        remarks=comparison["notices"],
         images=gallery.add_all(change_panels(comparison)[:_MOST_CHANGE_PANELS]),
-        tables={
-            "Change of each point": tables.changes_table(comparison),
-            "Points that were not compared": tables.gaps_table(comparison),
-        },
+        blocks=_blocks(page, pattern),
     )
 
 
@@ -94,8 +111,13 @@ def links_view(study: Study, gallery: Gallery) -> View:
     for name in study.benchmarks:
         view.images += gallery.add_all(study.links(name))
         if rows := study.link_rows(name):
-            heading = f"{name}: the slowest links of each size"
-            view.tables[heading] = tables.links_table(rows, _MOST_LISTED_LINKS)
+            found = (study.findings.overview.about(row)[0] for row in rows)
+            for series in {id(own): own for own in found if own}.values():
+                heading = f"{name} on {series['system']}: the slowest links of each size"
+                view.blocks += [
+                    {"kind": "heading", "text": heading},
+                    {"kind": "table", **series["table"]},
+                ]
     for network in study.findings.networks if view.images else []:
         name = f"{network['system']} ({network['mpi_library']})"
         view.headlines.append(f"{name}: {network['summary']}")
@@ -113,7 +135,7 @@ def _timelines(study: Study) -> Iterator[tuple[str, list[Path]]]:
     for systems, files in by_systems.items():
         rows = (row for _, own in files for row in own if row.benchmark in study.benchmarks)
         points = group_by(rows, lambda r: (r.scenario, r.benchmark, r.params, r.ranks, r.bytes))
-        if any(len({r.run_id for r in own}) >= _FEWEST_FOR_A_HISTORY for own in points.values()):
+        if any(len({r.launch for r in own}) >= _FEWEST_FOR_A_HISTORY for own in points.values()):
             yield text.some_of(sorted(systems)), [file for file, _ in files]
 
 
@@ -122,7 +144,12 @@ def has_history(study: Study) -> bool:
 
 
 def history_view(
-    study: Study, driver: Driver, threshold: str | None, gallery: Gallery, warn: Warn
+    study: Study,
+    driver: Driver,
+    threshold: str | None,
+    pattern: re.Pattern[str] | None,
+    gallery: Gallery,
+    warn: Warn,
 ) -> View:
     view = View("History")
     for name, files in _timelines(study):
@@ -130,12 +157,14 @@ def history_view(
         if not history:
             continue
         history["series"] = [s for s in history["series"] if s["benchmark"] in study.benchmarks]
-        panels = history_panels(history)
+        panels = history_panels(history, study.findings.overview)
         stepped = sum(panel.largest_step > 0 for panel in panels)
         shown = min(max(stepped, _MOST_STEADY_PANELS), _MOST_HISTORY_PANELS)
         (view.headlines if stepped else view.remarks).append(f"{name}: {history['summary']}")
         view.images += gallery.add_all(panels[:shown])
-        view.tables[f"Steps on {name}"] = tables.steps_table(history)
+        view.blocks += _blocks(
+            driver.pages.history(files, threshold), pattern, [history["summary"]]
+        )
     if view.images:
         view.remarks.append(
             "The largest steps come first; mpibench-plot's history command draws more."

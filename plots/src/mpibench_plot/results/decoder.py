@@ -10,8 +10,8 @@ from typing import Any
 from .numbers import decimal_mark_in, parse_count, parse_number
 from .row import SCHEMA, Row
 
-_TYPES = {field.name: field.type for field in dataclasses.fields(Row)}
-_REQUIRED = [f.name for f in dataclasses.fields(Row) if f.default is dataclasses.MISSING]
+_TYPES = {field.name: field.type for field in dataclasses.fields(Row) if field.init}
+_REQUIRED = [f.name for f in dataclasses.fields(Row) if f.init and f.default is dataclasses.MISSING]
 _NUMBER = float | None
 _ABSENT = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-")
 _TRUE = ("true", "1", "yes", "wahr", "vrai", "verdadero")

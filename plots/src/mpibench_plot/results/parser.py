@@ -15,7 +15,6 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _NUMBER_CELL = re.compile("(^|[,;\t|])[0-9]")  # which a row has, and a header has not
 
 
-
 class NotResultsError(InputError):
     """The file is something else, which a folder may well hold."""
 

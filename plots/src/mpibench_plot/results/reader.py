@@ -1,16 +1,14 @@
-"""Reads files and folders of results, and the JSON records beside them."""
+"""Reads files and folders of results, and the JSON manifests beside them."""
 
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError, Warn
+from .overview import Json as Json
 from .parser import NotResultsError, SamplesError, parse_rows
 from .row import Row
-
-Json = dict[str, Any]
 
 
 @dataclass
@@ -18,7 +16,7 @@ class Results:
     rows: list[Row] = field(default_factory=list)
     files: dict[Path, list[Row]] = field(default_factory=dict)
     """Each file that holds rows, with all of them: those given twice too."""
-    records: dict[str, Json] = field(default_factory=dict)
+    manifests: dict[str, Json] = field(default_factory=dict)
     """By `run_id`."""
 
 
@@ -59,17 +57,17 @@ def _read_path(path: Path, skip_others: bool, warn: Warn) -> Iterator[tuple[Path
         raise InputError(f"{error.filename or path}: cannot be read: {error.strerror}") from None
 
 
-def _read_record(file: Path, warn: Warn) -> Json | None:
+def _read_manifest(file: Path, warn: Warn) -> Json | None:
     path = file.with_suffix(".json")
     if not path.is_file():
         return None
     try:
-        record = json.loads(path.read_bytes())
+        manifest = json.loads(path.read_bytes())
     except (OSError, ValueError, RecursionError):
-        record = None
-    if isinstance(record, dict) and isinstance(record.get("run_id"), str):
-        return record
-    warn(f"{path}: is not the record of a launch; it was left out")
+        manifest = None
+    if isinstance(manifest, dict) and isinstance(manifest.get("run_id"), str):
+        return manifest
+    warn(f"{path}: is not the manifest of a launch; it was left out")
     return None
 
 
@@ -95,7 +93,7 @@ def read_results(paths: Sequence[Path], warn: Warn, skip_others: bool = False) -
         for file, rows in _read_path(path, skip_others, warn):
             if rows:
                 results.files[file] = rows
-            if rows and (record := _read_record(file, warn)):
-                results.records[record["run_id"]] = record
+            if rows and (manifest := _read_manifest(file, warn)):
+                results.manifests[manifest["run_id"]] = manifest
     results.rows = _each_row_once(results.files, warn)
     return results

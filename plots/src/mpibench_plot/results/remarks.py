@@ -6,13 +6,6 @@ from .. import text
 from ..groups import distinct, group_by
 from .row import Row
 
-WARNINGS = {
-    "oversubscribed": "more ranks or threads than cores, so the times show the scheduler",
-    "unbound": "ranks could move between cores",
-    "debug_build": "mpibench was built unoptimised or instrumented",
-    "not_converged": "time ran out before the precision was reached",
-    "late_starts": "ranks kept missing the shared start",
-}
 _MILD_WARNING = "not_converged"  # the intervals show it
 _SETTINGS = ("tags", "thread_level", "version", "baseline")
 
@@ -32,7 +25,8 @@ def warned_rows(rows: Sequence[Row]) -> dict[str, list[Row]]:
 def _warning(code: str, warned: Sequence[Row], rows: Sequence[Row]) -> str:
     timed = sum(row.ok for row in rows)
     share = f" ({len(warned)} of {timed} timings)" if len(warned) < timed else ""
-    return code + share + (f": {WARNINGS[code]}" if code in WARNINGS else "")
+    meaning = rows[0].overview.meaning_of(code)
+    return code + share + (meaning and f": {meaning}")
 
 
 def gaps(rows: Sequence[Row], status: str) -> list[str]:

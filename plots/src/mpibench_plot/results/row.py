@@ -1,6 +1,8 @@
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from .overview import Overview
 
 SCHEMA = 1
 
@@ -58,6 +60,13 @@ class Row:
     host_a: str = ""
     host_b: str = ""
     caveat: str = ""
+    overview: Overview = field(default_factory=Overview, compare=False, init=False)
+    """Not a column."""
+
+    @property
+    def launch(self) -> str:
+        """The id of its launch's first run."""
+        return str(self.overview.launches.get(self.run_id, {}).get("run_id", self.run_id))
 
     @property
     def ok(self) -> bool:

@@ -1,7 +1,7 @@
 """Groups rows so that only repeats of one measurement are ever combined."""
 
-import statistics
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,6 +11,7 @@ from .reader import Json, Results
 from .row import Row, Site, parse_pairs
 
 UNKNOWN_DEFAULT = "default"
+Figures = tuple[float | None, ...]
 
 
 class Estimate(NamedTuple):
@@ -22,15 +23,6 @@ class Estimate(NamedTuple):
         return Estimate(self.value / divisor, self.low / divisor, self.high / divisor)
 
 
-def _combined(launches: Iterable[tuple[float | None, ...]]) -> Estimate | None:
-    """One launch's value and interval, or the median and range of several launches' values."""
-    found = [Estimate(value, low or value, high or value) for value, low, high in launches if value]
-    if len(found) <= 1:
-        return found[0] if found else None
-    values = [estimate.value for estimate in found]
-    return Estimate(statistics.median(values), min(values), max(values))
-
-
 @dataclass
 class Point:
     """One method at one size: a row of each launch that measured it."""
@@ -40,26 +32,34 @@ class Point:
 
     @cached_property
     def time(self) -> Estimate | None:
-        """None once any launch got wrong data, which the others do not make up for."""
-        if any(row.status == "invalid" for row in self.rows):
-            return None
-        return _combined((r.median_us, r.ci_low_us, r.ci_high_us) for r in self.rows if r.ok)
+        return self._estimate("time", lambda row: (row.median_us, row.ci_low_us, row.ci_high_us))
 
     @property
     def ratio(self) -> Estimate | None:
-        rows = (row for row in self.rows if row.ok and row.baseline == self.baseline)
-        return self.time and _combined((r.ratio, r.ratio_low, r.ratio_high) for r in rows)
+        return self._estimate("ratio", self._ratio_of)
 
     @property
     def rate(self) -> Estimate | None:
-        return self.time and _combined(_rate_of(row) for row in self.rows if row.ok)
+        return self._estimate("rate", _rate_of)
 
-    def median_of(self, column: str) -> float | None:
-        values = [value for row in self.rows if (value := getattr(row, column)) is not None]
-        return statistics.median(values) if values and self.time else None
+    def _ratio_of(self, row: Row) -> Figures:
+        return (row.ratio if row.baseline == self.baseline else None, row.ratio_low, row.ratio_high)
+
+    def _estimate(self, name: str, figures_of: Callable[[Row], Figures]) -> Estimate | None:
+        """The driver's. Without it, the launch in the middle stands for the others."""
+        first = self.rows[0]
+        if reading := first.overview.about(first)[1]:
+            return Estimate(*reading[name]) if reading[name] else None
+        launches = (figures_of(row) for row in self.rows if row.ok)
+        found = sorted(Estimate(at, low or at, high or at) for at, low, high in launches if at)
+        if not found or any(row.status == "invalid" for row in self.rows):
+            return None
+        if len(found) == 1:
+            return found[0]
+        return Estimate(found[len(found) // 2].value, found[0].value, found[-1].value)
 
 
-def _rate_of(row: Row) -> tuple[float | None, ...]:
+def _rate_of(row: Row) -> Figures:
     volume = (row.mb_per_s or 0) * (row.median_us or 0)
     return (row.mb_per_s, *(time and volume / time for time in (row.ci_high_us, row.ci_low_us)))
 
@@ -97,7 +97,7 @@ class Series:
 
     @cached_property
     def baseline(self) -> str:
-        return statistics.mode(row.baseline for row in self.rows) or self.methods[0]
+        return Counter(row.baseline for row in self.rows).most_common(1)[0][0] or self.methods[0]
 
     @cached_property
     def points(self) -> dict[tuple[str, int], Point]:
@@ -113,9 +113,9 @@ class Series:
     def sizes(self) -> list[int]:
         """Without those that few launches added: their launch's state would show as a spike."""
         added = [row for row in self.rows if row.refined]
-        half = len({row.run_id for row in added}) / 2
+        half = len({row.launch for row in added}) / 2
         by_size = group_by(added, lambda row: row.bytes)
-        common = (size for size, rows in by_size.items() if len({r.run_id for r in rows}) > half)
+        common = (size for size, rows in by_size.items() if len({r.launch for r in rows}) > half)
         return sorted({*self.swept_sizes, *common}) or sorted(by_size)
 
     @cached_property
@@ -134,12 +134,12 @@ def _spelling(value: object) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def _default_of(key: str, family: Sequence[Series], records: dict[str, Json]) -> str:
-    """`params` leaves a default out, but it is the one value that only the records have."""
+def _default_of(key: str, family: Sequence[Series], manifests: dict[str, Json]) -> str:
+    """`params` leaves a default out, but it is the one value that only the manifests have."""
     values = set()
     for launch in {row.run_id for series in family for row in series.rows}:
         try:
-            for entry in records[launch]["scenario"]:
+            for entry in manifests[launch]["scenario"]:
                 if entry["benchmark"] == family[0].key.benchmark:
                     values.add(_spelling(entry["parameters"][key]))
         except (KeyError, TypeError):
@@ -148,7 +148,7 @@ def _default_of(key: str, family: Sequence[Series], records: dict[str, Json]) ->
     return values.pop() if len(values) == 1 else UNKNOWN_DEFAULT
 
 
-def _find_traits(family: Sequence[Series], records: dict[str, Json]) -> None:
+def _find_traits(family: Sequence[Series], manifests: dict[str, Json]) -> None:
     settings = [
         {**parse_pairs(s.key.params), "ranks": str(s.key.ranks), "experiment": s.key.experiment}
         for s in family
@@ -157,7 +157,7 @@ def _find_traits(family: Sequence[Series], records: dict[str, Json]) -> None:
         values = {own.get(key) for own in settings}
         if len(values) == 1:
             continue
-        default = _default_of(key, family, records) if None in values else ""
+        default = _default_of(key, family, manifests) if None in values else ""
         for series, own in zip(family, settings, strict=True):
             # A layout's key is absent where its kind has no such key.
             if key in own or "." not in key:
@@ -169,5 +169,5 @@ def find_series(results: Results) -> list[Series]:
     groups = group_by((row for row in results.rows if not row.is_link), SeriesKey.of_row)
     found = [Series(key, rows) for key, rows in groups.items()]
     for family in group_by(found, lambda series: series.key.benchmark).values():
-        _find_traits(family, results.records)
+        _find_traits(family, results.manifests)
     return found

@@ -1,0 +1,42 @@
+"""What `mpibench table` says of the results. Without the driver, all of it is empty."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+Json = dict[str, Any]
+_SERIES = ("benchmark", "experiment", "ranks", "nodes", "system", "mpi_library")
+
+
+@dataclass(eq=False)
+class Overview:
+    answer: Json = field(default_factory=dict, repr=False)
+
+    def meaning_of(self, warning: str) -> str:
+        return str(self.answer.get("warnings", {}).get(warning, ""))
+
+    def declared(self, experiment: str, kind: str) -> list[str]:
+        """The experiment's "methods" or "references"."""
+        return list(self.answer.get("experiments", {}).get(experiment, {}).get(kind, []))
+
+    @cached_property
+    def launches(self) -> dict[str, Json]:
+        """By the id of each run, be it the first or one that resumed."""
+        listed = self.answer.get("launches", [])
+        return {run: own for own in listed for run in (own["run_id"], *own["resumed_by"])}
+
+    @cached_property
+    def _readings(self) -> dict[tuple[object, ...], tuple[Json, Json]]:
+        return {
+            (*(series[name] for name in _SERIES), own["params"], own["method"], own["bytes"]): (
+                series,
+                own,
+            )
+            for series in self.answer.get("series", [])
+            for own in series["readings"]
+        }
+
+    def about(self, row: object) -> tuple[Json, Json]:
+        """The series that holds this row, and the reading of its method and size."""
+        key = tuple(getattr(row, name) for name in (*_SERIES, "params", "method", "bytes"))
+        return self._readings.get(key, ({}, {}))
