@@ -1,5 +1,7 @@
 """Each method makes the MPI calls that its name says and no others, and frees what it creates."""
 
+import re
+
 import launching
 import pytest
 
@@ -76,6 +78,23 @@ CALLS = {
         "fence": f"{WINDOW} Put Win_fence",
     },
     "links": {"send": "Send Recv"},
+    "datatype": {
+        "datatype": f"Type_vector {TYPE} Send Recv",
+        "datatype_fresh": f"Type_vector {TYPE} Send Recv",
+        "mpi_pack": f"Type_vector {TYPE} Pack Unpack Send Recv",
+        "manual": "Send Recv",
+        "manual_tuned": "Send Recv",
+        "pipelined": "Isend Irecv Wait Waitall",
+        "per_block": "Isend Irecv Waitall",
+        "contiguous": "Send Recv",
+    },
+    "section": {
+        "scratch": f"Type_contiguous {TYPE} Isend Wait Recv",
+        "composed": f"Type_create_hvector {TYPE} Isend Wait Recv",
+        "composed_fresh": f"Type_create_hvector {TYPE} Isend Wait Recv",
+        "auto": f"Type_contiguous Type_create_hvector {TYPE} Isend Wait Recv",
+        "contiguous": "Isend Wait Recv",
+    },
 }
 
 
@@ -114,9 +133,10 @@ def test_a_method_makes_its_calls_and_the_harness_none(ledger, experiment, metho
 
 
 def test_the_table_is_complete():
-    listed = launching.run([launching.MPIBENCH, "list"]).stdout.replace(",\n" + " " * 21, ", ")
-    for methods in CALLS.values():
-        assert f" {', '.join(methods)}\n" in listed
+    listed = launching.run([launching.MPIBENCH, "list"]).stdout.partition("\n\n")[0]
+    found = re.findall(r"^  (\w+) .*\n((?: {21}.*\n?)+)", listed, re.MULTILINE)
+    methods = {name: re.findall(r"\w+", text.rpartition("?")[2]) for name, text in found}
+    assert methods == {name: list(own) for name, own in CALLS.items()}
 
 
 def test_communicators_are_kept_or_made_each_time(ledger):

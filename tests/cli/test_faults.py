@@ -30,9 +30,15 @@ def test_a_hang_ends_the_job_and_is_named(launch):
     assert sizes(done) == [8, 8, 64, 64]
 
 
-def test_a_hang_at_shutdown_ends_the_job_too(launch):
-    done = launch(SWEEP, "--timeout", "3s", fault="call=MPI_Finalize rank=1 action=hang")
-    assert (done.returncode, len(done.rows)) == (4, 8)
+def test_a_hang_at_shutdown_ends_the_job_too(tmp_path):
+    # Without a launcher: Open MPI 4's crashes or hangs, now and then, when a rank ends this way.
+    env = {
+        "LD_PRELOAD": str(launching.INTERPOSER),
+        "MPIBENCH_FAULT": "call=MPI_Finalize action=hang",
+    }
+    flags = ["--experiment", "collective", "--set", "sizes=8", "--timeout", "3s", "-o", "a.csv"]
+    done = launching.run([launching.MPIBENCH, *flags], env, tmp_path, timeout=60)
+    assert (done.returncode, len(launching.read_rows(tmp_path / "a.csv"))) == (4, 2)
     assert "MPI did not shut down" in done.stderr
 
 

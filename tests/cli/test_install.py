@@ -33,6 +33,18 @@ def test_an_installation_can_be_moved(prefix, tmp_path):
     measure_with(prefix / "bin/mpibench", tmp_path)
 
 
+def build_example(prefix, folder):
+    source = prefix / "share/mpibench/examples/own_method"
+    succeed("cmake", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")
+    succeed("cmake", "--build", folder)
+    measure_with(folder / "own_bench", folder)
+    assert "my_pack" in {row["method"] for row in launching.read_rows(folder / "a.csv")}
+
+
+def test_the_example_builds_on_the_moved_installation(prefix, tmp_path):
+    build_example(prefix, tmp_path)
+
+
 def test_the_man_page_has_every_flag(prefix):
     if not shutil.which("man"):
         pytest.skip("needs man")
@@ -67,6 +79,7 @@ def test_the_debian_package(tmp_path):
     assert "libfmt" in succeed("dpkg-deb", "--field", package, "Depends")
     succeed("dpkg-deb", "--extract", package, tmp_path / "root")
     measure_with(tmp_path / "root/usr/bin/mpibench", tmp_path)
+    build_example(tmp_path / "root/usr", tmp_path / "own")
 
 
 def test_the_source_archive_has_the_sources_and_no_build(tmp_path):

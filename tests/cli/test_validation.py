@@ -48,13 +48,13 @@ def test_the_method_is_invalid_and_the_run_goes_on(
     assert done.stderr.count("mpibench: error") == 1
 
 
-@pytest.mark.parametrize("operation", ["get", "get_accumulate"])
+@pytest.mark.parametrize("operation", ["put", "get", "get_accumulate"])
 def test_one_sided_data_is_checked(launch, operation):
-    fault = f"call=MPI_{operation.capitalize()} action=drop"
-    done = launch(scenario("rma", ["lock_flush"], f'operation = "{operation}"'), fault=fault)
-    if done.returncode == 0:
-        pytest.skip("this library fetches the data only at the flush")
-    assert {row["status"] for row in done.rows} == {"invalid"}
+    fault = f"call=MPI_{operation.capitalize()} action=omit"
+    text = scenario("rma", ["lock_flush", "fence"], f'operation = "{operation}"')
+    done = launch(text, fault=fault)
+    assert done.returncode == 3
+    assert [row["status"] for row in done.rows] == 4 * ["invalid"]
 
 
 def test_data_that_goes_wrong_only_later_is_caught_after_the_rounds(launch):

@@ -106,7 +106,7 @@ STARTS(Iallgather, 8, a4, a5)
 STARTS(Ialltoall, 8, a4, a5)
 STARTS(Ireduce_scatter, 7, 0)
 
-// On shared memory these complete at once, so a test can corrupt what they fetch.
+
 PLAIN(Put, 8, a1, a2)
 PLAIN(Get, 8, a1, a2, a0)
 PLAIN(Get_accumulate, 12, a4, a5, a3)

@@ -38,8 +38,8 @@ std::string world_rank() {
 }
 
 Action action_named(const std::string& name) {
-  constexpr std::array names{"delay", "slow",  "corrupt", "drop", "hang",
-                             "crash", "error", "signal",  "skew"};
+  constexpr std::array names{"delay", "slow",  "corrupt", "drop",   "omit",
+                             "hang",  "crash", "error",   "signal", "skew"};
   const auto* found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) throw std::invalid_argument("MPIBENCH_FAULT: no action " + name);
   return static_cast<Action>(found - names.begin());

@@ -11,6 +11,7 @@
 //   action=slow fraction=0.2    spins for that share of the call's own duration
 //   action=corrupt offset=8     changes that byte of a blocking call's receive buffer (default 0)
 //   action=drop                 leaves a blocking call's receive buffer as it was
+//   action=omit                 returns success without making the call
 //   action=hang | crash | error | signal number=15
 //   call=clock_gettime action=skew us=1000 fraction=0.001    an offset and a drift
 //
@@ -34,7 +35,7 @@ struct Message {
 };
 
 struct Fault {
-  enum class Action { delay, slow, corrupt, drop, hang, crash, error, signal, skew };
+  enum class Action { delay, slow, corrupt, drop, omit, hang, crash, error, signal, skew };
 
   Action action = Action::delay;
   double us = 0, fraction = 0, min_bytes = 0, after = 0, offset = 0, number = 0;
@@ -57,6 +58,7 @@ class Call {
     if (calls_ != nullptr) ++*calls_;
     Fault* fault = faults_.empty() ? nullptr : striking(message);
     if (fault == nullptr) return real();
+    if (fault->action == Fault::Action::omit) return MPI_SUCCESS;
     const Before before = prepare(*fault, message);
     const int result = real();
     strike(*fault, message, before);

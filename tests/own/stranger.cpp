@@ -1,0 +1,145 @@
+// What a user might write with the public headers alone: a method for each experiment that takes
+// one, and an experiment of their own.
+
+#include <cstring>
+#include <mpibench/mpibench.hpp>
+#include <vector>
+
+namespace {
+
+using namespace mpibench;
+
+struct Plain {
+  Latency& d;
+
+  void send() const {
+    MPI_Send(d.out.data(), d.message.count, d.message.type, d.peer, tag, d.comm);
+  }
+  void receive() const {
+    MPI_Recv(d.in.data(), d.message.count, d.message.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+};
+
+struct Short : Plain {
+  void send() const {
+    MPI_Send(d.out.data(), d.message.count - 1, d.message.type, d.peer, tag, d.comm);
+  }
+};
+
+const auto latency =
+    Extend<Latency>()
+        .method<Plain>("own", "has its call", {.needs = {.call = "MPI_Send"}})
+        .method<Plain>("no_call", "lacks its call", {.needs = {.call = "MPI_Teleport"}})
+        .method<Plain>("threaded", "needs threads",
+                       {.needs = {.thread_level = MPI_THREAD_MULTIPLE}})
+        .method<Plain>("on_device", "needs a device", {.needs = {.spaces = {Space::device}}})
+        .method<Short>("short", "leaves out a byte");
+
+struct OneByOne {
+  Bandwidth& d;
+
+  void run_window() const {
+    const auto [count, type] = d.message;
+    for (const Array& out : d.out) MPI_Send(out.data(), count, type, d.peer, tag, d.comm);
+    for (const Array& in : d.in)
+      MPI_Recv(in.data(), count, type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+};
+
+struct GatherBlocks {
+  Layouts& d;
+  std::vector<Block> blocks = d.blocks(Layouts::End::sender);
+  std::vector<std::byte> packed = std::vector<std::byte>(d.bytes);
+  mpi::Datatype received = d.datatype(Layouts::End::receiver);
+
+  void send() {
+    for (std::byte* next = packed.data(); const Block& block : blocks) {
+      std::memcpy(next, d.out.data() + block.offset, block.bytes);
+      next += block.bytes;
+    }
+    MPI_Send(packed.data(), mpi::to_count(d.bytes), MPI_PACKED, d.peer, tag, d.comm);
+  }
+  void receive() const {
+    MPI_Recv(d.in.data(), 1, received, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+};
+
+struct EvenScatter {
+  Scatter& d;
+
+  void run() const {
+    MPI_Scatter(d.source.data(), d.count, d.unit.type, d.chunk.data(), d.count, d.unit.type, d.root,
+                d.comm);
+  }
+};
+
+struct Iallreduce {
+  Allreduce& d;
+  MPI_Request request = MPI_REQUEST_NULL;
+
+  void start() {
+    MPI_Iallreduce(d.source.data(), d.result.data(), d.count, d.type, MPI_SUM, d.comm, &request);
+  }
+  void finish() { MPI_Wait(&request, MPI_STATUS_IGNORE); }
+};
+
+struct PostLargest {
+  UnknownSize& d;
+
+  void send(const UnknownSize::Outgoing& m) const {
+    MPI_Send(m.data, m.size, MPI_BYTE, m.to, tag, d.comm);
+  }
+  UnknownSize::Arrival receive(std::byte* buffer) const {
+    MPI_Status status;
+    MPI_Recv(buffer, d.max_size, MPI_BYTE, d.source, tag, d.comm, &status);
+    UnknownSize::Arrival arrival{0, status.MPI_SOURCE};
+    MPI_Get_count(&status, MPI_BYTE, &arrival.size);
+    return arrival;
+  }
+};
+
+const auto bandwidth = Extend<Bandwidth>().method<OneByOne>("own", "blocking sends");
+const auto datatype = Extend<Layouts>().method<GatherBlocks>("own", "gathers", {.setup = true});
+const auto scatter = Extend<Scatter>().method<EvenScatter>("own", "MPI_Scatter");
+const auto allreduce = Extend<Allreduce>().method<Iallreduce>("own", "MPI_Iallreduce");
+const auto unknown = Extend<UnknownSize>().method<PostLargest>("own", "posts the largest size");
+
+struct Shift : Workload {
+  explicit Shift(const Context& context)
+      : Workload(context),
+        next(static_cast<int>((rank + context.parameters.at("distance").integer()) % ranks)),
+        previous((2 * rank - next + ranks) % ranks),
+        count(mpi::to_count(*context.size)),
+        out(memory.add(count)),
+        in(memory.add(count)) {
+    profile.bytes = count;
+    parcels.sends(out, {rank});
+    parcels.receives(in, {previous});
+  }
+  Figures figures(double microseconds) const override { return {{"lap_us", ranks * microseconds}}; }
+
+  int next, previous, count;
+  Array out, in;
+};
+
+struct Sendrecv {
+  Shift& d;
+  int open = 0;
+
+  void enter() { ++open; }
+  void leave() { --open; }
+  void run() const {
+    if (open != 1) return;  // fails validation, unless the hooks run
+    MPI_Sendrecv(d.out.data(), d.count, MPI_BYTE, d.next, tag, d.in.data(), d.count, MPI_BYTE,
+                 d.previous, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+};
+
+const auto shift = Declare<Shift>({.name = "shift",
+                                   .question = "How should a ring pass data on?",
+                                   .parameters = {{"distance", "1", "how far it goes", integer(1)}},
+                                   .team = group_team})
+                       .method<Sendrecv>("sendrecv", "MPI_Sendrecv",
+                                         {.begin = &Sendrecv::enter, .end = &Sendrecv::leave});
+
+}  // namespace
