@@ -86,7 +86,7 @@ void record_times(Outcome& outcome, Timer::Entrant& entrant, const Profile& prof
 
 Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
                           const std::vector<Contender>& contenders, const Settings& settings,
-                          Random& order) {
+                          Random& order, const Pacer* pacer) {
   Measurement result{std::vector<Outcome>(contenders.size())};
   Pass pass = 0;
   const auto is_valid = [&](detail::Method& method, Outcome& outcome) {
@@ -114,8 +114,9 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
                           .max_time = settings.max_time,
                           .sequence = workload.profile.sequence,
                           .clock_cost = team.control.max(system::clock_cost()),
-                          .min_iterations = settings.time_singly ? min_singles_for_p99 : 0};
-  Timer timer(team, workload, memory, settings, entrants);
+                          .min_iterations = settings.time_singly ? min_singles_for_p99 : 0,
+                          .in_turns = pacer != nullptr};
+  Timer timer(team, workload, memory, settings, entrants, pacer);
   Rounds rounds = sample_rounds(timer, sampling, order);
   result.probes = team.probes.take(team.control);
 
@@ -123,6 +124,11 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
     Watchdog::enter_method(entrants[i].name);
     outcomes[i]->iterations = rounds.iterations[i];
     outcomes[i]->samples_us = to_us_per_operation(std::move(rounds.seconds[i]), workload.profile);
+    auto first = outcomes[i]->samples_us.begin();
+    for (const size_t end : rounds.turn_ends) {
+      const auto last = outcomes[i]->samples_us.begin() + end;
+      outcomes[i]->turns_us.push_back(stats::median({std::exchange(first, last), last}));
+    }
     record_times(*outcomes[i], entrants[i], workload.profile, settings.collective, team.control);
     if (team.control.rank() == 0)
       outcomes[i]->figures = workload.figures(stats::median(outcomes[i]->samples_us));

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/mapping.hpp"
+#include "measure/pacer.hpp"
 #include "measure/settings.hpp"
 #include "measure/team.hpp"
 #include "mpibench/detail/method.hpp"
@@ -28,6 +29,8 @@ struct Outcome {
   int64_t iterations = 0;
   /// One for each round.
   std::vector<double> samples_us;
+  /// In a race: their median in each turn.
+  std::vector<double> turns_us;
   /// Only the team's first rank has these two.
   std::optional<double> p99_us;
   Figures figures;
@@ -47,6 +50,6 @@ struct Measurement {
 /// Sets up, validates, samples and validates again. Collective; the memory must be allocated.
 Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
                           const std::vector<Contender>& contenders, const Settings& settings,
-                          Random& order);
+                          Random& order, const Pacer* pacer = nullptr);
 
 }  // namespace mpibench::measure

@@ -19,6 +19,12 @@ constexpr int pilot_rounds = 10;
 constexpr int64_t min_planned_rounds = 24;
 constexpr int64_t max_rounds = 20'000;
 constexpr double probe_share = 0.04;
+/// A machine's moods last a millisecond or more. Rounds that see only one look precise, and are
+/// not.
+constexpr double least_span = 12e-3;
+// Short turns pair best.
+constexpr size_t fewest_turns = 32;
+constexpr double shortest_turn = 1e-3, longest_turn = 2e-3;
 
 /// Long enough to hide the clock, but no longer: the machine drifts, so the closer together the
 /// samples of a round are, the better they pair.
@@ -52,7 +58,7 @@ int64_t rounds_needed(const Times& pilot, double precision) {
 
 bool precise_enough(const Times& times, double precision) {
   return std::ranges::all_of(estimated_series(times), [&](const auto& values) {
-    return stats::median_interval(values)->relative_width() <= precision;
+    return stats::serial_median_interval(values)->relative_width() <= precision;
   });
 }
 
@@ -61,21 +67,50 @@ class Sampler {
   Sampler(Bench& bench, const Sampling& sampling, Random& order)
       : bench_(bench), sampling_(sampling), order_(order) {
     for (size_t method = 0; method < sampling.methods; ++method) {
-      turns_.push_back({method, sampling.sequence});
+      slots_.push_back({method, sampling.sequence});
     }
   }
 
   Rounds run() {
     calibrate();
     Rounds rounds{std::vector<int64_t>(sampling_.methods), Times(sampling_.methods)};
-    for (const Turn& turn : turns_) rounds.iterations[turn.method] = turn.iterations;
+    if (sampling_.in_turns) bench_.await_turn(slots_);
+    for (const Slot& slot : slots_) rounds.iterations[slot.method] = slot.iterations;
+    sampling_.in_turns ? take_turns(rounds) : converge(rounds);
+    return rounds;
+  }
 
+ private:
+  void take_turns(Rounds& rounds) {
+    // A longer `max_time` gives more turns, not longer ones.
+    const double length =
+        std::clamp(sampling_.max_time / fewest_turns, shortest_turn, longest_turn);
+    const size_t turns =
+        std::clamp<size_t>(std::llround(sampling_.max_time / length), fewest_turns, 1000);
+    const double limit = bench_.elapsed() + 3 * length * static_cast<double>(turns);
+    for (size_t turn = 0; turn < turns; ++turn) {
+      if (turn >= stats::min_interval_samples && bench_.elapsed() >= limit) break;
+      if (turn > 0) bench_.await_turn({});
+      // The other sides have had the caches. A round that long warms them up by itself.
+      if (round_seconds_ < 4 * length) timed_round(false);
+      const double end = bench_.elapsed() + length;
+      do {
+        probe_if_due();
+        add_round(rounds.seconds, true);
+      } while (bench_.elapsed() < end);
+      rounds.turn_ends.push_back(rounds.seconds[0].size());
+    }
+  }
+
+  void converge(Rounds& rounds) {
     // Stopping at the first narrow interval would favour lucky ones. So a pilot, which is then
     // discarded, fixes the rounds, and if they fall short their number doubles: few looks.
     int64_t planned = std::max(min_planned_rounds, bench_.agree(pilot()));
     planned = std::max(planned, sampling_.min_iterations / std::ranges::min(rounds.iterations) + 1);
+    const double start = bench_.elapsed();
     for (int64_t done = 0; done < max_rounds; ++done) {
       if (done >= stats::min_interval_samples && bench_.elapsed() >= sampling_.max_time) break;
+      if (done == planned && bench_.elapsed() - start < least_span) ++planned;
       if (done == planned) {
         if (bench_.agree(precise_enough(rounds.seconds, sampling_.precision) ? 1 : 0) == 1) break;
         planned *= 2;
@@ -83,10 +118,8 @@ class Sampler {
       probe_if_due();
       add_round(rounds.seconds, true);
     }
-    return rounds;
   }
 
- private:
   /// Doubles as the warm-up. It goes by the cheapest round, since the first ones hold one-off
   /// costs.
   void calibrate() {
@@ -94,14 +127,14 @@ class Sampler {
     for (int round = 0; round < max_calibration_rounds; ++round) {
       const std::vector<Sample> samples = timed_round(false);
       bool grew = false;
-      for (size_t i = 0; i < turns_.size(); ++i) {
+      for (size_t i = 0; i < slots_.size(); ++i) {
         cost[i] = std::min(cost[i], std::max(samples[i].cost, 1e-9));
         const double sequences = sample_seconds(sampling_) / (cost[i] * sampling_.sequence);
         // Powers of two, so that methods of like speed get the same number.
         const auto wanted = std::bit_ceil(static_cast<std::uint64_t>(std::ceil(sequences)));
         const int64_t iterations = static_cast<int64_t>(wanted) * sampling_.sequence;
-        grew = grew || iterations > turns_[i].iterations;
-        turns_[i].iterations = std::min(iterations, 16 * turns_[i].iterations);
+        grew = grew || iterations > slots_[i].iterations;
+        slots_[i].iterations = std::min(iterations, 16 * slots_[i].iterations);
       }
       const bool slow = bench_.elapsed() > sampling_.max_time / 4;
       if (!grew && round >= (slow ? 1 : 2)) break;
@@ -126,15 +159,15 @@ class Sampler {
   }
 
   void add_round(Times& times, bool kept) {
-    order_.shuffle(turns_);
+    order_.shuffle(slots_);
     const std::vector<Sample> samples = timed_round(kept);
-    for (size_t i = 0; i < turns_.size(); ++i)
-      times[turns_[i].method].push_back(samples[i].seconds);
+    for (size_t i = 0; i < slots_.size(); ++i)
+      times[slots_[i].method].push_back(samples[i].seconds);
   }
 
   std::vector<Sample> timed_round(bool kept) {
     const double start = bench_.elapsed();
-    std::vector<Sample> samples = bench_.run_round(turns_, kept);
+    std::vector<Sample> samples = bench_.run_round(slots_, kept);
     round_seconds_ = bench_.elapsed() - start;
     return samples;
   }
@@ -142,7 +175,7 @@ class Sampler {
   Bench& bench_;
   const Sampling& sampling_;
   Random& order_;
-  std::vector<Turn> turns_;
+  std::vector<Slot> slots_;
   double round_seconds_ = 0;
   double probe_seconds_ = std::numeric_limits<double>::infinity();
   double next_probe_ = 0;

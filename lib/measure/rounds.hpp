@@ -9,7 +9,7 @@
 namespace mpibench::measure {
 
 /// One method's part in a round.
-struct Turn {
+struct Slot {
   size_t method;
   std::int64_t iterations;
 };
@@ -28,13 +28,16 @@ class Bench {
   virtual ~Bench() = default;
 
   /// Samples the methods in this order. Samples that are not `kept` only guide the sampling.
-  virtual std::vector<Sample> run_round(std::span<const Turn> turns, bool kept) = 0;
+  virtual std::vector<Sample> run_round(std::span<const Slot> slots, bool kept) = 0;
   /// Reads the machine probes, and returns the seconds that this took.
   virtual double probe() = 0;
   /// The seconds from the start of the point to the end of the last round.
   virtual double elapsed() const = 0;
   /// The first rank's value: for decisions whose arithmetic may differ between processors.
   virtual std::int64_t agree(std::int64_t value) = 0;
+  /// In a race: sleeps until it is this launch's turn, which does not count as elapsed. The sides
+  /// may agree on other iterations.
+  virtual void await_turn(std::span<Slot> slots) = 0;
 };
 
 struct Sampling {
@@ -47,6 +50,8 @@ struct Sampling {
   double clock_cost = 0;
   /// Go on until each method has run so many iterations, if time allows.
   std::int64_t min_iterations = 0;
+  /// Whether the launch takes turns with others.
+  bool in_turns = false;
 };
 
 struct Rounds {
@@ -54,10 +59,13 @@ struct Rounds {
   std::vector<std::int64_t> iterations;
   /// seconds[method][round], per iteration.
   std::vector<std::vector<double>> seconds;
+  /// In a race: how many rounds there were at the end of each turn.
+  std::vector<size_t> turn_ends;
 };
 
 /// Warms up, calibrates, and samples in shuffled rounds until the intervals are narrow enough or
-/// the time is up. There are always enough rounds for an interval.
+/// the time is up. There are always enough rounds for an interval. In a race it samples for a fixed
+/// number of turns.
 Rounds sample_rounds(Bench& bench, const Sampling& sampling, Random& order);
 
 }  // namespace mpibench::measure

@@ -12,26 +12,46 @@ constexpr int max_late_starts = 8;
 }  // namespace
 
 Timer::Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
-             std::vector<Entrant>& entrants)
-    : team_(team), workload_(workload), memory_(memory), settings_(settings), entrants_(entrants) {
+             std::vector<Entrant>& entrants, const Pacer* pacer)
+    : team_(team),
+      workload_(workload),
+      memory_(memory),
+      settings_(settings),
+      entrants_(entrants),
+      pacer_(pacer) {
   if (settings.start_by_clock && settings.collective) deadline_.emplace(team.control);
   start_ = system::now();
 }
 
-std::vector<Sample> Timer::run_round(std::span<const Turn> turns, bool kept) {
+std::vector<Sample> Timer::run_round(std::span<const Slot> slots, bool kept) {
   if (deadline_) deadline_->refresh();
   std::vector<double> shared;
-  for (const Turn& turn : turns) {
-    const Sample mine = sample(entrants_[turn.method], turn.iterations, kept);
+  for (const Slot& slot : slots) {
+    const Sample mine = sample(entrants_[slot.method], slot.iterations, kept);
     shared.insert(shared.end(), {mine.seconds, mine.cost});
   }
   shared.push_back(system::now() - start_);
   team_.control.reduce(shared, MPI_MAX);
 
   elapsed_ = shared.back();
-  std::vector<Sample> samples(turns.size());
-  for (size_t i = 0; i < turns.size(); ++i) samples[i] = {shared[2 * i], shared[2 * i + 1]};
+  std::vector<Sample> samples(slots.size());
+  for (size_t i = 0; i < slots.size(); ++i) samples[i] = {shared[2 * i], shared[2 * i + 1]};
   return samples;
+}
+
+void Timer::await_turn(std::span<Slot> slots) {
+  const double start = system::now();
+  Watchdog::pause();
+  Iterations agreed;
+  for (const Slot& slot : slots) agreed[entrants_[slot.method].name] = slot.iterations;
+  pacer_->doorbell.wait_for([&] { pacer_->ask(agreed); });
+  for (Slot& slot : slots) {
+    // A side with a far slower transport would take as much longer over each sample.
+    const int64_t wanted = std::min(agreed[entrants_[slot.method].name], 4 * slot.iterations);
+    slot.iterations *= std::max<int64_t>(team_.control.broadcast(wanted) / slot.iterations, 1);
+  }
+  start_ += system::now() - start;
+  Watchdog::resume();
 }
 
 double Timer::probe() {

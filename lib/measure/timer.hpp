@@ -5,6 +5,7 @@
 
 #include "measure/deadline.hpp"
 #include "measure/mapping.hpp"
+#include "measure/pacer.hpp"
 #include "measure/rounds.hpp"
 #include "measure/settings.hpp"
 #include "measure/team.hpp"
@@ -27,12 +28,13 @@ class Timer final : public Bench {
   };
 
   Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
-        std::vector<Entrant>& entrants);
+        std::vector<Entrant>& entrants, const Pacer* pacer);
 
-  std::vector<Sample> run_round(std::span<const Turn> turns, bool kept) override;
+  std::vector<Sample> run_round(std::span<const Slot> slots, bool kept) override;
   double probe() override;
   double elapsed() const override { return elapsed_; }
   int64_t agree(int64_t value) override { return team_.control.broadcast(value); }
+  void await_turn(std::span<Slot> slots) override;
 
  private:
   Sample sample(Entrant& entrant, int64_t iterations, bool kept);
@@ -45,6 +47,7 @@ class Timer final : public Bench {
   Mapping& memory_;
   const Settings& settings_;
   std::vector<Entrant>& entrants_;
+  const Pacer* pacer_;
   std::optional<DeadlineStart> deadline_;
   std::vector<double> singles_;
   Pass pass_ = 0;

@@ -12,6 +12,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/clock.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -38,6 +39,8 @@ struct {
   Line journal, description, id;
   std::atomic<const char*> method = "";
   std::atomic<bool> in_point = false;
+  /// The seconds of all pauses at this point, and the start of the one under way, or else 0.
+  std::atomic<double> paused = 0, paused_since = 0;
   bool speaks_first = false;
 } state;
 
@@ -152,6 +155,7 @@ void Watchdog::enter_point(const std::string& description, const std::string& id
   state.id = Line() << id;
   state.method = "";
   state.in_point = true;
+  state.paused = 0;
   const double head_start = state.speaks_first ? 0 : 5;
   const std::chrono::duration<double> allowed(timeout_ + max_time + head_start);
   const std::lock_guard lock(mutex_);
@@ -161,6 +165,13 @@ void Watchdog::enter_point(const std::string& description, const std::string& id
 }
 
 void Watchdog::enter_method(const char* name) { state.method = name; }
+
+void Watchdog::pause() { state.paused_since = system::now(); }
+
+void Watchdog::resume() {
+  state.paused += system::now() - state.paused_since;
+  state.paused_since = 0;
+}
 
 void Watchdog::leave_point() {
   state.in_point = false;
@@ -185,6 +196,10 @@ void Watchdog::watch() {
       changed_.wait(lock);
     } else if (const auto deadline = *deadline_; std::chrono::steady_clock::now() < deadline) {
       changed_.wait_until(lock, deadline);
+    } else if (state.paused_since > 0) {
+      changed_.wait_for(lock, std::chrono::seconds(1));
+    } else if (const double paused = state.paused.exchange(0); paused > 0) {
+      *deadline_ += std::chrono::nanoseconds(std::llround(paused * 1e9));
     } else {
       abort_job("timed out after " + format_duration(timeout_) + " (--timeout)");
     }

@@ -32,6 +32,9 @@ class Watchdog {
   /// `name` must outlive the point.
   static void enter_method(const char* name);
   void leave_point();
+  /// The time in between is another launch's, and counts for no time-out.
+  static void pause();
+  static void resume();
 
   /// For a failure that only this rank knows of.
   [[noreturn]] static void abort_job(std::string_view cause);

@@ -33,8 +33,13 @@ inline constexpr Warning partly_warm{
     "partly_warm", "the payload is too small a part of its buffers to leave the cache",
     "use tighter buffers"};
 
-inline constexpr auto all = {oversubscribed, unbound,     debug_build,
-                             not_converged,  late_starts, partly_warm};
+inline constexpr Warning state_changed{"state_changed",
+                                       "the machine was in another state than at the series' first "
+                                       "size, so the curve has a step that no size caused",
+                                       "compare methods by their ratios, or launch again"};
+
+inline constexpr auto all = {oversubscribed, unbound,     debug_build,  not_converged,
+                             late_starts,    partly_warm, state_changed};
 
 }  // namespace warnings
 

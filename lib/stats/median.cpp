@@ -1,6 +1,7 @@
 #include "stats/median.hpp"
 
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/students_t.hpp>
 #include <boost/range/irange.hpp>
 
 #include <algorithm>
@@ -23,6 +24,30 @@ size_t interval_rank(size_t n, double tail) {
   const auto ranks = boost::irange(n);
   return *std::partition_point(ranks.begin(), ranks.end(),
                                [&](size_t k) { return cdf(heads, k) <= tail; });
+}
+
+/// How many times the variance of the share of values above `line` exceeds that of independent
+/// values: Geyer's initial positive sequence, over the means of at most 256 blocks.
+double variance_inflation(std::span<const double> values, double line) {
+  const size_t length = (values.size() + 255) / 256;
+  std::vector<double> blocks(values.size() / length);
+  for (size_t i = 0; i < blocks.size() * length; ++i) {
+    blocks[i / length] += static_cast<int>(values[i] > line) - static_cast<int>(values[i] < line);
+  }
+  const auto covariance = [&](size_t lag) {
+    return std::inner_product(blocks.begin() + lag, blocks.end(), blocks.begin(), 0.0) /
+           static_cast<double>(blocks.size() * length);
+  };
+  double sum = -covariance(0);
+  size_t lag = 0;
+  for (; lag + 1 < blocks.size(); lag += 2) {
+    const double pair = covariance(lag) + covariance(lag + 1);
+    if (pair <= 0) break;
+    sum += 2 * pair;
+  }
+  // Centring on the values' own median takes this share out of the covariances that were summed.
+  const double lost = 2 * static_cast<double>(lag) / static_cast<double>(blocks.size());
+  return sum > 1 ? sum / (1 - std::min(lost, 0.5)) : sum;
 }
 
 }  // namespace
@@ -49,11 +74,26 @@ std::optional<Estimate> median_interval(std::vector<double> values, double confi
   return Estimate{sorted_quantile(values, 0.5), values[k - 1], values[values.size() - k]};
 }
 
+std::optional<Estimate> serial_median_interval(std::span<const double> values) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  std::optional<Estimate> estimate = median_interval(sorted);
+  if (!estimate) return estimate;
+  const double inflation = variance_inflation(values, estimate->value);
+  if (inflation <= 1) return estimate;
+  const double worth = static_cast<double>(values.size()) / inflation;
+  const double t = boost::math::quantile(boost::math::students_t(std::max(worth - 1, 1.0)), 0.975);
+  const double arm = std::min(t / (2 * std::sqrt(worth)), 0.5);
+  estimate->low = std::min(estimate->low, sorted_quantile(sorted, 0.5 - arm));
+  estimate->high = std::max(estimate->high, sorted_quantile(sorted, 0.5 + arm));
+  return estimate;
+}
+
 std::optional<Estimate> paired_ratio(std::span<const double> numerators,
                                      std::span<const double> denominators) {
   std::vector<double> ratios(numerators.size());
   std::ranges::transform(numerators, denominators, ratios.begin(), std::divides());
-  return median_interval(std::move(ratios));
+  return serial_median_interval(ratios);
 }
 
 }  // namespace mpibench::stats

@@ -30,7 +30,11 @@ double median(std::vector<double> values);
 /// `confidence`. Empty if there are too few values for that.
 std::optional<Estimate> median_interval(std::vector<double> values, double confidence = 0.95);
 
-/// The median of numerators[i] / denominators[i], with its 95% interval.
+/// The same at 95%, for values in the order of time, whose neighbours may be alike. The interval is
+/// that of as many independent values as they are worth.
+std::optional<Estimate> serial_median_interval(std::span<const double> values);
+
+/// The median of numerators[i] / denominators[i], with its serial interval.
 std::optional<Estimate> paired_ratio(std::span<const double> numerators,
                                      std::span<const double> denominators);
 

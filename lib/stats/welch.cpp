@@ -17,6 +17,19 @@ Shift mean_with_error(std::span<const double> values) {
   return {centre, std::sqrt(squares / freedom / (freedom + 1)), freedom};
 }
 
+Shift trimmed_mean(std::vector<double> values) {
+  std::ranges::sort(values);
+  const size_t n = values.size(), cut = (n + 2) / 10, kept = n - 2 * cut;
+  const double centre = mean(std::span(values).subspan(cut, kept));
+  if (kept == 1) return {centre, 0, 0};
+  for (double& value : values) value = std::clamp(value, values[cut], values[n - 1 - cut]);
+  const double scale =
+      std::sqrt(static_cast<double>(n * (n - 1)) / static_cast<double>(kept * (kept - 1)));
+  // Values that agree in every digit are not known better than this.
+  return {centre, std::max(mean_with_error(values).standard_error * scale, 1e-6),
+          static_cast<int>(kept) - 1};
+}
+
 Shift independent_sum(std::span<const Shift> terms) {
   double sum = 0;
   double variance = 0;

@@ -19,18 +19,19 @@ struct FakeBench : Bench {
   FakeBench(std::vector<double> seconds, double spread, int seed = 1)
       : medians(std::move(seconds)), noise(spread), random(seed) {}
 
-  std::vector<Sample> run_round(std::span<const Turn> turns, bool kept) override {
+  std::vector<Sample> run_round(std::span<const Slot> slots, bool kept) override {
     std::vector<Sample> samples;
-    for (const Turn& turn : turns) {
+    for (const Slot& slot : slots) {
       const double normal = std::sqrt(-2 * std::log(1 - random.uniform())) *
                             std::cos(2 * std::numbers::pi * random.uniform());
-      const auto count = static_cast<double>(turn.iterations);
-      const double each =
-          medians[turn.method] * std::exp(noise * normal) + std::exchange(cold_start, 0) / count;
+      const auto count = static_cast<double>(slot.iterations);
+      const double mood = Random(salt + static_cast<std::uint64_t>(clock * 1e3)).uniform() - 0.5;
+      const double each = medians[slot.method] * std::exp(moods * mood) * std::exp(noise * normal) +
+                          std::exchange(cold_start, 0) / count;
       samples.push_back({each, each});
       clock += each * count;
     }
-    if (kept) ++went_first[turns[0].method];
+    if (kept) ++went_first[slots[0].method];
     return samples;
   }
   double probe() override {
@@ -41,6 +42,11 @@ struct FakeBench : Bench {
   double elapsed() const override { return clock; }
   std::int64_t agree(std::int64_t value) override { return value; }
 
+  void await_turn(std::span<Slot> slots) override {
+    ++turns;
+    for (Slot& slot : slots) slot.iterations *= 2;
+  }
+
   Rounds run(Sampling sampling) {
     sampling.methods = medians.size();
     Random order(7);
@@ -50,8 +56,12 @@ struct FakeBench : Bench {
   std::vector<double> medians;
   double noise;
   Random random;
+  std::uint64_t salt = random.next();
   double cold_start = 0, clock = 0, probing = 0;
   std::map<size_t, int> went_first;
+  size_t turns = 0;
+  /// The spread of a factor on all times that is drawn anew every millisecond.
+  double moods = 0;
 };
 
 TEST(Rounds, IntervalsKeepTheirCoverageWithStoppingOn) {
@@ -60,7 +70,7 @@ TEST(Rounds, IntervalsKeepTheirCoverageWithStoppingOn) {
     int times = 0, ratios = 0;
     for (int trial = 0; trial < trials; ++trial) {
       const Rounds rounds = FakeBench({1e-6, 2e-6}, noise, trial).run({.max_time = 1});
-      const auto time = stats::median_interval(rounds.seconds[0]).value();
+      const auto time = stats::serial_median_interval(rounds.seconds[0]).value();
       const auto ratio = stats::paired_ratio(rounds.seconds[1], rounds.seconds[0]).value();
       times += time.low <= 1e-6 && 1e-6 <= time.high ? 1 : 0;
       ratios += ratio.low <= 2 && 2 <= ratio.high ? 1 : 0;
@@ -69,6 +79,33 @@ TEST(Rounds, IntervalsKeepTheirCoverageWithStoppingOn) {
     EXPECT_GE(times, 0.94 * trials) << noise;
     EXPECT_GE(ratios, 0.94 * trials) << noise;
   }
+}
+
+TEST(Rounds, IntervalsAllowForMoodsThatOutlastARound) {
+  constexpr int trials = 200;
+  for (const double moods : {0.05, 0.5}) {
+    int held = 0, held_by_half = 0;
+    for (int trial = 0; trial < trials; ++trial) {
+      FakeBench bench({1e-6}, 0.003, trial);
+      bench.moods = moods;
+      const auto time =
+          stats::serial_median_interval(bench.run({.max_time = 0.05}).seconds[0]).value();
+      held += static_cast<int>(time.low <= 1e-6 && 1e-6 <= time.high);
+      held_by_half +=
+          static_cast<int>(time.low + time.value <= 2e-6 && 2e-6 <= time.high + time.value);
+    }
+    EXPECT_GE(held, 0.88 * trials) << moods;
+    EXPECT_LT(held_by_half, 0.85 * trials) << "they are wider than they need be";
+  }
+}
+
+TEST(Rounds, InARaceEveryTurnHasRoundsWithTheAgreedIterations) {
+  FakeBench bench({1e-6}, 0);
+  const Rounds rounds = bench.run({.in_turns = true});
+  EXPECT_EQ(rounds.iterations[0], 128);
+  EXPECT_GE(bench.turns, 32);
+  EXPECT_EQ(rounds.turn_ends.size(), bench.turns);
+  EXPECT_EQ(std::ranges::adjacent_find(rounds.turn_ends), rounds.turn_ends.end());
 }
 
 TEST(Rounds, QuietPointsStopEarlyAndNoisyOnesAtTheTimeLimit) {
