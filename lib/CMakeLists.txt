@@ -8,7 +8,9 @@ mpibench_library(analysis PUBLIC mpibench::results mpibench::stats PRIVATE mpibe
 mpibench_library(report PUBLIC mpibench::analysis
                  PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
 
-mpibench_library(mpi PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+mpibench_library(race PUBLIC mpibench::analysis PRIVATE nlohmann_json::nlohmann_json)
+
+mpibench_library(mpi  PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
 # A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
@@ -22,9 +24,10 @@ mpibench_library(microbench PUBLIC mpibench::scenario
 # Version 1.8 wants a unit, which 1.7 refuses.
 target_compile_definitions(mpibench_microbench PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
-mpibench_library(run PUBLIC mpibench::scenario PRIVATE mpibench::report nlohmann_json::nlohmann_json)
+mpibench_library(run PUBLIC mpibench::scenario PRIVATE mpibench::race mpibench::report
+                 nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
-mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::report
+mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
                  mpibench::microbench mpibench::layout mpibench::toml CLI11::CLI11)
 
 # The program and the library find the scenarios from their own places, in the build tree as when

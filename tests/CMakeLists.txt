@@ -14,7 +14,7 @@ foreach(name IN LISTS folders)
   target_precompile_headers(${name}_tests REUSE_FROM test_headers)
   add_test(NAME unit.${name} COMMAND ${name}_tests)
 endforeach()
-target_link_libraries(analysis_tests PRIVATE mpibench::report)
+target_link_libraries(analysis_tests PRIVATE mpibench::race mpibench::report)
 target_link_libraries(run_tests PRIVATE mpibench::experiments)
 target_link_libraries(scenario_tests PRIVATE mpibench::experiments)
 # It starts MPI, which doesn't free everything at exit.

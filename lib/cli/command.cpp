@@ -14,6 +14,7 @@
 #include "scenario/experiment.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/units.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -113,6 +114,13 @@ ExitCode dispatch(int argc, char** argv) {
     throw InputError(std::string(error.what()) + "; see --help");
   }
   return actions.at(app.get_subcommands().empty() ? &app : app.get_subcommands().front())();
+}
+
+double read_timeout(const std::string& text) {
+  const bool bare = text.find_first_not_of("0123456789.") == std::string::npos;
+  const double seconds = parse_duration(bare ? text + 's' : text);
+  if (seconds <= 0) throw InputError("must be above 0");
+  return seconds;
 }
 
 bool speaks() { return mpi::rank_from_launcher().value_or(0) == 0; }

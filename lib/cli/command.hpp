@@ -70,6 +70,9 @@ std::vector<Description> describe_commands();
 /// Parses the arguments and runs the command that they name.
 ExitCode dispatch(int argc, char** argv);
 
+/// A time above 0, in seconds if it has no unit.
+double read_timeout(const std::string& text);
+
 /// False on the ranks after the first, if a launcher started this: one message is enough.
 bool speaks();
 /// A launcher kills all ranks when one fails, and rank 0 may not have spoken yet.

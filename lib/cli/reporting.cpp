@@ -1,5 +1,8 @@
 #include "cli/reporting.hpp"
 
+#include "mpibench/value.hpp"
+#include "race/side.hpp"
+#include "report/words.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -38,7 +41,7 @@ void GateOptions::declare(Flags& flags, const std::vector<std::string>& formats)
   flags.parsed(
       "--threshold", "PERCENT",
       [this](Flags::Text text) { criteria.threshold = parse_fraction(text); },
-      "The least change that counts (default: 5%)");
+      "The least change that counts (default: " + report::format_percent(criteria.threshold) + ")");
   flags.parsed(
       "--false-alarms", "PERCENT",
       [this](Flags::Text text) {
@@ -51,6 +54,18 @@ void GateOptions::declare(Flags& flags, const std::vector<std::string>& formats)
   output.declare(flags, formats, "How to report",
                  "Write the report there, and a table to the terminal");
   flags.flag("--all", all, "List every point in a terminal or Markdown table");
+}
+
+void LaunchOptions::declare(Flags& flags, const std::string& command) {
+  const auto read_launches = [this](Flags::Text text) {
+    launches = Value(text).integer(1, race::most_launches);
+  };
+  flags.parsed("--launches", "N", read_launches, "Launches a side (default: 10)");
+  flags.option("--results", "FOLDER", results,
+               "Where to keep the launches (default: results/" + command + "-<UTC time>)");
+  flags.option("--seed", "N", seed, 0, "Fixes the order of the launches");
+  flags.flag("--quiet", quiet, "Show no progress");
+  GateOptions::declare(flags);
 }
 
 }  // namespace mpibench::cli

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,16 @@ struct GateOptions {
   bool all = false;
 
   void declare(Flags& flags, const std::vector<std::string>& formats = {"junit", "csv", "json"});
+};
+
+/// The flags of `ab` and `race`.
+struct LaunchOptions : GateOptions {
+  std::int64_t launches = 10;
+  std::int64_t seed = std::random_device()();
+  std::string results;
+  bool quiet = false;
+
+  void declare(Flags& flags, const std::string& command);
 };
 
 /// Compares two files or folders, and reports.

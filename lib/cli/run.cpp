@@ -2,6 +2,7 @@
 
 #include "cli/command.hpp"
 #include "mpi/session.hpp"
+#include "race/protocol.hpp"
 #include "run/director.hpp"
 #include "run/dry_run.hpp"
 #include "support/text.hpp"
@@ -41,6 +42,10 @@ ExitCode start(Arguments& given) {
     throw InputError("nothing to do; try `mpirun -np 2 mpibench --scenario quick`, or --help");
   }
   if (given.force && given.resume) throw InputError("--force and --resume exclude each other");
+  if (given.sides > 0) {
+    given.quiet = true;
+    if (given.max_memory) *given.max_memory /= given.sides;
+  }
   given.tags = parse_tags(given.tag_texts);
   if (given.dry_run) {
     if (speaks()) emit(run::dry_run(given, imagined_machine(given)));
@@ -57,11 +62,7 @@ Command::Action declare(Flags& flags) {
   Arguments& a = *given;
   const auto read_seed = [&a](Flags::Text text) { a.seed = Value(text).integer(); };
   const auto read_memory = [&a](Flags::Text text) { a.max_memory = parse_size(text); };
-  const auto read_timeout = [&a](Flags::Text text) {
-    const bool bare = text.find_first_not_of("0123456789.") == std::string::npos;
-    a.timeout = parse_duration(bare ? text + 's' : text);
-    if (a.timeout <= 0) throw InputError("must be above 0");
-  };
+  const auto set_timeout = [&a](Flags::Text text) { a.timeout = read_timeout(text); };
   flags.option("--scenario", "FILE|NAME", a.request.scenarios,
                "A scenario file, or a shipped one's name; may be repeated");
   flags.option("--experiment", "NAME", a.request.experiment,
@@ -78,12 +79,14 @@ Command::Action declare(Flags& flags) {
   flags.parsed("--seed", "N", read_seed, "Seeds the order of the rounds (default: random)");
   flags.choice("--thread-level", a.thread_level, {"single", "funneled", "serialized", "multiple"},
                "What MPI is started with");
-  flags.parsed("--timeout", "TIME", read_timeout,
+  flags.parsed("--timeout", "TIME", set_timeout,
                "End the job if a point overruns by this (default: 300s)");
   flags.parsed("--max-memory", "SIZE", read_memory,
                "Skip points that need more on a node (default: 80% of what is free)");
   flags.option("--expect-ranks", "N", a.expect_ranks, 1, "Refuse a launch with another rank count");
   flags.option("--expect-nodes", "N", a.expect_nodes, 1, "Refuse a launch with another node count");
+  flags.option(std::string(race::sides_flag), "N", a.sides, 1,
+               "Added by `race`: this is one of N sides");
   flags.flag("--resume", a.resume, "Measure only what --output still lacks");
   flags.flag("--force", a.force, "Overwrite existing files");
   flags.flag("-q,--quiet", a.quiet, "No progress, tables or advice");

@@ -38,7 +38,7 @@ Harness Harness::node() const {
   return Harness(std::move(part));
 }
 
-void Harness::rest_until_all_arrive() const {
+void Harness::rest_until_all_arrive(std::chrono::nanoseconds least_nap) const {
   using namespace std::chrono_literals;
   MPI_Request request = MPI_REQUEST_NULL;
   PMPI_Ibarrier(comm_, &request);
@@ -49,7 +49,7 @@ void Harness::rest_until_all_arrive() const {
     if (done != 0) return;
     // Naps grow with the wait, so a short wait stays short and a long one costs next to nothing.
     const auto waited = std::chrono::steady_clock::now() - start;
-    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 20ms));
+    std::this_thread::sleep_for(std::clamp<std::chrono::nanoseconds>(waited / 16, least_nap, 20ms));
   }
 }
 

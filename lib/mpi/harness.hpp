@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -41,7 +42,7 @@ class Harness {
 
   void barrier() const { PMPI_Barrier(comm_); }
   /// A barrier that sleeps, so that the ranks that wait leave the CPU to those that measure.
-  void rest_until_all_arrive() const;
+  void rest_until_all_arrive(std::chrono::nanoseconds least_nap = {}) const;
 
   void reduce(std::span<double> values, MPI_Op operation) const;
   double max(double value) const { return reduced(value, MPI_MAX); }

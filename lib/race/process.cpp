@@ -1,58 +1,58 @@
-#include "support/process.hpp"
+#include "race/process.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <poll.h>
 #include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <fstream>
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
-#include <cerrno>
 #include <csignal>
+#include <cstdint>
 #include <cstring>
+#include <thread>
+#include <utility>
 
 #include "support/error.hpp"
 
-namespace mpibench {
+namespace mpibench::race {
 namespace {
 
-/// Holds back the signals that we wait for, so that none can come between a check and the wait.
-class HeldSignals {
- public:
-  HeldSignals() {
-    sigemptyset(&held_);
-    sigaddset(&held_, SIGCHLD);
-    std::signal(SIGCHLD, SIG_DFL);  // if ignored, it would never come
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-      struct sigaction action {};
-      sigaction(signal, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&held_, signal);  // as under nohup
-    }
-    sigprocmask(SIG_BLOCK, &held_, &usual_);
-  }
-  HeldSignals(const HeldSignals&) = delete;
-  HeldSignals& operator=(const HeldSignals&) = delete;
-  ~HeldSignals() { sigprocmask(SIG_SETMASK, &usual_, nullptr); }
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using Kind = Processes::Event::Kind;
 
-  const sigset_t& usual() const { return usual_; }
-  int next() const {
-    int signal = 0;
-    sigwait(&held_, &signal);
-    return signal;
+/// Ours, and the orphans that we have adopted.
+std::vector<pid_t> living_children() {
+  std::vector<pid_t> found;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    std::string status;
+    std::getline(std::ifstream(entry.path() / "stat"), status);
+    // "PID (NAME) STATE PARENT ..."
+    const size_t name_end = status.rfind(')');
+    if (name_end != status.npos && std::atoi(&status[name_end + 4]) == ::getpid())
+      found.push_back(std::stoi(status));
   }
-
- private:
-  sigset_t held_{}, usual_{};
-};
+  return found;
+}
 
 /// The shell leads a process group of its own, which a signal can then reach as a whole.
-pid_t spawn(std::string command, const std::filesystem::path& log, const sigset_t& mask) {
+pid_t spawn(std::string command, const std::filesystem::path& log, const sigset_t& mask, int input,
+            int output) {
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(),
+                                   O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0666);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
-                                   0666);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  if (input >= 0) posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output >= 0 ? output : STDERR_FILENO, STDOUT_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigmask(&attributes, &mask);
@@ -78,20 +78,121 @@ std::string ProcessEnd::text() const {
   return fmt::format("exited with {}", exit_code);
 }
 
-ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log) {
-  const HeldSignals signals;
-  const pid_t child = spawn(command, log, signals.usual());
-  ProcessEnd end;
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) == 0) {
-    if (const int signal = signals.next(); signal != SIGCHLD) {
-      end.signal = signal;
-      kill(-child, signal);
-    }
+Processes::Processes() {
+  // Held back and read from a descriptor, so that none can come between a check and the wait.
+  sigset_t held;
+  sigemptyset(&held);
+  sigaddset(&held, SIGCHLD);
+  sigaddset(&held, SIGPIPE);
+  std::signal(SIGCHLD, SIG_DFL);  // if ignored, it would never come
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler != SIG_IGN) sigaddset(&held, signal);  // as under nohup
   }
-  if (WIFEXITED(status)) end.exit_code = WEXITSTATUS(status);
-  if (WIFSIGNALED(status) && end.signal == 0) end.signal = WTERMSIG(status);
-  return end;
+  sigprocmask(SIG_BLOCK, &held, &usual_);
+  signals_ = signalfd(-1, &held, SFD_CLOEXEC | SFD_NONBLOCK);
+  // Launchers give ranks process groups of their own. This way, those left behind come to us.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-}  // namespace mpibench
+Processes::~Processes() {
+  if (std::ranges::any_of(children_, &Child::running)) end_all();
+  for (const Child& child : children_) {
+    for (const int end : {child.input, child.output}) {
+      if (end >= 0) ::close(end);
+    }
+  }
+  for (signalfd_siginfo unused{}; ::read(signals_, &unused, sizeof unused) > 0;) continue;
+  ::close(signals_);
+  sigprocmask(SIG_SETMASK, &usual_, nullptr);
+}
+
+size_t Processes::start(const std::string& command, const std::filesystem::path& log, bool talks) {
+  std::array<int, 2> input{-1, -1}, output{-1, -1};
+  if (talks && (::pipe2(input.data(), O_CLOEXEC) != 0 || ::pipe2(output.data(), O_CLOEXEC) != 0)) {
+    throw RunError(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
+  }
+  children_.push_back({spawn(command, log, usual_, input[0], output[1]), input[1], output[0]});
+  if (talks) {
+    ::close(input[0]);
+    ::close(output[1]);
+    ::fcntl(input[1], F_SETFL, O_NONBLOCK);
+  }
+  return children_.size() - 1;
+}
+
+void Processes::send(size_t child, const std::string& text) const {
+  // A child that doesn't read has ended or will time out, and either is an event.
+  std::ignore = ::write(children_[child].input, text.data(), text.size());
+}
+
+Processes::Event Processes::next(std::optional<Clock::time_point> deadline) {
+  while (true) {
+    std::vector<pollfd> watched{{signals_, POLLIN, 0}};
+    for (const Child& child : children_) watched.push_back({child.output, POLLIN, 0});
+    // What a child has said comes before its end.
+    if (::poll(watched.data(), watched.size(), 0) == 0) {
+      if (const std::optional<Event> end = reap()) return *end;
+      const auto left = std::chrono::ceil<std::chrono::milliseconds>(
+          deadline.value_or(Clock::now() + 1h) - Clock::now());
+      ::poll(watched.data(), watched.size(),
+             static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 3'600'000)));
+    }
+    if (signalfd_siginfo signal{};
+        watched[0].revents != 0 && ::read(signals_, &signal, sizeof signal) > 0) {
+      const auto number = static_cast<int>(signal.ssi_signo);
+      if (number != SIGCHLD && number != SIGPIPE)
+        return {.kind = Kind::interrupted, .end = {0, number}};
+    }
+    if (deadline && Clock::now() >= *deadline) return {Kind::timed_out};
+    for (size_t i = 0; i < children_.size(); ++i) {
+      if (watched[i + 1].revents == 0) continue;
+      std::array<char, 1 << 14> chunk;
+      const ssize_t size = ::read(children_[i].output, chunk.data(), chunk.size());
+      if (size > 0) return {Kind::output, i, std::string(chunk.data(), size)};
+      ::close(std::exchange(children_[i].output, -1));
+    }
+  }
+}
+
+std::optional<Processes::Event> Processes::reap() {
+  int status = 0;
+  for (pid_t pid = 0; (pid = ::waitpid(-1, &status, WNOHANG)) > 0;) {
+    const auto child = std::ranges::find(children_, pid, &Child::pid);
+    if (child == children_.end()) continue;
+    child->running = false;
+    return Event{
+        Kind::ended,
+        static_cast<size_t>(child - children_.begin()),
+        {},
+        {WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0}};
+  }
+  return std::nullopt;
+}
+
+void Processes::end_all(int signal) {
+  for (Child& child : children_) {
+    ::kill(-child.pid, signal);
+    child.running = false;
+  }
+  const auto patience = Clock::now() + 5s;
+  for (pid_t pid = 0; (pid = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (pid > 0) continue;
+    if (Clock::now() > patience + 5s) return;  // not even SIGKILL ends it
+    if (Clock::now() > patience) {
+      for (const pid_t left : living_children()) ::kill(left, SIGKILL);
+    }
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
+ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log) {
+  Processes processes;
+  processes.start(command, log, false);
+  const Processes::Event event = processes.next(std::nullopt);
+  if (event.kind == Kind::interrupted) processes.end_all(event.end.signal);
+  return event.end;
+}
+
+}  // namespace mpibench::race

@@ -1,9 +1,15 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
+#include <sys/types.h>
+#include <csignal>
 
-namespace mpibench {
+#include <chrono>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace mpibench::race {
 
 struct ProcessEnd {
   int exit_code = 0;
@@ -15,8 +21,46 @@ struct ProcessEnd {
   std::string text() const;
 };
 
-/// Runs a shell command with no input and its output in `log`. SIGINT, SIGTERM and SIGHUP are
-/// passed on to it, so that an interruption leaves no launch running. Throws RunError.
+/// Shell commands that run side by side. While this lives, SIGINT, SIGTERM and SIGHUP are events.
+/// If it goes while one of them runs, so does every process that they started.
+class Processes {
+ public:
+  struct Event {
+    enum class Kind { output, ended, interrupted, timed_out };
+    Kind kind;
+    size_t child = 0;
+    std::string text;
+    ProcessEnd end;
+  };
+
+  Processes();
+  Processes(const Processes&) = delete;
+  Processes& operator=(const Processes&) = delete;
+  ~Processes();
+
+  /// Its output goes to `log`. One that `talks` gets a pipe for its input, and its standard output
+  /// arrives as events instead. Children count from 0. Throws RunError.
+  size_t start(const std::string& command, const std::filesystem::path& log, bool talks);
+  void send(size_t child, const std::string& text) const;
+  Event next(std::optional<std::chrono::steady_clock::time_point> deadline);
+  /// Asks the children that still run to end, and kills whatever is left after a few seconds.
+  void end_all(int signal = SIGTERM);
+
+ private:
+  struct Child {
+    pid_t pid = 0;
+    int input = -1, output = -1;
+    bool running = true;
+  };
+
+  std::optional<Event> reap();
+
+  std::vector<Child> children_;
+  sigset_t usual_{};
+  int signals_ = -1;
+};
+
+/// Runs a shell command with no input and its output in `log`. A signal is passed on to it.
 ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log);
 
-}  // namespace mpibench
+}  // namespace mpibench::race

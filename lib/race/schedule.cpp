@@ -1,8 +1,8 @@
-#include "analysis/compare/schedule.hpp"
+#include "race/schedule.hpp"
 
 #include "support/random.hpp"
 
-namespace mpibench::analysis::compare {
+namespace mpibench::race {
 
 std::vector<Turn> balanced_order(std::int64_t launches, std::uint64_t seed) {
   Random random(seed);
@@ -19,4 +19,4 @@ std::vector<Turn> balanced_order(std::int64_t launches, std::uint64_t seed) {
   return order;
 }
 
-}  // namespace mpibench::analysis::compare
+}  // namespace mpibench::race

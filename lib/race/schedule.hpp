@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace mpibench::analysis::compare {
+namespace mpibench::race {
 
 enum class Turn { baseline, candidate };
 
@@ -11,4 +11,4 @@ enum class Turn { baseline, candidate };
 /// alike. Each side goes first in half of the pairs, and which half is drawn at random.
 std::vector<Turn> balanced_order(std::int64_t launches, std::uint64_t seed);
 
-}  // namespace mpibench::analysis::compare
+}  // namespace mpibench::race

@@ -18,6 +18,8 @@ using namespace analysis::compare;
 std::string reason_for(const Comparison& comparison) {
   switch (comparison.doubt) {
     case Doubt::too_few_launches:
+      if (comparison.paired)
+        return fmt::format("Too few sets to decide: it needs {}.", comparison.launches_needed);
       return fmt::format(
           "Too few launches to decide: it needs {} launches a side, or {} baseline launches for "
           "one candidate launch.",
@@ -33,22 +35,6 @@ std::string reason_for(const Comparison& comparison) {
       break;
   }
   return {};
-}
-
-std::string counts(const Comparison& comparison) {
-  std::vector<std::string> parts;
-  const auto add = [&](size_t count, auto kind) {
-    if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(kind)));
-  };
-  using enum Verdict;
-  for (const Verdict verdict : {regressed, improved, unchanged, inconclusive}) {
-    add(comparison.count(verdict), verdict);
-  }
-  using enum Gap::Kind;
-  for (const Gap::Kind kind : {invalid, failed, skipped, missing, added}) {
-    add(std::ranges::count(comparison.gaps, kind, &Gap::kind), kind);
-  }
-  return parts.empty() ? "no points" : join(parts, ", ");
 }
 
 /// Counts off the harmless rows of a table, of which only the first few are shown.
@@ -67,9 +53,9 @@ class Allowance {
   size_t taken_ = 0;
 };
 
-Table sides_table(const Comparison& comparison) {
+Table sides_table(const Comparison& comparison, const std::array<std::string, 2>& names) {
   const Side &baseline = comparison.baseline, &candidate = comparison.candidate;
-  Table table({{""}, {"baseline"}, {"candidate"}});
+  Table table({{""}, {names[0]}, {names[1]}});
   for (const auto& [setting, before, after] : comparison.differences) {
     table.add_row({setting, format_values(before), format_values(after)});
   }
@@ -95,7 +81,7 @@ void add_gaps(Page& page, const Comparison& comparison, const PointLabels& label
 }
 
 void add_points(Page& page, const Comparison& comparison, const PointLabels& labels, bool all) {
-  const bool both_figures = comparison.machine_changed();
+  const bool both_figures = comparison.machine_changed() && !comparison.paired;
   std::vector<Table::Column> columns{verdict_column("verdict"), {"point"}, {"size", right}};
   if (both_figures) columns.insert(columns.end(), {{"raw", right}, {"adjusted", right}});
   if (!both_figures) columns.push_back({"baseline", right});
@@ -118,20 +104,55 @@ void add_points(Page& page, const Comparison& comparison, const PointLabels& lab
 
 }  // namespace
 
-std::string summary(const Comparison& comparison) {
-  switch (comparison.exit_code()) {
-    case ExitCode::ok:
-      return fmt::format("Passed: {}.", counts(comparison));
-    case ExitCode::gate_failed:
-      return fmt::format("Failed: {}.", counts(comparison));
-    default:
-      return fmt::format("Undecided: {}. {}", counts(comparison), reason_for(comparison));
+std::string counts(const Comparison& comparison) {
+  std::vector<std::string> parts;
+  const auto add = [&](size_t count, auto kind) {
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, name_of(kind)));
+  };
+  using enum Verdict;
+  for (const Verdict verdict : {regressed, improved, unchanged, inconclusive}) {
+    add(comparison.count(verdict), verdict);
   }
+  using enum Gap::Kind;
+  for (const Gap::Kind kind : {invalid, failed, skipped, missing, added}) {
+    add(std::ranges::count(comparison.gaps, kind, &Gap::kind), kind);
+  }
+  return parts.empty() ? "no points" : join(parts, ", ");
+}
+
+std::string limits(const Comparison& comparison) {
+  std::string text =
+      comparison.exit_code() == ExitCode::undecided ? ' ' + reason_for(comparison) : "";
+  const auto [typical, worst] = comparison.blind_spots();
+  if (worst == nullptr) return text;
+  if (*worst->figure.high <= 0) return text + " No other slowdown could hide.";
+  const auto bound = [](const Finding* point) {
+    return format_change(std::max(*point->figure.high, 0.0));
+  };
+  const std::string place = fmt::format("{}/{} at {}", worst->key.benchmark, worst->key.method,
+                                        format_bytes(worst->key.bytes));
+  if (typical == worst)
+    return text + fmt::format(" A slowdown could still hide: up to {} in {}.", bound(worst), place);
+  return text +
+         fmt::format(" A slowdown could still hide: up to {} at a typical point, and {} in {}.",
+                     bound(typical), bound(worst), place);
+}
+
+std::string summary(const Comparison& comparison) {
+  const ExitCode code = comparison.exit_code();
+  const char* word = code == ExitCode::ok            ? "Passed"
+                     : code == ExitCode::gate_failed ? "Failed"
+                                                     : "Undecided";
+  return fmt::format("{}: {}.{}", word, counts(comparison), limits(comparison));
 }
 
 std::vector<std::string> notices(const Comparison& comparison) {
   std::vector<std::string> lines;
-  if (!comparison.moved_probes.empty()) {
+  if (!comparison.moved_probes.empty() && comparison.paired) {
+    lines.push_back(fmt::format(
+        "Note that the sides meet the machine differently: {}. Look at their binding and nodes.",
+        format_probe_shifts(comparison.moved_probes)));
+  } else if (!comparison.moved_probes.empty()) {
     lines.push_back(fmt::format(
         "Note that the machine changed: {}. Look at the binding, the nodes and other load. Raw "
         "figures include that change; adjusted ones estimate what is left without it.",
@@ -150,23 +171,23 @@ std::vector<std::string> notices(const Comparison& comparison) {
   return lines;
 }
 
-Page page_of(const Comparison& comparison, bool all) {
+void add_details(Page& page, const Comparison& comparison, bool all,
+                 const std::array<std::string, 2>& names) {
   PointLabels labels;
   for (const Finding& point : comparison.points) labels.add(point.key);
   for (const Gap& gap : comparison.gaps) labels.add(gap.key);
 
-  Page page;
-  page.outcome(summary(comparison));
-  page.table(sides_table(comparison));
+  page.table(sides_table(comparison, names));
   for (const std::string& notice : notices(comparison)) page.paragraph(notice);
   add_gaps(page, comparison, labels, all);
   add_points(page, comparison, labels, all);
-  page.paragraph(fmt::format(
-      "A change counts if it is over {} and clear enough to keep false alarms at {} over all "
-      "points. Each interval is for its point alone.",
-      format_percent(comparison.criteria.threshold),
-      format_percent(comparison.criteria.false_alarms)));
+}
 
+Page page_of(const Comparison& comparison, bool all) {
+  Page page;
+  page.outcome(summary(comparison));
+  add_details(page, comparison, all);
+  page.paragraph(rule_of(comparison.criteria));
   return page;
 }
 

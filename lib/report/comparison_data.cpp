@@ -63,11 +63,13 @@ const std::vector<std::string> columns{"benchmark",
                                        "adjusted_change",
                                        "p_value"};
 
-std::string line(const results::RowKey& key, std::vector<std::string> rest) {
+std::string line(const std::string& side, const results::RowKey& key,
+                 std::vector<std::string> rest) {
   rest.insert(rest.begin(),
               {csv_text(key.benchmark), csv_text(key.experiment), csv_text(key.method),
                csv_text(key.params), std::to_string(key.ranks), std::to_string(key.bytes)});
   rest.resize(columns.size());
+  if (!side.empty()) rest.push_back(csv_text(side));
   return results::csv_line(rest);
 }
 
@@ -79,7 +81,7 @@ std::string flag(bool value) { return value ? "true" : "false"; }
 
 }  // namespace
 
-std::string as_json(const Comparison& comparison) {
+static Json head_of(const Comparison& comparison) {
   Json head = json_of(comparison.criteria);
   head["exit_code"] = static_cast<int>(comparison.exit_code());
   head["summary"] = summary(comparison);
@@ -90,28 +92,50 @@ std::string as_json(const Comparison& comparison) {
   head["differences"] = json_of(comparison.differences);
   head["machine_changed"] = comparison.machine_changed();
   head["moved_probes"] = json_of(comparison.moved_probes);
-  JsonWriter writer(head);
+  const auto [typical, worst] = comparison.blind_spots();
+  head["could_hide"] =
+      worst == nullptr ? Json()
+                       : Json{{"typical", *typical->figure.high}, {"worst", *worst->figure.high}};
+  return head;
+}
+
+Json json_of(const Comparison& comparison) {
+  return merged(head_of(comparison), {{"points", json_list(comparison.points, point_json)},
+                                      {"gaps", json_list(comparison.gaps, gap_json)}});
+}
+
+std::string as_json(const Comparison& comparison) {
+  JsonWriter writer(head_of(comparison));
   writer.list("points", comparison.points, point_json);
   writer.list("gaps", comparison.gaps, gap_json);
   return std::move(writer).finish();
 }
 
 std::string as_csv(const Comparison& comparison) {
-  const std::string machine_changed = flag(comparison.machine_changed());
-  std::string text = results::csv_line(columns);
-  for (const Finding& point : comparison.points) {
-    text +=
-        line(point.key,
-             {std::string(name_of(point.verdict)), point.p_value ? "" : "too few launches",
-              flag(point.verdict == Verdict::regressed), machine_changed,
-              std::to_string(point.baseline_launches), std::to_string(point.candidate_launches),
-              number(point.baseline_us), number(point.candidate_us), number(point.figure.change),
-              number(point.figure.low), number(point.figure.high), number(point.raw.change),
-              point.adjusted ? number(point.adjusted->change) : "", number(point.p_value)});
-  }
-  for (const Gap& gap : comparison.gaps) {
-    text += line(gap.key, {std::string(name_of(gap.kind)), csv_text(gap.note), flag(gap.fails_gate),
-                           machine_changed});
+  return as_csv(std::vector<NamedComparison>{{comparison}});
+}
+
+std::string as_csv(const std::vector<NamedComparison>& all) {
+  std::vector<std::string> header = columns;
+  if (!all.front().side.empty()) header.emplace_back("side");
+  std::string text = results::csv_line(header);
+  for (const auto& [comparison, side, unused] : all) {
+    const std::string machine_changed = flag(comparison.machine_changed());
+    for (const Finding& point : comparison.points) {
+      text +=
+          line(side, point.key,
+               {std::string(name_of(point.verdict)), point.p_value ? "" : "too few launches",
+                flag(point.verdict == Verdict::regressed), machine_changed,
+                std::to_string(point.baseline_launches), std::to_string(point.candidate_launches),
+                number(point.baseline_us), number(point.candidate_us), number(point.figure.change),
+                number(point.figure.low), number(point.figure.high), number(point.raw.change),
+                point.adjusted ? number(point.adjusted->change) : "", number(point.p_value)});
+    }
+    for (const Gap& gap : comparison.gaps) {
+      text += line(side, gap.key,
+                   {std::string(name_of(gap.kind)), csv_text(gap.note), flag(gap.fails_gate),
+                    machine_changed});
+    }
   }
   return text;
 }

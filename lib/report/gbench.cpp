@@ -23,6 +23,15 @@ void add_context(const results::Dataset& dataset) {
     benchmark::AddCustomContext("mpibench_" + setting,
                                 printable(join({values.begin(), values.end()}, ", ")));
   }
+  std::map<std::string, std::set<std::string>> tags;
+  for (const results::Launch& launch : dataset.launches()) {
+    for (const auto& [key, value] : results::parse_pairs(launch.tags))
+      tags[printable(key)].insert(value);
+  }
+  for (const auto& [key, values] : tags) {
+    benchmark::AddCustomContext("mpibench_tag_" + key,
+                                printable(join({values.begin(), values.end()}, ", ")));
+  }
 }
 
 /// The reporter divides the time by the iterations. There is no CPU time apart from the elapsed
@@ -40,7 +49,8 @@ double standard_deviation(const std::vector<double>& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
-std::vector<Run> runs_of(const results::Track& point, std::int64_t family) {
+std::vector<Run> runs_of(const results::Track& point, std::int64_t family,
+                         const results::Dataset& dataset) {
   Run run;
   run.run_name.function_name = point.key.label();
   run.family_index = family;
@@ -53,11 +63,13 @@ std::vector<Run> runs_of(const results::Track& point, std::int64_t family) {
   std::vector<double> times;
   for (const results::Result& timing : point.timings) {
     run.repetition_index = std::ssize(runs);
+    run.report_label = printable(dataset.launches()[timing.launch].tags);
     runs.push_back(timed(run, timing.median_us));
     times.push_back(timing.median_us);
   }
   if (times.size() < 2) return runs;
 
+  run.report_label.clear();
   run.run_type = Run::RT_Aggregate;
   run.repetition_index = Run::no_repetition_index;
   run.iterations = run.repetitions;
@@ -81,7 +93,7 @@ std::string as_gbench(const results::Dataset& dataset) {
   reporter.ReportContext({});
   std::int64_t family = 0;
   for (const results::Track& point : dataset.tracks()) {
-    if (!point.timings.empty()) reporter.ReportRuns(runs_of(point, family++));
+    if (!point.timings.empty()) reporter.ReportRuns(runs_of(point, family++, dataset));
   }
   reporter.Finalize();
   return text.str();

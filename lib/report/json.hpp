@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/change.hpp"
+#include "analysis/compare/compare.hpp"
 #include "report/table.hpp"
 
 namespace mpibench::report {
@@ -27,6 +28,8 @@ Json json_of(const analysis::Criteria& criteria);
 Json json_of(const analysis::Figure& figure);
 Json json_of(const std::vector<analysis::Difference>& differences);
 Json json_of(const std::vector<analysis::ProbeShift>& shifts);
+
+Json json_of(const analysis::compare::Comparison& comparison);
 
 /// The members of both objects.
 inline Json merged(Json first, const Json& second) {

@@ -40,13 +40,12 @@ class Suite {
         outcome == Outcome::passed ? "" : " message=\"" + text + '"', text);
   }
 
-  std::string text() const {
+  std::string text(const std::string& name) const {
     const auto [passed, failures, errors, skipped] = counts_;
     return fmt::format(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"mpibench\" "
-        "tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  </testsuite>\n"
-        "</testsuites>\n",
-        passed + failures + errors + skipped, failures, errors, skipped, cases_);
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  "
+        "</testsuite>\n",
+        xml_text(name), passed + failures + errors + skipped, failures, errors, skipped, cases_);
   }
 
  private:
@@ -54,8 +53,8 @@ class Suite {
   std::array<size_t, 4> counts_{};
 };
 
-std::string overview(const Comparison& comparison) {
-  std::vector<std::string> parts{summary(comparison)};
+std::string overview(const Comparison& comparison, const std::string& outcome) {
+  std::vector<std::string> parts{outcome};
   for (const auto& [setting, before, after] : comparison.differences) {
     parts.push_back(fmt::format("{} went from {} to {}.", setting, format_values(before),
                                 format_values(after)));
@@ -73,27 +72,42 @@ std::string message_of(const Finding& point, bool machine_changed) {
   return point.adjusted ? text + ", adjusted " + format_change(point.adjusted->change) : text;
 }
 
-}  // namespace
-
-std::string as_junit(const Comparison& comparison) {
+std::string suite_of(const NamedComparison& named) {
+  const Comparison& comparison = named.comparison;
+  // CI servers tell test cases apart by class and name alone.
+  const std::string prefix = named.side.empty() ? "" : named.side + '.';
   using enum Suite::Outcome;
   Suite suite;
-  suite.add("mpibench", "comparison",
-            comparison.exit_code() == ExitCode::undecided ? error : passed, overview(comparison));
+  suite.add(prefix + "mpibench", "comparison",
+            comparison.exit_code() == ExitCode::undecided ? error : passed,
+            overview(comparison, named.summary));
   for (const Finding& point : comparison.points) {
     const auto outcome = point.verdict == Verdict::regressed ? failure
                          : point.p_value                     ? passed
                                                              : skipped;
-    suite.add(point.key.benchmark, point.key.label(), outcome,
+    suite.add(prefix + point.key.benchmark, point.key.label(), outcome,
               message_of(point, comparison.machine_changed()));
   }
   for (const Gap& gap : comparison.gaps) {
     // A point that failed in only some launches has a case above too.
     const std::string status(name_of(gap.kind));
-    suite.add(gap.key.benchmark, gap.key.label() + "/status", gap.fails_gate ? failure : skipped,
+    suite.add(prefix + gap.key.benchmark, gap.key.label() + "/status",
+              gap.fails_gate ? failure : skipped,
               gap.note.empty() ? status : status + ": " + gap.note);
   }
-  return suite.text();
+  return suite.text(prefix + "mpibench");
+}
+
+}  // namespace
+
+std::string as_junit(const std::vector<NamedComparison>& all) {
+  std::string text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
+  for (const NamedComparison& named : all) text += suite_of(named);
+  return text.append("</testsuites>\n");
+}
+
+std::string as_junit(const Comparison& comparison) {
+  return as_junit(std::vector<NamedComparison>{{comparison, "", summary(comparison)}});
 }
 
 }  // namespace mpibench::report

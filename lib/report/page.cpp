@@ -35,11 +35,14 @@ std::string Page::terminal() const {
                            : mpibench::paragraph(line.text, 2 * line.depth);
     }
   }
-  return outcome_.empty() ? text : text.append('\n' + wrap(printable(outcome_)) + '\n');
+  for (const std::string& outcome : outcomes_) text += '\n' + wrap(printable(outcome)) + '\n';
+  return text;
 }
 
 std::string Page::markdown() const {
-  std::string text = outcome_.empty() ? "" : "### " + markdown_text(outcome_) + '\n';
+  std::string text;
+  for (const std::string& outcome : outcomes_)
+    text += (text.empty() ? "### " : "\n### ") + markdown_text(outcome) + '\n';
   for (const Block& block : blocks_) {
     constexpr std::array marks{"## ", "### ", ""};
     if (!text.empty()) text += '\n';
@@ -57,7 +60,7 @@ std::string Page::markdown() const {
 }
 
 std::string Page::json() const {
-  JsonWriter writer({{"schema", 1}, {"outcome", outcome_}});
+  JsonWriter writer({{"schema", 1}, {"outcomes", outcomes_}});
   writer.list("blocks", blocks_, [](const Block& block) {
     constexpr std::array kinds{"chapter", "heading", "paragraph", "list", "table"};
     const Json kind{{"kind", kinds[static_cast<size_t>(block.kind)]}};

@@ -22,7 +22,7 @@ class Page {
   void chapter(std::string text) { blocks_.push_back({Kind::chapter, std::move(text)}); }
   void heading(std::string text) { blocks_.push_back({Kind::heading, std::move(text)}); }
   /// A terminal shows the end of the output and a web page its start, so that is where this goes.
-  void outcome(std::string text) { outcome_ = std::move(text); }
+  void outcome(std::string text) { outcomes_.push_back(std::move(text)); }
   void paragraph(std::string text) { blocks_.push_back({Kind::paragraph, std::move(text)}); }
   /// An empty list or table is left out.
   void lines(std::vector<Line> lines);
@@ -44,7 +44,7 @@ class Page {
   };
 
   std::vector<Block> blocks_;
-  std::string outcome_;
+  std::vector<std::string> outcomes_;
 };
 
 }  // namespace mpibench::report

@@ -43,9 +43,10 @@ std::string Table::terminal(int indent, const std::string& gap) const {
     std::string line(indent, ' ');
     for (size_t i = 0; i < cells.size(); ++i) {
       const std::string padding(widths[i] - display_width(cells[i].text), ' ');
-      line +=
-          (columns_[i].align == Align::right ? padding + cells[i].text : cells[i].text + padding) +
-          gap;
+      const bool right = columns_[i].align == Align::right;
+      line.append(right ? padding : cells[i].text)
+          .append(right ? cells[i].text : padding)
+          .append(gap);
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
   };

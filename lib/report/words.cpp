@@ -42,6 +42,13 @@ std::string format_probe_shifts(const std::vector<ProbeShift>& shifts) {
   return join(parts, ", ");
 }
 
+std::string rule_of(const Criteria& criteria) {
+  return fmt::format(
+      "A change counts if it is over {} and clear enough to keep false alarms at {} over all "
+      "points. Each interval is for its point alone.",
+      format_percent(criteria.threshold), format_percent(criteria.false_alarms));
+}
+
 std::string caution_sentence(const std::set<std::string>& codes) {
   return "measured with warnings: " + join({codes.begin(), codes.end()}, ", ");
 }

@@ -21,6 +21,8 @@ std::string format_values(std::vector<std::string> values);
 /// "probe_line_ns went from 90.1 to 320, ...".
 std::string format_probe_shifts(const std::vector<analysis::ProbeShift>& shifts);
 
+/// What counts as a change, in a sentence.
+std::string rule_of(const analysis::Criteria& criteria);
 /// "measured with warnings: oversubscribed, unbound".
 std::string caution_sentence(const std::set<std::string>& codes);
 /// "particles (types=[i8,f64], 2 ranks)".

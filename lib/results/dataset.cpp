@@ -94,7 +94,9 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
     parse_rows(text, file, take, warn);
     for (Launch& launch : std::span(launches_).subspan(known)) launch.file = file;
     if (auto manifest = manifest_beside(file); manifest && runs_.contains(manifest->run_id)) {
-      launches_[runs_.at(manifest->run_id)].recorded = std::move(manifest->settings);
+      Launch& launch = launches_[runs_.at(manifest->run_id)];
+      launch.recorded = std::move(manifest->settings);
+      launch.mpi_settings = std::move(manifest->mpi_settings);
     }
   };
   for_each_file(paths, read, warn);

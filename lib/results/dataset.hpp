@@ -38,8 +38,8 @@ struct Launch {
   std::string tags;
   /// What it ran on and with, by column name.
   Pairs settings;
-  /// More of the same, if its manifest was found.
-  Pairs recorded;
+  /// More of the same, where its manifest has them.
+  std::optional<Pairs> recorded, mpi_settings;
   std::set<std::string> scenario_hashes;
   /// Where its first row stands.
   std::string file;

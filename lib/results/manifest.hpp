@@ -11,6 +11,8 @@ struct Manifest {
   std::string run_id;
   /// The binding, CPU, kernel and compiler, and MPI's tuning variables.
   std::map<std::string, std::string> settings;
+  /// What MPI_T showed not to be at its default, if the launch could ask.
+  std::optional<std::map<std::string, std::string>> mpi_settings;
 };
 
 /// Nothing if the file is absent or is no such manifest: the CSV alone is enough.

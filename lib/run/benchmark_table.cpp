@@ -8,6 +8,7 @@
 #include <span>
 
 #include "report/table.hpp"
+#include "results/warnings.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -50,7 +51,8 @@ std::string time_cell(const Row& row) {
                     : row.verdict == Verdict::tied    ? '='
                     : row.verdict == Verdict::unclear ? '?'
                                                       : ' ';
-  return (row.converged.value_or(true) ? "" : "~") + format_number(*row.median_us) + mark;
+  return (has_warning(row, results::warnings::not_converged) ? "~" : "") +
+         format_number(*row.median_us) + mark;
 }
 
 /// Long names are broken at their underscores, to keep the columns narrow.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "measure/point.hpp"
+#include "run/turns.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "system/host.hpp"
@@ -23,13 +24,15 @@ bool is_left_out(const Order& order, size_t method) { return (order.failed_metho
 
 measure::Measurement measure_methods(measure::Team& team, Workload& workload,
                                      measure::Mapping& memory, const scenario::Series& series,
-                                     const Order& order, Random random) {
+                                     const Order& order, Random random,
+                                     const measure::Pacer* pacer) {
   std::vector<measure::Contender> contenders;
   for (size_t i = 0; i < series.methods.size(); ++i) {
     const scenario::ChosenMethod& method = series.methods[i];
     if (!is_left_out(order, i)) contenders.push_back({method.name.c_str(), method.entry});
   }
-  auto measurement = measure_point(team, workload, memory, contenders, series.settings, random);
+  auto measurement =
+      measure_point(team, workload, memory, contenders, series.settings, random, pacer);
   for (size_t i = 0; i < series.methods.size(); ++i) {
     auto& outcomes = measurement.outcomes;
     if (is_left_out(order, i)) outcomes.insert(outcomes.begin() + i, {results::Status::failed});
@@ -43,7 +46,8 @@ Crew::Crew(const Launch& launch, measure::Watchdog& watchdog)
     : launch_(launch),
       watchdog_(watchdog),
       memory_limit_(launch.options.max_memory.value_or(
-          default_memory_share * static_cast<double>(system::available_memory()))) {}
+          default_memory_share * static_cast<double>(system::available_memory()) /
+          static_cast<double>(std::max<std::int64_t>(launch.options.sides, 1)))) {}
 
 std::vector<TeamResult> Crew::order(const Order& order) {
   launch_.world.broadcast(Message{order});
@@ -75,7 +79,13 @@ std::vector<TeamResult> Crew::carry_out(const Order& order) {
   } catch (const std::exception& error) {
     measure::Watchdog::abort_job(error.what());
   }
-  if (series.ranks < launch_.world.size()) launch_.world.rest_until_all_arrive();
+  if (series.ranks < launch_.world.size()) {
+    // Ranks outside the team can't tell the other sides' turns from a hang.
+    const bool racing = launch_.options.sides > 0;
+    if (racing && !team_) measure::Watchdog::pause();
+    launch_.world.rest_until_all_arrive();
+    if (racing && !team_) measure::Watchdog::resume();
+  }
   std::vector<TeamResult> results = gather(own, launch_.world);
   if ((fatal_ = launch_.world.first(fatal_))) fatal_ = describe_point(point) + ": " + *fatal_;
   watchdog_.leave_point();
@@ -85,6 +95,7 @@ std::vector<TeamResult> Crew::carry_out(const Order& order) {
 void Crew::form_team(const scenario::Series& series, const Order& order) {
   if (formed_for_ == series.team && !system::has_many_teams(series.team)) return;
   formed_for_ = series.team;
+  doorbell_.reset();
   team_.reset();
   const system::Topology& topology = launch_.topology;
   const auto place = berth(series.team, topology.machine, topology.seat, order.heat);
@@ -93,6 +104,9 @@ void Crew::form_team(const scenario::Series& series, const Order& order) {
                                          takes_part ? place->position : 0)) {
     team_.emplace(std::move(*members), topology.oversubscribed);
     team_number_ = place->team;
+    // Only rank 0 can ask for a turn, so a point with many teams is one long turn.
+    if (launch_.options.sides > 0 && !system::has_many_teams(series.team))
+      doorbell_.emplace(team_->control);
   }
 }
 
@@ -117,7 +131,10 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
     return std::nullopt;
   } else {
     const Random random(launch_.seed + stable_hash(point));
-    measurement = measure_methods(*team_, *workload, *memory, series, order, random);
+    std::optional<measure::Pacer> pacer;
+    if (doorbell_) pacer.emplace(measure::Pacer{*doorbell_, std::bind_front(ask_for_turn, point)});
+    measurement = measure_methods(*team_, *workload, *memory, series, order, random,
+                                  pacer ? &*pacer : nullptr);
   }
 
   name_the_ends(measurement, series.team);

@@ -50,6 +50,7 @@ class Crew {
   std::int64_t memory_limit_;
   std::optional<TeamRequest> formed_for_;
   std::optional<measure::Team> team_;
+  std::optional<system::Doorbell> doorbell_;
   int team_number_ = 0;
   std::optional<std::string> fatal_;
 };

@@ -6,12 +6,16 @@
 #include <set>
 
 #include "analysis/crossovers.hpp"
+#include "analysis/jumps.hpp"
 #include "analysis/links/links.hpp"
 #include "mpi/session.hpp"
+#include "mpi/settings.hpp"
+#include "results/warnings.hpp"
 #include "run/console.hpp"
 #include "run/crew.hpp"
 #include "run/manifest.hpp"
 #include "run/output_files.hpp"
+#include "run/turns.hpp"
 
 namespace mpibench::run {
 namespace {
@@ -36,7 +40,8 @@ class Director {
     for (const Series& series : launch_.plan.series) {
       console_.start_series(series);
       Rows rows;
-      for (const PlannedPoint& point : series.points) append(rows, settle(series, point, false));
+      for (const PlannedPoint& point : series.points)
+        append(rows, settle(series, point, false, rows));
       const int added = refine(series, rows);
       for (const Row& row : rows) statuses_.insert(row.status);
       console_.finish_series(series, std::move(rows), series.refine_budget - added);
@@ -51,7 +56,7 @@ class Director {
 
  private:
   /// A point's rows: from an earlier launch, or else made now and saved.
-  Rows settle(const Series& series, const PlannedPoint& point, bool refined) {
+  Rows settle(const Series& series, const PlannedPoint& point, bool refined, const Rows& so_far) {
     Rows rows = blank_rows(launch_.columns, series, point.bytes);
     const std::string id = point_id(rows.front());
     if (Rows earlier = files_.earlier.at(id); !earlier.empty()) {
@@ -59,13 +64,17 @@ class Director {
       return earlier;
     }
     if (!point.skipped) rows = measure(series, point, id, std::move(rows));
+    const auto first = std::ranges::find_if(so_far, &Row::ok);
     for (Row& row : rows) {
       row.refined = refined;
+      const bool comparable = first != so_far.end() && !system::has_many_teams(series.team);
+      if (comparable && !analysis::same_machine_state(*first, row))
+        add_warning(row, results::warnings::state_changed);
       if (point.skipped)
         std::tie(row.status, row.note) = std::pair(Status::skipped, *point.skipped);
     }
     console_.finish_point(series, !point.skipped);
-    files_.write(rows, std::exchange(samples_, {}));
+    files_.write(rows, std::exchange(samples_, {}), std::exchange(turn_lines_, {}));
     return rows;
   }
 
@@ -114,13 +123,15 @@ class Director {
   Rows rows_of(const TeamResult& result, const Series& series, const Order& order) {
     Rows rows = blank_rows(launch_.columns, series, order.bytes);
     fill_rows(rows, result, series);
+    if (launch_.options.sides > 0) turn_lines_ += turn_lines(rows, result.measurement);
     if (!launch_.options.samples.empty()) samples_ += sample_lines(rows, result.measurement);
     return rows;
   }
 
   /// Adds sizes where the winner changes or a time jumps. Returns how many it measured.
   int refine(const Series& series, Rows& rows) {
-    if (series.refine_budget == 0) return 0;
+    // The sides of a race would each add other sizes.
+    if (series.refine_budget == 0 || launch_.options.sides > 0) return 0;
     append(rows, files_.earlier.refinements(series));
     std::set<std::int64_t> sizes;
     for (const Row& row : rows) sizes.insert(row.bytes);
@@ -133,7 +144,7 @@ class Director {
       if (!size || !tried.insert(*size).second) break;
       const PlannedPoint point = plan_point(series, size, launch_.conditions);
       if (point.skipped || !sizes.insert(point.bytes).second) continue;
-      append(rows, settle(series, point, true));
+      append(rows, settle(series, point, true, rows));
       ++added;
     }
     return added;
@@ -145,7 +156,7 @@ class Director {
   Console console_;
   std::set<Status> statuses_;
   /// The lines of --samples for the point under way.
-  std::string samples_;
+  std::string samples_, turn_lines_;
 };
 
 ExitCode report_error(const std::exception& error) {
@@ -176,7 +187,8 @@ ExitCode direct(const Launch& launch, Crew& crew, const std::string& manifest) {
 }  // namespace
 
 ExitCode run_launch(const Options& options) {
-  measure::Alarm alarm;  // outlives the session
+  mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
+  measure::Alarm alarm;         // outlives the session
   alarm.set(options.timeout + start_up_seconds, "MPI did not start");
   const mpi::Session session(options.thread_level);
   int rank = 0;
@@ -192,12 +204,14 @@ ExitCode run_launch(const Options& options) {
   } catch (const std::exception& error) {
     measure::Watchdog::abort_job(error.what());
   }
-  const std::string manifest = make_manifest(*launch);
+  const std::string manifest = make_manifest(*launch, settings.changed());
   alarm.cancel();
-
   Crew crew(*launch, watchdog);
+  if (options.sides > 0) check_in(*launch);
   if (rank != 0) measure::Watchdog::note_failures_in(world.broadcast(std::string()));
   const ExitCode code = rank == 0 ? direct(*launch, crew, manifest) : crew.obey();
+  if (options.sides > 0 && (code == ExitCode::ok || code == ExitCode::wrong_data))
+    check_out(*launch);
   alarm.set(options.timeout, "the results are saved, but MPI did not shut down");
   return code;
 }

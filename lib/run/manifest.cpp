@@ -71,13 +71,18 @@ std::vector<std::string> command_line() {
 
 }  // namespace
 
-std::string make_manifest(const Launch& launch) {
+std::string make_manifest(const Launch& launch, std::optional<results::Pairs> mpi_settings) {
   const auto hosts = launch.world.gather(system::host_name());
   const auto cpus = launch.world.gather(system::processors().allowed_cpus);
   if (launch.world.rank() != 0) return {};
   Json ranks = Json::array();
   for (size_t rank = 0; rank < hosts.size(); ++rank) {
     ranks.push_back({{"rank", rank}, {"host", hosts[rank]}, {"cpus", cpus[rank]}});
+  }
+  if (mpi_settings) {
+    std::erase_if(*mpi_settings, [](const auto& setting) {
+      return !is_tuning_variable(setting.first) && !is_tuning_variable("OMPI_MCA_" + setting.first);
+    });
   }
   const results::Row& columns = launch.columns;
   return dump({
@@ -96,6 +101,7 @@ std::string make_manifest(const Launch& launch) {
       {"mpi_description", mpi::library_description()},
       {"thread_level", columns.thread_level},
       {"tuning_variables", tuning_variables()},
+      {"mpi_settings", mpi_settings ? Json(*mpi_settings) : Json()},
       {"cpu", system::cpu_model()},
       {"kernel", system::kernel_version()},
       {"timer",

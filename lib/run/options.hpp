@@ -22,6 +22,8 @@ struct Options {
   std::optional<std::int64_t> max_memory;
   std::int64_t expect_ranks = 0;
   std::int64_t expect_nodes = 0;
+  /// In a race: how many launches take turns. They share the memory.
+  std::int64_t sides = 0;
   double timeout = 300;
   bool force = false;
   bool resume = false;

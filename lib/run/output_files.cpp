@@ -7,6 +7,7 @@
 
 #include "results/csv_writer.hpp"
 
+#include "results/turns.hpp"
 #include "run/manifest.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -100,6 +101,7 @@ OutputFiles::OutputFiles(const Launch& launch, const std::string& manifest) {
     samples_.emplace(options.samples, options.force ? Mode::overwrite : Mode::append);
     if (!has_content(options.samples)) samples_->write(samples_header());
   }
+  if (options.sides > 0) turns_.emplace(results::turns_path(path()), Mode::overwrite);
   if (is_file(path()) && !path().string().starts_with("/dev/")) {
     write_manifest(manifest, goes_on);
     journal.emplace(path().string() + ".journal", goes_on);
@@ -135,16 +137,18 @@ void OutputFiles::write_manifest(const std::string& manifest, bool resume) const
   file.close();
 }
 
-void OutputFiles::write(const Rows& rows, const std::string& samples) {
+void OutputFiles::write(const Rows& rows, const std::string& samples, const std::string& turns) {
   std::string lines;
   for (const results::Row& row : rows) lines += results::csv_row(row);
   csv_->write(lines);
   if (samples_) samples_->write(samples);
+  if (turns_) turns_->write(turns);
 }
 
 void OutputFiles::finish() {
   csv_->close();
   if (samples_) samples_->close();
+  if (turns_) turns_->close();
   if (journal) journal->remove();
 }
 

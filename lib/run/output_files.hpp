@@ -18,7 +18,7 @@ class OutputFiles {
   /// that exists is touched until all checks have passed.
   OutputFiles(const Launch& launch, const std::string& manifest);
 
-  void write(const Rows& rows, const std::string& samples);
+  void write(const Rows& rows, const std::string& samples, const std::string& turns);
   void finish();
 
   const std::filesystem::path& path() const { return csv_->path(); }
@@ -32,7 +32,7 @@ class OutputFiles {
   void write_manifest(const std::string& manifest, bool resume) const;
 
   std::optional<OutputFile> csv_;
-  std::optional<OutputFile> samples_;
+  std::optional<OutputFile> samples_, turns_;
 };
 
 }  // namespace mpibench::run

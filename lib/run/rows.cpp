@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "results/csv_writer.hpp"
+#include "results/turns.hpp"
 #include "results/warnings.hpp"
 #include "stats/median.hpp"
 #include "support/text.hpp"
@@ -22,7 +23,7 @@ stats::Estimate ratio_of(const Outcome& outcome, const Outcome& other) {
 }
 
 void fill_times(Row& row, const Outcome& outcome, const TeamResult& result) {
-  const stats::Estimate time = stats::median_interval(outcome.samples_us).value();
+  const stats::Estimate time = stats::serial_median_interval(outcome.samples_us).value();
   row.median_us = time.value;
   row.ci_low_us = time.low;
   row.ci_high_us = time.high;
@@ -52,7 +53,7 @@ void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, doubl
     width = std::max(width, ratio.relative_width());
   }
   row.converged = width <= precision;
-  if (!*row.converged) add_warning(row, results::warnings::not_converged);
+
   if (outcome.started_late) add_warning(row, results::warnings::late_starts);
 }
 
@@ -81,6 +82,17 @@ void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
     if (ratio.high < results::tie_margin) rows[i].verdict = Verdict::tied;
   }
   rows[best].verdict = Verdict::best;
+}
+
+/// Only where more rounds could change the answer: the winner, or else a lone method's time.
+void warn_of_imprecision(Rows& rows) {
+  const bool alone = std::ranges::count_if(rows, &Row::ok) == 1;
+  const bool open = std::ranges::count(rows, Verdict::unclear, &Row::verdict) > 0;
+  for (Row& row : rows) {
+    const bool matters = row.verdict == Verdict::unclear || (row.verdict == Verdict::best && open);
+    if (row.converged == false && (alone || matters))
+      add_warning(row, results::warnings::not_converged);
+  }
 }
 
 }  // namespace
@@ -123,6 +135,7 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& ser
     rows[i].probe_copy_us = measurement.probes.copy_us;
   }
   give_verdicts(rows, outcomes, series);
+  warn_of_imprecision(rows);
 }
 
 std::string point_id(const Row& row) {
@@ -134,6 +147,14 @@ std::string point_id(const Row& row) {
 std::string describe_point(const Row& row) {
   return fmt::format("benchmark '{}'{}, size {}", printable(row.benchmark),
                      row.params.empty() ? "" : " (" + row.params + ")", format_bytes(row.bytes));
+}
+
+std::string turn_lines(const Rows& rows, const measure::Measurement& measurement) {
+  std::string text;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (rows[i].ok()) text += results::turn_line(rows[i], measurement.outcomes[i].turns_us);
+  }
+  return text;
 }
 
 std::string samples_header() {

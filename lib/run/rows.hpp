@@ -23,6 +23,9 @@ std::string point_id(const results::Row& row);
 /// "benchmark 'particles' (types=[i8,f64]), size 4 KiB".
 std::string describe_point(const results::Row& row);
 
+/// For a race: what `results::read_turns` reads.
+std::string turn_lines(const Rows& rows, const measure::Measurement& measurement);
+
 std::string samples_header();
 std::string sample_lines(const Rows& rows, const measure::Measurement& measurement);
 

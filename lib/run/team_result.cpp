@@ -18,8 +18,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeReadings, line_ns, cpu_ns, copy_us)
 
 namespace mpibench::measure {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, status, note, sent_bytes, setup_us, iterations,
-                                   samples_us, p99_us, figures, rank_mean_us, started_late, host_a,
-                                   host_b)
+                                   samples_us, turns_us, p99_us, figures, rank_mean_us,
+                                   started_late, host_a, host_b)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, outcomes, probes)
 }  // namespace mpibench::measure
 

@@ -5,6 +5,7 @@
 #include <link.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <fstream>
 
@@ -29,8 +30,8 @@ fs::path shipped_folder() {
   std::error_code ignored;
   const fs::path folder =
       fs::canonical(in_library ? module->l_name : "/proc/self/exe", ignored).parent_path();
-  return (folder / (in_library ? MPIBENCH_SCENARIOS_FROM_LIB : MPIBENCH_SCENARIOS_FROM_BIN))
-      .lexically_normal();
+  constexpr std::array ways{MPIBENCH_SCENARIOS_FROM_BIN, MPIBENCH_SCENARIOS_FROM_LIB};
+  return (folder / ways[in_library ? 1 : 0]).lexically_normal();
 }
 
 Value::Integers parse_integers(std::string_view text, const std::string& path) {

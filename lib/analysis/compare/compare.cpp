@@ -73,7 +73,27 @@ ExitCode Comparison::exit_code() const {
   return doubt == Doubt::none ? ExitCode::ok : ExitCode::undecided;
 }
 
+std::pair<const Finding*, const Finding*> Comparison::blind_spots() const {
+  std::vector<const Finding*> open;
+  for (const Finding& point : points) {
+    if (point.verdict != Verdict::regressed && point.figure.high) open.push_back(&point);
+  }
+  if (open.empty()) return {};
+  std::ranges::stable_sort(open, {}, [](const Finding* point) { return point->figure.high; });
+  return {open[open.size() / 2], open.back()};
+}
+
 Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria) {
+  const Judge as_independent = [&](const std::vector<Pair>& pairs, Comparison& comparison) {
+    size_t& needed = comparison.launches_needed = 1;
+    while (!enough_launches(needed, needed, pairs.size(), criteria)) ++needed;
+    comparison.points = judge(pairs, criteria, !comparison.moved_probes.empty());
+  };
+  return compare_by(as_independent, std::move(baseline), std::move(candidate), criteria);
+}
+
+Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
+                      const Criteria& criteria) {
   require_common_point(baseline, candidate);
   Comparison comparison{.criteria = criteria, .shared_launches = separate(baseline, candidate)};
   comparison.baseline = side_of(baseline);
@@ -85,9 +105,7 @@ Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria
   // Moved, so that their memory is free before the findings take theirs.
   const std::vector<Pair> pairs =
       timed_pairs(Dataset(std::move(baseline)), Dataset(std::move(candidate)));
-  size_t& needed = comparison.launches_needed = 1;
-  while (!enough_launches(needed, needed, pairs.size(), criteria)) ++needed;
-  comparison.points = judge(pairs, criteria, !comparison.moved_probes.empty());
+  judge(pairs, comparison);
   std::ranges::sort(comparison.points, [](const Finding& a, const Finding& b) {
     return std::tie(a.verdict, b.figure.change, a.key) <
            std::tie(b.verdict, a.figure.change, b.key);

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "analysis/change.hpp"
+#include "analysis/compare/pairs.hpp"
 #include "support/error.hpp"
 
 namespace mpibench::analysis::compare {
@@ -63,14 +65,27 @@ struct Comparison {
   /// How many launches a side this many points need.
   size_t launches_needed = 0;
   Doubt doubt = Doubt::none;
+  /// Whether the sides took turns.
+  bool paired = false;
 
   bool machine_changed() const { return !moved_probes.empty() || doubt == Doubt::machine_changed; }
   size_t count(Verdict verdict) const;
+  /// Of the points that were not found to have regressed, the one with the median upper bound and
+  /// the one with the highest: how large a slowdown could hide. Null if none has an interval.
+  std::pair<const Finding*, const Finding*> blind_spots() const;
   ExitCode exit_code() const;
 };
 
 /// So many launches on one side are enough for any number on the other, even one.
 constexpr size_t launches_against_one = 20;
+
+/// Gives the findings for the points that have times on both sides.
+using Judge = std::function<void(const std::vector<Pair>&, Comparison&)>;
+
+/// All of a comparison but the statistics, which `judge` adds.
+Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
+                      const Criteria& criteria);
+bool within(const Figure& figure, double threshold);
 
 /// Throws InputError if the sides have no point in common.
 Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria);

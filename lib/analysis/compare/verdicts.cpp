@@ -102,11 +102,11 @@ void add_peers(std::span<const Pair> peers, size_t all_points, const Criteria& c
   }
 }
 
+}  // namespace
+
 bool within(const Figure& figure, double threshold) {
   return figure.low > 1 / (1 + threshold) - 1 && figure.high <= threshold;
 }
-
-}  // namespace
 
 bool enough_launches(size_t first, size_t second, size_t points, const Criteria& criteria) {
   if (std::max(first, second) >= launches_against_one) return true;

@@ -8,8 +8,8 @@
 #include <numbers>
 
 #include "analysis/compare/compare.hpp"
-#include "analysis/compare/schedule.hpp"
 #include "analysis/history/history.hpp"
+#include "race/schedule.hpp"
 #include "support/random.hpp"
 
 namespace mpibench::analysis {
@@ -86,9 +86,9 @@ struct Machine {
 
   Comparison ab(const Edit& edit = no_edit, int count = 10) {
     Rows baseline, candidate;
-    for (const compare::Turn turn : compare::balanced_order(count, random.next())) {
-      if (turn == compare::Turn::baseline) launch(baseline);
-      if (turn == compare::Turn::candidate) launch(candidate, edit);
+    for (const race::Turn turn : race::balanced_order(count, random.next())) {
+      if (turn == race::Turn::baseline) launch(baseline);
+      if (turn == race::Turn::candidate) launch(candidate, edit);
     }
     return compare_rows(baseline, candidate, {});
   }
@@ -241,15 +241,15 @@ TEST(Compare, ListsPointsThatLostTheirTime) {
 }
 
 TEST(Ab, OrderIsBalanced) {
-  const std::vector<compare::Turn> order = compare::balanced_order(10, 7);
+  const std::vector<race::Turn> order = race::balanced_order(10, 7);
   ASSERT_EQ(order.size(), 20);
   int baseline_leads = 0;
   for (size_t i = 0; i < order.size(); i += 2) {
     EXPECT_NE(order[i], order[i + 1]);
-    baseline_leads += static_cast<int>(order[i] == compare::Turn::baseline);
+    baseline_leads += static_cast<int>(order[i] == race::Turn::baseline);
   }
   EXPECT_EQ(baseline_leads, 5);
-  EXPECT_NE(order, compare::balanced_order(10, 8));
+  EXPECT_NE(order, race::balanced_order(10, 8));
 }
 
 TEST(History, FindsNoStepsInNoise) {

@@ -65,13 +65,21 @@ TEST(Rows, AnInvalidBaselineLeavesNoTimeAndNoRatios) {
   EXPECT_EQ(rows[1].verdict, Verdict::best);
 }
 
+TEST(Rows, ImprecisionIsAWarningOnlyWhereItCouldChangeTheAnswer) {
+  const Samples wide{8, 12, 9, 11, 10, 13};
+  const Rows decided = rows_from(series_of("latency", "send,isend"), {Samples(6, 1), wide});
+  EXPECT_EQ(decided[1].converged, false);
+  EXPECT_EQ(decided[1].warnings, "");
+  EXPECT_EQ(rows_from(series_of("latency", "send"), {wide})[0].warnings, "not_converged");
+}
+
 TEST(BenchmarkTable, MarksTheWinnerAndFitsAHundredColumns) {
   for (const scenario::Experiment* experiment : scenario::all_experiments()) {
     const scenario::Series series = series_of(experiment->name, "all");
     std::vector<Samples> samples(series.methods.size(), {1e6, 2e6, 2e6, 2e6, 2e6, 3e6});
     samples[std::min<size_t>(1, samples.size() - 1)] = {5e5, 1e6, 1e6, 1e6, 1e6, 1.5e6};
     const std::string table = benchmark_table({{&series, rows_from(series, samples)}});
-    EXPECT_THAT(table, HasSubstr("~1000000*"));
+    EXPECT_THAT(table, HasSubstr(samples.size() > 1 ? " 1000000*" : "~1000000*"));
     EXPECT_EQ(table.find("2.00×") != std::string::npos, samples.size() > 1);
     for (const std::string& line : split(table, '\n')) EXPECT_LE(display_width(line), 100) << table;
   }

@@ -1,0 +1,192 @@
+#include "analysis/race.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <map>
+#include <set>
+#include <span>
+#include <string_view>
+#include <utility>
+
+#include "analysis/advice/losses.hpp"
+#include "stats/significance.hpp"
+#include "stats/welch.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using compare::Comparison;
+using compare::Finding;
+using compare::Verdict;
+/// One row's log time over the baseline's, in each set that has it on both sides.
+using Changes = std::map<size_t, double>;
+
+std::vector<double> values_of(const Changes& changes) {
+  std::vector<double> values;
+  values.reserve(changes.size());
+  for (const auto& entry : changes) values.push_back(entry.second);
+  return values;
+}
+
+/// A row's median in each turn of each set. A point that took no turns has its one median.
+std::map<size_t, std::vector<double>> turns_of(const Runner& runner, const results::RowKey& key) {
+  std::map<size_t, std::vector<double>> by_set;
+  const Track* track = runner.dataset.find(key);
+  if (track == nullptr) return by_set;
+  std::map<std::string_view, double> medians;
+  for (const Result& result : track->timings)
+    medians[runner.dataset.launches()[result.launch].run_id] = result.median_us;
+  const std::string label = key.label();
+  for (size_t set = 0; set < runner.sets.size(); ++set) {
+    const auto& [run_id, turns] = runner.sets[set];
+    if (!medians.contains(run_id)) continue;
+    const auto found = turns.find(label);
+    by_set[set] = found == turns.end() || found->second.empty() ? std::vector{medians[run_id]}
+                                                                : found->second;
+  }
+  return by_set;
+}
+
+/// The n-th turns of all sides ran one after the other, so the machine's state cancels in their
+/// ratio.
+Changes changes_of(const Runner& runner, const Runner& baseline, const results::RowKey& key) {
+  const auto before = turns_of(baseline, key);
+  Changes changes;
+  for (const auto& [set, turns] : turns_of(runner, key)) {
+    if (!before.contains(set)) continue;
+    std::vector<double> logs(std::min(turns.size(), before.at(set).size()));
+    for (size_t i = 0; i < logs.size(); ++i) logs[i] = std::log(turns[i] / before.at(set)[i]);
+    changes[set] = stats::median(std::move(logs));
+  }
+  return changes;
+}
+
+void give_verdicts(std::vector<Finding>& points, const std::vector<stats::Shift>& shifts,
+                   const Criteria& criteria) {
+  std::vector<double> slower, faster;
+  const double least = std::log1p(criteria.threshold);
+  for (const stats::Shift& shift : shifts) {
+    slower.push_back(shift.degrees_of_freedom > 0 && shift.value > least ? shift.p_value() : 1);
+    faster.push_back(shift.degrees_of_freedom > 0 && shift.value < -least ? (-shift).p_value() : 1);
+  }
+  slower = stats::holm(slower);
+  faster = stats::holm(faster);
+  for (size_t i = 0; i < points.size(); ++i) {
+    Finding& point = points[i];
+    if (point.candidate_launches < fewest_sets) continue;
+    point.p_value = std::min(slower[i], faster[i]);
+    if (compare::within(point.figure, criteria.threshold)) point.verdict = Verdict::unchanged;
+    if (faster[i] <= criteria.false_alarms) point.verdict = Verdict::improved;
+    if (slower[i] <= criteria.false_alarms) point.verdict = Verdict::regressed;
+  }
+}
+
+/// `share` is this side's part of the false alarms.
+Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria& criteria,
+                   double share) {
+  std::vector<double> sums(runner.sets.size());
+  int whole_rows = 0;
+  const compare::Judge as_paired = [&](const std::vector<compare::Pair>& pairs,
+                                       Comparison& comparison) {
+    std::vector<stats::Shift> shifts;
+    for (const compare::Pair& pair : pairs) {
+      const Changes changes = changes_of(runner, baseline, pair.key);
+      if (changes.empty()) continue;
+      const Figure figure = figure_of(shifts.emplace_back(stats::trimmed_mean(values_of(changes))));
+      comparison.points.push_back({.key = pair.key,
+                                   .baseline_launches = changes.size(),
+                                   .candidate_launches = changes.size(),
+                                   .baseline_us = median_time(pair.baseline()),
+                                   .candidate_us = median_time(pair.candidate()),
+                                   .figure = figure,
+                                   .raw = figure});
+      if (changes.size() < sums.size()) continue;
+      for (const auto& [set, change] : changes) sums[set] += change;
+      ++whole_rows;
+    }
+    give_verdicts(comparison.points, shifts, {criteria.threshold, criteria.false_alarms * share});
+    comparison.launches_needed = fewest_sets;
+    comparison.paired = true;
+  };
+  Race::Duel duel{runner.name, compare_by(as_paired, baseline.dataset, runner.dataset, criteria)};
+  for (double& sum : sums) sum /= std::max(whole_rows, 1);
+  if (whole_rows > 0) duel.overall = figure_of(stats::trimmed_mean(sums));
+  return duel;
+}
+
+/// Each side's time over that of the fastest, at one row.
+Losses::Size losses_at(const std::vector<Runner>& runners, const results::RowKey& key) {
+  const auto shift = [&](const Runner& runner, const Runner& other) -> std::optional<stats::Shift> {
+    const Changes changes = changes_of(runner, other, key);
+    return changes.size() < 2 ? std::nullopt
+                              : std::optional(stats::trimmed_mean(values_of(changes)));
+  };
+  std::vector<const Runner*> sound;
+  for (const Runner& runner : runners) {
+    const Track* track = runner.dataset.find(key);
+    if (track != nullptr && track->timings.size() > 1 && track->status != results::Status::invalid)
+      sound.push_back(&runner);
+  }
+  Losses::Size size{key.bytes};
+  if (sound.empty()) return size;
+  const Runner* best = sound.front();
+  for (const Runner* runner : sound) {
+    if (shift(*runner, *best).value_or(stats::Shift{}).value < 0) best = runner;
+  }
+  for (const Runner* runner : sound) {
+    if (const auto loss = shift(*runner, *best)) {
+      const stats::Estimate logs = loss->interval();
+      size.by_method[runner->name] = {std::exp(logs.value), std::exp(logs.low),
+                                      std::exp(logs.high)};
+    }
+  }
+  return size;
+}
+
+std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners) {
+  std::map<results::RowKey, std::set<std::int64_t>> sizes;  // under keys without a size
+  Methods names;
+  for (const Runner& runner : runners) {
+    names.push_back(runner.name);
+    for (const Track& track : runner.dataset.tracks()) {
+      results::RowKey key = track.key;
+      const std::int64_t bytes = std::exchange(key.bytes, 0);
+      sizes[key].insert(bytes);
+    }
+  }
+  std::vector<Race::Choice> choices;
+  for (const auto& [method, all] : sizes) {
+    Losses losses{names};
+    for (results::RowKey key = method; const std::int64_t bytes : all) {
+      key.bytes = bytes;
+      if (Losses::Size size = losses_at(runners, key); !size.by_method.empty())
+        losses.sizes.push_back(std::move(size));
+    }
+    if (!losses.sizes.empty()) choices.push_back({method, split_by_winner(losses)});
+  }
+  return choices;
+}
+
+}  // namespace
+
+ExitCode Race::exit_code() const {
+  ExitCode code = ExitCode::ok;
+  for (const Duel& duel : duels) {
+    const ExitCode own = duel.comparison.exit_code();
+    if (own == ExitCode::gate_failed || code == ExitCode::ok) code = own;
+  }
+  return code;
+}
+
+Race judge_race(const std::vector<Runner>& runners, const Criteria& criteria) {
+  Race race{criteria, runners[0].name, runners[0].sets.size()};
+  for (const Runner& runner : std::span(runners).subspan(1)) {
+    race.duels.push_back(
+        duel_of(runner, runners[0], criteria, 1 / static_cast<double>(runners.size() - 1)));
+  }
+  if (race.sets >= fewest_sets) race.choices = choices_of(runners);
+  return race;
+}
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/advice/findings.hpp"
+#include "analysis/compare/compare.hpp"
+#include "results/turns.hpp"
+
+namespace mpibench::analysis {
+
+/// One side of a race.
+struct Runner {
+  struct Set {
+    std::string run_id;
+    results::Turns turns;
+  };
+
+  std::string name;
+  Dataset dataset;
+  std::vector<Set> sets;
+};
+
+/// With fewer sets, one odd launch would decide.
+constexpr size_t fewest_sets = 5;
+
+struct Race {
+  /// A side against the first.
+  struct Duel {
+    std::string side;
+    compare::Comparison comparison;
+    /// The geometric mean over the rows that every set has.
+    std::optional<Figure> overall;
+  };
+  /// The side to use for one method, by size. A compromise's `method` is the side's name.
+  struct Choice {
+    results::RowKey key;
+    std::vector<Compromise> ranges;
+  };
+
+  Criteria criteria;
+  std::string baseline;
+  size_t sets = 0;
+  std::vector<Duel> duels;
+  std::vector<Choice> choices;
+
+  ExitCode exit_code() const;
+};
+
+/// Needs two runners or more. Throws InputError if one has no point in common with the first.
+Race judge_race(const std::vector<Runner>& runners, const Criteria& criteria);
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/advice/advice.hpp"
+#include "cli/reporting.hpp"
+#include "race/folder.hpp"
+#include "race/set.hpp"
+#include "report/advice.hpp"
+#include "report/race.hpp"
+#include "support/random.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+struct Options : LaunchOptions {
+  std::vector<std::string> sides;
+  /// A little more than a launch's own, which knows better where it hangs.
+  double timeout = 330;
+};
+
+std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
+  std::vector<race::Side> sides;
+  for (const std::string& text : texts) {
+    const size_t equals = text.find('=');
+    const std::string name(trim(text.substr(0, equals)));
+    // It names a folder.
+    const bool plain = std::ranges::all_of(name, [](unsigned char c) {
+      return std::isalnum(c) != 0 || c >= 0x80 ||
+             std::string_view("_-+.").find(c) != std::string_view::npos;
+    });
+    if (equals == std::string::npos || name.empty() || !plain || name[0] == '.' ||
+        name.starts_with("race.json")) {
+      throw InputError(fmt::format(
+          "--side: expected NAME=COMMAND, with a name of letters, digits and _-+., not '{}'",
+          printable(text.substr(0, 80))));
+    }
+    if (std::ranges::count(sides, name, &race::Side::name) > 0)
+      throw InputError("--side: there are two called " + name);
+    check_command(sides.emplace_back(race::Side{name, text.substr(equals + 1)}), "--side " + name,
+                  "race");
+  }
+  return sides;
+}
+
+ExitCode report_race(const std::filesystem::path& folder, const Options& options) {
+  const std::vector<analysis::Runner> runners = race::read_race(folder, warn);
+  const Output& output = options.output;
+  if (runners.size() == 1) {
+    const analysis::Advice advice = analysis::advise(runners[0].dataset);
+    output.write([&] { return report::page_of(advice); },
+                 {{"json", [&] { return report::as_json(advice); }}});
+    return ExitCode::ok;
+  }
+  const analysis::Race race = analysis::judge_race(runners, options.criteria);
+  output.write([&] { return report::page_of(race, options.all); },
+               {{"junit", [&] { return report::as_junit(race); }},
+                {"csv", [&] { return report::as_csv(race); }},
+                {"json", [&] { return report::as_json(race); }}});
+  if (!output.path.empty()) emit(report::page_of(race, options.all).terminal());
+  return race.exit_code();
+}
+
+ExitCode run_race(const Options& options) {
+  const std::vector<race::Side> sides = read_sides(options.sides);
+  if (sides.empty() && options.results.empty()) {
+    throw InputError("give --side NAME=COMMAND, or --results with the folder of an earlier race");
+  }
+  if (sides.empty()) return report_race(options.results, options);
+  if (sides.size() == 1 && (options.output.format == "csv" || options.output.format == "junit")) {
+    throw InputError("--format: one side ends with advice, which has no " + options.output.format);
+  }
+  if (!options.results.empty() && std::filesystem::exists(options.results + "/race.json")) {
+    throw InputError(options.results + ": holds a race already; give --results a new folder");
+  }
+  const auto folder = race::prepare_folder(options.results, "race", sides);
+  std::vector<std::string> names(sides.size());
+  std::ranges::transform(sides, names.begin(), &race::Side::name);
+  const race::Progress progress("set", options.launches, options.quiet);
+  for (std::int64_t set = 1; set <= options.launches; ++set) {
+    progress.show(set - 1, listed(names, "and"));
+    if (sides.size() == 1) {
+      if (const ExitCode code = race::Attempt(sides[0], folder, set).run_alone();
+          code != ExitCode::ok)
+        return code;
+    } else if (!race::run_set(sides, folder, set, mix(options.seed) + set, options.timeout)) {
+      return ExitCode::run_failed;
+    }
+    race::write_index(folder, sides, set);
+  }
+  if (!options.quiet) fmt::print(stderr, "The launches are in {}\n\n", folder.string());
+  return report_race(folder, options);
+}
+
+Command::Action declare(Flags& flags) {
+  auto options = std::make_shared<Options>();
+  options->criteria.threshold = 0.02;
+  flags.option("--side", "NAME=COMMAND", options->sides,
+               "The shell command of one launch, without --output; may be repeated. The first is "
+               "the baseline");
+  flags.parsed(
+      "--timeout", "TIME", [options](Flags::Text text) { options->timeout = read_timeout(text); },
+      "How long a side may be silent (default: 330s)");
+  options->declare(flags, "race");
+  return [options] { return run_race(*options); };
+}
+
+const Command command(
+    "race", "Let launch commands take turns, and say which is faster (a CI gate)",
+    "  mpibench race --side old='mpirun -np 2 mpibench --scenario ci' \\\n"
+    "                --side new='mpirun -np 2 --mca pml ucx mpibench --scenario ci'\n"
+    "  mpibench race --results results/race-20260131T120000Z --format markdown",
+    declare);
+
+}  // namespace
+
+}  // namespace mpibench::cli

@@ -1,0 +1,184 @@
+#include "race/set.hpp"
+
+#include <fstream>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "race/protocol.hpp"
+#include "race/referee.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/units.hpp"
+
+namespace mpibench::race {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Kind = Processes::Event::Kind;
+
+constexpr size_t most_other_bytes = 8 << 20;
+constexpr const char* use_ab = "; `mpibench ab` compares launches that take no turns";
+
+struct Failure {
+  /// None for an interruption.
+  std::optional<size_t> side;
+  std::string cause;
+};
+
+class Set {
+ public:
+  Set(const std::vector<Side>& sides, const fs::path& folder, size_t number, std::uint64_t seed,
+      double timeout)
+      : referee_(sides.size(), seed), timeout_(timeout) {
+    for (const Side& side : sides) {
+      runners_.push_back(
+          {Attempt(side, folder, number, fmt::format(" {} {}", sides_flag, sides.size()))});
+    }
+    // Whoever starts first may get the better memory.
+    Random(seed + 1).shuffle(runners_);
+  }
+
+  bool run() {
+    try {
+      start();
+      while (const auto turn = referee_.next()) {
+        processes_.send(turn->side, turn->answer + '\n');
+        await(turn->side, timeout_,
+              "hung: it said nothing for " + format_duration(timeout_) + " (--timeout)");
+      }
+      finish();
+      return true;
+    } catch (const Failure& failure) {
+      give_up(failure);
+      return false;
+    }
+  }
+
+ private:
+  struct Runner {
+    Attempt attempt;
+    std::string unread, first_other_line;
+    size_t other_bytes = 0;
+    bool checked_in = false, dismissed = false;
+  };
+
+  /// One at a time: a job that starts takes CPU, and two of Open MPI's may fight over a folder.
+  void start() {
+    double patience = timeout_;
+    for (size_t i = 0; i < runners_.size(); ++i) {
+      const auto begin = Clock::now();
+      processes_.start(runners_[i].attempt.command, runners_[i].attempt.log, true);
+      std::string cause = "did not check in within " + format_duration(patience);
+      if (i > 0)
+        cause += ". The jobs have to be alive together, for which Slurm needs `srun --overlap`";
+      await(i, patience, cause + use_ab);
+      runners_[i].checked_in = true;
+      const std::chrono::duration<double> taken = Clock::now() - begin;
+      if (i == 0) patience = std::min(timeout_, 60 + 10 * taken.count());
+    }
+  }
+
+  void finish() {
+    for (size_t i = 0; i < runners_.size(); ++i) {
+      Runner& runner = runners_[i];
+      runner.dismissed = true;
+      processes_.send(i, "go\n");
+      await(i, timeout_, "did not end within " + format_duration(timeout_));
+      if (!fs::exists(runner.attempt.csv))
+        throw Failure{i, "wrote no results here; its rank 0 has to see this folder"};
+      if (runner.attempt.number > 1 || runner.first_other_line.empty()) continue;
+      fmt::print(stderr, "mpibench: warning: {} prints other text too, which is kept in {}: {}\n",
+                 runner.attempt.side, runner.attempt.log.string(),
+                 printable(runner.first_other_line.substr(0, 200)));
+    }
+  }
+
+  /// Until the side has said its line or, once dismissed, has ended.
+  void await(size_t side, double seconds, const std::string& if_silent) {
+    const auto deadline = Clock::now() + std::chrono::milliseconds(std::llround(seconds * 1e3));
+    while (true) {
+      const Processes::Event event = processes_.next(deadline);
+      if (event.kind == Kind::timed_out) throw Failure{side, if_silent};
+      if (event.kind == Kind::interrupted)
+        throw Failure{{}, fmt::format("stopped by signal {}", event.end.signal)};
+      Runner& runner = runners_[event.child];
+      if (event.kind == Kind::output) {
+        runner.unread += event.text;
+        if (read_lines(event.child, event.child == side && !runner.dismissed)) return;
+      } else if (runner.dismissed && (event.end.ok() || runner.attempt.holds_wrong_data())) {
+        return;
+      } else {
+        throw Failure{event.child,
+                      event.end.text() + (runner.checked_in ? "" : " before it checked in")};
+      }
+    }
+  }
+
+  /// Whether the side has said its line. Anything else goes to its log.
+  bool read_lines(size_t side, bool expected) {
+    Runner& runner = runners_[side];
+    bool heard = false;
+    std::vector<std::string> lines = split(std::exchange(runner.unread, {}), '\n');
+    runner.unread = std::move(lines.back());
+    lines.pop_back();
+    std::string other;
+    for (const std::string& line : lines) {
+      const size_t at = line.find(marker);
+      if (at == std::string::npos) {
+        other += line + '\n';
+        if (runner.first_other_line.empty()) runner.first_other_line = trim(line);
+      } else if (!expected || std::exchange(heard, true) ||
+                 !referee_.hear(side, line.substr(at + marker.size()))) {
+        throw Failure{
+            side,
+            "spoke out of turn. A side is one job: a launcher from another MPI starts several"};
+      }
+    }
+    if (!other.empty()) std::ofstream(runner.attempt.log, std::ios::app) << other;
+    if ((runner.other_bytes += other.size()) + runner.unread.size() > most_other_bytes) {
+      throw Failure{side, "prints other text without end"};
+    }
+    return heard;
+  }
+
+  void give_up(const Failure& failure) {
+    processes_.end_all();
+    for (const Runner& runner : runners_) {
+      std::error_code absent;
+      fs::rename(runner.attempt.csv, runner.attempt.csv.string() + ".unfinished", absent);
+    }
+    if (!failure.side) {
+      fmt::print(stderr, "mpibench: error: {}\nThe launches that finished are in {}\n",
+                 failure.cause, runners_[0].attempt.folder.string());
+      return;
+    }
+    const Runner& runner = runners_[*failure.side];
+    std::ofstream(runner.attempt.log, std::ios::app) << runner.unread;
+    const std::string output = read_file(runner.attempt.log, std::int64_t{1} << 30);
+    const bool too_old =
+        output.find("not expected") != output.npos && output.find(sides_flag) != output.npos;
+    runner.attempt.report(too_old ? std::string("is an mpibench from before `race`") + use_ab
+                                  : failure.cause);
+  }
+
+  Processes processes_;
+  Referee referee_;
+  double timeout_;
+  std::vector<Runner> runners_;
+};
+
+}  // namespace
+
+bool run_set(const std::vector<Side>& sides, const fs::path& folder, size_t number,
+             std::uint64_t seed, double timeout) {
+  return Set(sides, folder, number, seed, timeout).run();
+}
+
+}  // namespace mpibench::race

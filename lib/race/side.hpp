@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "race/process.hpp"
+#include "support/error.hpp"
+
+namespace mpibench::race {
+
+// What `ab` and `race` share: launch commands, and the folder that their results go to.
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t most_launches = 9999;
+
+struct Side {
+  std::string name;
+  std::string command;
+};
+
+/// `flag` names it in errors, and `adder` is the command that will add --output.
+void check_command(const Side& side, const std::string& flag, const std::string& adder);
+/// `given`, or else a new one in results/, with an empty folder for each side.
+fs::path prepare_folder(const std::string& given, const std::string& prefix,
+                        const std::vector<Side>& sides);
+
+/// One launch of a side.
+struct Attempt {
+  Attempt(const Side& whose, const fs::path& results, size_t nth,
+          const std::string& more_flags = {});
+
+  /// A launcher may not pass on mpibench's exit code, but the rows tell.
+  bool holds_wrong_data() const;
+  /// Says on standard error what happened, with the end of the output.
+  void report(const std::string& cause) const;
+  /// Runs it by itself, and reports a failure.
+  ExitCode run_alone() const;
+
+  std::string side;
+  size_t number;
+  fs::path folder, csv, log;
+  std::string command;
+};
+
+/// "launch 3 of 20: baseline, about 7 s left", on standard error.
+class Progress {
+ public:
+  Progress(std::string unit, size_t total, bool quiet)
+      : unit_(std::move(unit)), total_(total), quiet_(quiet) {}
+  void show(size_t done, const std::string& detail) const;
+
+ private:
+  std::string unit_;
+  size_t total_;
+  bool quiet_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace mpibench::race
