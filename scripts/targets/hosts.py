@@ -56,6 +56,9 @@ class Cluster:
     def launch(
         self, arguments: Sequence[object], slots: int = 1
     ) -> subprocess.CompletedProcess[str]:
+        return launching.run(self.command(arguments, slots), cwd=self.folder)
+
+    def command(self, arguments: Sequence[object], slots: int = 1) -> list[str]:
         settings = {
             "plm_rsh_agent": self.folder / "agent",
             "plm_rsh_no_tree_spawn": 1,
@@ -68,7 +71,7 @@ class Cluster:
         for key, value in settings.items():
             words += ["--mca", key, value]
         words += ["--bind-to", "none", "--host", ",".join(f"{host}:{slots}" for host in HOSTS)]
-        return launching.run([*words, launching.MPIBENCH, *arguments], cwd=self.folder)
+        return [str(word) for word in (*words, launching.MPIBENCH, *arguments)]
 
     @contextlib.contextmanager
     def throttled(self, host: str) -> Iterator[None]:

@@ -28,4 +28,5 @@ def launch(tmp_path):
         done.rows = launching.read_rows(output) if output.exists() else None
         return done
 
+    run.output = tmp_path / "out.csv"
     return run

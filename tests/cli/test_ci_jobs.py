@@ -1,5 +1,6 @@
 """The commands of docs/ci.md, and the `ci` scenario that they launch."""
 
+import json
 import os
 import re
 import shlex
@@ -18,9 +19,9 @@ SCRIPTS = [
     )
 ]
 JOBS = {
-    "github-interleaved": (SCRIPTS[0:1], "summary.md"),
+    "github-race": (SCRIPTS[0:1], "summary.md"),
     "github-nightly": (SCRIPTS[1:3], "summary.md"),
-    "gitlab-interleaved": (SCRIPTS[3:4], "junit.xml"),
+    "gitlab-race": (SCRIPTS[3:4], "junit.xml"),
     "gitlab-nightly": (SCRIPTS[4:], "gbench.json"),
 }
 
@@ -41,13 +42,30 @@ sed "2,\\$s/^1,[^,]*,/1,run-$$,/" first.csv > "$output"
 """
 
 
+def site_settings(folder):
+    flags = ["--experiment", "latency", "--set", "sizes=8", "-o", "site.csv"]
+    words = [launching.MPIEXEC, "-np", "2", "--oversubscribe", launching.MPIBENCH, *flags]
+    launching.run(["env", "-u", "OMPI_MCA_pml", "-u", "OMPI_MCA_btl", *words], cwd=folder)
+    return json.loads((folder / "site.json").read_text())["mpi_settings"]
+
+
+@pytest.mark.parametrize("script", [SCRIPTS[1], SCRIPTS[4]], ids=["github", "gitlab"])
+def test_the_nightly_job_ends_if_the_launcher_fails(script, tmp_path):
+    env = {"STORE": str(tmp_path)}
+    done = launching.run(
+        ["bash", "-c", "mpirun() { false; }\n" + script], env, tmp_path, timeout=20
+    )
+    assert done.returncode == 4
+
+
 @pytest.mark.skipif(not launching.is_open_mpi(), reason="the jobs use Open MPI's flags")
 @pytest.mark.skipif(not shutil.which("git"), reason="the jobs use git")
 @pytest.mark.parametrize("job", JOBS)
 def test_job_passes_and_leaves_its_report(job, tmp_path):
     launcher = tmp_path / "bin/mpirun"
     launcher.parent.mkdir()
-    launcher.write_text(LAUNCHER)
+    is_race = job.endswith("race")
+    launcher.write_text('#!/bin/sh\nexec "$REAL_LAUNCHER" "$@"' if is_race else LAUNCHER)
     launcher.chmod(0o755)
     env = {
         "PATH": f"{launcher.parent}:{launching.MPIBENCH.parent}:{os.environ['PATH']}",
@@ -69,10 +87,19 @@ def test_job_passes_and_leaves_its_report(job, tmp_path):
     """
     scripts, report = JOBS[job]
     for script in [repository, *scripts]:
-        done = launching.run(["bash", "-eu", "-c", script], env, tmp_path)
-        assert done.returncode == 0, script + done.stdout + done.stderr
+        # Without the tests' own choice of transport, which would hide the loss of the site's.
+        shell = ["env", "-u", "OMPI_MCA_pml", "-u", "OMPI_MCA_btl", "bash", "-eu", "-c"]
+        done = launching.run([*shell, script], env, tmp_path)
+        # Whether the two eager limits differ is not for a test to say.
+        allowed = (0, 1) if "mpibench race" in script else (0,)
+        assert done.returncode in allowed, script + done.stdout + done.stderr
     assert (tmp_path / report).stat().st_size > 0
-    rows = launching.read_rows(tmp_path / "first.csv")
+    if is_race:
+        assert re.search("btl.?_vader.?_eager.?_limit.*8192", (tmp_path / report).read_text())
+        old = json.loads((tmp_path / "launches/old/0001.json").read_text())["mpi_settings"]
+        assert site_settings(tmp_path).items() <= old.items()
+
+    rows = launching.read_rows(tmp_path / ("launches/new/0010.csv" if is_race else "first.csv"))
     assert len(rows) >= 40
     assert {row["status"] for row in rows} == {"ok"}
 

@@ -1,5 +1,7 @@
 """Launches on four hosts."""
 
+import shlex
+
 import hosts
 import launching
 import pytest
@@ -54,3 +56,29 @@ def test_a_throttled_host_is_the_only_one_named(cluster):
         assert cluster.suspects() == [["n3"]]
     rows = launching.read_rows(cluster.private / "links.csv")
     assert any(row["note"] == "measured again alone" for row in rows)
+
+
+def test_a_race_takes_turns_across_hosts(cluster):
+    (cluster.private / "race.toml").write_text("""
+        measure = { max_time = "1ms" }
+        benchmark = [{ experiment = "latency", methods = "send", sizes = 8 },
+                     { experiment = "collective", methods = "blocking", sizes = 8 },
+                     { experiment = "links", sizes = 8 }]""")
+    command = shlex.join(cluster.command(["--scenario", cluster.private / "race.toml"], slots=2))
+    folder = cluster.private / "race"
+    flags = [
+        "--side",
+        f"a={command}",
+        "--side",
+        f"b={command}",
+        "--launches",
+        1,
+        "--results",
+        folder,
+    ]
+    done = launching.run([launching.MPIBENCH, "race", *flags], cwd=cluster.folder)
+    assert done.returncode == 5, done.stderr
+    assert "8 inconclusive" in done.stdout
+    assert [row["nodes"] for row in launching.read_rows(folder / "b/0001.csv")[:2]] == ["2", "4"]
+    turns = (folder / "b/0001.turns").read_text().splitlines()
+    assert all(len(line.split()) > 6 for line in turns[:2])

@@ -165,3 +165,22 @@ def test_limits_are_refused(mpibench, tmp_path):
         done = mpibench("--scenario", name, "--dry-run")
         assert done.returncode == 2
         assert "larger than the limit of 4 MiB" in done.stderr
+
+
+def test_rows_from_another_state_of_the_machine_are_marked(launch):
+    # An earlier run that found the probe ten thousand times slower stands for the other state.
+    scenario = '[[benchmark]]\nexperiment = "latency"\nmethods = "send"\nsizes = [8, 16]'
+    first = launch(scenario).rows[0]
+    assert "state_changed" not in first["warnings"]
+    text = launch.output.read_text().replace(f",{first['probe_line_ns']},", ",1000000,")
+    launch.output.write_text("".join(text.splitlines(keepends=True)[:2]))
+    done = launch(scenario, "--resume")
+    assert "state_changed" in done.rows[1]["warnings"]
+    assert "a step that no size caused" in " ".join(done.stderr.split())
+
+
+def test_export_keeps_the_tags(launch, mpibench):
+    launch('[[benchmark]]\nexperiment = "latency"\nsizes = 8', "--tag", "commit=9f3c")
+    exported = json.loads(mpibench("export", "out.csv").stdout)
+    assert exported["context"]["mpibench_tag_commit"] == "9f3c"
+    assert exported["benchmarks"][0]["label"] == "commit=9f3c"

@@ -19,6 +19,7 @@ _COMMANDS = {
     "figures": "Draw each benchmark (the default command)",
     "report": "Write one HTML file with the answers, figures and tables",
     "compare": "Draw the change of each point between a baseline and a candidate",
+    "race": "Draw the change of each point of a race, for each side",
     "history": "Draw times over launches, with their steps",
     "links": "Draw heat maps of the links between hosts",
     "systems": "Draw systems and libraries side by side, for every method",
@@ -57,6 +58,8 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
     if command == "compare":
         add("baseline", type=Path, metavar="BASELINE", help="a result file, or a folder of them")
         add("candidate", type=Path, metavar="CANDIDATE", help="the same, after the change")
+    elif command == "race":
+        add("folder", type=Path, metavar="FOLDER", help="the results of `mpibench race`")
     else:
         add("results", type=Path, nargs="+", metavar="RESULTS", help="result files or folders")
     if command == "report":
@@ -77,8 +80,12 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
         )
     if command != "score":
         add("--benchmark", type=_pattern, metavar="REGEX", help="only the matching benchmarks")
-    if command in ("report", "compare", "history"):
-        add("--threshold", metavar="SHARE", help="the least change that counts (default: 5%%)")
+    if command in ("report", "compare", "history", "race"):
+        add(
+            "--threshold",
+            metavar="SHARE",
+            help="the least change that counts (default: the driver's)",
+        )
     if command == "history":
         add("--all", action="store_true", help="also the middle sizes that have no step")
     if command in ("figures", "report"):

@@ -7,7 +7,7 @@ from pathlib import Path
 from . import text
 from .driver import NOT_FOUND, Driver, find_driver
 from .errors import InputError, Warn
-from .figures.change import change_panels, only_benchmarks
+from .figures.change import change_panels, only_benchmarks, race_panels
 from .figures.files import file_stems, write_figures
 from .figures.history import history_panels
 from .figures.panel import Panel
@@ -16,6 +16,7 @@ from .findings import gather_findings, gather_overview
 from .groups import distinct, group_by
 from .output import write_file
 from .report.page import Request, build_report
+from .results.race import sides_in
 from .results.reader import Results, read_results
 from .study import Study, matching
 
@@ -96,6 +97,7 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
         options.benchmark,
         options.threshold,
         options.title,
+        [path for path in options.results if len(sides_in(path)) > 1],
     )
     for note in notes:
         warn(note)
@@ -124,6 +126,15 @@ def compare(options: Namespace, warn: Warn) -> Iterable[Path]:
     matching(distinct(row.benchmark for row in baseline.rows + candidate.rows), options.benchmark)
     found = _needed_driver(options).compare(baseline.files, candidate.files, options.threshold)
     return _write({"change": change_panels(only_benchmarks(found, options.benchmark))}, options)
+
+
+def race(options: Namespace, warn: Warn) -> Iterable[Path]:
+    if len(sides_in(options.folder)) < 2:
+        raise InputError(f"{options.folder}: holds no race of two sides or more")
+    found = _needed_driver(options).race(options.folder, options.threshold)
+    panels = race_panels(found, options.benchmark)
+    stems = file_stems(panels)
+    return _write({f"race.{stems[side]}": own for side, own in panels.items()}, options)
 
 
 def history(options: Namespace, warn: Warn) -> Iterable[Path]:

@@ -50,6 +50,9 @@ class Driver:
     def advise(self, files: Iterable[Path]) -> Json:
         return self._ask("advise", *_arguments(files))
 
+    def race(self, folder: Path, threshold: str | None = None) -> Json:
+        return self._ask("race", "--results", *_arguments([folder]), threshold=threshold)
+
     def links(self, files: Iterable[Path]) -> Json:
         return self._ask("links", *_arguments(files))
 
@@ -71,7 +74,7 @@ class Driver:
     def _ask(self, command: str, *arguments: str, threshold: str | None = None) -> Json:
         name = f"{self.program} {command}"
         flags = [f"--format={self.format}", *([f"--threshold={threshold}"] if threshold else [])]
-        flags += ["--all"] * (self.format == "page" and command in ("compare", "history"))
+        flags += ["--all"] * (self.format == "page" and command in ("compare", "history", "race"))
         try:
             done = subprocess.run(
                 [self.program, command, *flags, *arguments],

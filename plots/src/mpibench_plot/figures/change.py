@@ -73,20 +73,31 @@ def _caption(comparison: Json, title: str) -> Caption:
     return Caption(title, [comparison["summary"]], alerts, notes, list(_VERDICTS.items()))
 
 
-def change_panels(comparison: Json) -> list[Panel]:
+def change_panels(
+    comparison: Json, title: str = "Change in time", sides: str = "candidate against baseline"
+) -> list[Panel]:
     """Worst first."""
     points = comparison["points"]
     bars = [_bar(point, label) for point, label in zip(points, point_labels(points), strict=True)]
     if not bars:
-        return [EmptyPanel(_caption(comparison, "Change in time"))]
+        return [EmptyPanel(_caption(comparison, title))]
     parts = even_batches(bars, _MOST_BARS)
     return [
         BarPanel(
-            _caption(comparison, "Change in time" + f" ({n} of {len(parts)})" * (len(parts) > 1)),
+            _caption(comparison, title + f" ({n} of {len(parts)})" * (len(parts) > 1)),
             [Group("", list(part))],
-            "candidate against baseline; right is slower",
+            f"{sides}; right is slower",
             _as_change,
             tolerance=comparison["threshold"],
         )
         for n, part in enumerate(parts, start=1)
     ]
+
+
+def race_panels(race: Json, pattern: re.Pattern[str] | None) -> dict[str, list[Panel]]:
+    """Each side against the first."""
+    drawn = {}
+    for side in race["sides"]:
+        names = f"{side['side']} against {race['baseline']}"
+        drawn[side["side"]] = change_panels(only_benchmarks(side, pattern), f"Race: {names}", names)
+    return drawn

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -33,6 +34,7 @@ class Request:
     benchmark: re.Pattern[str] | None = None
     threshold: str | None = None
     title: str | None = None
+    races: Sequence[Path] = ()
 
 
 def _needs_driver(request: Request, study: Study) -> str:
@@ -41,6 +43,7 @@ def _needs_driver(request: Request, study: Study) -> str:
         "the map of winners": True,
         "crossovers": True,
         "the tables": True,
+        "the race": bool(request.races),
         "the score": request.spec is not None,
         "the comparison": request.baseline is not None,
         "the history": views.has_history(study),
@@ -51,6 +54,10 @@ def _needs_driver(request: Request, study: Study) -> str:
 
 def _views(request: Request, study: Study, gallery: Gallery, warn: Warn) -> list[views.View]:
     driver, found = request.driver, []
+    if driver and request.races:
+        found.append(
+            views.race_view(request.races, driver, request.threshold, request.benchmark, gallery)
+        )
     if driver and request.spec:
         found.append(views.score_view(study, driver, request.spec, gallery))
     if driver and request.baseline:

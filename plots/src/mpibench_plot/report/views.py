@@ -9,7 +9,7 @@ from pathlib import Path
 from .. import text
 from ..driver import Driver
 from ..errors import InputError, Warn
-from ..figures.change import change_panels, only_benchmarks
+from ..figures.change import change_panels, only_benchmarks, race_panels
 from ..figures.history import history_panels
 from ..figures.score import score_panels
 from ..findings import unless_refused
@@ -92,6 +92,25 @@ def comparison_view(
         images=gallery.add_all(change_panels(comparison)[:_MOST_CHANGE_PANELS]),
         blocks=_blocks(page, pattern),
     )
+
+
+def race_view(
+    folders: Sequence[Path],
+    driver: Driver,
+    threshold: str | None,
+    pattern: re.Pattern[str] | None,
+    gallery: Gallery,
+) -> View:
+    view = View("Race")
+    for folder in folders:
+        race = driver.race(folder, threshold)
+        view.headlines += [side["summary"] for side in race["sides"]]
+        view.remarks.append(f"The other sections show the first side alone: {race['baseline']}.")
+        view.is_bad |= race["exit_code"] == 1
+        for panels in race_panels(race, pattern).values():
+            view.images += gallery.add_all(panels[:_MOST_CHANGE_PANELS])
+        view.blocks += _blocks(driver.pages.race(folder, threshold), pattern)
+    return view
 
 
 def systems_view(study: Study, gallery: Gallery) -> View:

@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import InputError, Warn
 from .overview import Json as Json
 from .parser import NotResultsError, SamplesError, parse_rows
+from .race import sides_in
 from .row import Row
 
 
@@ -48,7 +49,7 @@ def _read_path(path: Path, skip_others: bool, warn: Warn) -> Iterator[tuple[Path
         if not path.is_dir():
             yield path, _read_file(path, skip_others, warn)
             return
-        files = _files_in(path)
+        files = _files_in(next(iter(sides_in(path)), path))  # of a race, the first side
         if not files:
             raise InputError(f"{path}: holds no result files (subfolders are not searched)")
         for file in files:

@@ -1,0 +1,164 @@
+"""`race`, with real launches. Planted delays are far larger than any noise."""
+
+import csv
+import io
+import json
+import os
+import shlex
+import signal
+import subprocess
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import launching
+import pytest
+
+from mpibench_plot.cli import main as plot
+
+SMALL = ["--experiment", "latency", "--set", "methods=send,ssend", "--set", "sizes=8,4KiB"]
+SMALL += ["--set", "max_time=1ms"]
+SLOW = "call=MPI_Ssend action=delay us=30"
+
+
+def side(name, *flags, fault="none"):
+    return ["--side", f"{name}={shlex.join(launching.command([*SMALL, *flags], fault=fault))}"]
+
+
+def left_in(folder):
+    """The processes that have the folder in their command line."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            found += [path] * (str(folder).encode() in path.read_bytes())
+        except OSError:
+            continue
+    return found
+
+
+@pytest.fixture(scope="module")
+def three(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("race") / "three"
+    sides = side("old", fault=f"{SLOW} min_bytes=4096") + side(
+        "slow", fault=SLOW.replace("30", "90")
+    )
+    flags = ["--launches", "6", "--threshold", "50%", "--results", folder]
+    done = launching.run([launching.MPIBENCH, "race", *sides, *side("fast"), *flags])
+    done.again = lambda *more: launching.run([launching.MPIBENCH, "race", *flags[2:], *more])
+    done.folder = folder
+    return done
+
+
+def test_each_side_gets_its_verdict(three):
+    assert three.returncode == 1, three.stderr
+    assert "set 6 of 6" in three.stderr
+    assert "slow against old, slower: 2 regressed" in three.stdout
+    assert "fast against old, faster: 1 improved" in three.stdout
+    race = json.loads(three.again("--format", "json").stdout)
+    assert [p["method"] for p in race["sides"][0]["points"][:2]] == ["ssend", "ssend"]
+    assert race["sides"][0]["overall"]["change"] > 0 > race["sides"][1]["overall"]["change"]
+    assert race["choices"][1]["ranges"][-1]["side"] == "fast"
+    assert len(launching.read_rows(three.folder / "fast/0006.csv")) == 4
+
+
+def test_the_report_is_made_again_in_every_format(three):
+    assert (three.again().stdout, three.again().returncode) == (three.stdout, 1)
+    rows = list(csv.DictReader(io.StringIO(three.again("--format", "csv").stdout)))
+    assert [row["side"] for row in rows] == 4 * ["slow"] + 4 * ["fast"]
+    suites = ElementTree.fromstring(three.again("--format", "junit").stdout)
+    assert [suite.get("failures") for suite in suites] == ["2", "0"]
+
+
+def test_it_has_a_figure_and_a_view(three, tmp_path):
+    driver = ["--driver", str(launching.MPIBENCH), "-o", str(tmp_path)]
+    assert plot(["race", str(three.folder), "--format", "svg", *driver]) == 0
+    assert "Race: slow against old" in (tmp_path / "race.slow.svg").read_text()
+    assert plot(["report", str(three.folder), *driver]) == 0
+    assert "Which side to use" in (tmp_path / "report.html").read_text().partition('id="race"')[2]
+
+
+def test_sides_may_skip_other_rows_and_print_a_banner(mpibench):
+    other = side("b", "--set", "sizes=4KiB,64KiB")
+    other[1] = other[1].replace("=", "=echo welcome; ", 1)
+    done = mpibench("race", *side("a"), *other, "--launches", "1", "--results", "r")
+    assert done.returncode == 5, done.stderr
+    assert "undecided: 2 inconclusive, 2 missing, 2 new" in done.stdout
+    assert "b prints other text too, which is kept in r/b/0001.log: welcome" in done.stderr
+
+
+def test_the_sides_share_the_memory(mpibench, tmp_path):
+    flags = ["--set", "sizes=8,1MiB", "--max-memory", "6MiB"]
+    mpibench("race", *side("a", *flags), *side("b", *flags), "--launches", "1", "--results", "r")
+    assert "--max-memory is 3 MiB" in launching.read_rows(tmp_path / "r/a/0001.csv")[-1]["note"]
+
+
+def test_one_side_ends_with_advice(mpibench):
+    done = mpibench("race", *side("a", fault=SLOW), "--launches", "2")
+    assert done.returncode == 0, done.stderr
+    assert "2 launches\n  8 B to 4 KiB: send" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (side("b", fault="call=MPI_Ssend action=crash after=500"), "crashed with SIGSEGV"),
+        (side("b", fault="call=MPI_Ssend action=hang after=500"), "(b) hung"),
+        (["--side", "b=echo hello"], "before it checked in"),
+        (["--side", "b=yes --"], "prints other text without end"),
+        (["--side", "b=trap '' TERM; setsid sh -c 'sleep 99; :'"], "did not check in within 4 s"),
+        (["--side", f"b={launching.BUILD}/released/bin/mpibench"], "before `race`; `mpibench ab`"),
+    ],
+    ids=["crash", "hang", "other program", "endless text", "silent", "released"],
+)
+def test_a_bad_side_is_named_and_nothing_is_left(mpibench, tmp_path, second, message):
+    if "released" in second[1] and not (launching.BUILD / "released/bin/mpibench").exists():
+        pytest.skip("the released version is not built")
+    done = mpibench("race", *side("a"), *second, "--timeout", "4s", "--results", "r")
+    assert done.returncode == 4
+    assert "launch 1 (b)" in done.stderr
+    assert message in done.stderr
+    assert left_in(tmp_path) == []
+    assert list(tmp_path.glob("r/*/*.csv")) == []
+
+
+def test_an_interruption_keeps_the_finished_sets(mpibench, tmp_path):
+    words = [
+        launching.MPIBENCH,
+        "race",
+        *side("a"),
+        *side("b"),
+        "--launches",
+        "99",
+        "--results",
+        "r",
+    ]
+    with subprocess.Popen(words, cwd=tmp_path, env=launching.environment()) as race:
+        while not (tmp_path / "r/a/0003.csv").exists() and race.poll() is None:
+            time.sleep(0.01)
+        os.kill(race.pid, signal.SIGTERM)
+        assert race.wait(60) == 4
+    assert left_in(tmp_path) == []
+    sets = json.loads(mpibench("race", "--results", "r", "--format", "json").stdout)["sets"]
+    assert sets == len(list(tmp_path.glob("r/a/*.csv"))) >= 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ([], "give --side"),
+        (["--side", "mpirun -np 2 mpibench --set a=b"], "expected NAME=COMMAND"),
+        (["--side", "../a=true"], "expected NAME=COMMAND"),
+        (["--side", "a=true", "--side", "a=true"], "there are two called a"),
+        (["--results", "."], "holds no race"),
+    ],
+)
+def test_bad_usage(mpibench, flags, message):
+    done = mpibench("race", *flags)
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
+def test_the_wide_scenario_has_what_ci_lacks(launch):
+    done = launch((launching.ROOT / "scenarios/ci-wide.toml").read_text(), "--set", "max_time=1ms")
+    assert {row["status"] for row in done.rows} == {"ok"}
+    assert {"bandwidth", "datatype", "collective"} < {row["experiment"] for row in done.rows}
