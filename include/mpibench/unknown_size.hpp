@@ -10,7 +10,7 @@ namespace mpibench {
 
 /// Each sender sends rank 0 a message for each of its threads, and gets as many back. Methods
 /// have `void send(const Outgoing&)` and `Arrival receive(std::byte* buffer)`.
-struct UnknownSize : Workload, Payload {
+struct UnknownSize : Workload, Payload, detail::Threaded {
   static constexpr auto experiment = "unknown_size";
 
   /// What a sending method is given.
@@ -46,10 +46,10 @@ struct UnknownSize : Workload, Payload {
     if (rank == 0) send_all(method);
   }
   template <class Code>
-  void begin_sample(Code& method) {
+  void start_threads(Code& method) {
     pool_.start(threads, [this, &method](int thread) { receive_share(method, thread); });
   }
-  void end_sample() { pool_.stop(); }
+  void end_sample() override { pool_.stop(); }
 
   const int threads;
   /// The most that a receiver must expect. Every buffer has room for a length after that.

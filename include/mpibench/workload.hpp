@@ -88,10 +88,10 @@ class Workload {
     if (memory.rotates()) throw Skip("is bound to one buffer, so buffers can't be cold");
   }
 
-  // The harness calls these: around each sample, untimed, and after each iteration.
-  template <class Code>
-  void begin_sample(Code& /*method*/) {}
-  void end_sample() {}
+  /// Run around each sample of every method, untimed.
+  virtual void begin_sample() {}
+  virtual void end_sample() {}
+  /// The harness calls this after each iteration.
   void advance() {
     memory.rotate();
     if (++step == profile.sequence) step = 0;

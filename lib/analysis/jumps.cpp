@@ -10,6 +10,7 @@ namespace {
 
 using results::Row;
 
+constexpr double least_state_change = 1.3;
 constexpr double least_jump = 1.25;
 constexpr double least_certain_jump = 1.15;
 /// Times drift by up to this much within a launch, unseen by the probes.
@@ -152,8 +153,17 @@ bool same_jump(const Jump& a, const Jump& b) {
 
 }  // namespace
 
+bool probes_differ(const Row& a, const Row& b) {
+  return std::ranges::any_of(
+      std::array{&Row::probe_cpu_ns, &Row::probe_copy_us, &Row::probe_line_ns}, [&](auto probe) {
+        return a.*probe > 0.0 && b.*probe > 0.0 &&
+               std::abs(std::log((b.*probe).value_or(1) / (a.*probe).value_or(1))) >=
+                   std::log(least_state_change);
+      });
+}
+
 bool same_machine_state(const Row& a, const Row& b) {
-  return std::abs(std::log(state_change(a, b))) < std::log(1.3);
+  return std::abs(std::log(state_change(a, b))) < std::log(least_state_change);
 }
 
 std::vector<Jump> possible_jumps(const RowRefs& launch, const std::string& method) {

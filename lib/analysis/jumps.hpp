@@ -20,6 +20,9 @@ struct Jump {
 /// Whether the probes show the machine in the same state, so that times can be compared.
 bool same_machine_state(const results::Row& a, const results::Row& b);
 
+/// Whether any probe has moved by much. That may or may not have moved the times.
+bool probes_differ(const results::Row& a, const results::Row& b);
+
 /// The gaps between neighbouring sizes of one launch in which the method's time may jump.
 std::vector<Jump> possible_jumps(const RowRefs& launch, const std::string& method);
 

@@ -82,6 +82,22 @@ void give_verdicts(std::vector<Finding>& points, const std::vector<stats::Shift>
   }
 }
 
+/// `compare` forgives a stored baseline its wrong data. Here it has just happened.
+void fail_on_wrong_data(Comparison& comparison, const Runner& baseline) {
+  using compare::Gap;
+  std::vector<Gap>& gaps = comparison.gaps;
+  for (const Track& track : baseline.dataset.tracks()) {
+    if (track.status != results::Status::invalid) continue;
+    std::erase_if(gaps, [&](const Gap& gap) {
+      return gap.key == track.key && gap.kind != Gap::Kind::invalid;
+    });
+    if (std::ranges::count(gaps, track.key, &Gap::key) == 0)
+      gaps.push_back({track.key, Gap::Kind::invalid, baseline.name + ": " + track.note});
+  }
+  for (Gap& gap : gaps) gap.fails_gate = gap.fails_gate || gap.kind == Gap::Kind::invalid;
+  std::ranges::stable_partition(gaps, &Gap::fails_gate);
+}
+
 /// `share` is this side's part of the false alarms.
 Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria& criteria,
                    double share) {
@@ -110,6 +126,7 @@ Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria&
     comparison.paired = true;
   };
   Race::Duel duel{runner.name, compare_by(as_paired, baseline.dataset, runner.dataset, criteria)};
+  fail_on_wrong_data(duel.comparison, baseline);
   for (double& sum : sums) sum /= std::max(whole_rows, 1);
   if (whole_rows > 0) duel.overall = figure_of(stats::trimmed_mean(sums));
   return duel;
@@ -144,7 +161,7 @@ Losses::Size losses_at(const std::vector<Runner>& runners, const results::RowKey
   return size;
 }
 
-std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners) {
+std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners, double threshold) {
   std::map<results::RowKey, std::set<std::int64_t>> sizes;  // under keys without a size
   Methods names;
   for (const Runner& runner : runners) {
@@ -163,7 +180,7 @@ std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners) {
       if (Losses::Size size = losses_at(runners, key); !size.by_method.empty())
         losses.sizes.push_back(std::move(size));
     }
-    if (!losses.sizes.empty()) choices.push_back({method, split_by_winner(losses)});
+    if (!losses.sizes.empty()) choices.push_back({method, split_by_winner(losses, 1 + threshold)});
   }
   return choices;
 }
@@ -185,7 +202,7 @@ Race judge_race(const std::vector<Runner>& runners, const Criteria& criteria) {
     race.duels.push_back(
         duel_of(runner, runners[0], criteria, 1 / static_cast<double>(runners.size() - 1)));
   }
-  if (race.sets >= fewest_sets) race.choices = choices_of(runners);
+  if (race.sets >= fewest_sets) race.choices = choices_of(runners, criteria.threshold);
   return race;
 }
 

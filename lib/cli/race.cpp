@@ -87,9 +87,10 @@ ExitCode run_race(const Options& options) {
   for (std::int64_t set = 1; set <= options.launches; ++set) {
     progress.show(set - 1, listed(names, "and"));
     if (sides.size() == 1) {
-      if (const ExitCode code = race::Attempt(sides[0], folder, set).run_alone();
-          code != ExitCode::ok)
-        return code;
+      const race::Attempt attempt(sides[0], folder, set);
+      const ExitCode code = attempt.run_alone();
+      if (code == ExitCode::run_failed) attempt.set_aside();
+      if (code != ExitCode::ok) return code;
     } else if (!race::run_set(sides, folder, set, mix(options.seed) + set, options.timeout)) {
       return ExitCode::run_failed;
     }
@@ -107,7 +108,7 @@ Command::Action declare(Flags& flags) {
                "the baseline");
   flags.parsed(
       "--timeout", "TIME", [options](Flags::Text text) { options->timeout = read_timeout(text); },
-      "How long a side may be silent (default: 330s)");
+      "How long one of several sides may be silent (default: 330s)");
   options->declare(flags, "race");
   return [options] { return run_race(*options); };
 }

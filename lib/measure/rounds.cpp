@@ -22,6 +22,7 @@ constexpr double probe_share = 0.04;
 /// A machine's moods last a millisecond or more. Rounds that see only one look precise, and are
 /// not.
 constexpr double least_span = 12e-3;
+constexpr double drift_share = 0.1;
 // Short turns pair best.
 constexpr size_t fewest_turns = 32;
 constexpr double shortest_turn = 1e-3, longest_turn = 2e-3;
@@ -54,12 +55,6 @@ int64_t rounds_needed(const Times& pilot, double precision) {
   constexpr double margin = 2;
   const double needed = margin * std::pow(1.82 * spread / precision, 2);
   return static_cast<int64_t>(std::min<double>(needed, max_rounds));
-}
-
-bool precise_enough(const Times& times, double precision) {
-  return std::ranges::all_of(estimated_series(times), [&](const auto& values) {
-    return stats::serial_median_interval(values)->relative_width() <= precision;
-  });
 }
 
 class Sampler {
@@ -112,12 +107,28 @@ class Sampler {
       if (done >= stats::min_interval_samples && bench_.elapsed() >= sampling_.max_time) break;
       if (done == planned && bench_.elapsed() - start < least_span) ++planned;
       if (done == planned) {
-        if (bench_.agree(precise_enough(rounds.seconds, sampling_.precision) ? 1 : 0) == 1) break;
+        if (bench_.agree(may_stop(rounds.seconds) ? 1 : 0) == 1) break;
         planned *= 2;
       }
       probe_if_due();
       add_round(rounds.seconds, true);
     }
+  }
+
+  /// Rounds average noise away, but not the machine's drift. So a time that only drift keeps
+  /// imprecise gets a part of the time. Ratios, which decide verdicts, get all of it.
+  bool may_stop(const Times& times) const {
+    const auto precise = [&](const std::vector<double>& values) {
+      return stats::serial_median_interval(values)->relative_width() <= sampling_.precision;
+    };
+    const auto only_drifts = [&](const std::vector<double>& values) {
+      return stats::median_interval(values)->relative_width() <= sampling_.precision;
+    };
+    const Times series = estimated_series(times);
+    if (!std::ranges::all_of(std::span(series).subspan(times.size()), precise)) return false;
+    return std::ranges::all_of(times, precise) ||
+           (bench_.elapsed() >= drift_share * sampling_.max_time &&
+            std::ranges::all_of(times, only_drifts));
   }
 
   /// Doubles as the warm-up. It goes by the cheapest round, since the first ones hold one-off

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <csignal>
 #include <cstdint>
 #include <cstring>
 #include <vector>
@@ -99,7 +100,9 @@ SettingsProbe::SettingsProbe() : actual_(start(false)), defaults_(start(true)) {
 SettingsProbe::~SettingsProbe() {
   for (const Child& child : {actual_, defaults_}) {
     if (child.output >= 0) ::close(child.output);
-    if (child.pid > 0) ::waitpid(child.pid, nullptr, 0);
+    if (child.pid <= 0) continue;
+    ::kill(child.pid, SIGKILL);  // if unread, it may be stuck on a full pipe
+    ::waitpid(child.pid, nullptr, 0);
   }
 }
 

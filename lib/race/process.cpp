@@ -78,7 +78,7 @@ std::string ProcessEnd::text() const {
   return fmt::format("exited with {}", exit_code);
 }
 
-Processes::Processes() {
+Processes::Processes() : strangers_(living_children()) {
   // Held back and read from a descriptor, so that none can come between a check and the wait.
   sigset_t held;
   sigemptyset(&held);
@@ -177,21 +177,29 @@ void Processes::end_all(int signal) {
     child.running = false;
   }
   const auto patience = Clock::now() + 5s;
-  for (pid_t pid = 0; (pid = ::waitpid(-1, nullptr, WNOHANG)) >= 0;) {
-    if (pid > 0) continue;
-    if (Clock::now() > patience + 5s) return;  // not even SIGKILL ends it
+  while (Clock::now() < patience + 5s) {  // not even SIGKILL ends every process
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) continue;
+    const std::vector<pid_t> left = leftovers();
+    if (left.empty()) return;
     if (Clock::now() > patience) {
-      for (const pid_t left : living_children()) ::kill(left, SIGKILL);
+      for (const pid_t pid : left) ::kill(pid, SIGKILL);
     }
     std::this_thread::sleep_for(10ms);
   }
+}
+
+std::vector<pid_t> Processes::leftovers() const {
+  std::vector<pid_t> left = living_children();
+  std::erase_if(left, [&](pid_t pid) { return std::ranges::count(strangers_, pid) > 0; });
+  return left;
 }
 
 ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log) {
   Processes processes;
   processes.start(command, log, false);
   const Processes::Event event = processes.next(std::nullopt);
-  if (event.kind == Kind::interrupted) processes.end_all(event.end.signal);
+  if (!event.end.ok())
+    processes.end_all(event.kind == Kind::interrupted ? event.end.signal : SIGTERM);
   return event.end;
 }
 

@@ -54,13 +54,17 @@ class Processes {
   };
 
   std::optional<Event> reap();
+  std::vector<pid_t> leftovers() const;
 
   std::vector<Child> children_;
+  /// Children from before, such as the `tee` of a shell's `2> >(tee log)`.
+  std::vector<pid_t> strangers_;
   sigset_t usual_{};
   int signals_ = -1;
 };
 
 /// Runs a shell command with no input and its output in `log`. A signal is passed on to it.
+/// After a failure, no process of it is left.
 ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log);
 
 }  // namespace mpibench::race

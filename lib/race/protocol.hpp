@@ -11,10 +11,11 @@ namespace mpibench::race {
 //   at POINT [METHOD=ITERATIONS...] it wants a turn; the answer has the agreed iterations
 //   done                            its results are written
 //
-// So at most one side is awake.
+// So at most one side is awake. Within a long turn it says `busy`, which gets no answer.
 
 /// Stands before each of a side's lines. A launcher may put more in front.
 constexpr std::string_view marker = "mpibench-race-1: ";
+constexpr std::string_view still_busy = "busy";
 constexpr std::string_view sides_flag = "--take-turns";
 
 }  // namespace mpibench::race

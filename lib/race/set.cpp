@@ -66,7 +66,7 @@ class Set {
     Attempt attempt;
     std::string unread, first_other_line;
     size_t other_bytes = 0;
-    bool checked_in = false, dismissed = false;
+    bool checked_in = false, dismissed = false, busy = false;
   };
 
   /// One at a time: a job that starts takes CPU, and two of Open MPI's may fight over a folder.
@@ -102,7 +102,8 @@ class Set {
 
   /// Until the side has said its line or, once dismissed, has ended.
   void await(size_t side, double seconds, const std::string& if_silent) {
-    const auto deadline = Clock::now() + std::chrono::milliseconds(std::llround(seconds * 1e3));
+    const std::chrono::milliseconds patience(std::llround(seconds * 1e3));
+    Clock::time_point deadline = Clock::now() + patience;
     while (true) {
       const Processes::Event event = processes_.next(deadline);
       if (event.kind == Kind::timed_out) throw Failure{side, if_silent};
@@ -112,6 +113,7 @@ class Set {
       if (event.kind == Kind::output) {
         runner.unread += event.text;
         if (read_lines(event.child, event.child == side && !runner.dismissed)) return;
+        if (std::exchange(runner.busy, false)) deadline = Clock::now() + patience;
       } else if (runner.dismissed && (event.end.ok() || runner.attempt.holds_wrong_data())) {
         return;
       } else {
@@ -134,6 +136,8 @@ class Set {
       if (at == std::string::npos) {
         other += line + '\n';
         if (runner.first_other_line.empty()) runner.first_other_line = trim(line);
+      } else if (expected && trim(line.substr(at + marker.size())) == still_busy) {
+        runner.busy = true;
       } else if (!expected || std::exchange(heard, true) ||
                  !referee_.hear(side, line.substr(at + marker.size()))) {
         throw Failure{
@@ -150,10 +154,7 @@ class Set {
 
   void give_up(const Failure& failure) {
     processes_.end_all();
-    for (const Runner& runner : runners_) {
-      std::error_code absent;
-      fs::rename(runner.attempt.csv, runner.attempt.csv.string() + ".unfinished", absent);
-    }
+    for (const Runner& runner : runners_) runner.attempt.set_aside();
     if (!failure.side) {
       fmt::print(stderr, "mpibench: error: {}\nThe launches that finished are in {}\n",
                  failure.cause, runners_[0].attempt.folder.string());

@@ -83,6 +83,11 @@ void Attempt::report(const std::string& cause) const {
       number, side, cause, command, end_of(log), folder.string());
 }
 
+void Attempt::set_aside() const {
+  std::error_code absent;
+  fs::rename(csv, csv.string() + ".unfinished", absent);
+}
+
 ExitCode Attempt::run_alone() const {
   const ProcessEnd end = run_in_shell(command, log);
   const bool wrong_data = holds_wrong_data();

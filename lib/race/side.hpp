@@ -37,6 +37,8 @@ struct Attempt {
   bool holds_wrong_data() const;
   /// Says on standard error what happened, with the end of the output.
   void report(const std::string& cause) const;
+  /// Renames its results, so that no command reads them with the folder.
+  void set_aside() const;
   /// Runs it by itself, and reports a failure.
   ExitCode run_alone() const;
 

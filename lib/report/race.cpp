@@ -15,13 +15,19 @@ namespace {
 using analysis::Race;
 using analysis::compare::Verdict;
 
-std::string word_for(const Comparison& comparison) {
+std::string word_for(const Race::Duel& duel) {
+  const Comparison& comparison = duel.comparison;
   const bool slower = comparison.count(Verdict::regressed) > 0,
              faster = comparison.count(Verdict::improved) > 0;
   if (slower) return faster ? "mixed" : "slower";
   if (comparison.exit_code() == ExitCode::gate_failed) return "broken";
   if (comparison.exit_code() == ExitCode::undecided) return "undecided";
-  return faster ? "faster" : "no effect";
+  if (faster) return "faster";
+  const bool mostly_unchanged =
+      2 * comparison.count(Verdict::unchanged) > comparison.points.size() + comparison.gaps.size();
+  const bool shown = mostly_unchanged && duel.overall &&
+                     analysis::compare::within(*duel.overall, comparison.criteria.threshold);
+  return shown ? "no effect" : "no change found";
 }
 
 std::string summary(const Race& race, const Race::Duel& duel) {
@@ -29,9 +35,8 @@ std::string summary(const Race& race, const Race::Duel& duel) {
   if (duel.overall) overall = " Overall " + format_change(duel.overall->change);
   if (duel.overall)
     overall += duel.overall->low ? " (" + format_interval(*duel.overall) + ")." : ".";
-  return fmt::format("{} against {}, {}: {}.{}{}", duel.side, race.baseline,
-                     word_for(duel.comparison), counts(duel.comparison), overall,
-                     limits(duel.comparison));
+  return fmt::format("{} against {}, {}: {}.{}{}", duel.side, race.baseline, word_for(duel),
+                     counts(duel.comparison), overall, limits(duel.comparison));
 }
 
 /// Leaves out the methods for which the first side will do at every size.
@@ -40,7 +45,9 @@ void add_choices(Page& page, const Race& race) {
   for (const Race::Choice& choice : race.choices) labels.add(choice.key);
   Table table({{"point"}, {"sizes"}, {"use"}});
   for (const auto& [key, ranges] : race.choices) {
-    if (ranges.size() == 1 && ranges[0].method == race.baseline) continue;
+    if (ranges.size() == 1 && ranges[0].method == race.baseline &&
+        ranges[0].worst_loss <= 1 + race.criteria.threshold)
+      continue;
     for (const analysis::Compromise& range : ranges) {
       table.add_row({labels.label(key), describe(range.sizes), sentence(range)}, &key.benchmark);
     }
@@ -48,8 +55,9 @@ void add_choices(Page& page, const Race& race) {
   const bool listed = !table.rows().empty();
   page.chapter("Which side to use");
   page.table(std::move(table));
-  page.paragraph(fmt::format("{}, {} is as good as any.", listed ? "Elsewhere" : "At every size",
-                             race.baseline));
+  page.paragraph(fmt::format("{}, no side is more than {:g}% faster than {}.",
+                             listed ? "Elsewhere" : "Wherever there are times",
+                             100 * race.criteria.threshold, race.baseline));
 }
 
 std::vector<NamedComparison> named(const Race& race) {
@@ -78,7 +86,7 @@ std::string as_json(const Race& race) {
   const auto duel_json = [&](const Race::Duel& duel) {
     return merged(json_of(duel.comparison),
                   {{"side", duel.side},
-                   {"outcome", word_for(duel.comparison)},
+                   {"outcome", word_for(duel)},
                    {"summary", summary(race, duel)},
                    {"overall", duel.overall ? json_of(*duel.overall) : Json()}});
   };

@@ -27,6 +27,11 @@ bool share_a_scenario(const Launch& a, const Launch& b) {
          a.scenario_hashes.end();
 }
 
+RowKey of_all_links(RowKey key) {
+  key.params = without_pair(key.params);
+  return key;
+}
+
 bool overlap(const Rows& a, const Rows& b) {
   return std::ranges::any_of(a,
                              [&](std::uint32_t row) { return std::ranges::binary_search(b, row); });
@@ -49,9 +54,18 @@ std::vector<std::uint32_t> by_time(const std::vector<Launch>& runs) {
 std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>& runs,
                                                        const std::vector<Track>& tracks) {
   std::vector<Rows> rows(runs.size());
+  // A point's links are written together, so two runs that have it repeat it, on whichever nodes.
+  std::map<RowKey, std::uint32_t> links;
   for (std::uint32_t i = 0; i < tracks.size(); ++i) {
-    for (const Result& result : tracks[i].timings) rows[result.launch].push_back(i);
-    for (const Result& result : tracks[i].misses) rows[result.launch].push_back(i);
+    const RowKey& key = tracks[i].key;
+    const std::uint32_t row =
+        key.experiment == "links" ? links.try_emplace(of_all_links(key), i).first->second : i;
+    for (const Result& result : tracks[i].timings) rows[result.launch].push_back(row);
+    for (const Result& result : tracks[i].misses) rows[result.launch].push_back(row);
+  }
+  for (Rows& own : rows) {
+    std::ranges::sort(own);
+    own.erase(std::ranges::unique(own).begin(), own.end());
   }
   std::vector<std::vector<std::uint32_t>> launches;
   // --resume refuses to go on with other values of these.
@@ -67,7 +81,9 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
       for (const size_t number : numbers) {
         const Launch& first = runs[launches[number].front()];
         const bool same_file = first.file == runs[run].file;
-        if (number != earlier.latest && (!same_file || first.tags != runs[run].tags)) continue;
+        const int signs =
+            int{number == earlier.latest} + int{same_file} + int{first.tags == runs[run].tags};
+        if (signs < 2) continue;
         if (!share_a_scenario(runs[launches[number].back()], runs[run])) continue;
         best = std::max(best, decltype(best)({same_file, their_rows.size(), number, &their_rows}));
       }

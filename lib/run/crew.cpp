@@ -89,6 +89,8 @@ std::vector<TeamResult> Crew::carry_out(const Order& order) {
   std::vector<TeamResult> results = gather(own, launch_.world);
   if ((fatal_ = launch_.world.first(fatal_))) fatal_ = describe_point(point) + ": " + *fatal_;
   watchdog_.leave_point();
+  if (launch_.options.sides > 0 && launch_.world.rank() == 0 && system::has_many_teams(series.team))
+    say_busy();
   return results;
 }
 

@@ -68,7 +68,7 @@ class Director {
     for (Row& row : rows) {
       row.refined = refined;
       const bool comparable = first != so_far.end() && !system::has_many_teams(series.team);
-      if (comparable && !analysis::same_machine_state(*first, row))
+      if (comparable && analysis::probes_differ(*first, row))
         add_warning(row, results::warnings::state_changed);
       if (point.skipped)
         std::tie(row.status, row.note) = std::pair(Status::skipped, *point.skipped);

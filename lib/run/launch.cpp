@@ -8,6 +8,7 @@
 #include "mpi/session.hpp"
 #include "results/warnings.hpp"
 #include "run/build_info.hpp"
+#include "run/resume.hpp"
 #include "run/rows.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -82,7 +83,10 @@ results::Row launch_columns(const Options& options, const mpi::Harness& world) {
       fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", utc, start.time_since_epoch().count() % 1000);
   row.version = build_info.version;
   row.tags = results::format_pairs(options.tags);
-  row.system = world.broadcast(options.system.empty() ? system::host_name() : options.system);
+  row.system = options.system;
+  if (row.system.empty() && options.resume && world.rank() == 0)
+    row.system = system_in(options.output).value_or("");
+  row.system = world.broadcast(row.system.empty() ? system::host_name() : row.system);
   row.mpi_library = mpi::library_name();
   row.thread_level = mpi::thread_level();
   row.world_ranks = world.size();

@@ -40,6 +40,19 @@ void check_launch(const Row& row, const Launch& launch, const std::set<std::stri
 
 }  // namespace
 
+std::optional<std::string> system_in(const std::filesystem::path& path) {
+  std::optional<std::string> system;
+  try {
+    if (!std::filesystem::is_regular_file(path)) return system;
+    results::parse_rows(
+        read_file(path, max_bytes), "",
+        [&](const Row& row) { system = system.value_or(row.system); }, [](const std::string&) {});
+  } catch (const InputError&) {
+    return system;  // EarlierRows will say what is wrong with it
+  }
+  return system;
+}
+
 EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch) {
   const std::string place = path.string() + ": --resume: ";
   std::string text = read_file(path, max_bytes);
@@ -58,6 +71,10 @@ EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch
   for (const scenario::Series& series : launch.plan.series) hashes.insert(series.scenario_hash);
   try {
     for (const Row& row : in_order_) check_launch(row, launch, hashes);
+    if (!in_order_.empty() && in_order_[0].system != launch.columns.system) {
+      throw InputError(fmt::format("it was measured with --system '{}', not '{}'",
+                                   in_order_[0].system, launch.columns.system));
+    }
   } catch (const InputError& difference) {
     throw InputError(place + difference.what());
   }

@@ -9,6 +9,9 @@
 
 namespace mpibench::run {
 
+/// The system of the file's first row. A requeued job may have landed on another host.
+std::optional<std::string> system_in(const std::filesystem::path& path);
+
 /// What earlier launches left in a CSV that this one goes on with.
 class EarlierRows {
  public:

@@ -39,6 +39,8 @@ void check_out(const Launch& launch) {
   system::Doorbell(launch.world).wait_for([] { ask("done"); });
 }
 
+void say_busy() { std::cout << race::marker << race::still_busy << std::endl; }
+
 void ask_for_turn(const std::string& point, measure::Iterations& iterations) {
   std::string request = "at " + point;
   for (const auto& [method, count] : iterations) request += fmt::format(" {}={}", method, count);

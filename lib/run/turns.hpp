@@ -13,6 +13,8 @@ namespace mpibench::run {
 void check_in(const Launch& launch);
 /// Collective. Sleeps until the other sides are done too, since shutting MPI down takes CPU.
 void check_out(const Launch& launch);
+/// On rank 0, within a turn that has many parts.
+void say_busy();
 /// On rank 0.
 void ask_for_turn(const std::string& point, measure::Iterations& iterations);
 

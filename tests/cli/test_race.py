@@ -92,6 +92,23 @@ def test_the_sides_share_the_memory(mpibench, tmp_path):
     assert "--max-memory is 3 MiB" in launching.read_rows(tmp_path / "r/a/0001.csv")[-1]["note"]
 
 
+@pytest.mark.parametrize("both", [False, True])
+def test_wrong_data_in_the_baseline_fails_the_race(mpibench, both):
+    wrong = "call=MPI_Recv action=corrupt"
+    sides = side("a", fault=wrong) + side("b", fault=wrong if both else "none")
+    extra = "--set methods=send,isend"
+    sides[1::2] = [f"{command} {extra}" for command in sides[1::2]]
+    done = mpibench("race", *sides, "--launches", "1")
+    assert done.returncode == 1, done.stderr
+    assert "b against a, broken" in done.stdout
+
+
+def test_a_failure_spares_the_shells_other_children(tmp_path):
+    race = f"{launching.MPIBENCH} race --side a=false --side b=false"
+    launching.run(["bash", "-c", f"cd {tmp_path}; (exec {race} 2> >(cat > log)) | cat"])
+    assert "before it checked in" in (tmp_path / "log").read_text()
+
+
 def test_one_side_ends_with_advice(mpibench):
     done = mpibench("race", *side("a", fault=SLOW), "--launches", "2")
     assert done.returncode == 0, done.stderr

@@ -3,7 +3,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 
+#include "mpibench/detail/thread_pool.hpp"
 #include "mpibench/method.hpp"
 #include "mpibench/workload.hpp"
 
@@ -35,7 +37,8 @@ class Inlined final : public Method {
 #pragma GCC diagnostic pop
 
   void begin() override {
-    data_.begin_sample(code_);
+    data_.begin_sample();
+    if constexpr (std::is_base_of_v<Threaded, Data>) data_.start_threads(code_);
     if (traits_.begin) traits_.begin(code_);
   }
   void end() override {
@@ -46,7 +49,7 @@ class Inlined final : public Method {
   void run_batch(int64_t iterations) override {
     for (int64_t i = 0; i < iterations; ++i) {
       data_.iterate(code_);
-      data_.advance();
+      data_.Workload::advance();
     }
   }
 

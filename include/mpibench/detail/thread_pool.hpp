@@ -7,6 +7,9 @@
 
 namespace mpibench::detail {
 
+/// Marks a workload whose start_threads(method) has to run before each sample.
+struct Threaded {};
+
 /// Threads that do one job each time they are told to. They wait by spinning, as an application's
 /// would, and so exist only during a sample.
 class ThreadPool {

@@ -11,14 +11,13 @@ constexpr double never = std::numeric_limits<double>::infinity();
 /// Costs are logarithms of losses: a change of method has to save about 6% at one size.
 constexpr double cost_of_change = 0.06;
 
-double beyond_tie(double loss) { return std::max(0.0, std::log(loss / results::tie_margin)); }
-
 /// The certain part of a loss counts in full, the likely part a little, and the rest breaks ties.
-double cost_of(const Losses::Size& size, const std::string& method, bool preferred) {
+double cost_of(const Losses::Size& size, const std::string& method, bool preferred, double tie) {
+  const auto beyond_tie = [tie](double loss) { return std::max(0.0, std::log(loss / tie)); };
   const auto found = size.by_method.find(method);
   if (found == size.by_method.end()) return never;
   const stats::Estimate& loss = found->second;
-  const double tie_break = std::log(loss.value / (preferred ? results::tie_margin : 1));
+  const double tie_break = std::log(loss.value / (preferred ? tie : 1));
   return beyond_tie(loss.low) + 0.2 * beyond_tie(loss.value) + 0.01 * tie_break;
 }
 
@@ -27,13 +26,13 @@ size_t cheapest(const std::vector<double>& costs) {
 }
 
 /// The method for each size on the path of least cost (Viterbi's algorithm).
-std::vector<size_t> cheapest_path(const Losses& losses) {
+std::vector<size_t> cheapest_path(const Losses& losses, double tie) {
   std::vector<std::vector<double>> totals{std::vector<double>(losses.methods.size())};
   for (const Losses::Size& size : losses.sizes) {
     std::vector<double> next = totals.back();
     const double after_change = std::ranges::min(next) + cost_of_change;
     for (size_t m = 0; m < next.size(); ++m) {
-      next[m] = std::min(next[m], after_change) + cost_of(size, losses.methods[m], m == 0);
+      next[m] = std::min(next[m], after_change) + cost_of(size, losses.methods[m], m == 0, tie);
     }
     totals.push_back(std::move(next));
   }
@@ -77,8 +76,8 @@ Losses losses_of(const Contest& contest, const Methods& methods) {
   return losses;
 }
 
-std::vector<Compromise> split_by_winner(const Losses& losses) {
-  const std::vector<size_t> path = cheapest_path(losses);
+std::vector<Compromise> split_by_winner(const Losses& losses, double tie) {
+  const std::vector<size_t> path = cheapest_path(losses, tie);
   std::vector<Compromise> ranges;
   for (size_t i = 0; i < path.size(); ++i) {
     if (i == 0 || path[i] != path[i - 1]) {

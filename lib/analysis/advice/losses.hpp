@@ -28,7 +28,7 @@ Losses losses_of(const Contest& contest, const Methods& methods);
 
 /// Splits the sizes into ranges with one method each. A change of method has to save more than
 /// the intervals leave in doubt, so noise makes none, while a large gain at one size does.
-std::vector<Compromise> split_by_winner(const Losses& losses);
+std::vector<Compromise> split_by_winner(const Losses& losses, double tie = results::tie_margin);
 
 /// Of the methods measured at every size, the one whose worst loss is least.
 std::optional<Compromise> best_single(const Losses& losses);

@@ -14,7 +14,7 @@ using compare::Verdict;
 
 /// Two sides on a machine whose state triples the times in some turns. Each launch is also off by
 /// about 0.5% at each of its 20 rows, and the second side's first row is `factor` times slower.
-Race race_of(Random& random, double factor, int sets = 10, double stray = 1) {
+Race race_of(Random& random, double factor, int sets = 10, double stray = 1, double noise = 0.01) {
   std::array<std::vector<results::Row>, 2> rows;
   std::array<std::vector<Runner::Set>, 2> turns;
   for (int set = 0; set < sets; ++set) {
@@ -23,7 +23,7 @@ Race race_of(Random& random, double factor, int sets = 10, double stray = 1) {
       std::vector<double> states(9);
       for (double& state : states) state = random.below(2) == 0 ? 1 : 3;
       for (const int side : {0, 1}) {
-        double own = 1 + 0.01 * (random.uniform() + random.uniform() + random.uniform() - 1.5);
+        double own = 1 + noise * (random.uniform() + random.uniform() + random.uniform() - 1.5);
         if (side == 1) own *= (bytes == 0 ? factor : 1) * (set == 0 ? stray : 1);
         Runner::Set& launch = turns[side].back();
         rows[side].push_back(
@@ -62,6 +62,8 @@ TEST(Race, EachOutcomeHasItsOwnWordAndSaysWhatCouldHide) {
   EXPECT_THAT(text(0.9, 10), testing::StartsWith("### new against old, faster: 1 improved"));
   EXPECT_THAT(text(1.1, 10), testing::StartsWith("### new against old, slower: 1 regressed"));
   EXPECT_THAT(text(2, 4), testing::StartsWith("### new against old, undecided"));
+  EXPECT_THAT(report::page_of(race_of(random, 1, 10, 1, 0.2), false).markdown(),
+              testing::StartsWith("### new against old, no change found"));
 }
 
 }  // namespace

@@ -59,6 +59,13 @@ TEST(Dataset, JoinsNothingThatResumeWouldRefuse) {
   }
 }
 
+TEST(Dataset, LinksOnOtherNodesAreALaunchOfTheirOwn) {
+  std::vector<Row> rows;
+  add_run(rows, 1, {1}, {.experiment = "links", .params = "pair=a:b"});
+  add_run(rows, 2, {1}, {.experiment = "links", .params = "pair=c:d"});
+  EXPECT_THAT(launches_of(rows), ElementsAre("1", "2"));
+}
+
 TEST(Dataset, SaysWhatBecameOfEachMethodAtEachSite) {
   std::vector<Row> rows;
   add_run(rows, 1, {1, 2}, {.system = "a", .nodes = 2, .method = "m"});
