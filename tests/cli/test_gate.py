@@ -65,7 +65,7 @@ def compare(mpibench, tmp_path):
 def test_passes_what_is_unchanged(compare):
     done = compare()
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.endswith("Passed: 4 unchanged.\n")
+    assert "\nPassed: 4 unchanged. A slowdown could still hide: up to +" in done.stdout
 
 
 def test_fails_a_slowdown_and_shows_differences_first(compare):

@@ -33,7 +33,8 @@ def test_the_csv_the_record_and_the_samples_agree(launch, tmp_path):
         assert len(times) == int(row["rounds"])
         middle = (times[len(times) // 2] + times[~(len(times) // 2)]) / 2
         assert float(row["median_us"]) == pytest.approx(middle, rel=1e-4)
-        assert float(row["ci_low_us"]) in times
+        low, high = float(row["ci_low_us"]), float(row["ci_high_us"])
+        assert times[0] <= low <= float(row["median_us"]) <= high <= times[-1]
         assert float(row["probe_cpu_ns"]) > 0
 
     text = (tmp_path / "out.json").read_text()
