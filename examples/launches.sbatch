@@ -3,7 +3,8 @@
 #
 #   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch SYSTEM [SCENARIO [LAUNCHES]]
 #
-# Results go to results/SYSTEM/. Load your MPI's module first, and have mpibench on PATH. Where
+# Results go to results/SYSTEM/. Load your MPI's module first, and have mpibench on PATH. Many
+# MPIs need srun's --mpi=pmix: set SLURM_MPI_TYPE=pmix (`srun --mpi=list` shows the choices). Where
 # srun can't start your MPI, set LAUNCHER, for example to "mpirun --bind-to core".
 #
 #SBATCH --job-name=mpibench
@@ -17,12 +18,16 @@ set -euo pipefail
 system=${1:?usage: sbatch launches.sbatch SYSTEM [SCENARIO [LAUNCHES]]}
 scenario=${2:-procurement}
 launches=${3:-5}
-read -ra launcher <<<"${LAUNCHER:-srun --cpu-bind=cores}"
+read -ra launcher <<<"${LAUNCHER:-srun --cpu-bind=cores --kill-on-bad-exit=1}"
 
-# Each launch is a sample of its own: new processes, new connections, new pages. The two --expect
-# flags stop a launch whose ranks did not find each other, or all landed on one node.
+# These flags stop a launch whose ranks did not find each other, or all landed on one node. Slurm
+# sets SLURM_NTASKS only where the job asked for a number of tasks.
+expected=(--expect-nodes "$SLURM_JOB_NUM_NODES")
+[[ -z ${SLURM_NTASKS:-} ]] || expected+=(--expect-ranks "$SLURM_NTASKS")
+
+# Each launch is a sample of its own: new processes, new connections, new pages. With --resume, a
+# requeued job measures only what its files lack.
 for ((launch = 1; launch <= launches; ++launch)); do
-  "${launcher[@]}" mpibench --scenario "$scenario" --system "$system" \
-    --expect-ranks "$SLURM_NTASKS" --expect-nodes "$SLURM_JOB_NUM_NODES" \
+  "${launcher[@]}" mpibench --scenario "$scenario" --system "$system" "${expected[@]}" --resume \
     --tag "job=$SLURM_JOB_ID" --output "results/$system/$SLURM_JOB_ID-$launch.csv"
 done

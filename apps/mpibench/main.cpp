@@ -1,13 +1,14 @@
-#include <cstdio>
 #include <exception>
+#include <string>
 
 #include "cli/command.hpp"
+#include "support/terminal.hpp"
 
 int main(int argc, char** argv) {
   try {
     return static_cast<int>(mpibench::cli::dispatch(argc, argv));
   } catch (const std::exception& error) {
-    if (mpibench::cli::speaks()) std::fprintf(stderr, "mpibench: error: %s\n", error.what());
+    if (mpibench::cli::speaks()) mpibench::tell(std::string("mpibench: error: ") + error.what());
     mpibench::cli::let_rank_zero_finish();
     return static_cast<int>(mpibench::exit_code_for(error));
   }

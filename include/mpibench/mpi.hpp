@@ -84,6 +84,9 @@ struct Bytes {
   MPI_Datatype type;
 };
 
+/// MPI_TAG_UB.
+int largest_tag();
+
 /// The address of a call that not every library has, or null. Cast it to the call's type.
 void* find_call(const char* name);
 

@@ -2,8 +2,12 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+#include <initializer_list>
 #include <map>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "mpibench/memory.hpp"
 #include "mpibench/payload.hpp"
@@ -26,6 +30,13 @@ struct Context {
   int ranks;
   MPI_Comm comm;
   Memory& memory;
+  /// The names of the methods that will run. If it is empty, any may.
+  std::vector<std::string_view> methods = {};
+
+  /// So that a workload declares no array that only other methods need.
+  bool runs_any(std::initializer_list<std::string_view> names) const {
+    return methods.empty() || std::ranges::find_first_of(methods, names) != methods.end();
+  }
 };
 
 /// How the harness times a workload, and turns the time into rates.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stats/outliers.hpp"
 #include "stats/significance.hpp"
 
 namespace mpibench::analysis {
@@ -66,6 +67,14 @@ LogTimes::LogTimes(std::span<const Result> timings) {
   }
 }
 
+void LogTimes::remove(const std::vector<size_t>& launches, size_t& split) {
+  for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) {
+    times.erase(times.begin() + *launch);
+    for (stats::Covariate& probe : probes) probe.erase(probe.begin() + *launch);
+    if (*launch < split) --split;
+  }
+}
+
 double usual_overlap(size_t first, size_t second) {
   return std::max(0.05, stats::least_rank_p_value(first, second));
 }
@@ -84,8 +93,11 @@ Figure figure_of(const stats::Shift& shift) {
 
 Change measure_change(std::span<const Result> timings, size_t split, double threshold,
                       double overlap) {
-  const LogTimes logs(timings);
-  Change change{stats::estimate_shift(logs.times, split)};
+  LogTimes logs(timings);
+  // One stray launch would inflate the spread, and so hide any change.
+  logs.remove(stats::find_strays(logs.times, split), split);
+  Change change{.raw = stats::estimate_shift(logs.times, split),
+                .strays = timings.size() - logs.times.size()};
   const auto weigh = [&](const std::vector<double>& values, const stats::Shift& shift, double share,
                          bool adjusted) {
     const bool rose = shift.value > 0;
@@ -98,10 +110,17 @@ Change measure_change(std::span<const Result> timings, size_t split, double thre
     weigh(logs.times, change.raw, 1, false);
     return change;
   }
-  change.adjusted = stats::estimate_shift(logs.times, split, logs.probes);
-  weigh(stats::without_covariates(logs.times, split, logs.probes), *change.adjusted, 1 - raw_share,
-        true);
   weigh(logs.times, change.raw, raw_share, false);
+
+  std::vector<double> adjusted = stats::without_covariates(logs.times, split, logs.probes);
+  // Among raw times, a stray may pass for one of the machine's states.
+  if (const auto strays = stats::find_strays(adjusted, split); !strays.empty()) {
+    logs.remove(strays, split);
+    change.strays += strays.size();
+    adjusted = stats::without_covariates(logs.times, split, logs.probes);
+  }
+  change.adjusted = stats::estimate_shift(logs.times, split, logs.probes);
+  weigh(adjusted, *change.adjusted, 1 - raw_share, true);
   return change;
 }
 

@@ -19,13 +19,16 @@ struct Criteria {
   double false_alarms = 0.02;
 };
 
-/// Dataset as the statistics take them: logarithms, so that shifts are ratios.
+/// Times as the statistics take them: logarithms, so that shifts are ratios.
 struct LogTimes {
   std::vector<double> times;
   /// Those that ran in every launch.
   std::vector<stats::Covariate> probes;
 
   explicit LogTimes(std::span<const Result> timings);
+
+  /// Takes these launches out, which are in ascending order, and moves `split` to match.
+  void remove(const std::vector<size_t>& launches, size_t& split);
 };
 
 /// The evidence that times rose, or that they fell.
@@ -43,6 +46,8 @@ struct Change {
   std::optional<stats::Shift> adjusted;
   Evidence slower;
   Evidence faster;
+  /// How many launches were left out of either figure, since they lie far from all others.
+  size_t strays = 0;
 
   const stats::Shift& best() const { return adjusted ? *adjusted : raw; }
   const stats::Shift& behind(const Evidence& evidence) const {

@@ -56,6 +56,14 @@ Estimate across_launches(const std::vector<Estimate>& ratios) {
   return stats::median_interval(values).value_or(span);
 }
 
+std::set<std::uint32_t> launches_with_a_time(const Point& point) {
+  std::set<std::uint32_t> launches;
+  for (const Track& track : point.tracks) {
+    for (const Result& result : track.timings) launches.insert(result.launch);
+  }
+  return launches;
+}
+
 void add_methods(Contest& contest, const RowRefs& rows) {
   for (const Row* row : rows) {
     if (row->verdict == results::Verdict::reference) continue;
@@ -116,12 +124,27 @@ Contest::Contest(SiteKey where, results::Series whole)
     : site(std::move(where)),
       series(std::move(whole.key)),
       nodes(whole.nodes),
-      invalid(std::move(whole.invalid)) {
+      invalid(std::move(whole.invalid)),
+      varies(std::move(whole.varies)) {
+  std::set<std::uint32_t> tried;
+  for (const Result* result : whole.results()) {
+    tried.insert(result->launch);
+    if (result->status != results::Status::failed) continue;
+    failed[result->row->method].launches.insert(result->launch);
+    failed[result->row->method].sizes.insert(result->row->bytes);
+  }
+  attempts = tried.size();
+
   std::map<std::string, RowRefs> by_run;
   std::set<std::uint32_t> timed;
   for (Point& point : whole.points) {
-    std::erase_if(point.tracks, [](const Track& track) {
-      return track.timings.empty() || track.distrusted ||
+    const std::set<std::uint32_t> survived = launches_with_a_time(point);
+    std::erase_if(point.tracks, [&](const Track& track) {
+      // Where a whole point was killed, no method is to blame.
+      const bool crashed = std::ranges::any_of(track.misses, [&](const Result& miss) {
+        return miss.status == results::Status::failed && survived.contains(miss.launch);
+      });
+      return track.timings.empty() || track.distrusted || crashed ||
              track.key.method.find('#') != std::string::npos;
     });
     for (const Track& track : point.tracks) {

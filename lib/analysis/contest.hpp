@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,6 +38,15 @@ struct Contest {
   /// The choices that need no new data layout, or all of them if there is no such choice.
   Methods drop_in;
   std::set<std::string> invalid;
+  /// A method that crashed, hung or got an error. It is no choice at those sizes.
+  struct Failure {
+    std::set<std::uint32_t> launches;
+    std::set<std::int64_t> sizes;
+  };
+  std::map<std::string, Failure> failed;
+  results::Variations varies;
+  /// All of its launches, and those with a time.
+  size_t attempts = 0;
   size_t launches = 0;
   /// The timed rows of each run. Times at two sizes can be compared only within one.
   std::vector<RowRefs> runs;

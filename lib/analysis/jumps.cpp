@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 #include <optional>
 #include <tuple>
 
@@ -66,9 +68,19 @@ class Sweep {
 
  private:
   std::optional<int> neighbour(int from, int direction, double span = 1) const {
-    for (int i = from + direction; i >= 0 && i < size(); i += direction) {
-      const double apart = std::pow(size_of(*rows_[i]) / size_of(*rows_[from]), direction);
-      if (apart >= span && same_machine_state(*rows_[from], *rows_[i])) return i;
+    const auto too_near = [&](int steps) {
+      return std::pow(size_of(*rows_[from + direction * steps]) / size_of(*rows_[from]),
+                      direction) < span;
+    };
+    const int room = direction > 0 ? size() - from : from + 1;
+    int steps = 1;
+    for (int end = room; steps < end;) {
+      const int middle = std::midpoint(steps, end);
+      too_near(middle) ? steps = middle + 1 : end = middle;
+    }
+    for (; steps < room; ++steps) {
+      const int i = from + direction * steps;
+      if (same_machine_state(*rows_[from], *rows_[i])) return i;
     }
     return std::nullopt;
   }
@@ -118,14 +130,17 @@ class Sweep {
   RowRefs rows_;
 };
 
-/// The jumps that no narrower bracket accounts for.
+/// The jumps that no narrower bracket accounts for. The brackets are in the order of `low`.
 std::vector<Bracket> narrowest_jumps(const std::vector<Bracket>& brackets) {
   std::vector<Bracket> found;
   for (const Bracket& bracket : brackets) {
     const auto accounts_for_it = [&](const Bracket& other) {
       return &other != &bracket && other.jumps() && bracket.holds(other);
     };
-    if (bracket.jumps() && std::ranges::none_of(brackets, accounts_for_it)) {
+    if (!bracket.jumps()) continue;
+    if (std::none_of(std::ranges::lower_bound(brackets, bracket.low, {}, &Bracket::low),
+                     std::ranges::lower_bound(brackets, bracket.high, {}, &Bracket::low),
+                     accounts_for_it)) {
       found.push_back(bracket);
     }
   }
@@ -146,10 +161,33 @@ std::vector<Jump> certain_jumps(const RowRefs& launch, const std::string& method
   return jumps;
 }
 
-bool same_jump(const Jump& a, const Jump& b) {
-  return a.method == b.method && (a.factor > 1) == (b.factor > 1) && a.below < b.above &&
-         b.below < a.above;
-}
+/// Jumps of one method in one direction.
+class Sightings {
+ public:
+  void add(const Jump& jump) {
+    belows_.push_back(jump.below);
+    aboves_.push_back(jump.above);
+  }
+  void sort() {
+    std::ranges::sort(belows_);
+    std::ranges::sort(aboves_);
+  }
+  size_t overlapping(const Jump& jump) const {
+    return (std::ranges::lower_bound(belows_, jump.above) - belows_.begin()) -
+           (std::ranges::upper_bound(aboves_, jump.below) - aboves_.begin());
+  }
+  /// False if one that overlaps it has its place already.
+  bool claim(const Jump& jump) {
+    const auto next = claimed_.upper_bound(jump.below);
+    if (next != claimed_.end() && next->second < jump.above) return false;
+    return claimed_.emplace(jump.above, jump.below).second;
+  }
+
+ private:
+  std::vector<std::int64_t> belows_, aboves_;
+  /// Lower ends by upper ends.
+  std::map<std::int64_t, std::int64_t> claimed_;
+};
 
 }  // namespace
 
@@ -189,15 +227,15 @@ std::vector<Jump> find_jumps(const Contest& contest) {
     }
   }
   std::ranges::stable_sort(seen, {}, [](const Jump& jump) { return jump.above - jump.below; });
+  std::map<std::pair<std::string, bool>, Sightings> kinds;
+  for (const Jump& jump : seen) kinds[{jump.method, jump.factor > 1}].add(jump);
+  for (auto& kind : kinds) kind.second.sort();
   std::vector<Jump> agreed;
   for (const Jump& jump : seen) {
     const double size = std::max(jump.factor, 1 / jump.factor);
     if (contest.launches == 1 && size < least_jump_in_lone_launch) continue;
-    const auto same = [&](const Jump& other) { return same_jump(jump, other); };
-    if (2 * static_cast<size_t>(std::ranges::count_if(seen, same)) > contest.launches &&
-        std::ranges::none_of(agreed, same)) {
-      agreed.push_back(jump);
-    }
+    Sightings& kind = kinds[{jump.method, jump.factor > 1}];
+    if (2 * kind.overlapping(jump) > contest.launches && kind.claim(jump)) agreed.push_back(jump);
   }
   std::ranges::stable_sort(agreed, {},
                            [](const Jump& jump) { return std::pair(jump.below, jump.above); });

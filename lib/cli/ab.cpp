@@ -3,6 +3,7 @@
 #include "cli/reporting.hpp"
 #include "race/schedule.hpp"
 #include "race/side.hpp"
+#include "support/terminal.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -28,7 +29,7 @@ ExitCode run_ab(const Options& options) {
         code != ExitCode::ok)
       return code;
   }
-  if (!options.quiet) fmt::print(stderr, "The launches are in {}\n\n", folder.string());
+  if (!options.quiet) tell("The launches are in " + folder.string() + '\n');
   return compare_results(folder / options.baseline.name, folder / options.candidate.name, options);
 }
 

@@ -12,7 +12,9 @@
 #include "mpibench/value.hpp"
 #include "run/build_info.hpp"
 #include "scenario/experiment.hpp"
+#include "scenario/files.hpp"
 #include "support/files.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -91,8 +93,38 @@ std::vector<Description> describe_commands() {
   return all;
 }
 
+namespace {
+
+void refuse_unknown_command(const std::string& word) {
+  if (word.starts_with('-') || commands().contains(word)) return;
+  std::vector<std::string> names;
+  for (const auto& entry : commands()) {
+    if (!entry.first.empty()) names.push_back(entry.first);
+  }
+  const std::vector<scenario::Shipped> shipped = scenario::shipped_scenarios();
+  if (word.ends_with(".toml") || std::ranges::count(shipped, word, &scenario::Shipped::name) > 0)
+    throw InputError(fmt::format("'{0}' is a scenario; run it with --scenario {0}", word));
+  throw InputError(unknown_name("command", word, names));
+}
+
+void refuse_unknown_flags(const CLI::App& app) {
+  const CLI::App& parser = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  std::vector<std::string> names;
+  for (const CLI::Option* option : parser.get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  for (const std::string& word : parser.remaining()) {
+    if (word.starts_with("--") && word.size() > 2)
+      throw InputError(unknown_name("flag", word.substr(0, word.find('=')), names) +
+                       "; see --help");
+  }
+}
+
+}  // namespace
+
 ExitCode dispatch(int argc, char** argv) {
   scenario::all_experiments();  // a wrong declaration stops every command
+  if (argc > 1) refuse_unknown_command(argv[1]);
   CLI::App app("", "mpibench");
   app.set_version_flag("--version",
                        fmt::format("mpibench {} (commit {}), {}", run::build_info.version,
@@ -111,6 +143,8 @@ ExitCode dispatch(int argc, char** argv) {
     if (speaks()) app.exit(done);
     return ExitCode::ok;
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == static_cast<int>(CLI::ExitCodes::ExtrasError))
+      refuse_unknown_flags(app);
     throw InputError(std::string(error.what()) + "; see --help");
   }
   return actions.at(app.get_subcommands().empty() ? &app : app.get_subcommands().front())();
@@ -129,10 +163,11 @@ void let_rank_zero_finish() {
   if (!speaks()) std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
-void warn(const std::string& message) { fmt::print(stderr, "mpibench: warning: {}\n", message); }
+void warn(const std::string& message) { tell("mpibench: warning: " + message); }
 
 void emit(const std::string& text, const std::string& path) {
   if (!path.empty()) {
+    refuse_if_input(path);
     OutputFile file(path, OutputFile::Mode::overwrite);
     file.write(text);
     file.close();

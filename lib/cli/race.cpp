@@ -15,6 +15,7 @@
 #include "report/advice.hpp"
 #include "report/race.hpp"
 #include "support/random.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::cli {
@@ -96,7 +97,7 @@ ExitCode run_race(const Options& options) {
     }
     race::write_index(folder, sides, set);
   }
-  if (!options.quiet) fmt::print(stderr, "The launches are in {}\n\n", folder.string());
+  if (!options.quiet) tell("The launches are in " + folder.string() + '\n');
   return report_race(folder, options);
 }
 

@@ -31,7 +31,7 @@ void require_all_points(const analysis::SystemScore& reference, const analysis::
 }
 
 ExitCode score(const Options& options) {
-  const analysis::Spec spec = analysis::parse_spec(read_file(options.spec, max_toml_bytes),
+  const analysis::Spec spec = analysis::parse_spec(read_input(options.spec, max_toml_bytes),
                                                    options.spec, options.reference);
   const results::Dataset dataset = read_rows(options.paths);
   const analysis::Scores scores = analysis::score(spec, dataset);

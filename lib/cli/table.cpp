@@ -5,7 +5,6 @@
 
 #include "cli/reporting.hpp"
 #include "report/overview.hpp"
-#include "scenario/experiment.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -17,7 +16,8 @@ struct Options {
 
 ExitCode show_tables(const Options& options) {
   const results::Dataset dataset = read_rows(options.paths);
-  report::Overview overview{dataset.launches(), dataset.sites()};
+  report::Overview overview{dataset.launches(), dataset.sites(), catalogue(),
+                            dataset.descriptions()};
   for (results::Site& site : overview.sites) {
     std::erase_if(site.series, [&](const results::Series& series) {
       return !options.benchmarks.empty() &&
@@ -30,12 +30,7 @@ ExitCode show_tables(const Options& options) {
                          ? "the results have no rows"
                          : "--benchmark: the results have none of that name");
   }
-  for (const scenario::Experiment* experiment : scenario::all_experiments()) {
-    for (const scenario::MethodEntry& method : experiment->methods) {
-      overview.methods[experiment->name][method.role == Role::reference ? 1 : 0].push_back(
-          method.name);
-    }
-  }
+
   options.output.write([&] { return report::page_of(overview); },
                        {{"json", [&] { return report::as_json(overview); }}});
   return ExitCode::ok;

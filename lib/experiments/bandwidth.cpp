@@ -43,17 +43,23 @@ struct Isend {
 };
 
 struct Persistent {
+  static constexpr int first_tag = tag + 2;  // after that of the acknowledgement
+
   std::vector<mpi::PersistentRequest> owners;
   std::vector<MPI_Request> requests;
 
   explicit Persistent(Bandwidth& d) {
     d.require_fixed_buffers();
+    if (first_tag + d.window > mpi::largest_tag())
+      throw Skip("needs more tags than MPI_TAG_UB allows");
     const auto [count, type] = d.message;
-    for (const Array& in : d.in) {
-      MPI_Recv_init(in.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
+    // MPI_Startall starts them in any order, so each message has a tag of its own.
+    for (int own_tag = first_tag; const Array& in : d.in) {
+      MPI_Recv_init(in.data(), count, type, d.peer, own_tag++, d.comm, owners.emplace_back().out());
     }
-    for (const Array& out : d.out) {
-      MPI_Send_init(out.data(), count, type, d.peer, tag, d.comm, owners.emplace_back().out());
+    for (int own_tag = first_tag; const Array& out : d.out) {
+      MPI_Send_init(out.data(), count, type, d.peer, own_tag++, d.comm,
+                    owners.emplace_back().out());
     }
     requests.assign(owners.begin(), owners.end());
   }

@@ -137,7 +137,7 @@ const auto declared =
         {.name = "collective",
          .question = "How long does a collective operation take?",
          .parameters = {choice("operation", operation_names, "the operation"),
-                        {"type", "i32", "the type that a reduction sums", element()},
+                        {"type", "i32", "the type that a reduction sums", summable()},
                         ranks_parameter(),
                         ranks_per_node_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}",

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "experiments/common/kit.hpp"
+#include "experiments/common/pack_buffer.hpp"
 #include "mpibench/mpi.hpp"
 
 namespace mpibench::experiments {
@@ -66,12 +67,11 @@ struct Staged : Fields {
       parcels.receives(field.in, {peer, i++});
       profile.bytes += field.bytes();
     }
-    arena = Arena(*this, fields);
-    // MPI_Pack may add a header to each array.
-    const int64_t staging = profile.bytes + 64 * std::ssize(fields);
+    if (context.runs_any({"arena"})) arena = Arena(*this, fields);
+    const int64_t staging = context.runs_any({"packed", "mpi_pack"}) ? profile.bytes : 0;
     packed_out = memory.add_scratch(staging);
     packed_in = memory.add_scratch(staging);
-    memory.expect(profile.bytes);  // for packed_alloc
+    if (context.runs_any({"packed_alloc"})) memory.expect(profile.bytes);
   }
 
   void pack(std::byte* buffer) const {
@@ -154,20 +154,30 @@ struct PackedAlloc {
 
 struct MpiPack {
   Staged& d;
-  int capacity = mpi::to_count(d.packed_out.size());
+  int capacity = room();
+  PackBuffer out{d.packed_out, capacity}, in{d.packed_in, capacity};
 
-  void send() const {
-    int position = 0;
+  int room() const {
+    int64_t total = 0;
+    int bytes = mpi::to_count(d.profile.bytes);  // skips what an int can't hold
     for (const Field& f : d.fields) {
-      MPI_Pack(f.out.data(), f.count, f.type(), d.packed_out.data(), capacity, &position, d.comm);
+      MPI_Pack_size(f.count, f.type(), d.comm, &bytes);
+      total += bytes;
     }
-    MPI_Send(d.packed_out.data(), position, MPI_PACKED, d.peer, tag, d.comm);
+    return mpi::to_count(total);
   }
-  void receive() const {
-    MPI_Recv(d.packed_in.data(), capacity, MPI_PACKED, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  void send() {
     int position = 0;
     for (const Field& f : d.fields) {
-      MPI_Unpack(d.packed_in.data(), capacity, &position, f.in.data(), f.count, f.type(), d.comm);
+      MPI_Pack(f.out.data(), f.count, f.type(), out.data(), capacity, &position, d.comm);
+    }
+    MPI_Send(out.data(), position, MPI_PACKED, d.peer, tag, d.comm);
+  }
+  void receive() {
+    MPI_Recv(in.data(), capacity, MPI_PACKED, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    int position = 0;
+    for (const Field& f : d.fields) {
+      MPI_Unpack(in.data(), capacity, &position, f.in.data(), f.count, f.type(), d.comm);
     }
   }
 };
@@ -181,9 +191,12 @@ struct StructType {
     std::vector<int> counts;
     std::vector<MPI_Aint> offsets;  // from the first array
     std::vector<MPI_Datatype> types;
+    MPI_Aint first = 0, address = 0;
+    MPI_Get_address((d.fields[0].*side).data(), &first);
     for (const Field& f : d.fields) {
+      MPI_Get_address((f.*side).data(), &address);
       counts.push_back(f.count);
-      offsets.push_back((f.*side).data() - (d.fields[0].*side).data());
+      offsets.push_back(MPI_Aint_diff(address, first));
       types.push_back(f.type());
     }
     mpi::Datatype all;

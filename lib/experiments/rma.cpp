@@ -27,7 +27,7 @@ struct Rma : Paired {
       message.type = MPI_UINT64_T;
     }
     profile.bytes = bytes;
-    memory.expect(2 * bytes);  // a window for each method
+    memory.expect(bytes * std::ssize(context.methods));  // a window for each
   }
 
   /// Many installations have no one-sided support on some networks. That is no reason to stop.
@@ -35,6 +35,9 @@ struct Rma : Paired {
     PMPI_Comm_dup(comm, forgiving.out());
     PMPI_Comm_set_errhandler(forgiving, MPI_ERRORS_RETURN);
   }
+
+  void begin_sample() override { in_sample = true; }
+  void end_sample() override { in_sample = false; }
 
   void access(MPI_Win window) const {
     const auto [n, type] = message;
@@ -53,39 +56,54 @@ struct Rma : Paired {
   mpi::Bytes message;
   Array out, in;
   mpi::HarnessComm forgiving;
+  bool in_sample = false;
 };
 
-/// A window from MPI_Win_allocate, and what must be in it afterwards.
-class Exposed : public Parcels {
+/// A window from MPI_Win_allocate, and what must be in it afterwards. Its owner reads and writes it
+/// only while no access epoch is open.
+class Exposed : public Payload {
  public:
-  explicit Exposed(Rma& data) : d(data) {
+  /// How a method synchronises.
+  struct Epochs {
+    std::function<void()> open, close;
+    bool passive;
+  };
+
+  Exposed(Rma& data, Epochs epochs) : d(data), epochs_(std::move(epochs)) {
     allocate();
     const Array exposed(&base_, 0, d.leads ? 0 : d.bytes);
-    sends(d.out, {d.rank});
-    receives(d.in, {d.peer});
-    if (d.operation == Operation::put) receives(exposed, {d.peer});
-    if (d.operation == Operation::get) sends(exposed, {d.rank});
-    sends({&base_, exposed.size(), guard_bytes}, {d.rank, 1});
+    origin_.sends(d.out, {d.rank});
+    origin_.receives(d.in, {d.peer});
+    if (d.operation == Operation::put) target_.receives(exposed, {d.peer});
+    if (d.operation == Operation::get) target_.sends(exposed, {d.rank});
+    target_.sends({&base_, exposed.size(), guard_bytes}, {d.rank, 1});
   }
 
   void write(Pass pass) override {
-    Parcels::write(pass);
-    if (accumulates_here()) fill_stream(base_, d.bytes, {d.rank}, pass);
+    // Before the first access, and outside the timed set-up.
+    if (!d.in_sample) measure::Watchdog::watch_errors_of(window_);
+    origin_.write(pass);
+    if (!d.in_sample) return write_window(pass);
+    if (d.operation == Operation::put) return;  // the window is no source
+    epochs_.close();
+    PMPI_Barrier(d.forgiving);
+    write_window(pass);
+    PMPI_Barrier(d.forgiving);
+    epochs_.open();
+    // A library may put off taking the lock until the first access, which is timed.
+    if (epochs_.passive && d.leads) PMPI_Win_flush(d.peer, window_);
   }
   void clear(Pass pass) override {
-    measure::Watchdog::watch_errors_of(
-        window_);  // before the first access, and outside the timed set-up
-    Parcels::clear(pass);
+    origin_.clear(pass);
+    locally([&] { target_.clear(pass); });
   }
   Fault check(Pass pass) override {
-    for (int64_t at = 0; accumulates_here() && at < d.bytes; at += 8) {
-      uint64_t before = 0, added = 0, after = 0;
-      fill_stream(reinterpret_cast<std::byte*>(&before), 8, {d.rank, 0, at}, pass);
-      fill_stream(reinterpret_cast<std::byte*>(&added), 8, {d.peer, 0, at}, pass);
-      std::memcpy(&after, base_ + at, 8);
-      if (after != before + added) return "the sum at byte " + std::to_string(at) + " is wrong";
-    }
-    return Parcels::check(pass);
+    Fault fault = origin_.check(pass);
+    locally([&] {
+      if (!fault) fault = check_sums(pass);
+      if (!fault) fault = target_.check(pass);
+    });
+    return fault;
   }
 
   operator MPI_Win() const { return window_; }
@@ -94,6 +112,35 @@ class Exposed : public Parcels {
   static constexpr int64_t guard_bytes = 64;
 
   bool accumulates_here() const { return !d.leads && d.operation == Operation::get_accumulate; }
+
+  /// Fences bring the window's public and private copy together. Without them, this has to.
+  template <class Access>
+  void locally(Access access) {
+    if (!epochs_.passive) return access();
+    PMPI_Win_lock(MPI_LOCK_EXCLUSIVE, d.rank, 0, window_);
+    PMPI_Win_sync(window_);
+    access();
+    PMPI_Win_sync(window_);
+    PMPI_Win_unlock(d.rank, window_);
+  }
+
+  void write_window(Pass pass) {
+    locally([&] {
+      target_.write(pass);
+      if (accumulates_here()) fill_stream(base_, d.bytes, {d.rank}, pass);
+    });
+  }
+
+  Fault check_sums(Pass pass) const {
+    for (int64_t at = 0; accumulates_here() && at < d.bytes; at += 8) {
+      uint64_t before = 0, added = 0, after = 0;
+      fill_stream(reinterpret_cast<std::byte*>(&before), 8, {d.rank, 0, at}, pass);
+      fill_stream(reinterpret_cast<std::byte*>(&added), 8, {d.peer, 0, at}, pass);
+      std::memcpy(&after, base_ + at, 8);
+      if (after != before + added) return "the sum at byte " + std::to_string(at) + " is wrong";
+    }
+    return std::nullopt;
+  }
 
   void allocate() {
     MPI_Win window = MPI_WIN_NULL;
@@ -105,13 +152,15 @@ class Exposed : public Parcels {
   }
 
   Rma& d;
+  Epochs epochs_;
+  Parcels origin_, target_;
   std::byte* base_ = nullptr;
   mpi::Window window_;
 };
 
 struct LockFlush {
   Rma& d;
-  Exposed window{d};
+  Exposed window{d, {[this] { begin(); }, [this] { end(); }, true}};
 
   void begin() const {
     if (d.leads) MPI_Win_lock(MPI_LOCK_SHARED, d.peer, 0, window);
@@ -129,7 +178,7 @@ struct LockFlush {
 
 struct Fence {
   Rma& d;
-  Exposed window{d};
+  Exposed window{d, {[this] { begin(); }, [this] { end(); }, false}};
 
   void begin() const { MPI_Win_fence(MPI_MODE_NOPRECEDE, window); }
   void run() const {

@@ -77,7 +77,7 @@ struct Dealt : Scatter {
         total, std::reduce(sizes.begin(), sizes.end(), int64_t{0}, std::gcd<int64_t, int64_t>));
 
     source = memory.add(rank == root ? total : 0);
-    copies = memory.add_scratch(rank == root ? total : 0);
+    copies = memory.add_scratch(rank == root && context.runs_any({"isend_copy"}) ? total : 0);
     chunk = memory.add(receives ? sizes[place] : 0);
     parcels.sends(source, {root});
     const auto before = sizes.begin() + std::min(place, receivers);

@@ -1,6 +1,7 @@
 #include "layout/datatype.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "mpibench/mpi.hpp"
 
@@ -69,6 +70,23 @@ void create(const Subarray& node, MPI_Datatype* type) {
   const int order = node.order == Subarray::Order::c ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
   MPI_Type_create_subarray(to_count(std::ssize(shape)), shape.data(), subshape.data(), start.data(),
                            order, build(node.of).type, type);
+}
+
+void create(const Darray& node, MPI_Datatype* type) {
+  constexpr std::array kinds{MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_NONE};
+  std::vector<int> shape, distributions, blocks, grid;
+  int processes = 1;
+  for (const Darray::Axis& axis : node.axes) {
+    shape.push_back(to_count(axis.length));
+    distributions.push_back(kinds[static_cast<size_t>(axis.distribution)]);
+    blocks.push_back(axis.block == 0 ? MPI_DISTRIBUTE_DFLT_DARG : to_count(axis.block));
+    grid.push_back(to_count(axis.processes));
+    processes = to_count(processes * axis.processes);
+  }
+  const int order = node.order == Subarray::Order::c ? MPI_ORDER_C : MPI_ORDER_FORTRAN;
+  MPI_Type_create_darray(processes, to_count(node.rank), to_count(std::ssize(shape)), shape.data(),
+                         distributions.data(), blocks.data(), grid.data(), order,
+                         build(node.of).type, type);
 }
 
 void create(const Struct& node, MPI_Datatype* type) {

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
+#include "layout/element.hpp"
 #include "layout/parse.hpp"
+#include "support/text.hpp"
 
 namespace mpibench::layout {
 namespace {
@@ -20,6 +23,7 @@ const std::map<std::string, std::vector<std::string>>& keys_by_kind() {
         "sorted", "of"}},
       {"hindexed", {"kind", "offsets", "blocks", "block", "of"}},
       {"subarray", {"kind", "shape", "subshape", "start", "order", "of"}},
+      {"darray", {"kind", "shape", "distribution", "block", "grid", "rank", "order", "of"}},
       {"struct", {"kind", "members", "blocks", "offsets"}},
       {"resized", {"kind", "lower", "extent", "of"}},
   };
@@ -32,7 +36,7 @@ const Value* default_of(const std::string& key) {
       {"of", Value(std::string("f64"))}, {"block", Value(int64_t{1})},
       {"spread", Value(int64_t{4})},     {"seed", Value(int64_t{1})},
       {"sorted", Value(false)},          {"order", Value(std::string("c"))},
-      {"lower", Value(int64_t{0})},
+      {"lower", Value(int64_t{0})},      {"rank", Value(int64_t{0})},
   };
   const auto found = defaults.find(key);
   return found == defaults.end() ? nullptr : &found->second;
@@ -46,12 +50,17 @@ Value canonical_member(const Value& member, const Description& description, int 
   if (key == "of") return canonical_at(member, depth + 1);
   if (key == "order") return member.with(member.choice({"c", "fortran"}));
   if (key == "sorted") return member.with(member.boolean());
+  if (key == "distribution") {
+    Value::List names = member.items();
+    for (Value& name : names) name = name.with(name.choice(distributions()));
+    return member.with(std::move(names));
+  }
   if (key == "members") {
     Value::List members = member.items();
     for (Value& item : members) item = canonical_at(item, depth + 1);
     return member.with(std::move(members));
   }
-  if (std::ranges::find(list_keys(), key) == list_keys().end()) {
+  if (!takes_a_list(description.table(), key)) {
     return member.with(member.integer(-Value::no_limit));
   }
   if (std::holds_alternative<Value::Integers>(member.content())) return member;
@@ -77,7 +86,10 @@ bool is_default(const Value& member, const Description& description) {
 }
 
 Value canonical_at(const Value& value, int depth) {
-  if (value.is_text()) return value.with(std::string(parse_element(value).name));
+  if (value.is_text()) {
+    return value.with(pair_members(value.text()) ? lower(trim(value.text()))
+                                                 : std::string(parse_element(value).name));
+  }
   const Description description(value, depth);
   Value::Members kept;
   for (const Value& member : value.members()) {
@@ -118,10 +130,12 @@ void Description::exclude(const std::string& key, const std::string& other) cons
   if (has(key) && has(other)) table_.at(key).fail(fmt::format("cannot stand beside '{}'", other));
 }
 
-const std::vector<std::string>& list_keys() {
-  static const std::vector<std::string> keys{"members", "offsets",  "blocks",
-                                             "shape",   "subshape", "start"};
-  return keys;
+bool takes_a_list(const Value& table, const std::string& key) {
+  constexpr std::array lists{"members",  "offsets", "blocks",       "shape",
+                             "subshape", "start",   "distribution", "grid"};
+  if (std::ranges::find(lists, key) != lists.end()) return true;
+  const Value* kind = table.find("kind");
+  return key == "block" && kind != nullptr && kind->is_word("darray");
 }
 
 Value canonical(const Value& value) { return canonical_at(value, 0); }

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "mpibench/value.hpp"
 
 namespace mpibench::layout {
+
+/// Of a darray's dimensions.
+inline std::vector<std::string> distributions() { return {"block", "cyclic", "none"}; }
 
 /// One level of a layout, with its keys checked against those of its kind.
 class Description {

@@ -70,6 +70,8 @@ Measures measure(const Indexed& node) {
 
 Measures measure(const Subarray& node) { return Measures::of(node.as_vectors()); }
 
+Measures measure(const Darray& node) { return Measures::of(node.as_vectors()); }
+
 Measures measure(const Struct& node) {
   Measures all;
   for (const auto& member : node.members) {
@@ -121,6 +123,38 @@ Layout Subarray::as_vectors() const {
     stride = checked_multiply(stride, axis.length);
   }
   return Layout(Resized{0, stride, Layout(Indexed{{1}, {offset}, Unit::bytes, nest})});
+}
+
+Layout Darray::as_vectors() const {
+  // The grid is in C's order, whatever the array's.
+  std::vector<std::pair<Axis, int64_t>> fastest_first;
+  for (int64_t rest = rank; const Axis& axis : std::vector(axes.rbegin(), axes.rend())) {
+    fastest_first.emplace_back(axis, rest % axis.processes);
+    rest /= axis.processes;
+  }
+  if (order == Subarray::Order::fortran) std::ranges::reverse(fastest_first);
+  Layout nest = of;
+  for (const auto& [axis, place] : fastest_first) {
+    const int64_t usual =
+        axis.distribution == Distribution::cyclic ? 1 : (axis.length - 1) / axis.processes + 1;
+    const int64_t block =
+        axis.block == 0 || axis.distribution == Distribution::none ? usual : axis.block;
+    const int64_t period = checked_multiply(block, axis.processes);
+    const int64_t first = std::min(place * block, axis.length);
+    const int64_t rest = std::min((axis.length - first) % period, block);
+    const int64_t whole = (axis.length - first) / period + rest / block;
+    const int64_t step = nest.extent();
+    const int64_t extent = checked_multiply(axis.length, step);
+    Struct parts;
+    if (whole > 0)
+      parts.members.push_back(
+          {Layout(Vector{whole, block, whole > 1 ? period : block, Unit::extents, nest}), 1,
+           first * step});
+    if (rest % block > 0 || whole == 0)
+      parts.members.push_back({nest, rest % block, (first + whole * period) * step});
+    nest = Layout(Resized{0, extent, Layout(std::move(parts))});
+  }
+  return nest;
 }
 
 void Struct::append(const Layout& of, int64_t block) {

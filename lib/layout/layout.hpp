@@ -15,6 +15,7 @@ struct Contiguous;
 struct Vector;
 struct Indexed;
 struct Subarray;
+struct Darray;
 struct Struct;
 struct Resized;
 
@@ -36,7 +37,8 @@ inline Bounds shifted(Bounds bounds, int64_t by) { return {bounds.lower + by, bo
 /// immutable and cheap to copy.
 class Layout {
  public:
-  using Node = std::variant<const Element*, Contiguous, Vector, Indexed, Subarray, Struct, Resized>;
+  using Node =
+      std::variant<const Element*, Contiguous, Vector, Indexed, Subarray, Darray, Struct, Resized>;
 
   /// No size or bound passes this, so sums of offsets along a path of the tree cannot overflow.
   static constexpr int64_t max_bytes = int64_t{1} << 56;
@@ -106,6 +108,26 @@ struct Subarray {
   Layout of;
 
   /// The same elements as nested vectors at an offset, for code that needs no case for subarrays.
+  Layout as_vectors() const;
+};
+
+/// One process's part of an array that is dealt out over a grid of processes.
+struct Darray {
+  enum class Distribution { block, cyclic, none };
+  struct Axis {
+    int64_t length;
+    Distribution distribution;
+    /// 0 for MPI's default.
+    int64_t block;
+    int64_t processes;
+  };
+
+  std::vector<Axis> axes;
+  int64_t rank;
+  Subarray::Order order;
+  Layout of;
+
+  /// As for a subarray.
   Layout as_vectors() const;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "layout/draw.hpp"
+#include "layout/element.hpp"
 #include "layout/grammar.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
@@ -25,6 +26,15 @@ std::vector<int64_t> one_for_each(const Value& list, size_t length, const char* 
   return numbers;
 }
 
+Layout named(const Value& name) {
+  const auto pair = pair_members(name.text());
+  if (!pair) return Layout(parse_element(name));
+  Struct both;
+  for (const std::string_view member : *pair)
+    both.append(Layout(parse_element(Value(std::string(member)))));
+  return Layout(std::move(both));
+}
+
 /// Parses one level of a layout.
 class Level {
  public:
@@ -40,13 +50,14 @@ class Level {
     if (kind == "indexed") return keys_.has("offsets") ? listed(Unit::extents) : drawn();
     if (kind == "hindexed") return listed(Unit::bytes);
     if (kind == "subarray") return subarray();
+    if (kind == "darray") return darray();
     if (kind == "struct") return structure();
     return make(Resized{keys_["lower"].integer(any_sign), keys_["extent"].integer(), of()});
   }
 
  private:
   Layout inner(const Value& value) {
-    if (value.is_text()) return Layout(parse_element(value));
+    if (value.is_text()) return named(value);
     return Level(value, depth_ + 1, {}, drawn_).parse();
   }
 
@@ -143,11 +154,21 @@ class Level {
     return lengths;
   }
 
-  Layout subarray() {
-    const std::vector<int64_t> shape = keys_["shape"].integers(1);
+  std::vector<int64_t> read_shape() const {
+    std::vector<int64_t> shape = keys_["shape"].integers(1);
     if (shape.empty() || shape.size() > max_axes) {
       keys_["shape"].fail(fmt::format("needs 1 to {} dimensions", max_axes));
     }
+    return shape;
+  }
+
+  Subarray::Order read_order() const {
+    const bool c_order = keys_["order"].choice({"c", "fortran"}) == "c";
+    return c_order ? Subarray::Order::c : Subarray::Order::fortran;
+  }
+
+  Layout subarray() {
+    const std::vector<int64_t> shape = read_shape();
     const auto taken = one_for_each(keys_["subshape"], shape.size(), "dimension", 1);
     std::vector<int64_t> start(shape.size());
     if (keys_.has("start")) start = one_for_each(keys_["start"], shape.size(), "dimension", 0);
@@ -159,8 +180,32 @@ class Level {
       }
       axes.push_back({shape[i], taken[i], start[i]});
     }
-    const bool c_order = keys_["order"].choice({"c", "fortran"}) == "c";
-    return make(Subarray{axes, c_order ? Subarray::Order::c : Subarray::Order::fortran, of()});
+    return make(Subarray{axes, read_order(), of()});
+  }
+
+  Layout darray() {
+    using enum Darray::Distribution;
+    const std::vector<int64_t> shape = read_shape();
+    const auto grid = one_for_each(keys_["grid"], shape.size(), "dimension", 1);
+    std::vector<int64_t> blocks(shape.size());
+    if (keys_.has("block")) blocks = one_for_each(keys_["block"], shape.size(), "dimension", 0);
+    const Value::List names = keys_["distribution"].items();
+    if (names.size() != shape.size()) keys_["distribution"].fail("needs a name for each dimension");
+    std::vector<Darray::Axis> axes;
+    int64_t processes = 1;
+    for (size_t i = 0; i < shape.size(); ++i) {
+      const std::string name = names[i].choice(distributions());
+      const auto how = name == "block" ? block : name == "cyclic" ? cyclic : none;
+      if (how == none && grid[i] > 1)
+        keys_["grid"].fail(fmt::format("dimension {} is not distributed, so it takes 1", i + 1));
+      if (how == block && blocks[i] > 0 && product(blocks[i], grid[i]) < shape[i]) {
+        keys_["block"].fail(fmt::format("in dimension {}, {} of {} do not cover the shape's {}",
+                                        i + 1, plural(grid[i], "block"), blocks[i], shape[i]));
+      }
+      axes.push_back({shape[i], how, blocks[i], grid[i]});
+      processes = product(processes, grid[i]);
+    }
+    return make(Darray{axes, keys_["rank"].integer(0, processes - 1), read_order(), of()});
   }
 
   Layout structure() {
@@ -202,7 +247,7 @@ bool is_open(const Value& value) {
 }
 
 Layout parse(const Value& value, std::optional<int64_t> bytes) {
-  if (value.is_text()) return Layout(parse_element(value));
+  if (value.is_text()) return named(value);
   int64_t drawn = 0;
   return Level(value, 0, bytes, drawn).parse();
 }

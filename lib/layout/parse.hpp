@@ -14,8 +14,8 @@ constexpr int max_axes = 15;
 /// How many blocks one layout may draw at random.
 constexpr int64_t max_drawn_blocks = int64_t{1} << 24;
 
-/// The keys of a layout whose value is itself a list, so that only a list of lists sweeps them.
-const std::vector<std::string>& list_keys();
+/// Whether one value of this key of a layout is a list, so that only a list of lists sweeps it.
+bool takes_a_list(const Value& table, const std::string& key);
 
 /// Whether the outermost count is left out, to follow from the size.
 bool is_open(const Value& value);

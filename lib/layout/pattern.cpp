@@ -164,6 +164,7 @@ Pattern normalise(const Layout& layout) {
         return ragged(normalise(node.of), std::move(entries));
       },
       [](const Subarray& node) { return normalise(node.as_vectors()); },
+      [](const Darray& node) { return normalise(node.as_vectors()); },
       [](const Struct& node) {
         std::vector<Pattern> parts;
         for (const Struct::Member& member : node.members) {

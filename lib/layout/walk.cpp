@@ -22,6 +22,7 @@ void walk_one(const Layout& layout, int64_t origin, const BlockVisitor& visit) {
         }
       },
       [&](const Subarray& node) { walk_one(node.as_vectors(), origin, visit); },
+      [&](const Darray& node) { walk_one(node.as_vectors(), origin, visit); },
       [&](const Struct& node) {
         for (const auto& member : node.members) {
           if (member.block == 0 || member.of.size() == 0) continue;

@@ -8,18 +8,22 @@ namespace mpibench::measure {
 /// them go at different times in each library. All members are collective.
 class DeadlineStart {
  public:
-  explicit DeadlineStart(const mpi::Harness& team);
+  /// `max_time` is the point's, which waiting must not overrun by much.
+  DeadlineStart(const mpi::Harness& team, double max_time);
 
   void refresh() { clock_.refresh(); }
   /// Agrees on a moment and waits for it. Returns it, on this rank's clock.
   double wait();
   /// Whether every rank made the last deadline. If not, the next one gives them longer.
   bool all_were_on_time();
+  /// Whether so much time went on waiting that a late start has to do.
+  bool has_given_up() const { return patience_ <= 0; }
 
  private:
   const mpi::Harness& team_;
   SharedClock clock_;
-  double notice_;
+  double notice_, max_notice_, patience_;
+  double asked_ = 0;
   bool late_ = false;
 };
 

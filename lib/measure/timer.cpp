@@ -19,7 +19,8 @@ Timer::Timer(Team& team, Workload& workload, Mapping& memory, const Settings& se
       settings_(settings),
       entrants_(entrants),
       pacer_(pacer) {
-  if (settings.start_by_clock && settings.collective) deadline_.emplace(team.control);
+  if (settings.start_by_clock && settings.collective)
+    deadline_.emplace(team.control, settings.max_time);
   start_ = system::now();
 }
 
@@ -102,7 +103,7 @@ void Timer::time_each(Entrant& entrant, bool kept) {
   for (double& seconds : singles_) {
     seconds = time_once(*entrant.method);
     for (int late = 1; deadline_ && !deadline_->all_were_on_time(); ++late) {
-      if (late == max_late_starts) {
+      if (late == max_late_starts || deadline_->has_given_up()) {
         entrant.started_late = entrant.started_late || kept;
         break;
       }

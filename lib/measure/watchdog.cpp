@@ -1,6 +1,7 @@
 #include "measure/watchdog.hpp"
 
 #include <fcntl.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <array>
@@ -12,7 +13,6 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
-#include "system/clock.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -36,11 +36,11 @@ class Line {
 };
 
 struct {
-  Line journal, description, id;
+  Line journal, description, id, time_out;
   std::atomic<const char*> method = "";
   std::atomic<bool> in_point = false;
-  /// The seconds of all pauses at this point, and the start of the one under way, or else 0.
-  std::atomic<double> paused = 0, paused_since = 0;
+  /// What was left of the point's time when it was paused.
+  itimerval left{};
   bool speaks_first = false;
 } state;
 
@@ -98,6 +98,19 @@ void on_interruption(int signal) {
   ::_exit(exit_code);
 }
 
+/// No MPI call may be made here. The launcher ends the other ranks, or else their own time-outs do.
+void on_time_out(int /*signal*/) {
+  report_and_note(state.time_out.view());
+  ::_exit(exit_code);
+}
+
+/// 0 disarms it. Returns what was left.
+itimerval set_timer(const itimerval& time) {
+  itimerval left{};
+  ::setitimer(ITIMER_REAL, &time, &left);
+  return left;
+}
+
 [[noreturn]] void abort_on(int code) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
@@ -112,6 +125,7 @@ void on_window_error(MPI_Win* /*window*/, int* code, ...) { abort_on(*code); }
 
 Watchdog::Watchdog(double timeout, bool speaks_first) : timeout_(timeout) {
   state.speaks_first = speaks_first;
+  state.time_out = Line() << "timed out after " << format_duration(timeout) << " (--timeout)";
   for (Crash& crash : crashes) {
     struct sigaction action {};
     action.sa_handler = on_crash;
@@ -126,16 +140,9 @@ Watchdog::Watchdog(double timeout, bool speaks_first) : timeout_(timeout) {
   PMPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   PMPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
   PMPI_Errhandler_free(&handler);
-  thread_ = std::thread([this] { watch(); });
 }
 
 Watchdog::~Watchdog() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  changed_.notify_one();
-  thread_.join();
   for (const Crash& crash : crashes) ::sigaction(crash.signal, &crash.earlier, nullptr);
   std::signal(SIGINT, SIG_DFL);
   std::signal(SIGTERM, SIG_DFL);
@@ -150,33 +157,27 @@ void Watchdog::watch_errors_of(MPI_Win window) {
 
 void Watchdog::note_failures_in(const std::string& journal) { state.journal = Line() << journal; }
 
-void Watchdog::enter_point(const std::string& description, const std::string& id, double max_time) {
+void Watchdog::enter_point(const std::string& description, const std::string& id,
+                           double max_time) const {
   state.description = Line() << description;
   state.id = Line() << id;
   state.method = "";
   state.in_point = true;
-  state.paused = 0;
   const double head_start = state.speaks_first ? 0 : 5;
-  const std::chrono::duration<double> allowed(timeout_ + max_time + head_start);
-  const std::lock_guard lock(mutex_);
-  deadline_ = std::chrono::steady_clock::now() +
-              std::chrono::duration_cast<std::chrono::nanoseconds>(allowed);
-  changed_.notify_one();
+  const std::int64_t allowed_us = std::llround((timeout_ + max_time + head_start) * 1e6) + 1;
+  std::signal(SIGALRM, on_time_out);
+  set_timer({{}, {allowed_us / 1'000'000, allowed_us % 1'000'000}});
 }
 
 void Watchdog::enter_method(const char* name) { state.method = name; }
 
-void Watchdog::pause() { state.paused_since = system::now(); }
+void Watchdog::pause() { state.left = set_timer({}); }
 
-void Watchdog::resume() {
-  state.paused += system::now() - state.paused_since;
-  state.paused_since = 0;
-}
+void Watchdog::resume() { set_timer(state.left); }
 
 void Watchdog::leave_point() {
   state.in_point = false;
-  const std::lock_guard lock(mutex_);
-  deadline_.reset();
+  set_timer({});
 }
 
 void Watchdog::abort_job(std::string_view cause) {
@@ -187,23 +188,6 @@ void Watchdog::abort_job(std::string_view cause) {
   ::alarm(5);
   PMPI_Abort(MPI_COMM_WORLD, exit_code);
   ::_exit(exit_code);
-}
-
-void Watchdog::watch() {
-  std::unique_lock lock(mutex_);
-  while (!stopping_) {
-    if (!deadline_) {
-      changed_.wait(lock);
-    } else if (const auto deadline = *deadline_; std::chrono::steady_clock::now() < deadline) {
-      changed_.wait_until(lock, deadline);
-    } else if (state.paused_since > 0) {
-      changed_.wait_for(lock, std::chrono::seconds(1));
-    } else if (const double paused = state.paused.exchange(0); paused > 0) {
-      *deadline_ += std::chrono::nanoseconds(std::llround(paused * 1e9));
-    } else {
-      abort_job("timed out after " + format_duration(timeout_) + " (--timeout)");
-    }
-  }
 }
 
 void Alarm::set(double seconds, const char* cause) {

@@ -2,17 +2,14 @@
 
 #include <mpi.h>
 
-#include <condition_variable>
-#include <mutex>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <thread>
 
 namespace mpibench::measure {
 
 /// Ends the whole job, saying where it was, on a hang, an MPI error, a crash or a signal. It is
-/// why no method checks a return code. There is one in a process, while MPI is running.
+/// why no method checks a return code. There is one in a process, while MPI is running. It
+/// works by signals, and has no thread, which MPI_THREAD_SINGLE would forbid.
 class Watchdog {
  public:
   /// A point may take `timeout` seconds beyond what it is given to sample. Only a rank that
@@ -28,10 +25,10 @@ class Watchdog {
   static void note_failures_in(const std::string& journal);
 
   /// `description` names the benchmark and the size; `id` stands for them in the journal.
-  void enter_point(const std::string& description, const std::string& id, double max_time);
+  void enter_point(const std::string& description, const std::string& id, double max_time) const;
   /// `name` must outlive the point.
   static void enter_method(const char* name);
-  void leave_point();
+  static void leave_point();
   /// The time in between is another launch's, and counts for no time-out.
   static void pause();
   static void resume();
@@ -40,14 +37,7 @@ class Watchdog {
   [[noreturn]] static void abort_job(std::string_view cause);
 
  private:
-  void watch();
-
   double timeout_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::optional<std::chrono::steady_clock::time_point> deadline_;
-  bool stopping_ = false;
-  std::thread thread_;
 };
 
 /// Ends this process unless it is cancelled in time: for the phases in which MPI can't be asked to

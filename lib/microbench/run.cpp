@@ -25,6 +25,7 @@ void check_flag(const std::string& flag) {
   } else if (value.key() == "--benchmark_time_unit") {
     one_of({"ns", "us", "ms", "s"});
   } else if (value.key() == "--benchmark_out" && !value.text().empty()) {
+    refuse_if_input(value.text());
     OutputFile(value.text(), OutputFile::Mode::append).close();
   }
 }

@@ -1,10 +1,9 @@
-#include "mpibench/mpi.hpp"
-
 #include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <climits>
 
+#include "mpibench/mpi.hpp"
 #include "support/error.hpp"
 
 namespace mpibench::mpi {
@@ -14,6 +13,13 @@ int to_count(std::int64_t value) {
     throw Skip(fmt::format("needs a count of {}, and MPI's int holds at most {}", value, INT_MAX));
   }
   return static_cast<int>(value);
+}
+
+int largest_tag() {
+  int* bound = nullptr;
+  int found = 0;
+  PMPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void*>(&bound), &found);
+  return found != 0 ? *bound : 32767;
 }
 
 Unit unit_for(std::int64_t largest, std::int64_t granularity) {

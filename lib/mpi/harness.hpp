@@ -18,11 +18,8 @@ namespace mpibench::mpi {
 struct HarnessCommTraits : CommTraits {
   static void free(MPI_Comm* comm) { PMPI_Comm_free(comm); }
 };
-struct HarnessWindowTraits : WindowTraits {
-  static void free(MPI_Win* window) { PMPI_Win_free(window); }
-};
+
 using HarnessComm = Owner<HarnessCommTraits>;
-using HarnessWindow = Owner<HarnessWindowTraits>;
 
 /// A communicator for the harness's own traffic. Every call goes through PMPI_*, so a profiler
 /// sees the workload alone. All members but rank() and size() are collective.

@@ -78,11 +78,14 @@ std::string library_name() {
 }
 
 std::optional<int> rank_from_launcher() {
-  return first_variable({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"});
+  return first_variable({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID",
+                         "FLUX_TASK_RANK", "SLURM_PROCID"});
 }
 
 std::optional<int> size_from_launcher() {
-  return first_variable({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"});
+  // Not SLURM_NTASKS, which a batch script has too. PALS gives only a node's count.
+  return first_variable({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE",
+                         "SLURM_STEP_NUM_TASKS"});
 }
 
 }  // namespace mpibench::mpi

@@ -1,8 +1,7 @@
 #include "race/folder.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <cstdint>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "support/files.hpp"
@@ -13,11 +12,8 @@ void write_index(const fs::path& folder, const std::vector<Side>& sides, size_t 
   nlohmann::ordered_json index{{"schema", 1}, {"sets", sets}};
   for (const Side& side : sides)
     index["sides"].push_back({{"name", side.name}, {"command", side.command}});
-  // Through a second file, so that a kill or a full disk loses nothing.
-  OutputFile file(folder / "race.json.new", OutputFile::Mode::overwrite);
-  file.write(index.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
-  file.close();
-  fs::rename(file.path(), folder / "race.json");
+  replace_file(folder / "race.json",
+               index.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 
 std::vector<analysis::Runner> read_race(const fs::path& folder,
@@ -28,7 +24,7 @@ std::vector<analysis::Runner> read_race(const fs::path& folder,
   std::vector<Side> sides;
   std::int64_t sets = 0;
   try {
-    const auto index = nlohmann::json::parse(read_file(path, 1 << 24));
+    const auto index = nlohmann::json::parse(read_input(path, 1 << 24));
     if (index.at("schema") != 1) throw InputError(path.string() + ": needs a newer mpibench");
     sets = index.at("sets");
     for (const auto& side : index.at("sides")) sides.push_back({side.at("name")});

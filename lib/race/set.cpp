@@ -1,12 +1,11 @@
 #include "race/set.hpp"
 
-#include <fstream>
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <fstream>
 #include <optional>
 #include <string>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "race/protocol.hpp"
 #include "race/referee.hpp"
 #include "support/files.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -94,9 +94,9 @@ class Set {
       if (!fs::exists(runner.attempt.csv))
         throw Failure{i, "wrote no results here; its rank 0 has to see this folder"};
       if (runner.attempt.number > 1 || runner.first_other_line.empty()) continue;
-      fmt::print(stderr, "mpibench: warning: {} prints other text too, which is kept in {}: {}\n",
-                 runner.attempt.side, runner.attempt.log.string(),
-                 printable(runner.first_other_line.substr(0, 200)));
+      tell(fmt::format("mpibench: warning: {} prints other text too, which is kept in {}: {}",
+                       runner.attempt.side, runner.attempt.log.string(),
+                       printable(runner.first_other_line.substr(0, 200))));
     }
   }
 
@@ -156,8 +156,8 @@ class Set {
     processes_.end_all();
     for (const Runner& runner : runners_) runner.attempt.set_aside();
     if (!failure.side) {
-      fmt::print(stderr, "mpibench: error: {}\nThe launches that finished are in {}\n",
-                 failure.cause, runners_[0].attempt.folder.string());
+      tell(fmt::format("mpibench: error: {}\nThe launches that finished are in {}", failure.cause,
+                       runners_[0].attempt.folder.string()));
       return;
     }
     const Runner& runner = runners_[*failure.side];

@@ -6,6 +6,7 @@
 
 #include "results/dataset.hpp"
 #include "support/files.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -77,10 +78,9 @@ bool Attempt::holds_wrong_data() const {
 }
 
 void Attempt::report(const std::string& cause) const {
-  fmt::print(
-      stderr,
-      "mpibench: error: launch {} ({}) {}:\n  {}\n{}\nThe launches that finished are in {}\n",
-      number, side, cause, command, end_of(log), folder.string());
+  tell(fmt::format(
+      "mpibench: error: launch {} ({}) {}:\n  {}\n{}\nThe launches that finished are in {}", number,
+      side, cause, command, end_of(log), folder.string()));
 }
 
 void Attempt::set_aside() const {
@@ -100,8 +100,8 @@ void Progress::show(size_t done, const std::string& detail) const {
   if (quiet_) return;
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
   const double left = spent.count() * (total_ - done) / std::max<size_t>(done, 1);
-  fmt::print(stderr, "{} {} of {}: {}{}\n", unit_, done + 1, total_, detail,
-             done == 0 ? "" : ", about " + format_duration(left) + " left");
+  tell(fmt::format("{} {} of {}: {}{}", unit_, done + 1, total_, detail,
+                   done == 0 ? "" : ", about " + format_duration(left) + " left"));
 }
 
 }  // namespace mpibench::race

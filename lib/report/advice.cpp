@@ -23,8 +23,9 @@ Lines lines_of(const Answer& answer) {
   Lines lines{{title(contest.series), 0}};
   if (contest.nodes > 1) lines[0].text += " on " + plural(contest.nodes, "node");
   if (contest.launches > 0) lines[0].text += ", " + plural(contest.launches, "launch");
+  const SizeLabels labels = labels_of(answer);
   for (const Range& range : answer.ranges) {
-    lines.push_back({sentence(range)});
+    lines.push_back({sentence(range, labels)});
     if (range.new_layout) lines.push_back({new_layout_sentence(*range.new_layout), 2});
   }
   for (const std::string& line : details(answer)) lines.push_back({line});
@@ -81,7 +82,8 @@ Page short_page_of(Advice advice) {
   Lines lines{{"What to use, going by this launch:", 0}};
   for (const Answer& answer : std::span(advice.answers).first(shown)) {
     lines.push_back({title(answer.contest.series)});
-    for (const Range& range : answer.ranges) lines.push_back({short_sentence(range), 2});
+    const SizeLabels labels = labels_of(answer);
+    for (const Range& range : answer.ranges) lines.push_back({short_sentence(range, labels), 2});
   }
   std::vector<std::string> more;
   if (const std::int64_t hidden = std::ssize(advice.answers) - shown; hidden > 0) {

@@ -24,31 +24,31 @@ Json new_layout_json(const Gain& gain) {
   return merged(gain_json(gain), {{"text", new_layout_sentence(gain)}});
 }
 
-Json range_json(const Range& range) {
+Json range_json(const Range& range, const SizeLabels& labels) {
   return merged(sizes_json(range.sizes),
                 {{"method", range.method},
                  {"tied", range.tied},
                  {"unclear", range.unclear},
                  {"gain", or_null(range.gain, gain_json)},
                  {"new_layout", or_null(range.new_layout, new_layout_json)},
-                 {"text", sentence(range)}});
+                 {"text", sentence(range, labels)}});
 }
 
-Json compromise_json(const Compromise& compromise) {
+Json compromise_json(const Compromise& compromise, const SizeLabels& labels) {
   return merged(sizes_json(compromise.sizes), {{"method", compromise.method},
                                                {"worst_loss", compromise.worst_loss},
                                                {"worst_bytes", compromise.worst_bytes},
-                                               {"text", sentence(compromise)}});
+                                               {"text", sentence(compromise, labels)}});
 }
 
-Json break_even_json(const BreakEven& break_even) {
+Json break_even_json(const BreakEven& break_even, const SizeLabels& labels) {
   const auto size_json = [](const BreakEven::Size& size) -> Json {
     return {{"bytes", size.bytes}, {"against", size.against}, {"operations", size.operations}};
   };
   return {{"method", break_even.method},
           {"setup_us", break_even.setup_us},
           {"sizes", json_list(break_even.sizes, size_json)},
-          {"text", sentence(break_even)}};
+          {"text", sentence(break_even, labels)}};
 }
 
 Json jump_json(const Jump& jump) {
@@ -84,27 +84,37 @@ Json winners_json(const Answer& answer) {
   return list;
 }
 
+template <class Convert>
+auto with(const SizeLabels& labels, Convert convert) {
+  return [&labels, convert](const auto& item) { return convert(item, labels); };
+}
+
 Json answer_json(const Answer& answer) {
+  const SizeLabels labels = labels_of(answer);
   const Contest& contest = answer.contest;
-  return merged(merged(json_of(contest.site), json_of(contest.series)),
-                {{"nodes", contest.nodes},
-                 {"launches", contest.launches},
-                 {"title", title(contest.series)},
-                 {"summary", summary(answer)},
-                 {"details", details(answer)},
-                 {"cautions", cautions(answer)},
-                 {"baseline", contest.drop_in.empty() ? Json() : Json(contest.drop_in.front())},
-                 {"ranges", json_list(answer.ranges, range_json)},
-                 {"crossovers", crossovers_json(answer.ranges)},
-                 {"winners", winners_json(answer)},
-                 {"single", or_null(answer.single, compromise_json)},
-                 {"break_even", json_list(answer.break_evens, break_even_json)},
-                 {"jumps", json_list(answer.jumps, jump_json)},
-                 {"invalid", contest.invalid},
-                 {"warnings", answer.warnings}});
+  return merged(
+      merged(json_of(contest.site), json_of(contest.series)),
+      {{"nodes", contest.nodes},
+       {"launches", contest.launches},
+       {"title", title(contest.series)},
+       {"summary", summary(answer)},
+       {"details", details(answer)},
+       {"cautions", cautions(answer)},
+       {"baseline", contest.drop_in.empty() ? Json() : Json(contest.drop_in.front())},
+       {"ranges", json_list(answer.ranges, with(labels, range_json))},
+       {"crossovers", crossovers_json(answer.ranges)},
+       {"winners", winners_json(answer)},
+       {"single", or_null(answer.single, with(labels, compromise_json))},
+       {"break_even", json_list(answer.break_evens, with(labels, break_even_json))},
+       {"jumps", json_list(answer.jumps, jump_json)},
+       {"invalid", contest.invalid},
+       {"failed", json_list(contest.failed, [](const auto& entry) { return entry.first; })},
+       {"varies", contest.varies},
+       {"warnings", answer.warnings}});
 }
 
 Json portability_json(const Portability& portability) {
+  const SizeLabels labels = labels_of(portability.ranges);
   const auto disagreement_json = [&](const Disagreement& disagreement) {
     return merged(
         sizes_json(disagreement.sizes),
@@ -116,8 +126,8 @@ Json portability_json(const Portability& portability) {
        {"details", sentences(portability)},
        {"sites", json_list(portability.sites, [](const SiteKey& s) { return json_of(s); })},
        {"disagreements", json_list(portability.disagreements, disagreement_json)},
-       {"ranges", json_list(portability.ranges, compromise_json)},
-       {"single", or_null(portability.single, compromise_json)}});
+       {"ranges", json_list(portability.ranges, with(labels, compromise_json))},
+       {"single", or_null(portability.single, with(labels, compromise_json))}});
 }
 
 Json violation_json(const Violation& violation) {

@@ -40,24 +40,27 @@ std::string winners(const Range& range) {
 }
 
 /// "at 4 KiB", "at 3 sizes from 4 KiB to 1 MiB".
-std::string at_sizes(size_t count, const SizeSpan& sizes) {
-  if (count == 1) return "at " + report::describe(sizes);
-  return fmt::format("at {} sizes from {}", count, report::describe(sizes));
+std::string at_sizes(size_t count, const SizeSpan& sizes, const SizeLabels& labels) {
+  if (count == 1) return "at " + report::describe(sizes, labels);
+  return fmt::format("at {} sizes from {}", count, report::describe(sizes, labels));
 }
 
 /// The baseline and the advised methods. Details of the others would bury the answer.
-bool matters(const Answer& answer, const std::string& method) {
-  return method == answer.contest.choices.front() ||
-         std::ranges::count(answer.ranges, method, &Range::method) > 0;
+std::set<std::string> methods_that_matter(const Answer& answer) {
+  std::set<std::string> methods;
+  if (!answer.contest.choices.empty()) methods.insert(answer.contest.choices.front());
+  for (const Range& range : answer.ranges) methods.insert(range.method);
+  return methods;
 }
 
-void add_break_evens(const Answer& answer, Sentences& lines) {
+void add_break_evens(const Answer& answer, const SizeLabels& labels, Sentences& lines) {
+  const std::set<std::string> matter = methods_that_matter(answer);
   Methods never;
   for (const BreakEven& break_even : answer.break_evens) {
     if (break_even.sizes.empty()) {
       never.push_back(break_even.method);
-    } else if (matters(answer, break_even.method)) {
-      lines.push_back(sentence(break_even));
+    } else if (matter.contains(break_even.method)) {
+      lines.push_back(sentence(break_even, labels));
     }
   }
   if (!never.empty()) {
@@ -67,53 +70,69 @@ void add_break_evens(const Answer& answer, Sentences& lines) {
 }
 
 /// One line for each place, with all the methods that jump there.
-void add_jumps(const Answer& answer, Sentences& lines) {
+void add_jumps(const Answer& answer, const SizeLabels& labels, Sentences& lines) {
+  const std::set<std::string> matter = methods_that_matter(answer);
   std::map<std::tuple<std::int64_t, std::int64_t, bool>, std::vector<std::string>> places;
   for (const Jump& jump : answer.jumps) {
-    if (!matters(answer, jump.method)) continue;
+    if (!matter.contains(jump.method)) continue;
     places[{jump.below, jump.above, jump.factor > 1}].push_back(
         fmt::format("{} {}×", jump.method, factor(std::max(jump.factor, 1 / jump.factor))));
   }
   for (const auto& [place, methods] : places) {
     const auto& [below, above, rises] = place;
     lines.push_back(fmt::format("time {} between {} and {}: {}", rises ? "jumps" : "drops",
-                                format_bytes(below), format_bytes(above), join(methods, ", ")));
+                                labels(below), labels(above), join(methods, ", ")));
   }
 }
 
 /// The shortest names that tell the sites apart.
 std::vector<std::string> short_names(const std::vector<SiteKey>& sites) {
-  const auto all_differ = [&](std::string SiteKey::*member) {
-    return std::ranges::all_of(sites, [&](const SiteKey& site) {
-      return !(site.*member).empty() && std::ranges::count(sites, site.*member, member) == 1;
-    });
-  };
-  std::vector<std::string> names;
-  names.reserve(sites.size());
-  for (const SiteKey& site : sites) {
-    names.push_back(all_differ(&SiteKey::system)    ? site.system
-                    : all_differ(&SiteKey::library) ? site.library
-                                                    : site.label());
+  std::vector<std::string> names(sites.size());
+  for (const auto member : {&SiteKey::system, &SiteKey::library, &SiteKey::setting}) {
+    std::ranges::transform(sites, names.begin(), member);
+    const std::set<std::string> distinct(names.begin(), names.end());
+    if (distinct.size() == sites.size() && !distinct.contains("")) return names;
   }
+  std::ranges::transform(sites, names.begin(), &SiteKey::label);
   return names;
+}
+
+SizeLabels labels_of(const Violation& violation) {
+  return {violation.sizes.front(), violation.sizes.back(), violation.row->bytes,
+          violation.rival->bytes};
 }
 
 }  // namespace
 
+SizeLabels labels_of(const Answer& answer) {
+  SizeLabels labels;
+  for (const Point& point : answer.contest.points) labels.add(point.bytes);
+  return labels;
+}
+
+SizeLabels labels_of(const std::vector<Compromise>& ranges) {
+  SizeLabels labels;
+  for (const Compromise& range : ranges) {
+    for (const std::int64_t bytes : {range.sizes.from, range.sizes.to, range.worst_bytes})
+      labels.add(bytes);
+  }
+  return labels;
+}
+
 std::string against(const Violation& violation) {
   const results::Row& rival = *violation.rival;
   if (rival.method != violation.row->method) return rival.method;
-  const std::string size = format_bytes(rival.bytes);
+  const std::string size = labels_of(violation)(rival.bytes);
   return violation.repeats > 1 ? fmt::format("{} messages of {}", violation.repeats, size)
                                : "at " + size;
 }
 
-std::string describe(const SizeSpan& sizes) {
-  return from_to(format_bytes(sizes.from), format_bytes(sizes.to));
+std::string describe(const SizeSpan& sizes, const SizeLabels& labels) {
+  return from_to(labels(sizes.from), labels(sizes.to));
 }
 
-std::string sentence(const Range& range) {
-  std::string text = describe(range.sizes) + ": " + winners(range);
+std::string sentence(const Range& range, const SizeLabels& labels) {
+  std::string text = describe(range.sizes, labels) + ": " + winners(range);
   if (range.gain) text += ", " + describe_gain(*range.gain);
   if (!range.unclear.empty()) text += ", not clearly ahead of " + listed(range.unclear, "or");
   return text;
@@ -123,15 +142,15 @@ std::string new_layout_sentence(const Gain& gain) {
   return fmt::format("with a new data layout: {}, {}", gain.method, describe_gain(gain));
 }
 
-std::string sentence(const Compromise& compromise) {
+std::string sentence(const Compromise& compromise, const SizeLabels& labels) {
   if (compromise.worst_loss <= results::tie_margin) {
     return compromise.method + ", within 3% of the best";
   }
   return fmt::format("{}, at worst {}× slower than the best (at {})", compromise.method,
-                     factor(compromise.worst_loss), format_bytes(compromise.worst_bytes));
+                     factor(compromise.worst_loss), labels(compromise.worst_bytes));
 }
 
-std::string sentence(const BreakEven& break_even) {
+std::string sentence(const BreakEven& break_even, const SizeLabels& labels) {
   const std::string subject =
       fmt::format("set-up of {} ({})", break_even.method, format_time(break_even.setup_us));
   const auto& sizes = break_even.sizes;
@@ -142,16 +161,18 @@ std::string sentence(const BreakEven& break_even) {
   return fmt::format("{} pays after {} operation{} {}, against {}", subject,
                      from_to(std::to_string(least.operations), std::to_string(most.operations)),
                      most.operations == 1 ? "" : "s",
-                     at_sizes(sizes.size(), {sizes.front().bytes, sizes.back().bytes}),
+                     at_sizes(sizes.size(), {sizes.front().bytes, sizes.back().bytes}, labels),
                      listed({rivals.begin(), rivals.end()}, "or"));
 }
 
 std::string sentence(const Violation& violation) {
   const auto& sizes = violation.sizes;
+  const SizeLabels labels = labels_of(violation);
   std::string text = fmt::format("{}: {} at {} is {}× slower than {}", title(violation.series),
-                                 violation.row->method, format_bytes(violation.row->bytes),
+                                 violation.row->method, labels(violation.row->bytes),
                                  factor(violation.factor), against(violation));
-  if (sizes.size() > 1) text += "; broken " + at_sizes(sizes.size(), {sizes.front(), sizes.back()});
+  if (sizes.size() > 1)
+    text += "; broken " + at_sizes(sizes.size(), {sizes.front(), sizes.back()}, labels);
   return text;
 }
 
@@ -164,20 +185,23 @@ std::string sentence(const Disagreement& disagreement, const std::vector<SiteKey
   for (const auto& [method, where] : by_method) {
     parts.push_back(fmt::format("{} on {}", method, listed(where, "and")));
   }
-  return fmt::format("they disagree at {}: {}", describe(disagreement.sizes), join(parts, "; "));
+  return fmt::format("they disagree at {}: {}",
+                     describe(disagreement.sizes, {disagreement.sizes.from, disagreement.sizes.to}),
+                     join(parts, "; "));
 }
 
-std::string short_sentence(const Range& range) {
+std::string short_sentence(const Range& range, const SizeLabels& labels) {
   Methods methods{range.method};
   methods.insert(methods.end(), range.tied.begin(), range.tied.end());
   methods.insert(methods.end(), range.unclear.begin(), range.unclear.end());
-  return fmt::format("{}: {}{}", describe(range.sizes), listed(methods, "or"),
+  return fmt::format("{}: {}{}", describe(range.sizes, labels), listed(methods, "or"),
                      range.gain ? ", " + describe_gain(*range.gain) : "");
 }
 
 std::string summary(const Answer& answer) {
-  Sentences parts(answer.ranges.size());
-  std::ranges::transform(answer.ranges, parts.begin(), short_sentence);
+  const SizeLabels labels = labels_of(answer);
+  Sentences parts;
+  for (const Range& range : answer.ranges) parts.push_back(short_sentence(range, labels));
   return join(parts, "; ");
 }
 
@@ -187,31 +211,48 @@ Sentences cautions(const Answer& answer) {
     lines.push_back(fmt::format("left out for delivering wrong data: {}",
                                 fmt::join(answer.contest.invalid, ", ")));
   }
+  for (const auto& [method, failure] : answer.contest.failed) {
+    const SizeSpan span{*failure.sizes.begin(), *failure.sizes.rbegin()};
+    const bool left_out =
+        std::ranges::any_of(failure.sizes, [&, &name = method](std::int64_t bytes) {
+          const auto point =
+              std::ranges::lower_bound(answer.contest.points, bytes, {}, &Point::bytes);
+          return point == answer.contest.points.end() || point->bytes != bytes || !point->has(name);
+        });
+    lines.push_back(fmt::format("{} failed in {} of {} {}{}", method, failure.launches.size(),
+                                plural(answer.contest.attempts, "launch"),
+                                at_sizes(failure.sizes.size(), span, {span.from, span.to}),
+                                left_out ? ", and is left out there" : ""));
+  }
+  if (!answer.contest.varies.empty()) lines.push_back(unlike_sentence(answer.contest.varies));
   if (!answer.warnings.empty()) lines.push_back(caution_sentence(answer.warnings));
   return lines;
 }
 
 Sentences details(const Answer& answer) {
+  const SizeLabels labels = labels_of(answer);
   Sentences lines;
   if (answer.single && answer.ranges.size() > 1) {
-    lines.push_back("one method for all sizes: " + sentence(*answer.single));
+    lines.push_back("one method for all sizes: " + sentence(*answer.single, labels));
   }
-  add_break_evens(answer, lines);
-  add_jumps(answer, lines);
+  add_break_evens(answer, labels, lines);
+  add_jumps(answer, labels, lines);
   return lines;
 }
 
 Sentences sentences(const Portability& portability) {
+  const SizeLabels labels = labels_of(portability.ranges);
   Sentences lines;
   for (const Disagreement& disagreement : portability.disagreements) {
     lines.push_back(sentence(disagreement, portability.sites));
   }
   if (lines.empty()) lines.emplace_back("no clear disagreement");
   for (const Compromise& range : portability.ranges) {
-    lines.push_back(fmt::format("safest at {}: {}", describe(range.sizes), sentence(range)));
+    lines.push_back(
+        fmt::format("safest at {}: {}", describe(range.sizes, labels), sentence(range, labels)));
   }
   if (portability.single && portability.ranges.size() > 1) {
-    lines.push_back("safest for all sizes: " + sentence(*portability.single));
+    lines.push_back("safest for all sizes: " + sentence(*portability.single, labels));
   }
   return lines;
 }

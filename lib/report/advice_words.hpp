@@ -5,6 +5,7 @@
 
 #include "analysis/advice/findings.hpp"
 #include "report/words.hpp"
+#include "support/size_labels.hpp"
 
 namespace mpibench::report {
 
@@ -12,17 +13,20 @@ namespace mpibench::report {
 
 using Sentences = std::vector<std::string>;
 
+SizeLabels labels_of(const analysis::Answer& answer);
+SizeLabels labels_of(const std::vector<analysis::Compromise>& ranges);
+
 /// "64 B to 4 KiB".
-std::string describe(const analysis::SizeSpan& sizes);
+std::string describe(const analysis::SizeSpan& sizes, const SizeLabels& labels);
 /// "64 B to 1 KiB: packed, 1.8 to 2.4× faster than multi_send".
-std::string sentence(const analysis::Range& range);
+std::string sentence(const analysis::Range& range, const SizeLabels& labels);
 /// The same, without telling ties from unclear cases.
-std::string short_sentence(const analysis::Range& range);
+std::string short_sentence(const analysis::Range& range, const SizeLabels& labels);
 /// "with a new data layout: arena, 1.2× faster than packed".
 std::string new_layout_sentence(const analysis::Gain& gain);
 /// "packed, at worst 2.1× slower than the best (at 4 KiB)".
-std::string sentence(const analysis::Compromise& compromise);
-std::string sentence(const analysis::BreakEven& break_even);
+std::string sentence(const analysis::Compromise& compromise, const SizeLabels& labels);
+std::string sentence(const analysis::BreakEven& break_even, const SizeLabels& labels);
 std::string sentence(const analysis::Violation& violation);
 std::string sentence(const analysis::Disagreement& disagreement,
                      const std::vector<analysis::SiteKey>& sites);

@@ -31,6 +31,10 @@ std::string reason_for(const Comparison& comparison) {
     case Doubt::machine_changed:
       return "Some times rose where the machine changed, and so few launches can't tell whether "
              "that lasts. Launch the candidate again; four launches can tell.";
+    case Doubt::mostly_missing:
+      return "The candidate lacks most of the baseline's points.";
+    case Doubt::untested_change:
+      return "A point changed by over 50%, and has too few launches for a verdict.";
     case Doubt::none:
       break;
   }
@@ -73,7 +77,7 @@ void add_gaps(Page& page, const Comparison& comparison, const PointLabels& label
   for (const Gap& gap : comparison.gaps) {
     if (!gap.fails_gate && !allowance.take()) continue;
     table.add_row(
-        {std::string(name_of(gap.kind)), labels.label(gap.key), size_cell(gap.key.bytes), gap.note},
+        {std::string(name_of(gap.kind)), labels.label(gap.key), labels.size(gap.key), gap.note},
         &gap.key.benchmark);
   }
   page.table(std::move(table));
@@ -88,18 +92,22 @@ void add_points(Page& page, const Comparison& comparison, const PointLabels& lab
   columns.insert(columns.end(), {{"change", right}, {"95% interval", right}});
   Table table(std::move(columns));
   Allowance allowance(all);
+  bool any_adjusted = false;
   for (const Finding& point : comparison.points) {
     if (point.verdict >= Verdict::inconclusive && !allowance.take()) continue;
     std::vector<Cell> cells{std::string(name_of(point.verdict)), labels.label(point.key),
-                            size_cell(point.key.bytes)};
+                            labels.size(point.key)};
     cells.push_back(both_figures ? change_cell(point.raw.change) : time_cell(point.baseline_us));
     if (both_figures)
       cells.push_back(point.adjusted ? change_cell(point.adjusted->change) : Cell());
-    cells.insert(cells.end(), {change_cell(point.figure.change), format_interval(point.figure)});
+    cells.insert(cells.end(), {change_cell(point.figure.change, point.is_adjusted),
+                               format_interval(point.figure)});
+    any_adjusted |= point.is_adjusted;
     table.add_row(std::move(cells), &point.key.benchmark);
   }
   page.table(std::move(table));
   allowance.report(page);
+  if (any_adjusted) page.paragraph(adjusted_legend);
 }
 
 }  // namespace
@@ -167,6 +175,14 @@ std::vector<std::string> notices(const Comparison& comparison) {
   if (untested > 0 && comparison.doubt != Doubt::too_few_launches) {
     lines.push_back(
         fmt::format("Timed in too few launches for a verdict: {}.", plural(untested, "point")));
+  }
+  const auto strayed = std::ranges::count_if(comparison.points,
+                                             [](const Finding& point) { return point.strays > 0; });
+  if (strayed > 0) {
+    lines.push_back(fmt::format(
+        "At {}, a launch or two lay far from all others and were left out as strays. A fault "
+        "that rare does not show in the verdicts.",
+        plural(strayed, "point")));
   }
   return lines;
 }

@@ -20,6 +20,7 @@ Json side_json(const Side& side) {
 
 Json point_json(const Finding& point) {
   Json json = json_of(point.key);
+  json.get_ref<Json::object_t&>().reserve(20);
   json["verdict"] = name_of(point.verdict);
   json.update(json_of(point.figure));
   json["p_value"] = or_null(point.p_value);
@@ -29,6 +30,8 @@ Json point_json(const Finding& point) {
   json["candidate_launches"] = point.candidate_launches;
   json["raw"] = json_of(point.raw);
   json["adjusted"] = point.adjusted ? json_of(*point.adjusted) : Json();
+  json["is_adjusted"] = point.is_adjusted;
+  json["strays"] = point.strays;
   return json;
 }
 

@@ -56,8 +56,8 @@ Table steps_table(const std::vector<Step>& steps, const Dataset& dataset,
   for (const Step& step : steps) {
     const results::RowKey& key = dataset.tracks()[step.point].key;
     table.add_row(
-        {labels.label(key), size_cell(key.bytes), time_cell(step.before_us),
-         time_cell(step.after_us), change_cell(step.figure.change), format_interval(step.figure)},
+        {labels.label(key), labels.size(key), time_cell(step.before_us), time_cell(step.after_us),
+         change_cell(step.figure.change, step.is_adjusted), format_interval(step.figure)},
         &key.benchmark);
   }
   return table;
@@ -84,9 +84,45 @@ void add_event(Page& page, const Event& event, const Dataset& dataset, const Poi
   }
   const std::vector<Step> shown = all ? event.steps : largest(event.steps, most_steps_shown);
   page.table(steps_table(shown, dataset, labels));
+  if (std::ranges::any_of(shown, &Step::is_adjusted)) page.paragraph(adjusted_legend);
   if (const size_t hidden = event.steps.size() - shown.size(); hidden > 0) {
     page.paragraph(fmt::format("And {} smaller; --all lists them.", hidden));
   }
+}
+
+Table faults_table(const History& history, const PointLabels& labels) {
+  const std::vector<Launch>& launches = history.dataset.launches();
+  Table table({verdict_column("status"),
+               {"point"},
+               {"size", right},
+               {"launches", right},
+               {"first"},
+               {"last"}});
+  for (const Fault& fault : history.faults) {
+    const results::RowKey& key = history.dataset.tracks()[fault.point].key;
+    table.add_row({std::string(name_of(fault.status)), labels.label(key), labels.size(key),
+                   std::to_string(fault.launches), launches[fault.first_launch].run_id,
+                   launches[fault.last_launch].run_id},
+                  &key.benchmark);
+  }
+  return table;
+}
+
+std::string faults_summary(const History& history) {
+  std::string text;
+  for (const auto& [status, verb] : {std::pair{results::Status::invalid, "delivered wrong data"},
+                                     std::pair{results::Status::failed, "failed"}}) {
+    size_t first = history.dataset.launches().size();
+    std::int64_t points = 0;
+    for (const Fault& fault : history.faults) {
+      if (fault.status != status) continue;
+      ++points;
+      first = std::min(first, fault.first_launch);
+    }
+    if (points > 0)
+      text += fmt::format("{} {}, first in launch {}. ", plural(points, "point"), verb, first + 1);
+  }
+  return text;
 }
 
 Json launch_json(const Launch& launch) {
@@ -119,13 +155,25 @@ std::vector<Json> steps_by_point(const History& history) {
                 {"before_us", step.before_us},
                 {"after_us", step.after_us}};
       json.update(json_of(step.figure));
+      json["is_adjusted"] = step.is_adjusted;
       lists[step.point].push_back(std::move(json));
     }
   }
   return lists;
 }
 
-Json series_json(const Track& point, const Json& steps) {
+std::vector<Json> faults_by_point(const History& history) {
+  std::vector<Json> lists(history.dataset.tracks().size(), Json::array());
+  for (const Fault& fault : history.faults) {
+    lists[fault.point].push_back({{"status", name_of(fault.status)},
+                                  {"launches", fault.launches},
+                                  {"first_launch", fault.first_launch},
+                                  {"last_launch", fault.last_launch}});
+  }
+  return lists;
+}
+
+Json series_json(const Track& point, const Json& steps, const Json& faults) {
   std::vector<size_t> launches;
   std::vector<double> times;
   for (const Result& timing : point.timings) {
@@ -137,12 +185,13 @@ Json series_json(const Track& point, const Json& steps) {
   json["launches"] = launches;
   json["median_us"] = times;
   json["steps"] = steps;
+  json["faults"] = faults;
   return json;
 }
 
 }  // namespace
 
-std::string summary(const History& history) {
+std::string steps_summary(const History& history) {
   const std::vector<Launch>& launches = history.dataset.launches();
   if (history.searched_points() == 0) {
     return fmt::format(
@@ -157,18 +206,23 @@ std::string summary(const History& history) {
                      launches.back().timestamp.substr(0, 10));
 }
 
+std::string summary(const History& history) {
+  return faults_summary(history) + steps_summary(history);
+}
+
 Page page_of(const History& history, bool all) {
   PointLabels labels;
   for (const Track& point : history.dataset.tracks()) labels.add(point.key);
   Page page;
   page.paragraph(summary(history));
+  page.table(faults_table(history, labels));
   for (const Event& event : history.events) add_event(page, event, history.dataset, labels, all);
   return page;
 }
 
 std::string as_json(const History& history) {
   const Dataset& dataset = history.dataset;
-  const std::vector<Json> steps = steps_by_point(history);
+  const std::vector<Json> steps = steps_by_point(history), faults = faults_by_point(history);
   Json head = json_of(history.criteria);
   head["summary"] = summary(history);
   JsonWriter writer(head);
@@ -176,8 +230,10 @@ std::string as_json(const History& history) {
   writer.list("events", history.events,
               [&](const Event& event) { return event_json(event, dataset); });
   size_t next = 0;
-  writer.list("series", dataset.tracks(),
-              [&](const Track& point) { return series_json(point, steps[next++]); });
+  writer.list("series", dataset.tracks(), [&](const Track& point) {
+    const size_t i = next++;
+    return series_json(point, steps[i], faults[i]);
+  });
   return std::move(writer).finish();
 }
 

@@ -1,5 +1,9 @@
 #include "report/json.hpp"
 
+#include <fmt/format.h>
+
+#include "support/text.hpp"
+
 namespace mpibench::report {
 namespace {
 
@@ -7,7 +11,13 @@ using namespace analysis;
 
 /// Names from users may not be UTF-8, which must not cost the whole result.
 std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  std::string text = json.dump(indent, ' ', false, Json::error_handler_t::replace);
+  // JSON allows C1 controls as they are, but a terminal would act on them.
+  for (size_t at = 0; (at = text.find('\xc2', at)) != std::string::npos; ++at) {
+    const auto code = static_cast<unsigned char>(text[at + 1]);
+    if (code < 0xa0) text.replace(at, 2, fmt::format("\\u{:04x}", code));
+  }
+  return text;
 }
 
 }  // namespace
@@ -15,7 +25,7 @@ std::string dump(const Json& json, int indent) {
 std::string json_text(const Json& document) { return dump(document, 2) + '\n'; }
 
 Json json_of(const SiteKey& site) {
-  return {{"system", site.system}, {"mpi_library", site.library}};
+  return {{"system", site.system}, {"mpi_library", site.library}, {"setting", site.setting}};
 }
 
 Json json_of(const SeriesKey& series) {
@@ -85,9 +95,11 @@ JsonWriter::JsonWriter(const Json& first_members) : text_(dump(first_members, 2)
   text_.erase(text_.rfind('\n'));
 }
 
-void JsonWriter::add_item(const Json& item) {
+void JsonWriter::add_item(const Json& item) { add_item(dump(item, -1)); }
+
+void JsonWriter::add_item(const std::string& document) {
   text_ += text_.back() == '[' ? "\n    " : ",\n    ";
-  text_ += dump(item, -1);
+  text_ += trim(document);
 }
 
 }  // namespace mpibench::report

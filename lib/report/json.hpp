@@ -1,7 +1,6 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,6 +65,8 @@ class JsonWriter {
 
  private:
   void add_item(const Json& item);
+  /// The finished text of another writer.
+  void add_item(const std::string& document);
 
   std::string text_;
 };

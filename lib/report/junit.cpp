@@ -1,9 +1,8 @@
-#include <boost/algorithm/string/replace.hpp>
-#include <boost/property_tree/xml_parser.hpp>
-
 #include <fmt/format.h>
 
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/property_tree/xml_parser.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,8 +63,8 @@ std::string overview(const Comparison& comparison, const std::string& outcome) {
 }
 
 std::string message_of(const Finding& point, bool machine_changed) {
-  std::string text =
-      fmt::format("{}: {}", name_of(point.verdict), format_change(point.figure.change));
+  std::string text = fmt::format("{}: {}", name_of(point.verdict),
+                                 change_cell(point.figure.change, point.is_adjusted).text);
   if (point.figure.low) text += " (" + format_interval(point.figure) + ")";
   if (!machine_changed) return text;
   text += "; the machine changed: raw " + format_change(point.raw.change);

@@ -34,21 +34,48 @@ std::string headline(const Network& network) {
                              : "too few links to tell a slow one; that takes 3 nodes";
 }
 
-std::string slowness(const LinkMatrix& matrix, double time_us) {
-  return fmt::format("{:.1f}× slower at {} ({} against {})", time_us / matrix.typical_us,
-                     format_bytes(matrix.bytes), link_figure(matrix, time_us),
-                     link_figure(matrix, matrix.typical_us));
+SizeLabels labels_of(const Network& network) {
+  SizeLabels labels;
+  for (const LinkMatrix& matrix : network.matrices) labels.add(matrix.bytes);
+  return labels;
+}
+
+std::string slowness(const Network& network, const LinkMatrix& matrix, double time_us,
+                     double typical_us) {
+  return fmt::format("{:.1f}× slower at {} ({} against {})", time_us / typical_us,
+                     labels_of(network)(matrix.bytes), link_figure(matrix, time_us),
+                     link_figure(matrix, typical_us));
+}
+
+std::string groups_sentence(const LinkMatrix& matrix, const Network& network) {
+  std::vector<std::string> groups;
+  for (const auto& hosts : matrix.groups) groups.push_back(format_values(hosts));
+  return fmt::format(
+      "{} of nodes, as behind different switches, which is no fault: between them, links are {}. "
+      "The groups: {}",
+      plural(std::ssize(groups), "group"),
+      slowness(network, matrix, matrix.between_us, matrix.typical_us), format_values(groups, "; "));
+}
+
+std::vector<std::string> groupings(const Network& network) {
+  std::vector<std::string> lines;
+  for (const LinkMatrix& matrix : network.matrices) {
+    if (!matrix.groups.empty()) lines.push_back(groups_sentence(matrix, network));
+  }
+  return lines;
 }
 
 std::string sentence(const LinkFault& fault, const Network& network) {
   std::vector<std::string> phrases;
-  for (const auto& [matrix, time_us, slow, links] : fault.evidence) {
+  for (const auto& [matrix, time_us, typical_us, slow, links] : fault.evidence) {
     phrases.push_back((links > 0 ? fmt::format("{} of its {} links are ", slow, links) : "") +
-                      slowness(network.matrices[matrix], time_us));
+                      slowness(network, network.matrices[matrix], time_us, typical_us));
   }
   if (const results::Row* row = fault.failure) {
-    phrases.push_back(fmt::format("{} at {}{}{}", name_of(row->status), format_bytes(row->bytes),
-                                  row->note.empty() ? "" : ": ", row->note));
+    phrases.push_back(fmt::format(
+        "{} at {}{}{}{}", name_of(row->status), format_bytes(row->bytes),
+        fault.failed_launches > 1 ? ", in " + plural(fault.failed_launches, "launch") : "",
+        row->note.empty() ? "" : ": ", row->note));
   }
   return fmt::format("{} {}: {}", fault_names[static_cast<size_t>(fault.kind)],
                      join(fault.hosts, " - "), join(phrases, "; "));
@@ -72,7 +99,7 @@ Table link_table(const Network& network) {
   for (const LinkMatrix& matrix : network.matrices) {
     const Link& worst = *std::ranges::max_element(matrix.links, {}, &Link::median_us);
     const size_t possible = matrix.hosts.size() * (matrix.hosts.size() - 1) / 2;
-    table.add_row({matrix.series.benchmark, size_cell(matrix.bytes),
+    table.add_row({matrix.series.benchmark, size_cell(matrix.bytes, labels_of(network)),
                    fmt::format("{} of {}", matrix.links.size(), possible),
                    link_figure(matrix, matrix.typical_us),
                    matrix.can_judge() ? link_figure(matrix, matrix.typical_us * matrix.factor) : "",
@@ -92,15 +119,19 @@ Json link_json(const Link& link) {
           {"measured_alone", link.measured_alone}};
 }
 
-Json matrix_json(const LinkMatrix& matrix) {
-  return merged(json_of(matrix.series),
-                {{"bytes", matrix.bytes},
-                 {"measures", matrix.measures_latency() ? "latency" : "bandwidth"},
-                 {"typical_us", matrix.typical_us},
-                 {"typical_mb_per_s", or_null(matrix.typical_mb_per_s)},
-                 {"factor", matrix.factor},
-                 {"hosts", matrix.hosts},
-                 {"links", json_list(matrix.links, link_json)}});
+std::string matrix_json(const LinkMatrix& matrix) {
+  JsonWriter writer(
+      merged(json_of(matrix.series),
+             {{"bytes", matrix.bytes},
+              {"measures", matrix.measures_latency() ? "latency" : "bandwidth"},
+              {"typical_us", matrix.typical_us},
+              {"typical_mb_per_s", or_null(matrix.typical_mb_per_s)},
+              {"factor", matrix.factor},
+              {"hosts", matrix.hosts},
+              {"groups", matrix.groups},
+              {"between_groups_us", matrix.groups.empty() ? Json() : Json(matrix.between_us)}}));
+  writer.list("links", matrix.links, link_json);
+  return std::move(writer).finish();
 }
 
 Json fault_json(const LinkFault& fault, const Network& network) {
@@ -116,16 +147,18 @@ Json bisection_json(const Bisection& bisection) {
           {"host_b", bisection.host_b},       {"text", sentence(bisection)}};
 }
 
-Json network_json(const Network& network) {
-  return merged(
+std::string network_json(const Network& network) {
+  JsonWriter writer(merged(
       json_of(network.site),
       {{"launches", network.launches},
        {"summary", headline(network)},
        {"warnings", network.cautions},
+       {"groupings", groupings(network)},
        {"faults", json_list(network.faults,
                             [&](const LinkFault& fault) { return fault_json(fault, network); })},
-       {"bisections", json_list(network.bisections, bisection_json)},
-       {"matrices", json_list(network.matrices, matrix_json)}});
+       {"bisections", json_list(network.bisections, bisection_json)}}));
+  writer.list("matrices", network.matrices, matrix_json);
+  return std::move(writer).finish();
 }
 
 }  // namespace
@@ -136,6 +169,7 @@ Page page_of(const std::vector<Network>& networks) {
     page.heading(fmt::format("Links of {}: {}", network.site.label(), headline(network)));
     std::vector<std::string> findings;
     for (const LinkFault& fault : network.faults) findings.push_back(sentence(fault, network));
+    for (const std::string& line : groupings(network)) findings.push_back(line);
     for (const Bisection& bisection : network.bisections) findings.push_back(sentence(bisection));
     if (!network.cautions.empty()) findings.push_back(caution_sentence(network.cautions));
     page.list(findings);
@@ -145,7 +179,9 @@ Page page_of(const std::vector<Network>& networks) {
 }
 
 std::string as_json(const std::vector<Network>& networks) {
-  return json_text({{"schema", 1}, {"networks", json_list(networks, network_json)}});
+  JsonWriter writer(Json{{"schema", 1}});
+  writer.list("networks", networks, network_json);
+  return std::move(writer).finish();
 }
 
 }  // namespace mpibench::report

@@ -56,6 +56,10 @@ std::pair<std::string, std::string> remarks_on(const Track& track) {
   return {join(verdicts, ", "), join(notes, ", ")};
 }
 
+bool has_pairs(const Series& series) {
+  return series.points.front().tracks.front().key.params != series.key.params;
+}
+
 /// Of many pairs of hosts, only the slowest at each size.
 std::vector<Reading> worth_listing(std::vector<Reading> readings) {
   constexpr int most_pairs = 50;
@@ -87,13 +91,14 @@ Table series_table(const Series& series, std::vector<Reading> readings) {
                {"set-up (µs)", right},
                verdict_column("verdict"),
                {"note"}});
-  if (readings.front().track->key.params != series.key.params)
-    readings = worth_listing(std::move(readings));
+  if (has_pairs(series)) readings = worth_listing(std::move(readings));
+  SizeLabels sizes;
+  for (const Point& point : series.points) sizes.add(point.bytes);
   for (const Reading& reading : readings) {
     const RowKey& key = reading.track->key;
     const auto [verdict, note] = remarks_on(*reading.track);
     table.add_row(
-        {size_cell(key.bytes), parse_pairs(key.params)["pair"], key.method,
+        {size_cell(key.bytes, sizes), parse_pairs(key.params)["pair"], key.method,
          value_cell(reading.time), spread_cell(reading.time), value_cell(reading.ratio),
          spread_cell(reading.ratio), value_cell(reading.rate),
          number_cell(key.experiment == "bandwidth" ? reading.messages_per_s : std::nullopt),
@@ -148,11 +153,12 @@ Table untimed_table(const Overview& overview) {
   for (const auto& [cause, extent] : causes) {
     const auto& [skipped, status, series, site, note] = cause;
     const auto& [methods, sizes] = extent;
-    const std::string first = format_bytes(*sizes.begin());
+    const SizeLabels label{*sizes.begin(), *sizes.rbegin()};
+    const std::string first = label(*sizes.begin());
     table.add_words({std::string(name_of(status)), title(series), site, join(methods, ", "),
                      sizes.size() == 1 ? first
                                        : fmt::format("{} from {} to {}", sizes.size(), first,
-                                                     format_bytes(*sizes.rbegin())),
+                                                     label(*sizes.rbegin())),
                      note});
   }
   return table;
@@ -171,11 +177,14 @@ Json series_json(const Site& site, const Series& series) {
             {"ratio", or_null(reading.ratio, estimate_json)},
             {"rate", or_null(reading.rate, estimate_json)}};
   };
-  const std::vector<Reading> readings = analysis::readings_of(series);
+  std::vector<Reading> readings = analysis::readings_of(series);
+  // `links` gives the pairs, of which there may be millions.
+  const Json listed = has_pairs(series) ? Json::array() : json_list(readings, reading_json);
   return merged(merged(json_of(site.key), json_of(series.key)),
                 {{"nodes", series.nodes},
-                 {"readings", json_list(readings, reading_json)},
-                 {"table", json_of(series_table(series, readings))}});
+                 {"varies", series.varies},
+                 {"readings", listed},
+                 {"table", json_of(series_table(series, std::move(readings)))}});
 }
 
 }  // namespace
@@ -187,6 +196,7 @@ Page page_of(const Overview& overview) {
     for (const Series& series : site.series) {
       page.heading(title(series.key) +
                    (series.nodes > 1 ? " on " + plural(series.nodes, "node") : ""));
+      if (!series.varies.empty()) page.paragraph(unlike_sentence(series.varies));
       page.table(series_table(series, analysis::readings_of(series)));
     }
   }
@@ -197,12 +207,17 @@ Page page_of(const Overview& overview) {
 
 std::string as_json(const Overview& overview) {
   Json head{{"schema", 1},
+            {"descriptions", overview.descriptions},
             {"warnings_table", json_of(warnings_table(overview))},
             {"untimed_table", json_of(untimed_table(overview))}};
   for (const Warning& warning : warnings::all)
     head["warnings"][std::string(warning.code)] = warning.cause;
-  for (const auto& [name, methods] : overview.methods)
-    head["experiments"][name] = {{"methods", methods[0]}, {"references", methods[1]}};
+  for (const auto& [name, methods] : overview.methods) {
+    Json& lists =
+        head["experiments"][name] = {{"methods", Json::array()}, {"references", Json::array()}};
+    for (const Declared& method : methods)
+      lists[method.reference ? "references" : "methods"].push_back(method.name);
+  }
   std::vector<std::pair<const Site*, const Series*>> all;
   for (const Site& site : overview.sites) {
     for (const Series& series : site.series) all.emplace_back(&site, &series);

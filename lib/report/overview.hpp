@@ -15,8 +15,8 @@ namespace mpibench::report {
 struct Overview {
   std::vector<results::Launch> launches;
   std::vector<results::Site> sites;
-  /// Each experiment's methods as declared, without the references, and then those.
-  std::map<std::string, std::array<std::vector<std::string>, 2>> methods;
+  results::Catalogue methods;
+  results::Pairs descriptions;
 };
 
 Page page_of(const Overview& overview);

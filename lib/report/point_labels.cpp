@@ -20,6 +20,7 @@ void PointLabels::add(const results::RowKey& key) {
   const auto [entry, added] = benchmarks_.try_emplace(key.benchmark);
   Benchmark& benchmark = entry->second;
   if (added) benchmark = {key, traits_of(key)};
+  benchmark.sizes.add(key.bytes);
   const results::RowKey& first = benchmark.first;
   if (key.params == first.params && key.ranks == first.ranks &&
       key.experiment == first.experiment) {

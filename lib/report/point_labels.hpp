@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "report/words.hpp"
 #include "results/row.hpp"
 
 namespace mpibench::report {
@@ -14,12 +15,17 @@ class PointLabels {
   void add(const results::RowKey& key);
   /// "fields/packed fields=8". The key must have been added.
   std::string label(const results::RowKey& key) const;
+  Cell size(const results::RowKey& key) const { return size_cell(key.bytes, sizes_of(key)); }
+  const SizeLabels& sizes_of(const results::RowKey& key) const {
+    return benchmarks_.at(key.benchmark).sizes;
+  }
 
  private:
   struct Benchmark {
     results::RowKey first;
     /// The parameters, ranks and experiment that all of its points share.
     results::Pairs shared;
+    SizeLabels sizes;
   };
 
   std::map<std::string, Benchmark> benchmarks_;

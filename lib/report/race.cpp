@@ -48,8 +48,10 @@ void add_choices(Page& page, const Race& race) {
     if (ranges.size() == 1 && ranges[0].method == race.baseline &&
         ranges[0].worst_loss <= 1 + race.criteria.threshold)
       continue;
+    const SizeLabels sizes = labels_of(ranges);
     for (const analysis::Compromise& range : ranges) {
-      table.add_row({labels.label(key), describe(range.sizes), sentence(range)}, &key.benchmark);
+      table.add_row({labels.label(key), describe(range.sizes, sizes), sentence(range, sizes)},
+                    &key.benchmark);
     }
   }
   const bool listed = !table.rows().empty();

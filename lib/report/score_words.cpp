@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -6,10 +8,9 @@
 #include <vector>
 
 #include "report/scores.hpp"
+#include "report/words.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
-
-#include <fmt/ranges.h>
 
 namespace mpibench::report {
 namespace {
@@ -91,13 +92,19 @@ std::string sentence(const Flag& flag) {
   if (flag.kind == Flag::Kind::warning) {
     return fmt::format("warning {} on {} of {}", flag.name, flag.rows, plural(flag.of_rows, "row"));
   }
-  if (flag.kind == Flag::Kind::varies) {
-    return fmt::format("its launches {}differ in {}: {}",
-                       flag.source ? "of " + *flag.source + ' ' : "", flag.name,
-                       fmt::join(flag.values, ", "));
+  if (flag.kind == Flag::Kind::untimed) {
+    return fmt::format("{} of {} {} {}: {}", flag.rows, plural(flag.of_rows, "row"),
+                       flag.rows == 1 ? "is" : "are", flag.name,
+                       format_values({flag.values.begin(), flag.values.end()}));
   }
-  return fmt::format("{} is {}, but {} in {}", flag.name, fmt::join(flag.values, " or "),
-                     fmt::join(flag.wanted, " or "), flag.source.value_or("the spec"));
+  const std::string where = flag.point.empty() ? "" : flag.point + ": ";
+  if (flag.kind == Flag::Kind::varies) {
+    return where + fmt::format("its launches {}differ in {}: {}",
+                               flag.source ? "of " + *flag.source + ' ' : "", flag.name,
+                               fmt::join(flag.values, ", "));
+  }
+  return where + fmt::format("{} is {}, but {} in {}", flag.name, fmt::join(flag.values, " or "),
+                             fmt::join(flag.wanted, " or "), flag.source.value_or("the spec"));
 }
 
 std::string_view name_of(Ruling ruling) {
@@ -136,6 +143,9 @@ std::vector<std::string> conclusions(const Scores& scores) {
   add("Limits missed", [](const SystemScore& s) { return s.count(Ruling::fail) > 0; });
   add("No score, for lack of a weighted point",
       [](const SystemScore& s) { return !s.points.empty() && !s.score; });
+  add("Wrong data or failures", [](const SystemScore& s) {
+    return std::ranges::count(s.flags, Flag::Kind::untimed, &Flag::kind) > 0;
+  });
   add("Not run as specified", [](const SystemScore& s) { return s.blocked(); });
   return lines;
 }

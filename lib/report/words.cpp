@@ -23,12 +23,12 @@ std::string format_interval(const Figure& figure) {
 
 std::string format_percent(double fraction) { return fmt::format("{:g}%", 100 * fraction); }
 
-std::string format_values(std::vector<std::string> values) {
+std::string format_values(std::vector<std::string> values, std::string_view separator) {
   constexpr size_t most = 3;
   const size_t count = values.size();
   values.resize(std::clamp<size_t>(count, 1, most));
   std::ranges::replace(values, std::string(), std::string("none"));
-  return join(values, ", ") + (count > most ? fmt::format(" and {} more", count - most) : "");
+  return join(values, separator) + (count > most ? fmt::format(" and {} more", count - most) : "");
 }
 
 std::string format_probe_shifts(const std::vector<ProbeShift>& shifts) {
@@ -53,14 +53,26 @@ std::string caution_sentence(const std::set<std::string>& codes) {
   return "measured with warnings: " + join({codes.begin(), codes.end()}, ", ");
 }
 
+std::string unlike_sentence(const results::Variations& variations) {
+  std::vector<std::string> parts;
+  for (const auto& [name, values] : variations)
+    parts.push_back(
+        fmt::format("{} ({})", name, format_values({values.begin(), values.end()}, "; ")));
+  return "its launches differ in " + listed(parts, "and");
+}
+
 std::string title(const SeriesKey& series) {
   std::vector<std::string> parts = split(series.params, ';');
   parts.push_back(plural(series.ranks, "rank"));
   return fmt::format("{} ({})", series.benchmark, join(parts, ", "));
 }
 
-Cell size_cell(std::int64_t bytes) { return {format_bytes(bytes), static_cast<double>(bytes)}; }
+Cell size_cell(std::int64_t bytes, const SizeLabels& sizes) {
+  return {sizes(bytes), static_cast<double>(bytes)};
+}
 Cell time_cell(double microseconds) { return {format_time(microseconds), microseconds}; }
-Cell change_cell(double change) { return {format_change(change), change}; }
+Cell change_cell(double change, bool adjusted) {
+  return {(adjusted ? "adj. " : "") + format_change(change), change};
+}
 
 }  // namespace mpibench::report

@@ -7,6 +7,7 @@
 
 #include "analysis/change.hpp"
 #include "report/table.hpp"
+#include "support/size_labels.hpp"
 
 namespace mpibench::report {
 
@@ -17,7 +18,7 @@ std::string format_interval(const analysis::Figure& figure);
 /// "5%".
 std::string format_percent(double fraction);
 /// The first few, as "a, b, c and 4 more". An empty value is "none".
-std::string format_values(std::vector<std::string> values);
+std::string format_values(std::vector<std::string> values, std::string_view separator = ", ");
 /// "probe_line_ns went from 90.1 to 320, ...".
 std::string format_probe_shifts(const std::vector<analysis::ProbeShift>& shifts);
 
@@ -25,6 +26,9 @@ std::string format_probe_shifts(const std::vector<analysis::ProbeShift>& shifts)
 std::string rule_of(const analysis::Criteria& criteria);
 /// "measured with warnings: oversubscribed, unbound".
 std::string caution_sentence(const std::set<std::string>& codes);
+/// "its launches differ in binding (0 1; 2 3)".
+std::string unlike_sentence(const results::Variations& variations);
+
 /// "particles (types=[i8,f64], 2 ranks)".
 std::string title(const results::SeriesKey& series);
 
@@ -32,8 +36,11 @@ constexpr auto right = Table::Align::right;
 inline Table::Column verdict_column(std::string title) {
   return {std::move(title), Table::Align::left, true};
 }
-Cell size_cell(std::int64_t bytes);
+Cell size_cell(std::int64_t bytes, const SizeLabels& sizes);
 Cell time_cell(double microseconds);
-Cell change_cell(double change);
+Cell change_cell(double change, bool adjusted = false);
+
+constexpr auto adjusted_legend =
+    "adj.: at equal machine probes, so not the ratio of the raw times beside it.";
 
 }  // namespace mpibench::report

@@ -1,15 +1,15 @@
 #include "results/dataset.hpp"
 
-#include <boost/container_hash/hash.hpp>
-
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <string_view>
 #include <tuple>
 
 #include "results/manifest.hpp"
 #include "results/resumed.hpp"
+#include "results/settings.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -52,7 +52,8 @@ Launch launch_from(const Row& row) {
 /// A launch has the nodes of its widest row, and the warnings that all of its rows share.
 void merge_settings(Pairs& settings, std::int64_t its_nodes, const std::string& its_warnings) {
   std::string& nodes = settings.at("nodes");
-  if (its_nodes > 1 && its_nodes > std::stoll(nodes)) nodes = std::to_string(its_nodes);
+  if (its_nodes > (nodes.front() == '0' ? 0 : 1) && its_nodes > std::stoll(nodes))
+    nodes = std::to_string(its_nodes);
 
   std::string& warnings = settings.at("warnings");
   if (warnings.empty() || warnings == its_warnings) return;
@@ -60,6 +61,18 @@ void merge_settings(Pairs& settings, std::int64_t its_nodes, const std::string& 
   std::vector<std::string> shared = split(warnings, ';');
   std::erase_if(shared, [&](const std::string& code) { return !std::ranges::count(here, code); });
   warnings = join(shared, ";");
+}
+
+/// Fills in what a file with fewer columns does not say.
+const Row& completed(Row& row, const Catalogue& catalogue) {
+  const auto methods = catalogue.find(row.experiment);
+  if (methods == catalogue.end()) return row;
+  if (row.baseline.empty() && !row.ratio) row.baseline = methods->second.front().name;
+  const auto method = std::ranges::find(methods->second, row.method, &Declared::name);
+  if (method == methods->second.end()) return row;
+  if (method->reference && row.ok()) row.verdict = Verdict::reference;
+  if (method->new_layout && row.caveat.empty()) row.caveat = caveat_new_layout;
+  return row;
 }
 
 auto place_of(std::uint32_t launch, std::vector<Result>& results) {
@@ -72,20 +85,25 @@ void Track::add(const Result& result, const std::string& its_note) {
   std::vector<Result>& results = result.status == Status::ok ? timings : misses;
   results.insert(place_of(result.launch, results), result);
   refined = refined && result.refined;
-  if (gravity(result.status) > gravity(status))
+  const bool first_note = result.status == status && status != Status::ok && its_note < note;
+  if (gravity(result.status) > gravity(status) || first_note)
     std::tie(status, note) = std::tie(result.status, its_note);
 }
 
 Dataset::Dataset(std::span<const Row> rows) {
   for (const Row& row : rows) add(row, &row);
   join_resumed_runs();
+  tell_settings_apart(launches_, tracks_);
 }
 
-Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn) {
+Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn,
+                 Catalogue catalogue)
+    : catalogue_(std::move(catalogue)) {
   std::set<std::string> altered;
   const auto read = [&](const std::string& file, std::string_view text) {
     const auto take = [&](const Row& row) {
-      if (add(row, keep == Keep::rows ? &rows_->emplace_back(row) : nullptr)) return;
+      if (add(row, keep == Keep::rows ? &completed(rows_->emplace_back(row), catalogue_) : nullptr))
+        return;
       if (!altered.insert(row.run_id).second) return;
       warn(fmt::format("{}: launch {} was read before with other times; the first ones count", file,
                        printable(row.run_id)));
@@ -95,12 +113,14 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
     for (Launch& launch : std::span(launches_).subspan(known)) launch.file = file;
     if (auto manifest = manifest_beside(file); manifest && runs_.contains(manifest->run_id)) {
       Launch& launch = launches_[runs_.at(manifest->run_id)];
+      descriptions_.merge(manifest->descriptions);
       launch.recorded = std::move(manifest->settings);
       launch.mpi_settings = std::move(manifest->mpi_settings);
     }
   };
   for_each_file(paths, read, warn);
   join_resumed_runs();
+  if (keep == Keep::rows) tell_settings_apart(launches_, tracks_);
 }
 
 bool Dataset::add(const Row& row, const Row* kept) {
@@ -147,6 +167,16 @@ size_t Dataset::look_up(const Keyed& keyed) const {
   return tracks_.size();
 }
 
+Pairs Dataset::descriptions() const {
+  std::map<std::string, int> uses;
+  for (const auto& description : descriptions_) ++uses[description.second];
+  Pairs distinct = descriptions_;
+  for (auto& [hash, words] : distinct) {
+    if (uses[words] > 1) words += ' ' + hash.substr(0, 5);
+  }
+  return distinct;
+}
+
 const Track* Dataset::find(const RowKey& key) const {
   const size_t at = look_up(key);
   return at < tracks_.size() ? &tracks_[at] : nullptr;
@@ -165,6 +195,8 @@ void Dataset::join_resumed_runs() {
       merge_settings(launch.settings, std::stoll(rest.settings.at("nodes")),
                      rest.settings.at("warnings"));
     }
+    launch.settings["scenario_hash"] =
+        join({launch.scenario_hashes.begin(), launch.scenario_hashes.end()}, " ");
   }
   renumber(numbers, std::move(joined));
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <set>
 #include <span>
@@ -24,11 +25,24 @@ using RowRefs = std::vector<const Row*>;
 struct SiteKey {
   std::string system;
   std::string library;
+  /// Where launches with these two differ in their settings: "thread_level=multiple".
+  std::string setting;
 
   std::strong_ordering operator<=>(const SiteKey&) const = default;
   /// "cluster-a (Open MPI 4.1.4)".
-  std::string label() const { return library.empty() ? system : system + " (" + library + ")"; }
+  std::string label() const;
 };
+
+/// The values of each setting that has several.
+using Variations = std::map<std::string, std::set<std::string>>;
+
+/// A method as its experiment declares it, for the files that lack the columns which say so.
+struct Declared {
+  std::string name;
+  bool reference = false, new_layout = false;
+};
+/// By experiment, the baseline first.
+using Catalogue = std::map<std::string, std::vector<Declared>>;
 
 /// One run of mpibench, with the runs that resumed it.
 struct Launch {
@@ -43,8 +57,10 @@ struct Launch {
   std::set<std::string> scenario_hashes;
   /// Where its first row stands.
   std::string file;
+  /// As in its SiteKey. Only a dataset that keeps the rows has it.
+  std::string setting;
 
-  SiteKey site() const { return {settings.at("system"), settings.at("mpi_library")}; }
+  SiteKey site() const { return {settings.at("system"), settings.at("mpi_library"), setting}; }
 };
 
 /// What one launch found for one method at one point.
@@ -105,6 +121,8 @@ struct Series {
   std::vector<Point> points;
   /// The methods that delivered wrong data in some launch.
   std::set<std::string> invalid;
+  /// What differs among its launches all the same, such as their binding.
+  Variations varies;
 
   /// With a time or without.
   std::vector<const Result*> results() const;
@@ -129,15 +147,20 @@ class Dataset {
   /// The rows have to outlive the dataset, and whatever is made from it.
   explicit Dataset(std::span<const Row> rows);
   /// From files, and the result files in folders, with the manifests beside them.
-  Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn);
+  Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn,
+          Catalogue catalogue = {});
 
   /// Oldest first.
   const std::vector<Launch>& launches() const { return launches_; }
+  /// From the manifests: words for the hashes in `params`. Lists that differ get words that differ.
+  Pairs descriptions() const;
   /// Through all launches, at whichever site. In the order of their first rows.
   const std::vector<Track>& tracks() const { return tracks_; }
   const Track* find(const RowKey& key) const;
+  /// `systems` pools what was made on one system and library, whatever the settings.
+  enum class By { settings, systems };
   /// The same results by site, series and size. Needs the rows.
-  std::vector<Site> sites() const;
+  std::vector<Site> sites(By by = By::settings) const;
 
   /// Forgets the launches of these run ids.
   void remove(const std::set<std::string>& run_ids);
@@ -152,6 +175,8 @@ class Dataset {
   /// Launch i becomes `numbers[i]` of `launches`, or is dropped if there is no such one.
   void renumber(const std::vector<std::uint32_t>& numbers, std::vector<Launch> launches);
 
+  Catalogue catalogue_;
+  Pairs descriptions_;
   std::vector<Launch> launches_;
   std::vector<Track> tracks_;
   std::shared_ptr<std::deque<Row>> rows_ = std::make_shared<std::deque<Row>>();

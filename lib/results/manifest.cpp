@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "results/descriptions.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -25,6 +26,18 @@ std::string binding_of(const Json& ranks) {
   return join(bindings, " ");
 }
 
+Value value_of(const Json& json, const std::string& key, int depth = 0) {
+  if (depth > 128) throw InputError("is nested too deeply");
+  if (json.is_string()) return Value(json.get<std::string>(), key);
+  if (!json.is_structured())
+    return json.is_boolean() ? Value(json.get<bool>(), key) : Value(json.get<std::int64_t>(), key);
+  std::vector<Value> parts;
+  for (const auto& part : json.items())
+    parts.push_back(value_of(part.value(), part.key(), depth + 1));
+  return json.is_array() ? Value(std::move(parts), key)
+                         : Value(Value::Members{std::move(parts)}, key);
+}
+
 Manifest manifest_from(const Json& json) {
   Manifest manifest{json.at("run_id").get<std::string>()};
   for (const auto& variable : json.at("tuning_variables").items()) {
@@ -35,6 +48,10 @@ Manifest manifest_from(const Json& json) {
   manifest.settings["binding"] = binding_of(json.at("ranks"));
   if (json.value("mpi_settings", Json()).is_object())
     manifest.mpi_settings = json.at("mpi_settings").get<std::map<std::string, std::string>>();
+  for (const Json& series : json.value("scenario", Json::array())) {
+    manifest.descriptions.merge(
+        describe_long_lists(value_of(series.value("parameters", Json::object()), "")));
+  }
   return manifest;
 }
 
@@ -45,7 +62,9 @@ std::optional<Manifest> manifest_beside(const std::string& result_file) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored))
     return std::nullopt;
   try {
-    return manifest_from(Json::parse(read_file(path, largest_manifest)));
+    Manifest manifest = manifest_from(Json::parse(read_file(path, largest_manifest)));
+    note_input(path);
+    return manifest;
   } catch (const Json::exception&) {
     return std::nullopt;
   } catch (const InputError&) {

@@ -13,6 +13,8 @@ struct Manifest {
   std::map<std::string, std::string> settings;
   /// What MPI_T showed not to be at its default, if the launch could ask.
   std::optional<std::map<std::string, std::string>> mpi_settings;
+  /// Words for each hash that stands for a long list in `params`.
+  std::map<std::string, std::string> descriptions;
 };
 
 /// Nothing if the file is absent or is no such manifest: the CSV alone is enough.

@@ -48,7 +48,7 @@ void for_each_file(const std::vector<std::string>& paths,
                    const WarningHandler& warn) {
   for (const std::string& path : paths) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {
-      handle(path, read_file(path, largest_file));
+      handle(path, read_input(path, largest_file));
       continue;
     }
     bool found = false;
@@ -56,6 +56,7 @@ void for_each_file(const std::vector<std::string>& paths,
       const std::string text = read_file(file, largest_file);
       if (!holds_results(file, text, warn)) continue;
       found = true;
+      note_input(file);
       handle(file, text);
     }
     if (!found) throw InputError(path + ": holds no result files (subfolders are not searched)");

@@ -77,14 +77,19 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
     // The best match has the run's file, leaves the smallest gap, and is the latest.
     std::optional<std::tuple<bool, size_t, size_t, const Rows*>> best;
     for (const auto& [their_rows, numbers] : earlier.by_rows) {
-      if (overlap(rows[run], their_rows)) continue;
+      if (numbers.empty() || overlap(rows[run], their_rows)) continue;
+      // Launches with the same rows ran the same scenario.
+      const auto has_scenario = [&](size_t number) {
+        return share_a_scenario(runs[launches[number].back()], runs[run]);
+      };
+      if (!has_scenario(*numbers.rbegin())) continue;
       for (const size_t number : numbers) {
         const Launch& first = runs[launches[number].front()];
         const bool same_file = first.file == runs[run].file;
         const int signs =
             int{number == earlier.latest} + int{same_file} + int{first.tags == runs[run].tags};
         if (signs < 2) continue;
-        if (!share_a_scenario(runs[launches[number].back()], runs[run])) continue;
+        if (!has_scenario(number)) continue;
         best = std::max(best, decltype(best)({same_file, their_rows.size(), number, &their_rows}));
       }
     }

@@ -4,12 +4,31 @@
 #include <set>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "results/dataset.hpp"
+#include "results/settings.hpp"
+#include "support/text.hpp"
 
 namespace mpibench::results {
 namespace {
+
+std::string original(const Track& track) {
+  return track.key.method.substr(0, track.key.method.find('#'));
+}
+
+/// Series with the same launches share the work.
+void name_variations(Site& site, const std::vector<Launch>& launches) {
+  std::map<std::vector<std::uint32_t>, Variations> known;
+  for (Series& series : site.series) {
+    std::set<std::uint32_t> own;
+    for (const Result* result : series.results()) own.insert(result->launch);
+    const auto [entry, added] = known.try_emplace({own.begin(), own.end()});
+    if (added) entry->second = variations_among(launches, entry->first);
+    series.varies = entry->second;
+  }
+}
 
 /// Gathers one site's results.
 class SiteBuilder {
@@ -23,7 +42,7 @@ class SiteBuilder {
     point.tracks.back().add(result, result.row->note);
   }
 
-  std::vector<Series> finish() {
+  std::vector<Series> finish(const Catalogue& catalogue) {
     std::vector<Series> all;
     for (auto& [key, by_nodes] : groups_) {
       // A point that never started has no nodes. It belongs with those that did.
@@ -36,6 +55,7 @@ class SiteBuilder {
         Series& series = all.emplace_back(Series{key, nodes});
         for (auto& [bytes, point] : points)
           series.points.push_back({bytes, std::move(point.tracks)});
+        order_methods(series, catalogue);
         settle_methods(series);
         settle_sizes(series);
       }
@@ -53,11 +73,22 @@ class SiteBuilder {
     }
   }
 
+  /// As they are declared, so that the order of the rows decides nothing.
+  static void order_methods(Series& series, const Catalogue& catalogue) {
+    const auto methods = catalogue.find(series.key.experiment);
+    if (methods == catalogue.end()) return;
+    const auto place = [&](const Track& track) {
+      const auto declared = std::ranges::find(methods->second, original(track), &Declared::name);
+      return std::make_tuple(declared, std::cref(track.key.method), std::cref(track.key.params));
+    };
+    for (Point& point : series.points) {
+      std::ranges::sort(point.tracks,
+                        [&](const Track& a, const Track& b) { return place(a) < place(b); });
+    }
+  }
+
   /// A twin, such as `packed#2`, shares its original's code and so its fate.
   static void settle_methods(Series& series) {
-    const auto original = [](const Track& track) {
-      return track.key.method.substr(0, track.key.method.find('#'));
-    };
     for (const Point& point : series.points) {
       for (const Track& track : point.tracks) {
         if (track.status == Status::invalid) series.invalid.insert(original(track));
@@ -90,6 +121,13 @@ class SiteBuilder {
 
 }  // namespace
 
+std::string SiteKey::label() const {
+  std::vector<std::string> details{library, setting};
+  std::erase(details, "");
+  const std::string name = system.empty() ? "an unnamed system" : system;
+  return details.empty() ? name : name + " (" + join(details, ", ") + ")";
+}
+
 std::span<const Result> Point::timings(const std::string& method) const {
   const auto track =
       std::ranges::find_if(tracks, [&](const Track& each) { return each.key.method == method; });
@@ -108,10 +146,13 @@ std::vector<const Result*> Series::results() const {
   return all;
 }
 
-std::vector<Site> Dataset::sites() const {
+std::vector<Site> Dataset::sites(By by) const {
   std::map<SiteKey, std::vector<std::uint32_t>> launches_at;
-  for (std::uint32_t i = 0; i < launches_.size(); ++i)
-    launches_at[launches_[i].site()].push_back(i);
+  for (std::uint32_t i = 0; i < launches_.size(); ++i) {
+    SiteKey key = launches_[i].site();
+    if (by == By::systems) key.setting.clear();
+    launches_at[key].push_back(i);
+  }
   std::vector<Site> sites;
   std::vector<size_t> site_of(launches_.size());
   std::map<std::string, int> namesakes;
@@ -131,7 +172,8 @@ std::vector<Site> Dataset::sites() const {
   }
   for (size_t i = 0; i < sites.size(); ++i) {
     sites[i].name = namesakes[sites[i].key.system] > 1 ? sites[i].key.label() : sites[i].key.system;
-    sites[i].series = builders[i].finish();
+    sites[i].series = builders[i].finish(catalogue_);
+    name_variations(sites[i], launches_);
   }
   return sites;
 }

@@ -21,7 +21,7 @@ Turns read_turns(const std::filesystem::path& csv) {
   const std::filesystem::path path = turns_path(csv);
   Turns turns;
   int number = 0;
-  for (const std::string& line : split(read_file(path, std::int64_t{1} << 30), '\n')) {
+  for (const std::string& line : split(read_input(path, std::int64_t{1} << 30), '\n')) {
     ++number;
     const size_t tab = line.find('\t');
     try {

@@ -9,6 +9,7 @@
 
 #include "report/table.hpp"
 #include "results/warnings.hpp"
+#include "support/size_labels.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -75,8 +76,9 @@ void add_header(report::Table& table, const std::vector<Cells>& columns) {
   }
 }
 
-Cells point_cells(const Rows& point, Methods methods, bool with_gain, bool with_rate) {
-  Cells cells{format_bytes(point.front().bytes) + (point.front().refined ? "+" : " ")};
+Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods, bool with_gain,
+                  bool with_rate) {
+  Cells cells{sizes(point.front().bytes) + (point.front().refined ? "+" : " ")};
   for (const scenario::ChosenMethod& method : methods) {
     const auto row = std::ranges::find(point, method.name, &Row::method);
     cells.push_back(row == point.end() ? "" : time_cell(*row));
@@ -106,9 +108,13 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   for (const Finished& finished : benchmark) {
     if (benchmark.size() > 1) labels[line] = series_label(*finished.series, benchmark);
     std::map<std::int64_t, Rows> points;
-    for (const Row& row : finished.rows) points[row.bytes].push_back(row);
+    SizeLabels sizes;
+    for (const Row& row : finished.rows) {
+      points[row.bytes].push_back(row);
+      sizes.add(row.bytes);
+    }
     for (const auto& point : points) {
-      table.add_words(point_cells(point.second, methods, with_gain, with_rate));
+      table.add_words(point_cells(point.second, sizes, methods, with_gain, with_rate));
     }
     line += points.size();
   }
@@ -120,7 +126,8 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
     return grid(benchmark, methods.first(half), false) + '\n' +
            grid(benchmark, methods.subspan(half), is_last_part);
   }
-  for (const auto& [index, label] : labels) lines[index].insert(0, wrap(" " + label, 3) + '\n');
+  for (const auto& [index, label] : labels)
+    lines[index].insert(0, wrap(" " + printable(label), 3) + '\n');
   return join(lines, "\n");
 }
 
@@ -157,7 +164,8 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
     std::erase_if(common, [&](const auto& pair) { return others[pair.first] != pair.second; });
   }
   if (!common.empty()) title += "; " + join(split(results::format_pairs(common), ';'), " ");
-  return wrap(title, 4) + '\n' + grid(benchmark, first.methods, true) + remarks(benchmark);
+  return wrap(printable(title), 4) + '\n' + grid(benchmark, first.methods, true) +
+         remarks(benchmark);
 }
 
 std::string table_legend() {

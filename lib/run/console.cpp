@@ -9,6 +9,7 @@
 #include "report/links.hpp"
 #include "results/warnings.hpp"
 #include "run/dry_run.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "system/clock.hpp"
@@ -21,7 +22,7 @@ using results::Status;
 
 constexpr double seconds_between_progress_lines = 10;
 
-void say(const std::string& line) { fmt::print(stderr, "{}\n", wrap("mpibench: " + line, 2)); }
+void say(const std::string& line) { tell(wrap("mpibench: " + line, 2)); }
 
 void warn(const results::Warning& warning, const std::string& extent) {
   say(fmt::format("warning: {}{}: {}; {}", warning.code, extent, warning.cause, warning.remedy));
@@ -37,8 +38,8 @@ void report_rows_with(Status status, const char* severity, const Rows& rows) {
 
 }  // namespace
 
-Console::Console(const Launch& launch, std::string output)
-    : launch_(launch), output_(std::move(output)), start_(system::now()), last_progress_(start_) {
+Console::Console(const Launch& launch, const std::string& output)
+    : launch_(launch), output_(printable(output)), start_(system::now()), last_progress_(start_) {
   const system::Machine& machine = launch.topology.machine;
   for (const scenario::Series& series : launch.plan.series) {
     const std::int64_t points = std::ssize(series.points) + series.refine_budget;
@@ -87,8 +88,9 @@ void Console::show_progress(const scenario::Series& series) {
   last_progress_ = system::now();
   // Points mostly converge early, so go by the share of their time that they have used so far.
   const double pace = allowed_so_far_ > 0 ? (last_progress_ - start_) / allowed_so_far_ : 1;
-  fmt::print(stderr, "[{}/{} points, about {} left] {}\n", points_done_, points_,
-             format_duration(std::max(allowed_ahead_ * pace, 1.0)), printable(series.benchmark));
+  tell(fmt::format("[{}/{} points, about {} left] {}", points_done_, points_,
+                   format_duration(std::max(allowed_ahead_ * pace, 1.0)),
+                   printable(series.benchmark)));
 }
 
 void Console::flush_benchmark() {

@@ -12,7 +12,7 @@ namespace mpibench::run {
 /// it is plain lines, since under a launcher nobody can tell a terminal from a batch log.
 class Console {
  public:
-  Console(const Launch& launch, std::string output);
+  Console(const Launch& launch, const std::string& output);
 
   void start_series(const scenario::Series& series);
   /// A point that was planned or added, whether or not it had to be measured.

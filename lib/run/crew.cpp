@@ -88,7 +88,7 @@ std::vector<TeamResult> Crew::carry_out(const Order& order) {
   }
   std::vector<TeamResult> results = gather(own, launch_.world);
   if ((fatal_ = launch_.world.first(fatal_))) fatal_ = describe_point(point) + ": " + *fatal_;
-  watchdog_.leave_point();
+  measure::Watchdog::leave_point();
   if (launch_.options.sides > 0 && launch_.world.rank() == 0 && system::has_many_teams(series.team))
     say_busy();
   return results;
@@ -116,8 +116,9 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
   const scenario::Series& series = launch_.plan.series[order.series];
   const mpi::Harness& control = team_->control;
   const auto memory = memory_for(series);
-  const auto workload = series.experiment->make(
-      {series.parameters, order.size, control.rank(), control.size(), team_->measured, *memory});
+  const auto workload =
+      series.experiment->make({series.parameters, order.size, control.rank(), control.size(),
+                               team_->measured, *memory, series.method_names()});
   const Profile& profile = workload->profile;
   const std::int64_t needed = memory->bytes_needed(profile.typical_bytes());
 

@@ -16,6 +16,7 @@
 #include "run/manifest.hpp"
 #include "run/output_files.hpp"
 #include "run/turns.hpp"
+#include "support/terminal.hpp"
 
 namespace mpibench::run {
 namespace {
@@ -91,6 +92,7 @@ class Director {
     if (causes.size() < rows.size()) {
       if (files_.journal) files_.journal->note_start(id);
       rows = run_heats(series, order);
+      if (files_.journal) files_.journal->note_end();
     }
     for (Row& row : rows) {
       if (causes.contains(row.method))
@@ -160,7 +162,7 @@ class Director {
 };
 
 ExitCode report_error(const std::exception& error) {
-  fmt::print(stderr, "mpibench: error: {}\n", error.what());
+  tell(std::string("mpibench: error: ") + error.what());
   return exit_code_for(error);
 }
 
@@ -187,6 +189,7 @@ ExitCode direct(const Launch& launch, Crew& crew, const std::string& manifest) {
 }  // namespace
 
 ExitCode run_launch(const Options& options) {
+  outlive_the_terminal();
   mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
   measure::Alarm alarm;         // outlives the session
   alarm.set(options.timeout + start_up_seconds, "MPI did not start");

@@ -26,7 +26,16 @@ Journal::Journal(const std::filesystem::path& path, bool resume)
   }
 }
 
-void Journal::note_start(const std::string& point) { file_.write("started\t" + point + '\n'); }
+void Journal::note_start(const std::string& point) {
+  std::error_code ignored;
+  size_before_start_ = std::filesystem::file_size(path(), ignored);
+  file_.write("started\t" + point + '\n');
+}
+
+void Journal::note_end() const {
+  std::error_code ignored;
+  std::filesystem::resize_file(path(), size_before_start_, ignored);
+}
 
 std::optional<std::string> Journal::failure(const std::string& point,
                                             const std::string& method) const {

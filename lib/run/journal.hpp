@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -17,6 +18,9 @@ class Journal {
   Journal(const std::filesystem::path& path, bool resume);
 
   void note_start(const std::string& point);
+  /// Takes the start back: what goes wrong from here on, such as a full disk, is not the point's
+  /// fault.
+  void note_end() const;
   /// Why this method should not be tried again at this point, if it should not.
   std::optional<std::string> failure(const std::string& point, const std::string& method) const;
   void remove();
@@ -32,6 +36,7 @@ class Journal {
   };
 
   OutputFile file_;
+  std::uintmax_t size_before_start_ = 0;
   std::map<std::string, History> earlier_;
 };
 

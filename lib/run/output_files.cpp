@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "results/csv_writer.hpp"
-
 #include "results/turns.hpp"
 #include "run/manifest.hpp"
 #include "support/error.hpp"
@@ -49,6 +48,7 @@ void check_paths(const Options& options) {
       throw InputError(path.string() +
                        ": the CSV, its JSON manifest and --samples need a file each");
     }
+    refuse_if_input(path);
     if (!options.force && !options.resume && is_file(path)) {
       throw FileExists(path.string() + ": exists already; --force overwrites it");
     }
@@ -81,9 +81,16 @@ OutputFiles::OutputFiles(const Launch& launch, const std::string& manifest) {
   const Options& options = launch.options;
   check_paths(options);
   if (options.resume) check_companions(options);
+  if (!options.samples.empty()) check_writable(options.samples);
+  if ((options.force || options.resume) && !names_a_folder(options.output) &&
+      !fs::exists(options.output)) {
+    OutputFile(options.output, Mode::append).close();  // so that there is something to lock
+  }
+  locks_.hold(options.output);
+  locks_.hold(options.samples);
+
   const bool goes_on = options.resume && has_content(options.output);
   if (goes_on) earlier = EarlierRows(options.output, launch);
-  if (!options.samples.empty()) check_writable(options.samples);
   if (goes_on) earlier.trim(options.output);
 
   const auto mode_for = [&](const fs::path& path) {
@@ -96,9 +103,11 @@ OutputFiles::OutputFiles(const Launch& launch, const std::string& manifest) {
   } else {
     csv_.emplace(options.output, mode_for(options.output));
   }
+  locks_.hold(path());
   if (!has_content(path())) csv_->write(results::csv_header());
   if (!options.samples.empty()) {
     samples_.emplace(options.samples, options.force ? Mode::overwrite : Mode::append);
+    locks_.hold(options.samples);
     if (!has_content(options.samples)) samples_->write(samples_header());
   }
   if (options.sides > 0) turns_.emplace(results::turns_path(path()), Mode::overwrite);
@@ -129,12 +138,9 @@ void OutputFiles::open_in_folder(const fs::path& folder, const Launch& launch) {
 
 void OutputFiles::write_manifest(const std::string& manifest, bool resume) const {
   const fs::path json = manifest_path(path());
-  const std::string text = resume && is_file(json)
-                               ? add_resumed_manifest(read_file(json, max_manifest_bytes), manifest)
-                               : manifest;
-  OutputFile file(json, Mode::overwrite);
-  file.write(text);
-  file.close();
+  replace_file(json, resume && is_file(json)
+                         ? add_resumed_manifest(read_file(json, max_manifest_bytes), manifest)
+                         : manifest);
 }
 
 void OutputFiles::write(const Rows& rows, const std::string& samples, const std::string& turns) {

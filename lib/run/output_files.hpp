@@ -31,6 +31,7 @@ class OutputFiles {
   void open_in_folder(const std::filesystem::path& folder, const Launch& launch);
   void write_manifest(const std::string& manifest, bool resume) const;
 
+  FileLocks locks_;
   std::optional<OutputFile> csv_;
   std::optional<OutputFile> samples_, turns_;
 };

@@ -109,12 +109,7 @@ void EarlierRows::trim(const std::filesystem::path& path) const {
     if (by_point_.contains(point_id(row))) text += results::csv_row(row);
   }
   if (text.size() == std::filesystem::file_size(path)) return;
-  // Through a second file, so that a kill or a full disk loses nothing.
-  const std::filesystem::path target = std::filesystem::canonical(path);
-  OutputFile trimmed(target.string() + ".trimmed", OutputFile::Mode::overwrite);
-  trimmed.write(text);
-  trimmed.close();
-  std::filesystem::rename(trimmed.path(), target);
+  replace_file(path, text);
 }
 
 Rows EarlierRows::at(const std::string& point) const {

@@ -146,7 +146,8 @@ std::string point_id(const Row& row) {
 
 std::string describe_point(const Row& row) {
   return fmt::format("benchmark '{}'{}, size {}", printable(row.benchmark),
-                     row.params.empty() ? "" : " (" + row.params + ")", format_bytes(row.bytes));
+                     row.params.empty() ? "" : " (" + printable(row.params) + ")",
+                     format_bytes(row.bytes));
 }
 
 std::string turn_lines(const Rows& rows, const measure::Measurement& measurement) {

@@ -41,6 +41,14 @@ Benchmark read_benchmark(Value table, const Value& measure) {
   const Experiment& experiment = experiment_of(table);
   std::vector<std::string> keys{"name", "experiment", "methods", "sizes"};
   for (const Parameter* parameter : parameters_of(experiment)) keys.push_back(parameter->name);
+  for (const Value& member : table.members()) {
+    if (std::ranges::count(keys, member.key()) > 0) continue;
+    const std::string owners = owners_of_key(member.key());
+    // A slip for one of its own keys, as `type` for `types`, may be another's key too.
+    if (!owners.empty())
+      Value(false, experiment.name, member.place())
+          .fail(unknown_name("key", member.key(), keys) + owners);
+  }
   table.allow_only(keys);
   for (const Value& shared : measure.members()) {
     if (table.find(shared.key()) == nullptr) table.set(shared.key(), shared);

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "scenario/files.hpp"
 #include "scenario/measure_keys.hpp"
 #include "support/text.hpp"
 
@@ -110,7 +111,23 @@ std::vector<const Experiment*> scenario::all_experiments() {
 const Experiment& scenario::find_experiment(const Value& name) {
   std::vector<std::string> names;
   for (const auto& entry : registry()) names.push_back(entry.first);
+  for (const Shipped& shipped :
+       registry().contains(name.compact()) ? std::vector<Shipped>() : shipped_scenarios()) {
+    const bool is_both = registry().contains(join(split(shipped.name, '-'), "_"));
+    if (name.is_word(shipped.name) && !is_both)
+      name.fail(fmt::format("'{0}' is a scenario, not an experiment; run it with --scenario {0}",
+                            shipped.name));
+  }
   return registry().at(name.choice(names));
+}
+
+std::string scenario::owners_of_key(const std::string& key) {
+  std::vector<std::string> owners;
+  for (const auto& [name, experiment] : registry()) {
+    if (std::ranges::count(experiment.parameters, key, &Parameter::name) > 0)
+      owners.push_back(name);
+  }
+  return owners.empty() ? "" : "; it is a key of " + listed(owners, "and");
 }
 
 }  // namespace mpibench

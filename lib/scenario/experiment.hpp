@@ -17,4 +17,7 @@ struct Experiment : Definition {
 std::vector<const Experiment*> all_experiments();
 const Experiment& find_experiment(const Value& name);
 
+/// "; it is a key of scatter", or nothing if no experiment has it.
+std::string owners_of_key(const std::string& key);
+
 }  // namespace mpibench::scenario

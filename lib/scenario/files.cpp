@@ -51,13 +51,14 @@ Value::Integers parse_integers(std::string_view text, const std::string& path) {
     }
     at = std::max(end, at + 1);
   }
+  if (numbers.empty()) throw InputError(path + ": holds no numbers");
   return std::make_shared<const std::vector<std::int64_t>>(std::move(numbers));
 }
 
 }  // namespace
 
 const std::string& Files::read(const std::string& path, std::int64_t limit) {
-  if (!texts.contains(path)) texts.emplace(path, read_file(path, limit));
+  if (!texts.contains(path)) texts.emplace(path, read_input(path, limit));
   return texts.at(path);
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include "scenario/experiment.hpp"
 #include "scenario/resolve.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -130,8 +131,10 @@ void apply_overrides(const std::vector<std::string>& overrides, std::vector<Docu
     }
     if (applied) continue;
     if (change.key == "sizes") change.value.fail("every benchmark here has a fixed size");
-    throw InputError("--set: no benchmark has it: " +
-                     unknown_name("key", change.key, {known.begin(), known.end()}));
+    throw InputError(
+        "--set: no benchmark has it: " +
+        unknown_name("key", change.key, {known.begin(), known.end()}) +
+        (known.contains(change.path.front()) ? "" : owners_of_key(change.path.front())));
   }
 }
 

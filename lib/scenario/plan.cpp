@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <regex>
 #include <tuple>
 
+#include "scenario/filter.hpp"
 #include "scenario/measure_keys.hpp"
 #include "scenario/overrides.hpp"
 #include "support/checked.hpp"
@@ -134,28 +134,14 @@ void add_scenario(const Document& document, const Conditions& conditions, Keys& 
   }
 }
 
-void apply_filter(const std::string& filter, Plan& plan) {
-  std::regex pattern;
-  try {
-    pattern.assign(filter);
-  } catch (const std::regex_error& error) {
-    throw InputError(
-        fmt::format("--filter: '{}' is no regular expression: {}", filter, error.what()));
-  }
-  const std::string example = plan.series[0].benchmark + '/' + plan.series[0].methods[0].name;
-  for (Series& series : plan.series) {
-    std::erase_if(series.methods, [&](const ChosenMethod& method) {
-      return !std::regex_search(series.benchmark + '/' + method.name, pattern);
-    });
-  }
-  std::erase_if(plan.series, [](const Series& series) { return series.methods.empty(); });
-  if (plan.series.empty()) {
-    throw InputError(fmt::format("--filter: '{}' matches no benchmark/method, such as '{}'", filter,
-                                 printable(example)));
-  }
-}
-
 }  // namespace
+
+std::vector<std::string_view> Series::method_names() const {
+  std::vector<std::string_view> names;
+  names.reserve(methods.size());
+  for (const ChosenMethod& method : methods) names.emplace_back(method.entry->name);
+  return names;
+}
 
 int64_t Plan::point_count() const {
   int64_t count = 0;
@@ -168,7 +154,12 @@ Plan make_plan(const Request& request, const Conditions& conditions, Files& file
   Plan plan;
   Keys keys;
   for (const Document& document : documents) add_scenario(document, conditions, keys, plan);
-  if (!request.filter.empty()) apply_filter(request.filter, plan);
+  if (request.filter.empty()) return plan;
+  apply_filter(request.filter, plan);
+  // Fewer methods may need less memory.
+  for (Series& series : plan.series) {
+    for (PlannedPoint& point : series.points) point = plan_point(series, point.size, conditions);
+  }
   return plan;
 }
 
@@ -185,8 +176,8 @@ PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
       std::max(point.skipped ? std::min(series.ranks, 1024) : series.ranks, series.team.min_ranks);
   const auto size_up = [&](int rank) {
     const auto memory = memory_for(series);
-    const auto workload =
-        series.experiment->make({series.parameters, size, rank, ranks, MPI_COMM_NULL, *memory});
+    const auto workload = series.experiment->make(
+        {series.parameters, size, rank, ranks, MPI_COMM_NULL, *memory, series.method_names()});
     point.bytes = workload->profile.bytes;
     point.memory = std::max(point.memory, memory->bytes_needed(workload->profile.typical_bytes()));
     return workload->profile;

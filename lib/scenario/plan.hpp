@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "measure/mapping.hpp"
@@ -52,6 +53,8 @@ struct Series {
   int ranks = 0;
   std::vector<ChosenMethod> methods;
   std::vector<PlannedPoint> points;
+
+  std::vector<std::string_view> method_names() const;
 };
 
 struct Plan {

@@ -44,7 +44,7 @@ Sweep::Sweep(const Value& value, bool is_list) {
   if (value.is_table()) {
     shell_ = value.with(Value::Members{});
     for (const Value& member : value.members()) {
-      parts_.emplace_back(member, std::ranges::count(layout::list_keys(), member.key()) > 0);
+      parts_.emplace_back(member, layout::takes_a_list(value, member.key()));
     }
   } else if (!value.is_list()) {
     shell_ = value;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstddef>
 #include <limits>
+#include <span>
 #include <vector>
 
 namespace mpibench::stats {
@@ -26,5 +28,12 @@ struct Fence {
 /// Starting from the lowest third, it admits each next value that is within five standard
 /// deviations of those admitted so far. Needs at least one value.
 Fence upper_fence(std::vector<double> values, const FenceRule& rule);
+
+/// The same, starting from the lowest three values: the first gap, however few lie below it.
+Fence lowest_fence(std::vector<double> values, const FenceRule& rule);
+
+/// Of logarithms in two groups, values[...split) and values[split...], the few that lie far beyond
+/// all others of both groups, in ascending order. A group keeps at least four values.
+std::vector<size_t> find_strays(std::span<const double> values, size_t split);
 
 }  // namespace mpibench::stats

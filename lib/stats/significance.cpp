@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/math/distributions/hypergeometric.hpp>
-#include <boost/math/special_functions/beta.hpp>
 #include <numeric>
 
 namespace mpibench::stats {
@@ -23,8 +22,11 @@ std::vector<double> holm(std::span<const double> p_values) {
 
 double least_rank_p_value(size_t first, size_t second) {
   // One over the ways to choose the first group, in a form that can't overflow.
-  const auto a = static_cast<double>(first), b = static_cast<double>(second);
-  return (a + b + 1) * boost::math::beta(a + 1, b + 1);
+  const auto [few, many] = std::minmax(first, second);
+  double chance = 1;
+  for (size_t i = 1; i <= few && chance > 1e-300; ++i)
+    chance *= static_cast<double>(i) / static_cast<double>(many + i);
+  return chance;
 }
 
 double separation_p_value(std::span<const double> values, size_t split, double line) {

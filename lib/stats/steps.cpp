@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "stats/outliers.hpp"
+
 namespace mpibench::stats {
 namespace {
 
@@ -76,7 +78,13 @@ size_t best_step(std::span<const double> values, size_t shortest) {
   return strongest_step(without_spikes(values), shortest).at;
 }
 
-std::pair<size_t, size_t> step_range(std::span<const double> values, size_t at) {
+std::pair<size_t, size_t> step_range(std::span<const double> given, size_t at) {
+  std::vector<double> tamed(given.begin(), given.end());
+  for (const size_t stray : find_strays(given, at)) {
+    const auto level = stray < at ? given.first(at) : given.subspan(at);
+    tamed[stray] = median({level.begin(), level.end()});
+  }
+  const std::span<const double> values = tamed;
   const double before = mean(values.first(at)), after = mean(values.subspan(at));
   double squares = 0;
   for (size_t i = 0; i < values.size(); ++i) {

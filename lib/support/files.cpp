@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <optional>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -15,6 +19,23 @@
 #include "support/units.hpp"
 
 namespace mpibench {
+
+namespace {
+
+using Identity = std::pair<std::uint64_t, std::uint64_t>;
+
+std::optional<Identity> identity_of(const std::filesystem::path& path) {
+  struct stat status {};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  return Identity{status.st_dev, status.st_ino};
+}
+
+std::set<Identity>& inputs() {
+  static std::set<Identity> all;
+  return all;
+}
+
+}  // namespace
 
 std::string read_file(const std::filesystem::path& path, std::int64_t limit) {
   std::ifstream stream(path, std::ios::binary);
@@ -35,6 +56,49 @@ std::string read_file(const std::filesystem::path& path, std::int64_t limit) {
     throw InputError(fmt::format("{}: cannot be read: {}", path.string(), std::strerror(errno)));
   }
   return text;
+}
+
+void note_input(const std::filesystem::path& path) {
+  if (const auto identity = identity_of(path)) inputs().insert(*identity);
+}
+
+std::string read_input(const std::filesystem::path& path, std::int64_t limit) {
+  note_input(path);
+  return read_file(path, limit);
+}
+
+void refuse_if_input(const std::filesystem::path& path) {
+  if (const auto identity = identity_of(path); identity && inputs().contains(*identity))
+    throw InputError(path.string() + ": is an input of this command; write to another file");
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view text) {
+  const std::filesystem::path target = std::filesystem::weakly_canonical(path);
+  const std::filesystem::path draft = fmt::format("{}.{}.new", target.string(), ::getpid());
+  try {
+    OutputFile file(draft, OutputFile::Mode::overwrite);
+    file.write(text);
+    file.close();
+    std::filesystem::rename(draft, target);
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    std::filesystem::remove(draft, ignored);
+    throw;
+  }
+}
+
+FileLocks::~FileLocks() {
+  for (const auto& lock : held_) ::close(lock.second);
+}
+
+void FileLocks::hold(const std::filesystem::path& path) {
+  const auto identity = identity_of(path);
+  if (!identity || held_.contains(*identity)) return;
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  held_[*identity] = descriptor;
+  if (::flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw InputError(path.string() + ": another launch is writing to it; give each its own file");
 }
 
 OutputFile::OutputFile(std::filesystem::path path, Mode mode) : path_(std::move(path)) {

@@ -2,13 +2,42 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace mpibench {
 
 /// A whole input file. Throws InputError if it can't be read or is larger than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit);
+
+/// Remembers that this process works from the file, under whatever name.
+void note_input(const std::filesystem::path& path);
+/// read_file and note_input.
+std::string read_input(const std::filesystem::path& path, std::int64_t limit);
+/// Throws InputError if writing to `path` would destroy an input.
+void refuse_if_input(const std::filesystem::path& path);
+
+/// Writes through a second file, so that a kill or a full disk leaves the old text.
+void replace_file(const std::filesystem::path& path, std::string_view text);
+
+/// Keeps other launches from writing to some files, for as long as this process lives.
+class FileLocks {
+ public:
+  FileLocks() = default;
+  FileLocks(const FileLocks&) = delete;
+  FileLocks& operator=(const FileLocks&) = delete;
+  ~FileLocks();
+
+  /// Throws InputError if another process holds it. What is no regular file, or lies on a file
+  /// system without locks, is passed over.
+  void hold(const std::filesystem::path& path);
+
+ private:
+  /// Descriptors by device and inode.
+  std::map<std::pair<std::uint64_t, std::uint64_t>, int> held_;
+};
 
 /// Output whose every failure, a full disk included, is a RunError.
 class OutputFile {

@@ -9,18 +9,42 @@
 namespace mpibench {
 namespace {
 
+/// Letters added, dropped, replaced or swapped.
 size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j < row.size(); ++j) {
-      const size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = row[j];
-      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+  std::vector cost(a.size() + 1, std::vector<size_t>(b.size() + 1));
+  for (size_t i = 0; i <= a.size(); ++i) {
+    for (size_t j = 0; j <= b.size(); ++j) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
     }
   }
-  return row.back();
+  return cost.back().back();
+}
+
+/// Whether `typed` may be a slip for `name`. Other digits, or min for max, mean something else.
+bool is_slip_for(const std::string& typed, const std::string& name) {
+  const auto digits = [](std::string text) {
+    std::erase_if(text, [](char c) { return c < '0' || c > '9'; });
+    return text;
+  };
+  const auto has_both = [&](const char* a, const char* b) {
+    return typed.find(a) != std::string::npos && name.find(b) != std::string::npos;
+  };
+  // An even number is a width that somebody meant, as in real*10. An odd one is a slip.
+  const bool other_width =
+      digits(typed) != digits(name) &&
+      (digits(typed).empty() || digits(name).empty() || digits(typed).back() % 2 == 0);
+  if (other_width || has_both("min", "max") || has_both("max", "min")) return false;
+  if (typed.size() >= 4 && name.starts_with(typed)) return true;
+  const size_t length = std::max(typed.size(), name.size());
+  if (length < 4 && (length < 3 || typed.substr(0, 1) != name.substr(0, 1))) return typed == name;
+  return edit_distance(typed, name) <= (length < 8 ? 1U : 2U);
 }
 
 }  // namespace
@@ -34,10 +58,13 @@ std::string lower(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  const size_t first = text.find_first_not_of(blanks);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+  constexpr std::string_view no_break = "\u00a0";
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break)))
+    text.remove_prefix(is_blank(text.front()) ? 1 : no_break.size());
+  while (!text.empty() && (is_blank(text.back()) || text.ends_with(no_break)))
+    text.remove_suffix(is_blank(text.back()) ? 1 : no_break.size());
+  return text;
 }
 
 std::vector<std::string> split(std::string_view text, char separator) {
@@ -85,18 +112,25 @@ std::string unknown_name(std::string_view what, std::string_view name,
   const std::string_view shown = name.substr(0, 80);
   std::string message = fmt::format("unknown {} '{}'", what, printable(shown));
   if (valid.empty()) return message;
-  const std::string wanted = lower(shown);
+  const std::string typed = lower(trim(shown));
+  std::vector<std::string> near = valid;
+  std::erase_if(near, [&](const std::string& other) { return !is_slip_for(typed, lower(other)); });
   const auto nearest = std::ranges::min_element(
-      valid, {}, [&](const std::string& other) { return edit_distance(wanted, lower(other)); });
-  message += fmt::format("; did you mean '{}'?", *nearest);
-  if (valid.size() > 1 && valid.size() <= 12) message += " (valid: " + join(valid, ", ") + ")";
-  return message;
+      near, {}, [&](const std::string& other) { return edit_distance(typed, lower(other)); });
+  if (nearest != near.end()) message += fmt::format("; did you mean '{}'?", *nearest);
+  const bool listed = near.empty() ? valid.size() <= 24 : valid.size() > 1 && valid.size() <= 12;
+  return listed ? message + " (valid: " + join(valid, ", ") + ")" : message;
 }
 
 std::string printable(std::string_view text) {
-  std::string result(text);
-  std::ranges::replace_if(
-      result, [](unsigned char c) { return c < 0x20 || c == 0x7f; }, ' ');
+  std::string result;
+  result.reserve(text.size());
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    const bool is_c1 = byte == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
+    result += is_c1 || byte < 0x20 || byte == 0x7f ? ' ' : text[i];
+    if (is_c1) ++i;
+  }
   return result;
 }
 

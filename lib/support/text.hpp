@@ -20,7 +20,7 @@ std::string natural_key(const std::string& name);
 /// "1 rank", "2 ranks".
 std::string plural(std::int64_t count, std::string_view noun);
 
-/// "unknown method 'pakced'; did you mean 'packed'? (valid: ...)".
+/// "unknown method 'pakced'; did you mean 'packed'? (valid: ...)". It suggests only what is close.
 std::string unknown_name(std::string_view what, std::string_view name,
                          const std::vector<std::string>& valid);
 

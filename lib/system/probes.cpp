@@ -41,27 +41,9 @@ Probes::Probes(const mpi::Harness& team, const mpi::Harness& node, bool oversubs
   const bool on_first_node = node.any(team.rank() == 0);
   if (!on_first_node || node.size() < 2 || oversubscribed) return;
   if (const auto pair = node.split(node.rank() < 2 ? std::optional(0) : std::nullopt, 0)) {
-    share_a_line(*pair);
+    line_ = static_cast<std::uint64_t*>(page_.emplace(*pair).data());
+    turn_ = pair->rank();
   }
-}
-
-void Probes::share_a_line(const mpi::Harness& node) {
-  // A library may be configured without shared windows. That only costs this probe.
-  PMPI_Comm_set_errhandler(node.comm(), MPI_ERRORS_RETURN);
-  void* base = nullptr;
-  MPI_Win window = MPI_WIN_NULL;
-  const int error = PMPI_Win_allocate_shared(node.rank() == 0 ? 2 * page_bytes : 0, 1,
-                                             MPI_INFO_NULL, node.comm(), &base, &window);
-  if (node.any(error != MPI_SUCCESS)) return;
-  *window_.out() = window;
-  MPI_Aint size = 0;
-  int unit = 0;
-  PMPI_Win_shared_query(window_, 0, &size, &unit, &base);
-  size_t space = size;
-  line_ = static_cast<std::uint64_t*>(std::align(page_bytes, 128, base, space));
-  turn_ = node.rank();
-  if (node.rank() == 0) *line_ = 0;
-  node.barrier();
 }
 
 /// The time for a cache line to go to the other rank's core and back.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mpi/harness.hpp"
+#include "system/shared_page.hpp"
 
 namespace mpibench::system {
 
@@ -27,11 +28,10 @@ class Probes {
   ProbeReadings take(const mpi::Harness& team);
 
  private:
-  void share_a_line(const mpi::Harness& node);
   double bounce_line_ns();
   double copy_us();
 
-  mpi::HarnessWindow window_;
+  std::optional<SharedPage> page_;
   std::uint64_t* line_ = nullptr;
   std::uint64_t turn_ = 0;
   std::vector<std::byte> copied_;

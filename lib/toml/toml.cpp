@@ -53,37 +53,45 @@ class Converter {
   bool with_lines_;
 };
 
+/// The length of the string or comment that starts the text, or 0.
+size_t literal_length(std::string_view text) {
+  if (text.starts_with('#')) return std::min(text.find('\n'), text.size());
+  const char quote = text.front();
+  if (quote != '"' && quote != '\'') return 0;
+  const std::string_view fence = text.substr(0, text.starts_with(std::string(3, quote)) ? 3 : 1);
+  for (size_t i = fence.size(); i < text.size(); ++i) {
+    if (text.substr(i).starts_with(fence))
+      return fence.size() == 1 ? i + 1 : std::min(text.find_first_not_of(quote, i), text.size());
+    if (text[i] == '\n' && fence.size() == 1) return i;
+    if (text[i] == '\\' && quote == '"') ++i;
+  }
+  return text.size();
+}
+
 /// toml++ limits the nesting of values, but recurses on a dotted key however long it is.
 void refuse_endless_keys(std::string_view text, const std::string& source) {
-  int line = 1;
   int dots = 0;
-  char quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '\n') ++line;
-    if (c == '\n' || (quote == 0 && (c == ',' || c == '='))) {
-      dots = 0;
-      quote = 0;
-    } else if (quote == 0 && (c == '"' || c == '\'' || c == '#')) {
-      quote = c == '#' ? '\n' : c;
-    } else if (quote == '"' && c == '\\') {
-      ++i;
-    } else if (c == quote) {
-      quote = 0;
-    } else if (quote == 0 && c == '.' && ++dots > max_toml_depth) {
-      throw InputError(fmt::format("{}:{}: is nested deeper than the limit of {} levels", source,
-                                   line, max_toml_depth));
-    }
+  for (size_t i = 0; i < text.size(); i += std::max<size_t>(literal_length(text.substr(i)), 1)) {
+    if (text[i] == '\n' || text[i] == ',' || text[i] == '=') dots = 0;
+    if (text[i] != '.' || ++dots <= max_toml_depth) continue;
+    throw InputError(fmt::format("{}:{}: is nested deeper than the limit of {} levels", source,
+                                 std::ranges::count(text.substr(0, i), '\n') + 1, max_toml_depth));
   }
 }
 
-/// Text pasted from a mail or a web page has no-break spaces, and some editors end lines with CR.
-std::string with_plain_blanks(std::string_view text) {
+/// Some editors end lines with CR, and text pasted from a mail or a web page has no-break spaces.
+/// Those within strings are the user's.
+std::string with_plain_blanks(std::string_view written) {
+  std::string lines;
+  for (size_t i = 0; i < written.size(); ++i) {
+    if (!written.substr(i).starts_with("\r\n")) lines += written[i] == '\r' ? '\n' : written[i];
+  }
   std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const std::string_view two = text.substr(i, 2);
-    if (two == "\r\n" || two == "\u00a0") ++i;
-    plain += two[0] == '\r' ? '\n' : two == "\u00a0" ? ' ' : two[0];
+  for (std::string_view rest = lines; !rest.empty();) {
+    const bool no_break = rest.starts_with("\u00a0");
+    const size_t length = no_break ? 2 : std::max<size_t>(literal_length(rest), 1);
+    plain += no_break ? " " : rest.substr(0, length);
+    rest.remove_prefix(length);
   }
   return plain;
 }
@@ -114,7 +122,7 @@ std::string quote_bare_words(std::string_view text) {
   for (size_t start = 0; start < text.size();) {
     const size_t first = text.find_first_not_of(' ', start);
     const bool quoted = first < text.size() && (text[first] == '"' || text[first] == '\'');
-    const size_t from = quoted ? text.find(text[first], first + 1) : start;
+    const size_t from = quoted ? first + literal_length(text.substr(first)) : start;
     const size_t end = std::min(text.find_first_of("[]{},=", from), text.size());
     const std::string word(trim(text.substr(start, end - start)));
     const bool is_key = end < text.size() && text[end] == '=';

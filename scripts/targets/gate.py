@@ -12,6 +12,8 @@ of the first table share a launch; the rows share their baselines.
 """
 
 import argparse
+import csv
+import itertools
 import json
 import random
 import shlex
@@ -119,6 +121,53 @@ def nightly(blocks: Sequence[Path], kind: str, probes: bool) -> list[Outcome]:
     ]
 
 
+def with_stray(files: Sequence[Path], target: Path, stray: int | None) -> Path:
+    """The launches in one file. All times of the one at `stray` are five times as long."""
+    rows = [
+        row | {"median_us": str(float(row["median_us"]) * (5 if at == stray else 1))}
+        for at, file in enumerate(files)
+        for row in launching.read_rows(file)
+    ]
+    with target.open("w", newline="", encoding="utf-8") as text:
+        writer = csv.DictWriter(text, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return target
+
+
+def blamed_with_stray(blocks: Sequence[Path], kind: str, stray: bool) -> dict[str, set[str]]:
+    """`compare` on the first ten blocks. `history` on 20 usual launches, then 20 of `kind`."""
+    draw = random.Random(blocks[0].name)
+    with tempfile.TemporaryDirectory() as folder:
+        at = draw.randrange(2 * LAUNCHES) if stray else -1
+        sides = [
+            with_stray(launches_of(blocks[:LAUNCHES], own), Path(folder, own), at - n * LAUNCHES)
+            for n, own in enumerate(("a", kind))
+        ]
+        done = launching.run([launching.MPIBENCH, "compare", *sides, "--format", "json"])
+        points = json.loads(done.stdout)["points"]
+        files = launches_of(blocks[:LAUNCHES], "a", "b") + launches_of(blocks[LAUNCHES:], kind)
+        nights = with_stray(files, Path(folder, "nights"), draw.randrange(40) if stray else None)
+        done = launching.run([launching.MPIBENCH, "history", nights, "--format", "json"])
+    series = json.loads(done.stdout)["series"]
+    return {
+        "compare": {point["method"] for point in points if point["verdict"] == "regressed"},
+        "history": {own["method"] for own in series if any(s["change"] > 0 for s in own["steps"])},
+    }
+
+
+def print_strays(blocks: Sequence[Path]) -> None:
+    starts = range(0, len(blocks) - 3 * LAUNCHES + 1, LAUNCHES)
+    print("\n| | trials | compare | history |\n| --- " + "| --: " * 3 + "|")
+    for kind, stray in itertools.product(("b", "slow20"), (False, True)):
+        trials = [blamed_with_stray(blocks[at : at + 3 * LAUNCHES], kind, stray) for at in starts]
+        cells = [
+            rates([own[name] for own in trials], kind != "b") for name in ("compare", "history")
+        ]
+        label = f"{KINDS[kind]:.0%} slower{', one stray' * stray}"
+        print(f"| {label} | {len(trials)} | {' | '.join(cells)} |", flush=True)
+
+
 def planted_slowdown(blocks: Sequence[Path], kind: str) -> str:
     """What the fault really cost the method's rows, each taken against a twin that it spared."""
 
@@ -136,19 +185,20 @@ def planted_slowdown(blocks: Sequence[Path], kind: str) -> str:
     return f"{min(changes):+.0%} to {max(changes):+.0%}"
 
 
-def print_row(label: str, outcomes: Sequence[Outcome], planted: bool) -> None:
-    def rates(blamed: Sequence[set[str]]) -> str:
-        found = sum(METHOD in methods for methods in blamed)
-        wrong = sum(bool(methods - {METHOD} if planted else methods) for methods in blamed)
-        return f"{found if planted else '-'} / {wrong}"
+def rates(blamed: Sequence[set[str]], planted: bool) -> str:
+    found = sum(METHOD in methods for methods in blamed)
+    wrong = sum(bool(methods - {METHOD} if planted else methods) for methods in blamed)
+    return f"{found if planted else '-'} / {wrong}"
 
+
+def print_row(label: str, outcomes: Sequence[Outcome], planted: bool) -> None:
     cells = [
         label,
         str(len(outcomes)),
-        rates([outcome.blamed for outcome in outcomes]),
+        rates([outcome.blamed for outcome in outcomes], planted),
         str(sum(outcome.exit_code == 5 for outcome in outcomes)),
-        rates([outcome.plainly_blamed for outcome in outcomes]),
-        rates([outcome.plainly_blamed_by_one_launch for outcome in outcomes]),
+        rates([outcome.plainly_blamed for outcome in outcomes], planted),
+        rates([outcome.plainly_blamed_by_one_launch for outcome in outcomes], planted),
     ]
     print("| " + " | ".join(cells) + " |", flush=True)
 
@@ -173,6 +223,7 @@ def evaluate(folder: Path) -> None:
             print_row(label, design(blocks, kind, probes=True), planted=KINDS[kind] > 0)
         for kind, label in (("b", "unchanged, no probes"), ("slow20", "20%, no probes")):
             print_row(label, design(blocks, kind, probes=False), planted=KINDS[kind] > 0)
+    print_strays(blocks)
 
 
 def time_ab() -> None:

@@ -167,6 +167,9 @@ def test_the_batch_script_makes_launches_that_the_example_spec_scores(mpibench, 
     batch = ["bash", examples / "launches.sbatch", "current", "procurement", 1]
     done = launching.run(batch, slurm | env, tmp_path)
     assert done.returncode == 0, done.stderr
+    del slurm["SLURM_NTASKS"]
+    requeued = launching.run(batch, slurm | env, tmp_path)
+    assert requeued.returncode == 0, requeued.stderr
 
     done = mpibench(
         "score", "--spec", examples / "spec.toml", "results/current", "--format", "json"

@@ -104,6 +104,89 @@ def test_resume_refuses_another_scenario_or_rank_count(launch):
         assert cause in done.stderr
 
 
+def test_resume_keeps_the_system_and_refuses_another(launch):
+    launch(SWEEP, "--system", "first-host", fault=f"{AT_512} rank=0 action=signal number=15")
+    assert "--system 'first-host'" in launch(SWEEP, "--resume", "--system", "other").stderr
+    assert [row["system"] for row in launch(SWEEP, "--resume").rows] == 8 * ["first-host"]
+
+
+def test_a_run_overwrites_no_scenario(launch, tmp_path):
+    assert "is an input" in launch(SWEEP, "--force", "--samples", "test.toml").stderr
+    assert (tmp_path / "test.toml").read_text() == SWEEP
+
+
+def test_two_live_launches_cannot_share_a_file(mpibench, tmp_path):
+    flags = [
+        "--experiment",
+        "scatter",
+        "--set",
+        "precision=1e-9",
+        "--set",
+        "max_time=60s",
+        "-o",
+        "a.csv",
+    ]
+    with subprocess.Popen(
+        [launching.MPIBENCH, *flags],
+        cwd=tmp_path,
+        env=launching.environment(),
+        stdout=subprocess.PIPE,
+    ) as job:
+        job.stdout.readline()
+        job.send_signal(signal.SIGSTOP)
+        refused = [mpibench(*flags, flag) for flag in ("--resume", "--force")]
+        job.kill()
+    assert [(done.returncode, "another launch" in done.stderr) for done in refused] == 2 * [
+        (2, True)
+    ]
+    assert (tmp_path / "a.csv").read_text().startswith("schema,")
+
+
+@pytest.mark.parametrize("redirection", ["| true", ">&-", ">&- 2>&-", "2>&1 | true"])
+def test_a_closed_terminal_loses_nothing(tmp_path, redirection):
+    words = [launching.MPIBENCH, "--experiment", "collective", "--set", "sizes=8,64", "-o", "a.csv"]
+    launching.run(["sh", "-c", f'"$@" {redirection}', "-", *words], cwd=tmp_path)
+    assert [row["status"] for row in launching.read_rows(tmp_path / "a.csv")] == 4 * ["ok"]
+
+
+def test_the_probe_needs_no_window_from_the_library(launch):
+    done = launch(SWEEP, "--timeout", "20s", env={"OMPI_MCA_osc_sm_backing_directory": "/no/such"})
+    assert (done.returncode, len(sizes(done))) == (0, 8)
+
+
+def test_output_that_is_cut_short_is_not_held_against_the_point(tmp_path):
+    flags = [
+        "--experiment",
+        "collective",
+        "--set",
+        "sizes={from=8,to=400,step=8}",
+        "--set",
+        "max_time=1ms",
+    ]
+    words = [launching.MPIBENCH, *flags, "--resume", "-o", "a.csv"]
+    for _ in range(3):
+        limited = {"OMPI_MCA_ess_singleton_isolated": "1", "PMIX_MCA_gds": "hash"}
+        done = launching.run(["prlimit", "--fsize=16000", *words], limited, tmp_path)
+        assert (done.returncode, "a.csv: cannot be written" in done.stderr) == (4, True), (
+            done.stderr
+        )
+    assert launching.run(words, cwd=tmp_path).returncode == 0
+    assert [row["status"] for row in launching.read_rows(tmp_path / "a.csv")] == 100 * ["ok"]
+
+
+def test_a_point_needs_memory_for_its_chosen_methods_alone(launch):
+    scenario = (
+        '[[benchmark]]\nexperiment = "datatype"\nsizes = "128MiB"\nlayout = {kind = "contiguous"}'
+    )
+    flags = ["--set", "max_time=1ms", "--max-memory", "600MiB", "--force"]
+    assert {row["status"] for row in launch(scenario, *flags, "--filter", "/datatype$").rows} == {
+        "ok"
+    }
+    assert {row["status"] for row in launch(scenario, *flags, "--filter", "/manual$").rows} == {
+        "skipped"
+    }
+
+
 def test_resume_leaves_other_files_alone(launch, tmp_path):
     (tmp_path / "out.json").write_text("[1, 2, 3]")
     done = launch(SWEEP, "--resume")
@@ -153,3 +236,10 @@ def test_a_failed_allocation_on_one_rank_stops_all(tmp_path):
     done = launching.run([*launching.launcher(), *limited], cwd=tmp_path)
     assert done.returncode == 4
     assert done.stderr.count("rank 0 cannot allocate 18.0 GiB") == 1
+
+
+@pytest.mark.many
+def test_starts_by_the_clock_give_up_on_a_crowded_machine(launch):
+    flags = ["--set", "sync=clock", "--set", "max_time=50ms", "--timeout", "30s"]
+    done = launch('[[benchmark]]\nexperiment = "collective"\nsizes = 8', *flags, ranks=3)
+    assert (done.returncode, sizes(done)) == (0, [8, 8]), done.stderr

@@ -241,3 +241,32 @@ def test_changes_come_worst_first_with_intervals(driver, tmp_path):
 
     words = words_in(history_panels(Driver(driver).history(files), Overview())[0])
     assert any(re.fullmatch(r"packed: \+\d\d% from launch 20260111.*commit=c11.", w) for w in words)
+
+
+def test_a_far_off_method_leaves_the_scale_to_the_others(study):
+    times = {"datatype": 1, "manual": 0.8, "mpi_pack": 1.2}
+    rows = [r for n in (8, 64, 512) for r in made_up.point(n, times | {"per_block": n / 4})]
+    ((panel, _),) = study(rows).method_plots("fields")
+    assert max(ratio.value for ratio in panel.charts[-1].scale_by) == pytest.approx(1.2)
+    assert "per_block leaves the ratios' scale, up to 128×" in panel.caption.notes[0]
+
+
+def test_continued_panels_share_their_axis(study):
+    rows = [
+        row
+        for n in range(1, 31)
+        for row in made_up.point(64, {"multi_send": 1, "packed": n}, params=f"types=t{n}")
+    ]
+    panels = [plot.panel for plot in study(rows).method_plots("fields")]
+    assert len(panels) > 1
+    assert {max(ratio.value for ratio in panel.scale_by) for panel in panels} == {30}
+
+
+def test_settings_get_panels_of_their_own(study, driver):
+    rows = made_up.fields() + made_up.fields(day=2, thread_level="multiple", packed=3)
+    plots = study(rows, driver).method_plots("fields")
+    assert ["thread_level=multiple" in plot.panel.caption.subtitles[0] for plot in plots] == [
+        False,
+        True,
+    ]
+    assert all(plot.panel.advised for plot in plots)

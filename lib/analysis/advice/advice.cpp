@@ -15,7 +15,8 @@ namespace {
 Answer answer_for(Contest given) {
   Answer answer{std::move(given)};
   const Contest& contest = answer.contest;
-  if (contest.choices.size() > 1) {
+  // Where its rivals crashed, the one that is left is the answer.
+  if (contest.choices.size() > (contest.failed.empty() ? 1 : 0)) {
     answer.ranges = find_ranges(contest);
     answer.single = best_single(losses_of(contest, contest.drop_in));
     answer.break_evens = find_break_evens(contest);
@@ -33,10 +34,14 @@ Answer answer_for(Contest given) {
 Advice advise(const Dataset& dataset) {
   Advice advice;
   for (Contest& contest : contests_of(dataset)) {
-    if (contest.series.experiment == "links") continue;
+    const bool faulty = !contest.invalid.empty() || !contest.failed.empty();
+    if (contest.series.experiment == "links") {
+      if (faulty) advice.answers.push_back({std::move(contest)});
+      continue;
+    }
     std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
     Answer answer = answer_for(std::move(contest));
-    if (!answer.ranges.empty() || !answer.jumps.empty() || !answer.contest.invalid.empty()) {
+    if (!answer.ranges.empty() || !answer.jumps.empty() || faulty) {
       advice.answers.push_back(std::move(answer));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace mpibench::analysis {
 namespace {
@@ -116,14 +117,34 @@ std::optional<double> excess(const Point& point, const Point& other, const std::
   return std::ranges::min(ratios);
 }
 
+/// The points that others are held against. Of a long sweep, the cheapest of each stretch will do.
+std::vector<const Point*> yardsticks(const Contest& contest, const std::string& method,
+                                     bool per_byte) {
+  constexpr size_t most = 64;
+  const size_t stretch = (contest.points.size() + most - 1) / most;
+  const auto cost = [&](const Point& point) {
+    if (!point.has(method) || point.bytes == 0) return HUGE_VAL;
+    return time_at(point, method) / (per_byte ? static_cast<double>(point.bytes) : 1);
+  };
+  std::vector<const Point*> chosen;
+  for (std::span rest(contest.points); !rest.empty();) {
+    const auto part = rest.first(std::min(stretch, rest.size()));
+    chosen.push_back(&*std::ranges::min_element(part, {}, cost));
+    rest = rest.subspan(part.size());
+  }
+  return chosen;
+}
+
 /// For `splitting`, a size against several messages of each smaller size that add up to it. For
 /// `monotony`, against one of each larger size.
 std::vector<Breach> breaches_across_sizes(const Contest& contest, const std::string& method,
                                           bool split) {
   std::vector<Breach> breaches;
+  const std::vector<const Point*> others = yardsticks(contest, method, split);
   for (const Point& point : contest.points) {
     Breach worst;
-    for (const Point& other : contest.points) {
+    for (const Point* yardstick : others) {
+      const Point& other = *yardstick;
       if (other.bytes == 0 || other.bytes == point.bytes) continue;
       if (split != (other.bytes < point.bytes)) continue;
       const std::int64_t repeats = split ? (point.bytes - 1) / other.bytes + 1 : 1;

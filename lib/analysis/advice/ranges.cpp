@@ -34,8 +34,9 @@ Duel duel(const Contest& contest, const SizeSpan& sizes, const std::string& meth
   Duel result{{method, other, std::numeric_limits<double>::infinity(), 1}};
   stats::Estimate log_sum;
   int count = 0;
-  for (const Point& point : contest.points) {
-    if (point.bytes < sizes.from || point.bytes > sizes.to) continue;
+  const auto first = std::ranges::lower_bound(contest.points, sizes.from, {}, &Point::bytes);
+  const auto end = std::ranges::upper_bound(contest.points, sizes.to, {}, &Point::bytes);
+  for (const Point& point : std::span(first, end)) {
     if (!point.has(method) || !point.has(other)) {
       result.complete = false;
       continue;
@@ -97,8 +98,8 @@ std::vector<Range> find_ranges(const Contest& contest) {
 }
 
 const Range& range_at(const std::vector<Range>& ranges, std::int64_t bytes) {
-  const auto found =
-      std::ranges::find_if(ranges, [&](const Range& range) { return range.sizes.to >= bytes; });
+  const auto found = std::ranges::partition_point(
+      ranges, [&](const Range& range) { return range.sizes.to < bytes; });
   return found == ranges.end() ? ranges.back() : *found;
 }
 

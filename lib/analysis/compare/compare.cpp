@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <tuple>
 
 #include "analysis/compare/gaps.hpp"
@@ -42,6 +43,12 @@ void require_common_point(const Dataset& baseline, const Dataset& candidate) {
       baseline.tracks().front().key.label(), candidate.tracks().front().key.label()));
 }
 
+/// A change so large that it must not pass in silence, though it could not be tested.
+bool is_untested_change(const Finding& point, const Criteria& criteria) {
+  return !point.p_value &&
+         std::abs(std::log1p(point.raw.change)) > std::log1p(std::max(0.5, criteria.threshold));
+}
+
 Doubt doubt_about(const Comparison& comparison) {
   const size_t tested = std::ranges::count_if(
       comparison.points, [](const Finding& point) { return point.p_value.has_value(); });
@@ -50,6 +57,13 @@ Doubt doubt_about(const Comparison& comparison) {
   if (2 * tested <= comparison.points.size()) return Doubt::too_few_launches;
   if (shared == comparison.baseline.launches && shared == comparison.candidate.launches) {
     return Doubt::same_launches;
+  }
+  const size_t lacking = std::ranges::count_if(comparison.gaps, [](const Gap& gap) {
+    return gap.kind == Gap::Kind::missing || gap.kind == Gap::Kind::skipped;
+  });
+  if (lacking > comparison.points.size()) return Doubt::mostly_missing;
+  for (const Finding& point : comparison.points) {
+    if (is_untested_change(point, comparison.criteria)) return Doubt::untested_change;
   }
   const bool unsettled = std::ranges::any_of(comparison.points, &Finding::rose_with_probes);
   return unsettled ? Doubt::machine_changed : Doubt::none;

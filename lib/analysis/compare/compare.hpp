@@ -30,6 +30,10 @@ struct Finding {
   std::optional<double> p_value;
   /// Slower, but in a launch or two that met the machine in a state that the baseline never did.
   bool rose_with_probes = false;
+  /// Whether `figure` is the adjusted one.
+  bool is_adjusted = false;
+  /// Launches that were left out, since they lie far from all others.
+  std::uint32_t strays = 0;
 };
 
 /// A point that one side lacks, or that did not give a time in every launch.
@@ -45,7 +49,15 @@ struct Gap {
 std::string_view name_of(Gap::Kind kind);
 
 /// Why a comparison that found nothing wrong still can't pass.
-enum class Doubt { none, too_few_launches, same_launches, nothing_timed, machine_changed };
+enum class Doubt {
+  none,
+  too_few_launches,
+  same_launches,
+  nothing_timed,
+  machine_changed,
+  mostly_missing,
+  untested_change
+};
 
 struct Side {
   size_t launches = 0;

@@ -84,6 +84,8 @@ Finding finding_of(const Pair& pair, const Change& change) {
                 .raw = figure_of(change.raw)};
   if (change.adjusted) point.adjusted = figure_of(*change.adjusted);
   point.figure = point.adjusted.value_or(point.raw);
+  point.is_adjusted = point.adjusted.has_value();
+  point.strays = change.strays;
   return point;
 }
 
@@ -133,7 +135,8 @@ std::vector<Finding> judge(std::span<const Pair> pairs, const Criteria& criteria
     const bool regressed = slower[i] <= criteria.false_alarms;
     point.p_value = regressed ? slower[i] : std::min(slower[i], faster[i]);
     if (point.p_value <= criteria.false_alarms) {
-      if (!(regressed ? change.slower : change.faster).adjusted) point.figure = point.raw;
+      point.is_adjusted = (regressed ? change.slower : change.faster).adjusted;
+      if (!point.is_adjusted) point.figure = point.raw;
       // The probes' slopes say nothing of a state that they were not fitted to.
       if (const Pair& pair = pairs[trials[i].index]; is_lopsided(pair) && meets_new_state(pair)) {
         point.rose_with_probes = regressed;

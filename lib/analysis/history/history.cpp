@@ -54,6 +54,22 @@ void explain(std::vector<Event>& events, const Dataset& dataset) {
   }
 }
 
+std::vector<Fault> faults_in(const std::vector<Track>& points) {
+  std::vector<Fault> faults;
+  for (const results::Status status : {results::Status::invalid, results::Status::failed}) {
+    for (size_t i = 0; i < points.size(); ++i) {
+      Fault fault{i, status};
+      for (const Result& miss : points[i].misses) {
+        if (miss.status != status) continue;
+        if (fault.launches++ == 0) fault.first_launch = miss.launch;
+        fault.last_launch = miss.launch;
+      }
+      if (fault.launches > 0) faults.push_back(fault);
+    }
+  }
+  return faults;
+}
+
 }  // namespace
 
 size_t History::searched_points() const {
@@ -81,6 +97,7 @@ History find_history(Dataset dataset, const Criteria& criteria) {
   while (!steps.empty()) history.events.push_back(take_event(steps));
   std::ranges::stable_sort(history.events, {}, &Event::launch);
   explain(history.events, history.dataset);
+  history.faults = faults_in(points);
   return history;
 }
 

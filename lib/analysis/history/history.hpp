@@ -14,6 +14,8 @@ struct Step {
   /// The medians from the step before, and up to the next.
   double before_us = 0, after_us = 0;
   Figure figure;
+  /// Whether the figure is at equal probes, and so not the ratio of the two medians.
+  bool is_adjusted = false;
 };
 
 /// Steps that happened together.
@@ -28,6 +30,13 @@ struct Event {
   std::vector<Step> steps;
 };
 
+/// A point that delivered wrong data, or failed, in some launches.
+struct Fault {
+  size_t point = 0;
+  results::Status status = results::Status::invalid;
+  size_t launches = 0, first_launch = 0, last_launch = 0;
+};
+
 /// With fewer launches, no step could be told from luck.
 constexpr size_t fewest_launches = 10;
 
@@ -36,6 +45,8 @@ struct History {
   Dataset dataset;
   /// Oldest first.
   std::vector<Event> events;
+  /// Wrong data first.
+  std::vector<Fault> faults;
 
   /// How many points have `fewest_launches`.
   size_t searched_points() const;

@@ -39,7 +39,8 @@ class Search {
                        .latest = timings_[begin + latest].launch,
                        .before_us = median_time(timings_.subspan(begin, place.at - begin)),
                        .after_us = median_time(timings_.subspan(place.at, end - place.at)),
-                       .figure = figure_of(place.shift)});
+                       .figure = figure_of(place.shift),
+                       .is_adjusted = place.shift_is_adjusted});
     }
     return steps;
   }
@@ -50,6 +51,7 @@ class Search {
     bool adjusted = false;
     bool holds = false;
     stats::Shift shift;
+    bool shift_is_adjusted = false;
   };
 
   size_t begin_of(size_t i) const { return i == 0 ? 0 : places_[i - 1].at; }
@@ -83,6 +85,7 @@ class Search {
         std::ranges::min(change.slower, change.faster, {}, &Evidence::p_value);
     place.holds = evidence.p_value <= criteria_.false_alarms / (2 * choices);
     place.shift = place.holds ? change.behind(evidence) : change.best();
+    place.shift_is_adjusted = evidence.adjusted;
   }
 
   bool drop_weakest() {

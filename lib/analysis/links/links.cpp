@@ -8,6 +8,7 @@
 
 #include "analysis/contest.hpp"
 #include "analysis/links/faults.hpp"
+#include "analysis/links/standards.hpp"
 #include "results/warnings.hpp"
 #include "stats/median.hpp"
 #include "stats/outliers.hpp"
@@ -18,12 +19,6 @@ namespace {
 
 using results::Row;
 using Ends = std::pair<std::string, std::string>;
-
-// Latency differs more between healthy links than bandwidth does: it grows with every switch.
-constexpr stats::FenceRule latency_rule{
-    .min_factor = 2, .max_factor = 10, .prior_spread = 0.6, .gulf = 20};
-constexpr stats::FenceRule bandwidth_rule{
-    .min_factor = 1.5, .max_factor = 4, .prior_spread = 0.3, .gulf = 6};
 
 bool is_bisection(const Row& row) {
   return results::parse_pairs(row.params)["test"] == "bisection";
@@ -56,22 +51,6 @@ std::vector<double> times_of(const LinkMatrix& matrix) {
   return times;
 }
 
-stats::FenceRule rule_for(const LinkMatrix& matrix) {
-  return matrix.measures_latency() ? latency_rule : bandwidth_rule;
-}
-
-void judge(LinkMatrix& matrix, std::optional<double> factor) {
-  const stats::FenceRule rule = factor ? stats::FenceRule{*factor, *factor, 0} : rule_for(matrix);
-  const stats::Fence fence = stats::upper_fence(times_of(matrix), rule);
-  matrix.typical_us = fence.typical;
-  matrix.factor = fence.factor;
-  for (Link& link : matrix.links) {
-    link.slowdown = link.median_us / fence.typical;
-    link.slow = matrix.can_judge() && link.slowdown > fence.factor;
-    if (link.mb_per_s) matrix.typical_mb_per_s = *link.mb_per_s * link.slowdown;
-  }
-}
-
 LinkMatrix matrix_of(const RowRefs& rows, std::optional<double> factor) {
   LinkMatrix matrix;
 
@@ -84,8 +63,14 @@ LinkMatrix matrix_of(const RowRefs& rows, std::optional<double> factor) {
     hosts.emplace(natural_key(ends.first), ends.first);
     hosts.emplace(natural_key(ends.second), ends.second);
   }
-  for (const auto& [key, host] : hosts) matrix.hosts.push_back(host);
-  judge(matrix, factor);
+  std::map<std::string, size_t> places;
+  for (const auto& [key, host] : hosts) {
+    places[host] = matrix.hosts.size();
+    matrix.hosts.push_back(host);
+  }
+  for (Link& link : matrix.links)
+    std::tie(link.a, link.b) = std::pair(places[link.host_a], places[link.host_b]);
+  judge_links(matrix, factor);
   return matrix;
 }
 
@@ -101,7 +86,7 @@ Network network_of(results::Site site, std::optional<double> factor) {
                 [](const results::Series& series) { return series.key.experiment != "links"; });
   std::ranges::stable_sort(site.series, {}, &results::Series::key);
   std::set<std::uint32_t> launches;
-  std::vector<LinkFault> failures;
+  std::map<Ends, std::vector<const Result*>> failures;
   for (const results::Series& series : site.series) {
     std::map<std::int64_t, RowRefs> by_size;
     for (const Result* result : series.results()) {
@@ -110,8 +95,7 @@ Network network_of(results::Site site, std::optional<double> factor) {
       launches.insert(result->launch);
       network.cautions.merge(cautions_of(row));
       if (row.ok()) by_size[row.bytes].push_back(&row);
-      if (!row.ok())
-        failures.push_back({LinkFault::Kind::failed_link, {row.host_a, row.host_b}, {}, &row});
+      if (!row.ok()) failures[ends_of(row)].push_back(result);
     }
     for (const auto& [bytes, rows] : by_size) {
       if (is_bisection(*rows.front())) {
@@ -123,7 +107,15 @@ Network network_of(results::Site site, std::optional<double> factor) {
   }
   network.launches = std::ssize(launches);
   network.faults = find_faults(network.matrices);
-  network.faults.insert(network.faults.end(), failures.begin(), failures.end());
+  for (const auto& [ends, results] : failures) {
+    std::set<std::uint32_t> failed_in;
+    for (const Result* result : results) failed_in.insert(result->launch);
+    network.faults.push_back({LinkFault::Kind::failed_link,
+                              {ends.first, ends.second},
+                              {},
+                              results.front()->row,
+                              failed_in.size()});
+  }
   return network;
 }
 

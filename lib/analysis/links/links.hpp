@@ -19,9 +19,11 @@ constexpr std::string_view note_measured_alone = "measured again alone";
 /// One pair of hosts. Over several launches its figures are medians.
 struct Link {
   std::string host_a, host_b;
+  /// Their places in the matrix.
+  size_t a = 0, b = 0;
   double median_us = 0;
   std::optional<double> mb_per_s;
-  /// Its time over the typical one.
+  /// Its time over the typical one of its kind: within a group of hosts, or between groups.
   double slowdown = 1;
   bool slow = false;
   bool measured_alone = false;
@@ -38,6 +40,10 @@ struct LinkMatrix {
   std::optional<double> typical_mb_per_s;
   /// A link is slow above this many times the typical time.
   double factor = 0;
+  /// Hosts that are nearer to each other than to the rest, as behind one switch. Often empty.
+  std::vector<std::vector<std::string>> groups;
+  /// The typical time between groups.
+  double between_us = 0;
 
   /// Small messages measure latency, and large ones bandwidth.
   bool measures_latency() const { return bytes < 16384; }
@@ -54,12 +60,13 @@ struct LinkFault {
   /// A size at which it shows: `slow` of a node's `links` take `time_us`, or one link does.
   struct Evidence {
     size_t matrix = 0;
-    double time_us = 0;
+    double time_us = 0, typical_us = 0;
     size_t slow = 0, links = 0;
   };
   std::vector<Evidence> evidence;
   /// For a failed link.
   const results::Row* failure = nullptr;
+  size_t failed_launches = 0;
 };
 
 struct Bisection {

@@ -19,7 +19,9 @@ struct Settings {
   explicit Settings(const Site& site) {
     std::map<std::uint32_t, std::int64_t> nodes;
     for (const results::Series& series : site.series) {
+      std::set<std::uint32_t> seen;  // a launch's rows of one series agree in all of this
       for (const Result* result : series.results()) {
+        if (!seen.insert(result->launch).second) continue;
         const Row& row = *result->row;
         columns["scenario_hash"].insert(row.scenario_hash);
         columns["world_ranks"].insert(std::to_string(row.world_ranks));
@@ -35,6 +37,79 @@ struct Settings {
   std::map<std::string, Values> columns;
   std::map<std::pair<std::string, std::string>, Values> ranks;
 };
+
+/// What a point's rows ran on.
+struct Team {
+  Team(const Site& site, const SpecPoint& point) {
+    const auto counts = [&](const Result* result) {
+      return result->status == results::Status::ok && point.selects(*result->row);
+    };
+    for (const results::Series& series : site.series) {
+      if (series.key.benchmark != point.benchmark || std::ranges::none_of(series.results(), counts))
+        continue;
+      columns["ranks"].insert(std::to_string(series.key.ranks));
+      columns["nodes"].insert(std::to_string(series.nodes));
+      nodes[{series.key.params, series.key.ranks}].insert(std::to_string(series.nodes));
+    }
+  }
+
+  std::map<std::string, Values> columns;
+  std::map<std::pair<std::string, std::int64_t>, Values> nodes;
+};
+
+/// Two systems may have jobs of the same sizes, and still run a point in different ones.
+void add_teams(const Site& site, const Site& standard, const Spec& spec, std::vector<Flag>& flags) {
+  std::set<std::string> excused = spec.may_differ;
+  for (const Flag& flag : flags) excused.insert(flag.name);
+  if (excused.contains("world_ranks")) excused.insert("ranks");
+  for (const SpecPoint& point : spec.points) {
+    const Team own(site, point), usual(standard, point);
+    for (const auto& [column, values] : own.columns) {
+      const auto wanted = usual.columns.find(column);
+      if (excused.contains(column) || wanted == usual.columns.end() || wanted->second == values)
+        continue;
+      flags.push_back({.name = column,
+                       .values = values,
+                       .wanted = wanted->second,
+                       .source = standard.name,
+                       .blocking = true,
+                       .point = point.name});
+    }
+    const auto pooled =
+        std::ranges::find_if(own.nodes, [](const auto& team) { return team.second.size() > 1; });
+    if (pooled == own.nodes.end()) continue;
+    flags.push_back({.kind = Flag::Kind::varies,
+                     .name = "nodes",
+                     .values = pooled->second,
+                     .blocking = true,
+                     .point = point.name});
+  }
+}
+
+void add_variations(const Site& site, std::vector<Flag>& flags) {
+  results::Variations all;
+  for (const results::Series& series : site.series) {
+    for (const auto& [name, values] : series.varies) all[name].insert(values.begin(), values.end());
+  }
+  all.erase("thread_level");  // which is a column
+  for (const auto& [name, values] : all) flags.push_back({Flag::Kind::varies, name, values});
+}
+
+/// Wrong data and crashes matter even where the spec asks for no time.
+void add_untimed(const Site& site, std::vector<Flag>& flags) {
+  for (const results::Status status : {results::Status::invalid, results::Status::failed}) {
+    Flag flag{Flag::Kind::untimed, std::string(name_of(status))};
+    for (const results::Series& series : site.series) {
+      for (const Result* result : series.results()) {
+        ++flag.of_rows;
+        if (result->status != status) continue;
+        ++flag.rows;
+        flag.values.insert(series.key.benchmark + '/' + result->row->method);
+      }
+    }
+    if (flag.rows > 0) flags.push_back(std::move(flag));
+  }
+}
 
 void add_warnings(const Site& site, const Spec& spec, std::vector<Flag>& flags) {
   std::set<const Result*> results;
@@ -84,6 +159,9 @@ std::vector<Flag> flags_of(const Site& site, const Site& standard, const Spec& s
                      .source = scenario.first,
                      .blocking = true});
   }
+  add_teams(site, standard, spec, flags);
+  add_variations(site, flags);
+  add_untimed(site, flags);
   add_warnings(site, spec, flags);
   return flags;
 }

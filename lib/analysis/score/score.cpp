@@ -166,7 +166,7 @@ ExitCode Scores::exit_code() const {
 }
 
 Scores score(const Spec& spec, const Dataset& dataset) {
-  const std::vector<Site> sites = dataset.sites();
+  const std::vector<Site> sites = dataset.sites(Dataset::By::systems);
   if (sites.empty()) throw InputError("the results have no rows");
   const std::optional<size_t> reference = find_reference(spec, sites);
 

@@ -52,17 +52,19 @@ struct PointScore {
 
 /// Something that a reader has to know before trusting a system's results.
 struct Flag {
-  enum class Kind { differs, varies, warning };
+  enum class Kind { differs, varies, warning, untimed };
   Kind kind = Kind::differs;
-  /// A column, or a warning's code.
+  /// A column or setting, a warning's code, or a status.
   std::string name;
   std::set<std::string> values, wanted;
   /// The system that has the `wanted` values, or nothing for the spec; the scenario that varies.
   std::optional<std::string> source;
-  /// A warning is on so many of the selected rows.
+  /// A warning is on so many of the selected rows, or a status on so many of all rows.
   std::int64_t rows = 0, of_rows = 0;
   /// Whether it rules out a decision, because the system did not run what was asked.
   bool blocking = false;
+  /// The point of the spec that it is about, if it is about one.
+  std::string point;
 };
 
 struct SystemScore {

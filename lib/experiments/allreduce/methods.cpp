@@ -95,7 +95,7 @@ struct Ring {
 const auto declared =
     Declare<Summation>({.name = "allreduce",
                         .question = "Can an allreduce written by hand beat the library's?",
-                        .parameters = {{"type", "f64", "the type that is summed", element()},
+                        .parameters = {{"type", "f64", "the type that is summed", summable()},
                                        ranks_parameter(),
                                        ranks_per_node_parameter()},
                         .sizes = "{from=8, to=8MiB, factor=4}",

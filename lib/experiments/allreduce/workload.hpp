@@ -16,8 +16,12 @@ struct Run {
 struct Summation : Allreduce {
   explicit Summation(const Context& context)
       : Allreduce(context),
-        scratch(memory.add_scratch(bytes(count))),
-        packed(memory.add_scratch(bytes(count))),
+        scratch(
+            memory.add_scratch(context.runs_any({"recursive_doubling", "swing_datatype",
+                                                 "swing_pack", "swing_blocks", "swing_permuted"})
+                                   ? bytes(count)
+                                   : 0)),
+        packed(memory.add_scratch(context.runs_any({"swing_pack"}) ? bytes(count) : 0)),
         sums(*this, element, source, result) {}
 
   Payload& payload() override { return sums; }

@@ -16,39 +16,52 @@ void LayoutPayload::write(Pass pass) {
   fill_stream(array.data(), array.size(), {rank_}, pass);
 }
 
-void LayoutPayload::clear(Pass pass) {
+template <class Visit>
+void LayoutPayload::with_expected(Pass pass, Visit visit) const {
   int64_t size = 0;
-  source_.walk([&](int64_t offset, int64_t bytes) {
-    if (size + bytes > std::ssize(expected_)) expected_.resize(size + bytes);
-    fill_stream(expected_.data() + size, bytes, {peer_, 0, offset - source_.place.first()}, pass);
-    size += bytes;
-  });
+  source_.walk([&](int64_t /*offset*/, int64_t bytes) { size += bytes; });
+  std::vector<std::byte> expected(window_for(size));
+  for (int64_t start = 0; start < size; start += std::ssize(expected)) {
+    const auto in_window = [&](const End& end, auto visit_part) {
+      int64_t at = 0;
+      end.walk([&](int64_t offset, int64_t bytes) {
+        const int64_t from = std::max(at, start),
+                      to = std::min(at + bytes, start + std::ssize(expected));
+        if (from < to) visit_part(offset + from - at, to - from, &expected[from - start], from);
+        at += bytes;
+      });
+    };
+    in_window(source_, [&](int64_t offset, int64_t bytes, std::byte* part, int64_t /*at*/) {
+      fill_stream(part, bytes, {peer_, 0, offset - source_.place.first()}, pass);
+    });
+    in_window(destination_, visit);
+  }
+}
 
+void LayoutPayload::clear(Pass pass) {
   const Array array = destination_.place.array();
   fill_stream(array.data(), array.size(), gaps(), pass);
-  const std::byte* next = expected_.data();
-  destination_.walk([&](int64_t offset, int64_t bytes) {
-    std::byte* block = destination_.place.data() + offset;
-    for (int64_t i = 0; i < bytes; ++i) block[i] = ~*next++;
-  });
+  with_expected(pass,
+                [&](int64_t offset, int64_t bytes, const std::byte* expected, int64_t /*at*/) {
+                  std::byte* block = destination_.place.data() + offset;
+                  for (int64_t i = 0; i < bytes; ++i) block[i] = ~expected[i];
+                });
 }
 
 Fault LayoutPayload::check(Pass pass) {
   const Placed& place = destination_.place;
-  Fault fault;
-  const std::byte* next = expected_.data();
-  destination_.walk([&](int64_t offset, int64_t bytes) {
+  std::optional<int64_t> first_wrong;
+  int64_t size = 0;
+  with_expected(pass, [&](int64_t offset, int64_t bytes, const std::byte* expected, int64_t at) {
     std::byte* block = place.data() + offset;
-    const std::byte* wrong = std::mismatch(next, next + bytes, block).first;
-    next += bytes;
-    if (wrong != next && !fault) {
-      fault = fmt::format("byte {} of {} from rank {} is wrong", wrong - expected_.data(),
-                          expected_.size(), peer_);
-    }
+    const int64_t right = std::mismatch(expected, expected + bytes, block).first - expected;
+    if (right < bytes && !first_wrong) first_wrong = at + right;
+    size = at + bytes;
     // With its blocks filled in like its gaps, the whole array can be checked at once.
     fill_stream(block, bytes, {gaps().rank, gaps().channel, offset - place.first()}, pass);
   });
-  if (fault) return fault;
+  if (first_wrong)
+    return fmt::format("byte {} of {} from rank {} is wrong", *first_wrong, size, peer_);
   if (const auto at = first_mismatch(place.array().data(), place.array().size(), gaps(), pass)) {
     return fmt::format("a gap was written, at offset {}", *at + place.first());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -41,18 +42,25 @@ class LayoutPayload : public Payload {
         source_(std::move(source)),
         destination_(std::move(destination)) {}
 
+  /// How much of the expected message is held at a time.
+  static int64_t window_for(int64_t bytes) {
+    return std::min(bytes, std::max<int64_t>(bytes / 8 + 1, 16 << 20));
+  }
+
   void write(Pass pass) override;
   void clear(Pass pass) override;
   Fault check(Pass pass) override;
 
  private:
   Stream gaps() const { return {rank_, 1}; }
+  /// Calls `visit(offset, bytes, expected, place in the message)` for the destination's blocks.
+  template <class Visit>
+  void with_expected(Pass pass, Visit visit) const;
 
   int rank_;
   int peer_;
   End source_;
   End destination_;
-  std::vector<std::byte> expected_;  // the peer's message, from clear() to check()
 };
 
 }  // namespace mpibench::experiments

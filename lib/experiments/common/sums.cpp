@@ -16,6 +16,7 @@ auto with_scalars(const Element& element, Array array, Use use) {
   };
   if (element.name == "f32" || element.name == "c64") return as(float{});
   if (element.name == "f64" || element.name == "c128") return as(double{});
+  if (element.name.starts_with("long_double")) return as(0.0L);
   if (element.size == 1) return as(std::uint8_t{});
   if (element.size == 2) return as(std::int16_t{});
   if (element.size == 4) return as(std::int32_t{});
@@ -34,6 +35,16 @@ struct Line {
 };
 
 }  // namespace
+
+Parameter::Check summable() {
+  return [](const Value& name) {
+    const Element& element = parse_element(name);
+    for (const char* opaque : {"f16", "c32", "i128", "f128", "c256"}) {
+      if (element.name == opaque) name.fail("MPI's C interface has no arithmetic on this type");
+    }
+    return name.with(std::string(element.name));
+  };
+}
 
 Sums::Sums(const Workload& workload, const Element& element, Array terms, Array result,
            int64_t first)

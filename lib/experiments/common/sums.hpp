@@ -2,8 +2,12 @@
 
 #include "experiments/common/kit.hpp"
 #include "mpibench/mpi.hpp"
+#include "mpibench/parameter.hpp"
 
 namespace mpibench::experiments {
+
+/// Takes the element types that MPI can add.
+Parameter::Check summable();
 
 /// The payload of a sum over all ranks. The terms are small whole numbers, so that the sum is exact
 /// in any order, and each rank can compute it without knowing the others' terms.

@@ -1,5 +1,3 @@
-#include "layout/datatype.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,8 +6,10 @@
 #include <utility>
 
 #include "experiments/common/kit.hpp"
+#include "experiments/common/pack_buffer.hpp"
 #include "experiments/common/placed.hpp"
 #include "experiments/datatype/ends.hpp"
+#include "layout/datatype.hpp"
 #include "layout/pack/plain.hpp"
 #include "layout/pack/tuned.hpp"
 #include "layout/parse.hpp"
@@ -27,24 +27,32 @@ struct Exchange : Layouts {
         chunk(context.parameters.at("chunk").size()),
         source(memory, ends.sent.true_bounds()),
         destination(memory, ends.received.true_bounds()),
-        packed_out(memory.add_scratch(ends.sent.size() + pack_header)),
-        packed_in(memory.add_scratch(ends.sent.size() + pack_header)),
+        packed_out(memory.add_scratch(staging_bytes(context))),
+        packed_in(memory.add_scratch(packed_out.size())),
         gathered(rank, peer, {source, std::bind_front(layout::walk, ends.sent)},
                  {destination, std::bind_front(layout::walk, ends.received)}) {
     profile.bytes = bytes = ends.sent.size();
     out = source.origin();
     in = destination.origin();
-    parcels.sends(packed_out.slice(0, bytes), {rank});
-    parcels.receives(packed_in.slice(0, bytes), {peer});
-    memory.expect(bytes);  // the expected message
-    for (const layout::Layout& end : {ends.sent, ends.received}) memory.expect(planning_bytes(end));
+    parcels.sends(packed_out, {rank});
+    parcels.receives(packed_in, {peer});
+    memory.expect(LayoutPayload::window_for(bytes));
+    const bool packs = context.runs_any({"manual", "manual_tuned", "pipelined", "per_block"});
+    for (const layout::Layout& end : {ends.sent, ends.received})
+      memory.expect(planning_bytes(end, packs));
+  }
+
+  int64_t staging_bytes(const Context& context) const {
+    if (context.runs_any({"mpi_pack", "manual", "manual_tuned", "contiguous"}))
+      return ends.sent.size();
+    return context.runs_any({"pipelined"}) ? std::min(2 * chunk, ends.sent.size()) : 0;
   }
 
   /// For the index lists of the packers and of the library's datatypes.
-  static int64_t planning_bytes(const layout::Layout& end) {
+  static int64_t planning_bytes(const layout::Layout& end, bool packs) {
     constexpr int64_t per_entry = 128;
     const layout::Pattern pattern = layout::normalise(end);
-    const bool listed = layout::PlainPacker::needs_block_list(end);
+    const bool listed = packs && layout::PlainPacker::needs_block_list(end);
     return checked_multiply(listed ? pattern.runs : layout::entries(pattern), per_entry);
   }
 
@@ -53,7 +61,6 @@ struct Exchange : Layouts {
   mpi::Datatype datatype(End end) const override { return make_datatype(at(end)); }
   std::vector<Block> blocks(End end) const override { return block_list(normalise(at(end))); }
 
-  static constexpr int64_t pack_header = 1024;  // that MPI_Pack may add
   Ends ends;
   int64_t chunk;
   Placed source, destination;
@@ -91,19 +98,25 @@ struct DatatypeFresh {
 
 struct MpiPack {
   Exchange& d;
-  int capacity = mpi::to_count(d.packed_out.size());
   mpi::Datatype sent = layout::make_datatype_to_pack(d.ends.sent);
   mpi::Datatype received = layout::make_datatype_to_pack(d.ends.received);
+  int capacity = std::max(room_for(sent), room_for(received));
+  PackBuffer out{d.packed_out, capacity}, in{d.packed_in, capacity};
 
-  void send() const {
-    int position = 0;
-    MPI_Pack(d.out.data(), 1, sent, d.packed_out.data(), capacity, &position, d.comm);
-    MPI_Send(d.packed_out.data(), position, MPI_PACKED, d.peer, tag, d.comm);
+  int room_for(MPI_Datatype type) const {
+    int bytes = mpi::to_count(d.bytes);  // skips what an int can't hold
+    MPI_Pack_size(1, type, d.comm, &bytes);
+    return bytes;
   }
-  void receive() const {
-    MPI_Recv(d.packed_in.data(), capacity, MPI_PACKED, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  void send() {
     int position = 0;
-    MPI_Unpack(d.packed_in.data(), capacity, &position, d.in.data(), 1, received, d.comm);
+    MPI_Pack(d.out.data(), 1, sent, out.data(), capacity, &position, d.comm);
+    MPI_Send(out.data(), position, MPI_PACKED, d.peer, tag, d.comm);
+  }
+  void receive() {
+    MPI_Recv(in.data(), capacity, MPI_PACKED, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    int position = 0;
+    MPI_Unpack(in.data(), capacity, &position, d.in.data(), 1, received, d.comm);
   }
 };
 

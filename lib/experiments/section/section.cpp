@@ -34,15 +34,17 @@ struct Sections : RoundTrip {
         elements(mpi::to_count(what.items.size() / what.element->size)),
         array(memory, whole.true_bounds()),
         in(memory, {0, what.items.size()}),
-        side_by_side(memory.add(what.items.size())),
+        side_by_side(memory.add(context.runs_any({"contiguous"}) ? what.items.size() : 0)),
         gathered(rank, peer, {array, std::bind_front(walk_definition, what)},
                  {in, [this](const auto& visit) { visit(0, profile.bytes); }}) {
     profile.bytes = what.items.size();
     parcels.sends(side_by_side, {rank});
     parcels.receives(in.array(), {peer});
-    memory.expect(whole.size() + profile.bytes);  // the scratch copy and the expected message
-    constexpr int64_t per_list_entry = 256;       // in three methods' lists and datatypes
-    if (!layout::compose_compactly(what.items, what.section))
+    memory.expect(LayoutPayload::window_for(profile.bytes));
+    if (context.runs_any({"scratch", "auto"})) memory.expect(whole.size());
+    constexpr int64_t per_list_entry = 256;  // in three methods' lists and datatypes
+    if (context.runs_any({"composed", "composed_fresh", "auto"}) &&
+        !layout::compose_compactly(what.items, what.section))
       memory.expect(elements * per_list_entry);
   }
 

@@ -102,6 +102,7 @@ bool add_nests(const Layout& layout, Path path, std::vector<LoopNest>& nests) {
         return add_nests(node.of, path.through_block(node.of, block), nests);
       },
       [&](const Subarray& node) { return add_nests(node.as_vectors(), path, nests); },
+      [&](const Darray& node) { return add_nests(node.as_vectors(), path, nests); },
       [&](const Struct& node) {
         return std::ranges::all_of(node.members, [&](const Struct::Member& member) {
           if (member.block == 0 || member.of.size() == 0) return true;

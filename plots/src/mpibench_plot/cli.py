@@ -49,8 +49,10 @@ def _formats(text: str) -> list[str]:
 def _pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text)
-    except re.error as error:
-        raise argparse.ArgumentTypeError(f"'{text}' is no regular expression: {error}") from None
+    except (re.error, RecursionError, OverflowError) as error:
+        raise argparse.ArgumentTypeError(
+            f"'{text[:80]}' is no regular expression: {error}"
+        ) from None
 
 
 def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:

@@ -99,6 +99,9 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
         options.title,
         [path for path in options.results if len(sides_in(path)) > 1],
     )
+    inputs = [*request.results.files, *(request.baseline.files if request.baseline else ())]
+    if output.exists() and any(output.samefile(path) for path in [*inputs, options.spec] if path):
+        raise InputError(f"{output}: is an input of this command; write to another file")
     for note in notes:
         warn(note)
     return [write_file(output, build_report(request, notes, warn))]
@@ -132,6 +135,8 @@ def race(options: Namespace, warn: Warn) -> Iterable[Path]:
     if len(sides_in(options.folder)) < 2:
         raise InputError(f"{options.folder}: holds no race of two sides or more")
     found = _needed_driver(options).race(options.folder, options.threshold)
+    names = (own["benchmark"] for side in found["sides"] for own in side["points"] + side["gaps"])
+    matching(distinct(names), options.benchmark)
     panels = race_panels(found, options.benchmark)
     stems = file_stems(panels)
     return _write({f"race.{stems[side]}": own for side, own in panels.items()}, options)

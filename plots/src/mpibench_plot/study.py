@@ -1,6 +1,9 @@
 """Results with the driver's findings: what figures and the report are made from."""
 
 import re
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from . import text
@@ -18,8 +21,23 @@ from .results.row import Row, Site
 from .results.series import Series, find_series
 
 
+@contextmanager
+def _time_limit(complaint: str) -> Iterator[None]:
+    def give_up(*_: object) -> None:
+        raise InputError(complaint)
+
+    earlier = signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(2)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
+        signal.signal(signal.SIGALRM, earlier)
+
+
 def matching(names: list[str], pattern: re.Pattern[str] | None) -> list[str]:
-    chosen = [name for name in names if not pattern or pattern.search(name)]
+    with _time_limit("--benchmark: takes too long to match; avoid a repeat within a repeat"):
+        chosen = [name for name in names if not pattern or pattern.search(name)]
     if pattern and not chosen:
         raise InputError(f"--benchmark: '{pattern.pattern}' matches none of {text.some_of(names)}")
     return chosen
@@ -44,7 +62,9 @@ class Study:
         return replace(self, benchmarks=matching(self.benchmarks, pattern))
 
     def site_styles(self) -> dict[tuple[str, str], Style]:
-        return {site: nth_style(index) for index, site in enumerate(self.sites)}
+        """By system and library, as `score` pools them."""
+        places = reversed(list(enumerate(self.sites)))
+        return {(site.system, site.library): nth_style(index) for index, site in places}
 
     def method_plots(self, benchmark: str) -> list[Plot]:
         return benchmark_plots(self.families.get(benchmark, []), self.findings.answers)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -32,6 +33,16 @@ def size(count: float) -> str:
         count /= 1024
         del units[0]
     return f"{int(count) if count == int(count) else number(count)} {units[0]}"
+
+
+def sizes(counts: Iterable[int]) -> dict[int, str]:
+    """Labels for sizes that stand together. Those that would read alike are given in bytes."""
+    labels = {count: size(count) for count in counts}
+    readings = {
+        count: label.replace(".00 ", " ").replace(".0 ", " ") for count, label in labels.items()
+    }
+    shared = Counter(readings.values())
+    return {n: label if shared[readings[n]] == 1 else f"{n} B" for n, label in labels.items()}
 
 
 def _in_time_unit(microseconds: float) -> tuple[float, str]:

@@ -1,7 +1,6 @@
-#include "analysis/advice/advice.hpp"
-
 #include <gmock/gmock.h>
 
+#include "analysis/advice/advice.hpp"
 #include "model.hpp"
 #include "report/advice.hpp"
 #include "report/advice_words.hpp"
@@ -19,7 +18,7 @@ using testing::Not;
 Sentences ranges_of(const Model& model) {
   Sentences lines;
   const Advice advice = advise(Dataset(model.rows));
-  for (const Range& range : advice.answers.at(0).ranges) lines.push_back(sentence(range));
+  for (const Range& range : advice.answers.at(0).ranges) lines.push_back(sentence(range, {}));
   return lines;
 }
 
@@ -35,7 +34,7 @@ TEST(Advice, GivesRangesWithTheirGains) {
   EXPECT_THAT(ranges_of(model),
               ElementsAre("64 B to 1 KiB: packed, 2.0× faster than multi_send",
                           "4 KiB to 64 KiB: multi_send, 1.5× faster than packed"));
-  EXPECT_EQ(sentence(*advise(Dataset(model.rows)).answers[0].single),
+  EXPECT_EQ(sentence(*advise(Dataset(model.rows)).answers[0].single, {}),
             "packed, at worst 1.5× slower than the best (at 4 KiB)");
   EXPECT_THAT(short_page_of(advise(Dataset(model.rows))).terminal(),
               HasSubstr("64 B to 1 KiB: packed"));
@@ -98,7 +97,7 @@ TEST(Advice, SetUpPaysAgainstTheFastestMethodWithout) {
               0};
   model.sweep(8, 64, 8);
   const std::vector<BreakEven> found = advise(Dataset(model.rows)).answers.at(0).break_evens;
-  EXPECT_EQ(sentence(found.at(0)),
+  EXPECT_EQ(sentence(found.at(0), {}),
             "set-up of kept (41.0 µs) pays after 21 operations at 8 B, against loop");
   EXPECT_THAT(found.at(1).sizes, IsEmpty());
 }

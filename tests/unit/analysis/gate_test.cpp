@@ -144,6 +144,22 @@ TEST(Compare, FindsTheSlowMethodAndBlamesNoOther) {
   EXPECT_GE(times_in(50, [&] { return fails(humped.nightly(slow("b", 1.3))); }), 47);
 }
 
+TEST(Compare, AStrayLaunchNeitherHidesNorFakesAChange) {
+  for (Machine machine : {machines[0], machines[1], machines[2], machines[3]}) {
+    const auto fails_with_stray = [&](double slowdown) {
+      const int stray = machine.clock + 1 + static_cast<int>(machine.random.below(20));
+      const auto edit = [&](double factor) -> Edit {
+        return
+            [&, factor](Row& row) { *row.median_us *= factor * (machine.clock == stray ? 5 : 1); };
+      };
+      const Rows baseline = machine.launches(10, edit(1));
+      return fails(compare_rows(baseline, machine.launches(10, edit(slowdown)), {}));
+    };
+    EXPECT_GE(times_in(50, [&] { return fails_with_stray(1.2); }), 47) << machine.name;
+    EXPECT_LE(times_in(200, [&] { return fails_with_stray(1); }), 7) << machine.name;
+  }
+}
+
 TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
   // The probes miss a state that all methods of a launch share.
   Machine machine{.noise = 0.01};

@@ -1,10 +1,9 @@
-#include "analysis/links/links.hpp"
-
 #include <gmock/gmock.h>
 
 #include <cmath>
 #include <functional>
 
+#include "analysis/links/links.hpp"
 #include "report/links.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
@@ -65,6 +64,44 @@ TEST(Links, AnEvenNetworkShowsSmallerFaults) {
   EXPECT_THAT(named(links(16, slow_node(10, 1.7))), ElementsAre("n10"));
   EXPECT_THAT(named(links(16, slow_node(10, 1.3))), IsEmpty());
   EXPECT_THAT(named(links(16, slow_node(10, 1.3)), 1.2), ElementsAre("n10"));
+}
+
+TEST(Links, SeesManySlowNodes) {
+  for (const int slow : {7, 10, 13}) {
+    const auto rows = links(16, [=](int a, int) { return a <= slow ? 4 : 1; });
+    EXPECT_EQ(named(rows).size(), slow);
+    EXPECT_THAT(summary_of(rows), HasSubstr(std::to_string(slow) + " slow nodes"));
+  }
+}
+
+TEST(Links, TellsGroupsFromFaults) {
+  for (const std::int64_t bytes : {8, 1 << 20}) {
+    for (const int per_switch : {4, 8, 16}) {
+      const auto apart = [=](int a, int b) {
+        return (a - 1) / per_switch == (b - 1) / per_switch ? 1 : 2.2;
+      };
+      const auto with_fault = [=](int a, int b) { return apart(a, b) * slow_node(5, 8)(a, b); };
+      EXPECT_THAT(named(links(32, apart, 1.05, 0, bytes)), IsEmpty());
+      EXPECT_THAT(summary_of(links(32, apart, 1.05, 0, bytes)),
+                  HasSubstr(std::to_string(32 / per_switch) + " groups of nodes"));
+      EXPECT_THAT(named(links(32, with_fault, 1.05, 0, bytes)), ElementsAre("n5"));
+    }
+  }
+  EXPECT_EQ(named(links(8, [](int a, int b) { return a <= 4 && b > 4 ? 50 : 1; })).size(), 16);
+  EXPECT_THAT(named(links(32, [](int, int b) { return b == 2 ? 0.3 : 1; })), IsEmpty());
+}
+
+TEST(Links, ALinkThatFailsTwiceIsOneFault) {
+  std::vector<Row> rows;
+  for (const char* launch : {"1", "2"}) {
+    for (Row row : links(4, slow_node(1, 1))) {
+      row.run_id = launch;
+      if (row.host_a == "n1") row.status = results::Status::invalid;
+      rows.push_back(row);
+    }
+  }
+  EXPECT_THAT(named(rows), ElementsAre("n1-n2", "n1-n3", "n1-n4"));
+  EXPECT_THAT(summary_of(rows), HasSubstr("in 2 launches"));
 }
 
 TEST(Links, TellsNodesFromLinks) {

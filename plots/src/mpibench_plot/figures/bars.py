@@ -1,6 +1,6 @@
 """Labelled rows on one logarithmic axis, each with its interval and its figures as text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
@@ -42,6 +42,9 @@ class BarPanel(Panel):
     """Bars start at 1. Other values have no natural start on this axis, and are dots."""
     tolerance: float = 0
     """Shades this share on either side of 1."""
+
+    scale_by: Sequence[Estimate] = ()
+    """What the axis has to hold, if not just these bars: those of the panels that it continues."""
 
     def _rows(self) -> Iterator[Bar | str]:
         for group in self.groups:
@@ -87,7 +90,7 @@ class BarPanel(Panel):
         area.text(middle, _ROW * len(rows) + 0.34, label, ha="center")
 
     def _scale(self, axes: Axes, rows: int, most_ticks: int) -> None:
-        estimates = [bar.value for bar in self._bars() if bar.value]
+        estimates = list(self.scale_by) or [bar.value for bar in self._bars() if bar.value]
         if self.of_ratios:
             edges = (1 / (1 + self.tolerance), 1 + self.tolerance)
             estimates += [Estimate(edge, edge, edge) for edge in edges]

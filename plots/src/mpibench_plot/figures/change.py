@@ -12,6 +12,7 @@ from .bars import Bar, BarPanel, Group
 from .panel import Caption, EmptyPanel, Panel
 from .style import Style
 
+ADJUSTED = "adj.: at equal machine probes."
 _MOST_BARS = 40
 _VERDICTS = {
     "regressed": Style("#d55e00", "D", ""),
@@ -35,8 +36,15 @@ def varying_settings(points: Sequence[Json]) -> list[str]:
 
 
 def point_labels(points: Sequence[Json]) -> list[str]:
+    by_benchmark = group_by(points, lambda point: str(point["benchmark"]))
+    sizes = {name: text.sizes(p["bytes"] for p in own) for name, own in by_benchmark.items()}
     return [
-        " ".join(filter(None, [f"{p['benchmark']}/{p['method']}", setting, text.size(p["bytes"])]))
+        " ".join(
+            filter(
+                None,
+                [f"{p['benchmark']}/{p['method']}", setting, sizes[p["benchmark"]][p["bytes"]]],
+            )
+        )
         for p, setting in zip(points, varying_settings(points), strict=True)
     ]
 
@@ -49,6 +57,10 @@ def only_benchmarks(comparison: Json, pattern: re.Pattern[str] | None) -> Json:
     }
 
 
+def change_label(finding: Json) -> str:
+    return ("adj. " if finding["is_adjusted"] else "") + text.percent(finding["change"])
+
+
 def _as_change(ratio: float) -> str:
     return text.percent(ratio - 1).replace(".0%", "%")
 
@@ -57,7 +69,7 @@ def _bar(point: Json, label: str) -> Bar:
     ends = (point[key] for key in ("change", "change_low", "change_high"))
     ratio = Estimate(*(max(1 + (point["change"] if end is None else end), 1e-6) for end in ends))
     verdict = point["verdict"]
-    figures = (text.percent(point["change"]),)
+    figures = (change_label(point),)
     return Bar(label, ratio, _VERDICTS[verdict], figures, bold=verdict == "regressed")
 
 
@@ -68,6 +80,8 @@ def _caption(comparison: Json, title: str) -> Caption:
     threshold = f"{100 * comparison['threshold']:g}%"
     key = f"Whiskers: intervals across launches. Shaded: within the threshold of {threshold}."
     notes = [key, *comparison["notices"], *(remark for remark in remarks if remark not in alerts)]
+    if any(point["is_adjusted"] for point in comparison["points"]):
+        notes[0] += f" {ADJUSTED}"
     if comparison["machine_changed"]:
         alerts.insert(0, "the machine changed between the two sides")
     return Caption(title, [comparison["summary"]], alerts, notes, list(_VERDICTS.items()))
@@ -89,6 +103,7 @@ def change_panels(
             f"{sides}; right is slower",
             _as_change,
             tolerance=comparison["threshold"],
+            scale_by=[bar.value for bar in bars if bar.value],
         )
         for n, part in enumerate(parts, start=1)
     ]

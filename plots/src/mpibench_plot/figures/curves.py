@@ -42,6 +42,8 @@ class Chart:
     spell: Callable[[float], str]
     curves: list[Curve]
     height: float
+    scale_by: Sequence[Estimate] = ()
+    """What the axis has to hold, if not all the curves."""
 
     def estimates(self) -> list[Estimate]:
         return [dot.y for curve in self.curves for dot in curve.dots if dot.y]
@@ -142,7 +144,7 @@ class CurvePanel(Panel):
         axes.set_xscale("log")
         set_ticks(axes.xaxis, self.abscissa.ticks())
         axes.set_xlim(*self.abscissa.limits())
-        scale_values(axes, chart.estimates(), chart.spell)
+        scale_values(axes, list(chart.scale_by) or chart.estimates(), chart.spell)
         for stretch, _ in self.advised[1:]:
             axes.axvline(stretch.start, color=INK, linewidth=0.9, linestyle=(0, (1, 2)))
         for curve in chart.curves:

@@ -13,7 +13,7 @@ from ..results.overview import Overview
 from ..results.reader import Json
 from ..results.row import Site, format_pairs
 from ..results.series import Estimate
-from .change import varying_settings
+from .change import ADJUSTED, change_label, varying_settings
 from .curves import LEFT, PLOT_WIDTH, chart_axes, scale_values
 from .panel import Area, Caption, Panel
 from .scales import Ticks, set_ticks
@@ -80,7 +80,7 @@ class HistoryPanel(Panel):
             axes.plot([start, at, at, end], levels, color=style.colour, linewidth=4, alpha=0.3)
             axes.axvline(at, color=INK, linewidth=0.9, linestyle=(0, (1, 2)))
             axes.annotate(
-                text.percent(step["change"]),
+                change_label(step),
                 (at, math.sqrt(before * after)),
                 ha="center",
                 va="center",
@@ -94,19 +94,17 @@ class HistoryPanel(Panel):
 def _step_note(step: Json, method: str, launches: Sequence[Json]) -> str:
     launch = launches[step["launch"]]
     tags = f" ({format_pairs(launch['tags'])})" if launch["tags"] else ""
-    return f"{method}: {text.percent(step['change'])} from launch {launch['run_id']}{tags}"
+    return f"{method}: {change_label(step)} from launch {launch['run_id']}{tags}"
 
 
 def _panel(
-    methods: Sequence[Json], setting: str, launches: Sequence[Json], overview: Overview
+    methods: Sequence[Json], details: Sequence[str], launches: Sequence[Json], overview: Overview
 ) -> HistoryPanel:
     first = methods[0]
     declared = (overview.declared(first["experiment"], kind) for kind in ("methods", "references"))
     shown = sorted({launch for own in methods for launch in own["launches"]})
     sites = distinct(str(_site_of(launches[at])) for at in shown)
-    title = f"{first['benchmark']}: " + ", ".join(
-        filter(None, [setting, text.size(first["bytes"])])
-    )
+    title = f"{first['benchmark']}: " + ", ".join(filter(None, details))
     counts = [text.plural(first["ranks"], "rank"), text.plural(len(shown), "launch")]
     steps = [_step_note(s, own["method"], launches) for own in methods for s in own["steps"]]
     caption = Caption(
@@ -115,6 +113,14 @@ def _panel(
         notes=["Each mark is a launch's median." + " Dotted: steps." * bool(steps), *steps],
         legend=list(method_styles([own["method"] for own in methods], *declared).items()),
     )
+    if any(step["is_adjusted"] for own in methods for step in own["steps"]):
+        caption.notes[0] += f" {ADJUSTED}"
+    caption.alerts = [
+        f"{fault['status']}: {own['method']} in {text.plural(fault['launches'], 'launch')}, "
+        f"from {launches[fault['first_launch']]['run_id']} on"
+        for own in methods
+        for fault in own["faults"]
+    ]
     if len(sites) > 1:
         caption.notes[0] += " Lines break where the system or library changes."
     return HistoryPanel(caption, first["benchmark"], launches, methods)
@@ -132,8 +138,11 @@ def history_panels(
     panels = []
     for (_, _, setting), pairs in by_series.items():
         by_size = group_by((own for own, _ in pairs), lambda own: int(own["bytes"]))
+        labels = text.sizes(by_size)
         for size, methods in sorted(by_size.items()):
             is_end = size in (min(by_size), max(by_size))
-            if every_size or is_end or any(own["steps"] for own in methods):
-                panels.append(_panel(methods, setting, history["launches"], overview))
-    return sorted(panels, key=lambda panel: -panel.largest_step)
+            if every_size or is_end or any(own["steps"] or own["faults"] for own in methods):
+                panels.append(
+                    _panel(methods, [setting, labels[size]], history["launches"], overview)
+                )
+    return sorted(panels, key=lambda panel: (not panel.caption.alerts, -panel.largest_step))

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm
 from matplotlib.patches import Rectangle
+from numpy.typing import NDArray
 
 from .. import text
 from ..groups import group_by
@@ -27,9 +28,14 @@ _LATENCY_BELOW = 16 * 1024
 _MOST_WITH_FIGURES = 10
 _MOST_WITH_FRAMES = 48
 _MOST_LABELS = 40
+_MOST_CELLS = 200
 _WIDEST_LABEL = 1.5
 _SCALE_WIDTH = 1.05
 _LEAST_SPAN = 3  # so that an even network looks even
+
+
+def _hosts_per_cell(hosts: Sequence[str]) -> int:
+    return math.ceil(len(hosts) / _MOST_CELLS)
 
 
 @dataclass
@@ -49,7 +55,8 @@ class LinkPanel(Panel):
 
     @property
     def _label_width(self) -> float:
-        widest = max(width_of(host, self._font_size, bold=True) for host in self.hosts)
+        longest = sorted(self.hosts, key=len)[-_MOST_LABELS:]
+        widest = max(width_of(host, self._font_size, bold=True) for host in longest)
         return min(widest, _WIDEST_LABEL) + 0.1
 
     @property
@@ -70,20 +77,33 @@ class LinkPanel(Panel):
             return ScalarMappable(LogNorm(min(low, high / _LEAST_SPAN), high), "YlGnBu_r")
         return ScalarMappable(LogNorm(low, max(high, low * _LEAST_SPAN)), "YlGnBu")
 
+    def _cells(self, place: dict[str, int]) -> NDArray[np.float64]:
+        """Where a cell holds several links, the worst shows."""
+        step = _hosts_per_cell(self.hosts)
+        side = math.ceil(len(place) / step)
+        matrix = np.full((side, side), np.nan)
+        worse = np.fmin if self.of_rates else np.fmax
+        for pair, value in self.values.items():
+            a, b = place[min(pair)] // step, place[max(pair)] // step
+            matrix[a, b] = matrix[b, a] = worse(matrix[a, b], value)
+        return matrix
+
     def draw_body(self, area: Area) -> None:
         left, colours = MARGIN + self._label_width, self._colours()
         axes = area.axes(left, 0, self._side, self._side)
         place = {host: at for at, host in enumerate(self.hosts)}
-        matrix = np.full((len(place), len(place)), np.nan)
-        for pair, value in self.values.items():
-            a, b = place[min(pair)], place[max(pair)]
-            matrix[a, b] = matrix[b, a] = value
+        matrix = self._cells(place)
         axes.set_facecolor("#cfd4db")
         pixels = colours.to_rgba(matrix, bytes=True)
-        axes.imshow(pixels, interpolation="none", aspect="auto")
+        edge = len(matrix) * _hosts_per_cell(self.hosts) - 0.5
+        axes.imshow(pixels, interpolation="none", aspect="auto", extent=(-0.5, edge, edge, -0.5))
         self._label_hosts(axes)
+        crossed = [(place[min(pair)], place[max(pair)]) for pair in sorted(self.failed, key=sorted)]
+        if crossed:
+            xs, ys = zip(*crossed, strict=True)
+            axes.plot(xs + ys, ys + xs, "x", color=ALERT, markeredgewidth=1.6)
         marked = self.values if len(self.hosts) <= _MOST_WITH_FIGURES else self.slow
-        for pair in sorted({*marked, *self.failed}, key=sorted):
+        for pair in sorted(marked, key=sorted) if len(self.hosts) <= _MOST_WITH_FRAMES else []:
             a, b = place[min(pair)], place[max(pair)]
             for x, y in ((a, b), (b, a)):
                 self._mark_cell(axes, x, y, pair, Style(f"#{bytes(pixels[y, x, :3]).hex()}").ink)
@@ -107,10 +127,7 @@ class LinkPanel(Panel):
         axes.spines[:].set_visible(False)
 
     def _mark_cell(self, axes: Axes, x: int, y: int, pair: Pair, ink: str) -> None:
-        if pair in self.failed:
-            axes.plot([x], [y], marker="x", color=ALERT, markeredgewidth=1.6)
-            return
-        if pair in self.slow and len(self.hosts) <= _MOST_WITH_FRAMES:
+        if pair in self.slow:
             frame = Rectangle((x - 0.44, y - 0.44), 0.88, 0.88, fill=False, edgecolor="#ff6e54")
             frame.set_linewidth(min(2, 24 / len(self.hosts)))
             axes.add_patch(frame)
@@ -133,15 +150,14 @@ def _params(row: Row) -> str:
     return format_pairs({k: v for k, v in parse_pairs(row.params).items() if k != "pair"})
 
 
-def _slow_pairs(row: Row, network: Json) -> set[Pair]:
+def _judged_links(row: Row, network: Json) -> dict[Pair, Json]:
     return {
-        frozenset((link["host_a"], link["host_b"]))
+        frozenset((link["host_a"], link["host_b"])): link
         for matrix in network["matrices"]
         if (matrix["benchmark"], matrix["ranks"]) == (row.benchmark, row.ranks)
         and (matrix["bytes"], format_pairs(parse_pairs(matrix["params"])))
         == (row.bytes, _params(row))
         for link in matrix["links"]
-        if link["slow"]
     }
 
 
@@ -154,8 +170,17 @@ def _caption(rows: Sequence[Row], hosts: Sequence[str], of_rates: bool) -> Capti
     ends = text.plural(len(hosts), "rank" if "#" in hosts[0] else "host")  # a rank is host#N
     setting = [str(first.site), first.method, ends, text.plural(launches, "launch")]
     key = "Dark is slow; grey was not measured." + (" Medians over launches." * (launches > 1))
+    if (step := _hosts_per_cell(hosts)) > 1:
+        key += f" A cell is the worst link among {step} by {step} hosts."
     subtitles = [" · ".join(setting), _params(first)]
     return Caption(title, subtitles, remarks.alerts(rows), [key, *remarks.notes(rows)])
+
+
+def _value_of(rows: list[Row], judged: Json | None, of_rates: bool) -> float | None:
+    if judged:
+        return float(judged["mb_per_s" if of_rates else "median_us"])
+    found = Point(rows, "").rate if of_rates else Point(rows, "").time
+    return found.value if found else None
 
 
 def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
@@ -163,16 +188,16 @@ def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
     hosts = sorted({host for pair in by_pair for host in pair}, key=text.natural_order)
     of_rates = rows[0].bytes >= _LATENCY_BELOW and all(row.mb_per_s for row in rows if row.ok)
     failed = {p for p, own in by_pair.items() if {r.status for r in own} & {"invalid", "failed"}}
+    judged = _judged_links(rows[0], network) if network else {}
     values = {
-        pair: found.value
+        pair: value
         for pair, own in by_pair.items()
-        if pair not in failed
-        and (found := Point(own, "").rate if of_rates else Point(own, "").time)
+        if pair not in failed and (value := _value_of(own, judged.get(pair), of_rates))
     }
     caption = _caption(rows, hosts, of_rates)
     if not values:
         return EmptyPanel(caption)
-    slow = _slow_pairs(rows[0], network) & set(values) if network else set()
+    slow = {pair for pair, link in judged.items() if link["slow"] and pair in values}
     faults = network["faults"] if network else []
     blamed = {host for pair in slow | failed for host in pair}
     named = {host for fault in faults for host in fault["hosts"]} & blamed
@@ -188,6 +213,6 @@ def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
 
 def link_panels(rows: Sequence[Row], networks: Sequence[Json]) -> list[Panel]:
     """A map for each size and system. `networks` are the findings of `mpibench links`."""
-    by_site = {Site(network["system"], network["mpi_library"]): network for network in networks}
+    by_site = {Site.named_in(network): network for network in networks}
     maps = group_by(rows, lambda r: (r.site, r.benchmark, _params(r), r.ranks, r.bytes, r.method))
     return [_panel(own, by_site.get(own[0].site)) for own in maps.values()]

@@ -11,8 +11,8 @@ from ..results.series import Estimate, Point, Series, SeriesKey
 from .bars import Bar, BarPanel, Group
 from .captions import caption_of, nodes_among, setting_of, shared_traits, spread_note, title_of
 from .curves import Chart, Curve, CurvePanel, Dot, contenders, stretches_of
-from .panel import EmptyPanel, Panel
-from .scales import Abscissa
+from .panel import Caption, EmptyPanel, Panel
+from .scales import Abscissa, far_off
 from .style import Style, styles_of
 
 _MOST_BARS = 36
@@ -53,6 +53,14 @@ def _legend(rows: Sequence[Row], baseline: str) -> list[tuple[str, Style]]:
     return [(name + roles.get(name, ""), style) for name, style in styles.items() if name in timed]
 
 
+def _near_ratios(ratios: Mapping[str, Sequence[Estimate]], caption: Caption) -> list[Estimate]:
+    """Those that the axis has to hold. The caption names the methods that leave it."""
+    far = far_off(ratios)
+    for method, worst in far.items():
+        caption.notes[0] += f" {method} leaves the ratios' scale, up to {text.factor(worst)}."
+    return [ratio for method, own in ratios.items() if method not in far for ratio in own]
+
+
 def method_curves(stops: Sequence[Stop], abscissa: Abscissa, title: str) -> Panel:
     family = distinct(stop.series for stop in stops)
     rows = [row for stop in stops for row in stop.rows()]
@@ -64,12 +72,13 @@ def method_curves(stops: Sequence[Stop], abscissa: Abscissa, title: str) -> Pane
     charts = [Chart("time per operation", text.short_time, curves(lambda p: p.time), 2.35)]
     if family[0].key.experiment == "bandwidth" or len(styles) == 1:
         charts.append(Chart("throughput", text.rate, curves(lambda p: p.rate), 1.45))
+    caption = caption_of(family, rows, title, spread_note(family, "bands"))
     if len(styles) > 1:
         ratios = curves(lambda p: p.ratio if p.baseline == baseline else None)
-        charts.append(Chart(f"time relative to\n{baseline}", text.factor, ratios, 1.45))
+        by_method = {m: [d.y for d in c.dots if d.y] for m, c in zip(styles, ratios, strict=True)}
+        near = _near_ratios(by_method, caption)
+        charts.append(Chart(f"time relative to\n{baseline}", text.factor, ratios, 1.45, near))
     charts = [chart for chart in charts if chart.estimates()]
-
-    caption = caption_of(family, rows, title, spread_note(family, "bands"))
     caption.legend = _legend(rows, baseline)
     return CurvePanel(caption, abscissa, charts) if charts else EmptyPanel(caption)
 
@@ -101,7 +110,7 @@ def _swept_parameter(family: Sequence[Series]) -> str | None:
 
 def _against_parameter(family: Sequence[Series], key: str) -> Panel:
     stops = sorted((Stop(int(s.traits[key]), s, s.sizes[0]) for s in family), key=lambda s: s.x)
-    sizes = distinct(text.size(size) for size in sorted(stop.size for stop in stops))
+    sizes = list(text.sizes(sorted(stop.size for stop in stops)).values())
     span = sizes[0] if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
     return method_curves(stops, Abscissa(key, [stop.x for stop in stops]), title_of(family, span))
 
@@ -130,7 +139,7 @@ def _bars_of(series: Series, of_ratios: bool, answer: Json | None) -> list[Bar]:
     return bars
 
 
-def _at_one_size(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) -> Panel:
+def _at_one_size(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) -> BarPanel:
     baseline = family[0].baseline
     timed = [point for series in family for point in series.points.values() if point.time]
     of_ratios = any(len(series.methods) > 1 for series in family) and all(
@@ -161,11 +170,24 @@ def _untimed(family: Sequence[Series]) -> Panel:
     return EmptyPanel(caption)
 
 
+def _share_scale(panels: Sequence[BarPanel]) -> None:
+    bars = (bar for panel in panels for group in panel.groups for bar in group.bars)
+    by_method = group_by(bars, lambda bar: bar.label)
+    values = {name: [bar.value for bar in own if bar.value] for name, own in by_method.items()}
+    far = far_off(values) if panels[0].of_ratios else {}
+    for panel in panels:
+        panel.scale_by = [value for name, own in values.items() if name not in far for value in own]
+
+
 def _single_size_plots(family: list[Series], answers: Mapping[SeriesKey, Json]) -> list[Plot]:
     if key := _swept_parameter(family):
         return [Plot(_against_parameter(family, key), family)]
     per_panel = max(_MOST_BARS // max(len(series.methods) + 1 for series in family), 1)
-    return [Plot(_at_one_size(part, answers), part) for part in even_batches(family, per_panel)]
+    parts = even_batches(family, per_panel)
+    panels = [_at_one_size(part, answers) for part in parts]
+    for alike in group_by(panels, lambda panel: panel.label).values():
+        _share_scale(alike)
+    return [Plot(panel, part) for panel, part in zip(panels, parts, strict=True)]
 
 
 def benchmark_plots(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) -> list[Plot]:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from matplotlib.axis import Axis
@@ -27,6 +27,15 @@ def log_limits(estimates: Iterable[Estimate], least_span: float = 1.25) -> tuple
     high = min(max(*highs, *values), max(values) * reach)
     padding = max((high / low) ** 0.05, math.sqrt(least_span * low / high))
     return low / padding, high * padding
+
+
+def far_off(ratios: Mapping[str, Sequence[Estimate]]) -> dict[str, float]:
+    """The few methods that are so slow that they would flatten the others, with their worst."""
+    worst = sorted((max(e.value for e in own), name) for name, own in ratios.items() if own)
+    for kept in range(max(len(worst) - len(worst) // 3, 2), len(worst)):
+        if worst[kept][0] > 3 * max(worst[kept - 1][0], 1.5):
+            return {name: ratio for ratio, name in worst[kept:]}
+    return {}
 
 
 def log_ticks(low: float, high: float, most: int) -> list[float]:
@@ -77,7 +86,7 @@ class Abscissa:
 
     def limits(self) -> tuple[float, float]:
         low, high = self.place(min(self.values)), self.place(max(self.values))
-        padding = max(math.pow(high / low, 0.035), 1.02)
+        padding = math.pow(high / low, 0.035) if high > low else 1.02
         return low / padding, high * padding
 
     def ticks(self) -> Ticks:
@@ -86,7 +95,12 @@ class Abscissa:
         if len(marks) < 3:
             marks = self._spaced_values(math.pow(high / low, 0.12 if self.in_bytes else 0.07))
         shown = [0, *marks] if 0 in self.values else marks
-        return [(self.place(x), self.spell(x)) for x in shown if low <= self.place(x) <= high]
+        labels = text.sizes(map(int, shown)) if self.in_bytes else {}
+        return [
+            (self.place(x), labels.get(int(x)) or self.spell(x))
+            for x in shown
+            if low <= self.place(x) <= high
+        ]
 
     def _spaced_values(self, least_step: float) -> list[float]:
         spaced = self._positive[:1]

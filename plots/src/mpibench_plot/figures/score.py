@@ -45,7 +45,8 @@ def score_panels(scores: Json, styles: dict[tuple[str, str], Style]) -> list[Pan
         )
         for name, alike in group_by(speedups, lambda entry: str(entry[0]["point"])).items()
     ]
+    values = [bar.value for group in groups for bar in group.bars if bar.value]
     for part in even_batches(groups, max(_MOST_BARS // (len(systems) + 1), 1)):
         caption = Caption("Speedup at each point", alerts=blocking, notes=key)
-        panels.append(BarPanel(caption, list(part), label, text.factor))
+        panels.append(BarPanel(caption, list(part), label, text.factor, scale_by=values))
     return panels

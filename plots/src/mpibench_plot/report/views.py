@@ -15,6 +15,7 @@ from ..figures.score import score_panels
 from ..findings import unless_refused
 from ..groups import group_by
 from ..results.reader import Json, Results
+from ..results.row import Site
 from ..study import Study
 from .gallery import Gallery, Image
 
@@ -138,10 +139,11 @@ def links_view(study: Study, gallery: Gallery) -> View:
                     {"kind": "table", **series["table"]},
                 ]
     for network in study.findings.networks if view.images else []:
-        name = f"{network['system']} ({network['mpi_library']})"
+        name = str(Site.named_in(network))
         view.headlines.append(f"{name}: {network['summary']}")
         view.headlines += [f"{name}: {fault['text']}" for fault in network["faults"]]
         view.remarks += [f"{name}: {bisection['text']}" for bisection in network["bisections"]]
+        view.remarks += [f"{name}: {line}" for line in network["groupings"]]
         view.is_bad |= bool(network["faults"])
     return view
 
@@ -177,9 +179,13 @@ def history_view(
             continue
         history["series"] = [s for s in history["series"] if s["benchmark"] in study.benchmarks]
         panels = history_panels(history, study.findings.overview)
-        stepped = sum(panel.largest_step > 0 for panel in panels)
+        stepped = sum(bool(panel.largest_step or panel.caption.alerts) for panel in panels)
         shown = min(max(stepped, _MOST_STEADY_PANELS), _MOST_HISTORY_PANELS)
-        (view.headlines if stepped else view.remarks).append(f"{name}: {history['summary']}")
+        faulty = any(own["faults"] for own in history["series"])
+        view.is_bad |= faulty
+        (view.headlines if stepped or faulty else view.remarks).append(
+            f"{name}: {history['summary']}"
+        )
         view.images += gallery.add_all(panels[:shown])
         view.blocks += _blocks(
             driver.pages.history(files, threshold), pattern, [history["summary"]]

@@ -93,7 +93,7 @@ class RowDecoder:
         mark = _find_decimal_mark(header, records)
         # Most cells repeat, so each spelling is read once.
         self._columns: list[tuple[int, str, Callable[[str], Any]]] = [
-            (at, name, functools.cache(functools.partial(_read_cell, name, mark)))
+            (at, name, functools.lru_cache(8192)(functools.partial(_read_cell, name, mark)))
             for at, name in enumerate(header.names)
             if name in _TYPES
         ]

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 Json = dict[str, Any]
-_SERIES = ("benchmark", "experiment", "ranks", "nodes", "system", "mpi_library")
+_SERIES = ("benchmark", "experiment", "ranks", "nodes", "system", "mpi_library", "setting")
 
 
 @dataclass(eq=False)
@@ -25,18 +25,23 @@ class Overview:
         listed = self.answer.get("launches", [])
         return {run: own for own in listed for run in (own["run_id"], *own["resumed_by"])}
 
+    def described(self, pairs: dict[str, str]) -> dict[str, str]:
+        """Words in place of the hashes that stand for long lists."""
+        known = self.answer.get("descriptions", {})
+        return {key: known.get(value, value) for key, value in pairs.items()}
+
     @cached_property
-    def _readings(self) -> dict[tuple[object, ...], tuple[Json, Json]]:
+    def _series(self) -> dict[tuple[object, ...], tuple[Json, dict[object, Json]]]:
         return {
-            (*(series[name] for name in _SERIES), own["params"], own["method"], own["bytes"]): (
+            (*(series[name] for name in _SERIES), series["params"]): (
                 series,
-                own,
+                {(own["method"], own["bytes"]): own for own in series["readings"]},
             )
             for series in self.answer.get("series", [])
-            for own in series["readings"]
         }
 
-    def about(self, row: object) -> tuple[Json, Json]:
+    def about(self, row: Any) -> tuple[Json, Json]:
         """The series that holds this row, and the reading of its method and size."""
-        key = tuple(getattr(row, name) for name in (*_SERIES, "params", "method", "bytes"))
-        return self._readings.get(key, ({}, {}))
+        key = (*(getattr(row, name) for name in _SERIES), row.series_params)
+        series, readings = self._series.get(key, ({}, {}))
+        return series, readings.get((row.method, row.bytes), {})

@@ -2,6 +2,7 @@
 
 import codecs
 import csv
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -128,9 +129,10 @@ def _records_of(table: Table, source: str) -> Iterator[Record]:
 
 
 def _rows_of(table: Table, source: str, warn: Warn) -> Iterator[Row]:
-    records = [record for record in _records_of(table, source) if any(record.cells)]
-    decoder = RowDecoder(table.header, (record.cells for record in records))
-    for record in records:
+    decoder = RowDecoder(table.header, (record.cells for record in _records_of(table, source)))
+    records = (record for record in _records_of(table, source) if any(record.cells))
+    for record, following in itertools.pairwise(itertools.chain(records, [None])):
+        assert record
         try:
             yield decoder.decode(record.cells, record.has_line_end)
         except ValueError as fault:
@@ -139,7 +141,7 @@ def _rows_of(table: Table, source: str, warn: Warn) -> Iterator[Row]:
                 continue
             if len(record.lines) > 1 and text.count('"') % 2 and isinstance(fault, ShortLineError):
                 raise InputError(f"{source}:{number}: a quote is not closed") from None
-            if record is not records[-1] or not isinstance(fault, ShortLineError):
+            if following or not isinstance(fault, ShortLineError):
                 raise InputError(f"{source}:{number}: {fault}") from None
             warn(f"{source}:{number}: the last line is cut off, and was left out")
 

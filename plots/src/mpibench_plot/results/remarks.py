@@ -12,9 +12,10 @@ _SETTINGS = ("tags", "thread_level", "version", "baseline")
 
 def sizes_of(rows: Sequence[Row]) -> str:
     sizes = sorted({row.bytes for row in rows})
+    ends = list(text.sizes([sizes[0], sizes[-1]]).values()) if sizes else []
     if len(sizes) <= 2:
-        return " and ".join(map(text.size, sizes))
-    return f"{len(sizes)} sizes from {text.size(sizes[0])} to {text.size(sizes[-1])}"
+        return " and ".join(ends)
+    return f"{len(sizes)} sizes from {ends[0]} to {ends[1]}"
 
 
 def warned_rows(rows: Sequence[Row]) -> dict[str, list[Row]]:
@@ -53,6 +54,8 @@ def notes(rows: Sequence[Row]) -> list[str]:
         found.append(f"{text.some_of(row.method for row in own)}: {note}")
     if mild := warned_rows([row for row in rows if row.ok]).get(_MILD_WARNING):
         found.append(_warning(_MILD_WARNING, mild, rows))
-    if differing := [name for name in _SETTINGS if len({getattr(row, name) for row in rows}) > 1]:
-        found.append(f"the launches differ in {', '.join(differing)}")
+    differing = [name for name in _SETTINGS if len({getattr(row, name) for row in rows}) > 1]
+    differing += [name for row in rows for name in row.overview.about(row)[0].get("varies", ())]
+    if differing:
+        found.append(f"the launches differ in {text.some_of(differing)}")
     return found

@@ -2,21 +2,29 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .overview import Overview
+from .overview import Json, Overview
 
 SCHEMA = 1
+_NO_OVERVIEW = Overview()
 
 
 class Site(NamedTuple):
-    """Launches with the same system and library are repeats."""
+    """Launches with the same system, library and settings are repeats."""
 
     system: str
     library: str
+    setting: str = ""
+    """What the driver tells it from others on this system and library by."""
+
+    @classmethod
+    def named_in(cls, finding: Json) -> "Site":
+        return cls(finding["system"], finding["mpi_library"], finding.get("setting", ""))
 
     def __str__(self) -> str:
-        if self.system and self.library:
-            return f"{self.system} ({self.library})"
-        return self.system or self.library or "unnamed system"
+        details = ", ".join(filter(None, [self.library, self.setting]))
+        if self.system and details:
+            return f"{self.system} ({details})"
+        return self.system or details or "unnamed system"
 
 
 @dataclass(slots=True)
@@ -60,7 +68,7 @@ class Row:
     host_a: str = ""
     host_b: str = ""
     caveat: str = ""
-    overview: Overview = field(default_factory=Overview, compare=False, init=False)
+    overview: Overview = field(default=_NO_OVERVIEW, compare=False, init=False)
     """Not a column."""
 
     @property
@@ -69,12 +77,21 @@ class Row:
         return str(self.overview.launches.get(self.run_id, {}).get("run_id", self.run_id))
 
     @property
+    def setting(self) -> str:
+        return str(self.overview.launches.get(self.run_id, {}).get("setting", ""))
+
+    @property
+    def series_params(self) -> str:
+        """Without a link's pair."""
+        return ";".join(own for own in self.params.split(";") if not own.startswith("pair="))
+
+    @property
     def ok(self) -> bool:
         return self.status == "ok"
 
     @property
     def site(self) -> Site:
-        return Site(self.system, self.mpi_library)
+        return Site(self.system, self.mpi_library, self.setting)
 
     @property
     def is_link(self) -> bool:

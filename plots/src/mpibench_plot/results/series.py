@@ -78,8 +78,7 @@ class SeriesKey(NamedTuple):
 
     @classmethod
     def of_answer(cls, answer: Json) -> "SeriesKey":
-        site = Site(answer["system"], answer["mpi_library"])
-        return cls._make([*(answer[name] for name in cls._fields[:-1]), site])
+        return cls._make([*(answer[name] for name in cls._fields[:-1]), Site.named_in(answer)])
 
 
 @dataclass(eq=False)
@@ -123,9 +122,12 @@ class Series:
         return any(point.time for point in self.points.values())
 
     @property
+    def params(self) -> dict[str, str]:
+        return self.rows[0].overview.described(parse_pairs(self.key.params))
+
+    @property
     def shared_params(self) -> dict[str, str]:
-        params = parse_pairs(self.key.params)
-        return {key: value for key, value in params.items() if key not in self.traits}
+        return {key: value for key, value in self.params.items() if key not in self.traits}
 
 
 def _spelling(value: object) -> str:
@@ -150,8 +152,7 @@ def _default_of(key: str, family: Sequence[Series], manifests: dict[str, Json]) 
 
 def _find_traits(family: Sequence[Series], manifests: dict[str, Json]) -> None:
     settings = [
-        {**parse_pairs(s.key.params), "ranks": str(s.key.ranks), "experiment": s.key.experiment}
-        for s in family
+        {**s.params, "ranks": str(s.key.ranks), "experiment": s.key.experiment} for s in family
     ]
     for key in distinct(key for own in settings for key in own):
         values = {own.get(key) for own in settings}
