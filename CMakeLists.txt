@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(mpibench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Finds the fastest way to write an MPI communication")
 
-option(MPIBENCH_LIBRARY "Build the shared library that users add their own methods to" ON)
+option(MPIBENCH_LIBRARY "Build the libraries: for methods of your own, and the packer" ON)
 option(MPIBENCH_TESTS "Build the tests and the benchmarks of mpibench itself" OFF)
 option(MPIBENCH_FUZZERS "Link the fuzz targets with libFuzzer; needs Clang" OFF)
 option(MPIBENCH_WERROR "Treat compiler warnings as errors" OFF)
@@ -36,6 +36,9 @@ include(cmake/targets.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(apps/mpibench)
+if(MPIBENCH_LIBRARY)
+  add_subdirectory(apps/pack)
+endif()
 include(cmake/install.cmake)
 if(MPIBENCH_TESTS)
   enable_testing()

@@ -16,6 +16,8 @@ if(MPIBENCH_LIBRARY)
   configure_file(cmake/mpibenchConfig.cmake.in ${generated}/mpibenchConfig.cmake @ONLY)
   write_basic_package_version_file(${generated}/mpibenchConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
   install(TARGETS mpibench_main EXPORT mpibenchTargets)
+  install(TARGETS mpibench_pack EXPORT mpibenchPack)
+  install(EXPORT mpibenchPack NAMESPACE mpibench:: DESTINATION ${package})
   install(EXPORT mpibenchTargets NAMESPACE mpibench:: DESTINATION ${package})
   install(FILES ${generated}/mpibenchConfig.cmake ${generated}/mpibenchConfigVersion.cmake
           DESTINATION ${package})

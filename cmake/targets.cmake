@@ -18,9 +18,17 @@ if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
 endif()
 mpibench_precompile(common_headers)
 
-# mpibench_library(NAME [OBJECT] [PUBLIC ...] [PRIVATE ...]): the folder lib/NAME as mpibench::NAME.
+# mpibench_join(TARGET): compiles several of its files at a time, which then share their templates
+# and take half as long. Their private names have to differ.
+function(mpibench_join target)
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  endif()
+endfunction()
+
+# mpibench_library(NAME [OBJECT] [JOINED] [PUBLIC ...] [PRIVATE ...]): lib/NAME as mpibench::NAME.
 function(mpibench_library name)
-  cmake_parse_arguments(arg "OBJECT" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "OBJECT;JOINED" "" "PUBLIC;PRIVATE" ${ARGN})
   set(kind STATIC)
   if(arg_OBJECT)
     set(kind OBJECT)
@@ -35,6 +43,9 @@ function(mpibench_library name)
   target_include_directories(mpibench_${name} PUBLIC ${view}/lib)
   target_link_libraries(mpibench_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   target_precompile_headers(mpibench_${name} REUSE_FROM common_headers)
+  if(arg_JOINED)
+    mpibench_join(mpibench_${name})
+  endif()
 endfunction()
 
 # Adds the version, commit, compiler and flags to a target. The commit is looked up at each build.

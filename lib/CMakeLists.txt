@@ -1,34 +1,42 @@
 # These know no MPI.
-mpibench_library(support PUBLIC fmt::fmt)
+mpibench_library(support JOINED PUBLIC fmt::fmt)
 target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
-mpibench_library(stats PUBLIC mpibench::support PRIVATE Boost::headers)
-mpibench_library(results PUBLIC mpibench::support PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json)
-mpibench_library(analysis PUBLIC mpibench::results mpibench::stats PRIVATE mpibench::toml)
-mpibench_library(report PUBLIC mpibench::analysis
+mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
+mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json)
+mpibench_library(analysis JOINED PUBLIC mpibench::results mpibench::stats PRIVATE mpibench::toml)
+mpibench_library(report JOINED PUBLIC mpibench::analysis
                  PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
 
-mpibench_library(race PUBLIC mpibench::analysis PRIVATE nlohmann_json::nlohmann_json)
+mpibench_library(race JOINED PUBLIC mpibench::analysis PRIVATE nlohmann_json::nlohmann_json)
 
-mpibench_library(mpi  PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+mpibench_library(mpi JOINED PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
 # A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
 target_compile_options(mpibench_layout PRIVATE -falign-loops=32)
-mpibench_library(measure PUBLIC mpibench::system mpibench::results mpibench::stats Threads::Threads)
-mpibench_library(scenario PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml)
+mpibench_library(measure JOINED PUBLIC mpibench::system mpibench::results mpibench::stats Threads::Threads)
+mpibench_library(scenario JOINED PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml)
 # Objects, not archives: nothing refers to an experiment or a command, so a linker would drop it.
 mpibench_library(experiments OBJECT PUBLIC mpibench::scenario mpibench::layout)
-mpibench_library(microbench PUBLIC mpibench::scenario
+set_source_files_properties(experiments/halo/sweep.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd
+                            SKIP_PRECOMPILE_HEADERS ON)
+mpibench_library(microbench JOINED PUBLIC mpibench::scenario
                  PRIVATE mpibench::experiments benchmark::benchmark)
 # Version 1.8 wants a unit, which 1.7 refuses.
 target_compile_definitions(mpibench_microbench PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
-mpibench_library(run PUBLIC mpibench::scenario PRIVATE mpibench::race mpibench::report
+mpibench_library(show PUBLIC mpibench::scenario PRIVATE mpibench::experiments Boost::headers)
+file(GLOB_RECURSE shown CONFIGURE_DEPENDS experiments/*.[ch]pp)
+add_custom_command(OUTPUT embedded_sources.cpp DEPENDS ${shown} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_sources.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_sources.cmake)
+target_sources(mpibench_show PRIVATE embedded_sources.cpp)
+mpibench_library(run JOINED PUBLIC mpibench::scenario PRIVATE mpibench::race mpibench::report
                  nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
 mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
-                 mpibench::microbench mpibench::layout mpibench::toml CLI11::CLI11)
+                 mpibench::microbench mpibench::show mpibench::layout mpibench::toml CLI11::CLI11)
 
 # The program and the library find the scenarios from their own places, in the build tree as when
 # installed.

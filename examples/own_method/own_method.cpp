@@ -17,19 +17,34 @@ struct MyPack {
   // One buffer for each direction, as the built-in methods have.
   std::vector<char> outgoing = std::vector<char>(bytes), incoming = outgoing;
 
-  void send() {
+  void pack() {
     char* next = outgoing.data();
     for (const Field& f : d.fields) next = my_pack(next, f.out.data(), f.bytes());
+  }
+  void unpack() {
+    const char* next = incoming.data();
+    for (const Field& f : d.fields) next = my_unpack(next, f.in.data(), f.bytes());
+  }
+
+  void send() {
+    pack();
     MPI_Send(outgoing.data(), bytes, MPI_BYTE, d.peer, tag, d.comm);
   }
   void receive() {
     MPI_Recv(incoming.data(), bytes, MPI_BYTE, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
-    const char* next = incoming.data();
-    for (const Field& f : d.fields) next = my_unpack(next, f.in.data(), f.bytes());
+    unpack();
+  }
+
+  // For exchange = "both".
+  void exchange() {
+    pack();
+    MPI_Sendrecv(outgoing.data(), bytes, MPI_BYTE, d.peer, tag, incoming.data(), bytes, MPI_BYTE,
+                 d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    unpack();
   }
 };
 
 const auto added = Extend<Fields>().method<MyPack>(
-    "my_pack", "the application's own packing; one message", {.setup = true});
+    "my_pack", "the application's own packing; one message", {.idiom = "packing", .setup = true});
 
 }  // namespace

@@ -15,7 +15,7 @@ struct Definition {
   std::string name;
   std::string question;
   std::vector<Parameter> parameters = {};
-  /// The default sizes, as `--set` would take them.
+  /// The default sizes, as `--set` would take them. If empty, sizes are optional.
   std::string sizes = "{from=8, to=2MiB, factor=4}";
   TeamRequest (*team)(const Value& parameters) = pair_team;
   /// The parameter that fixes the size, if one does. `sizes` beside it is an error.
@@ -24,6 +24,8 @@ struct Definition {
   };
   /// Whether it times rooted or collective operations: one at a time, as `sync` says.
   bool collective = false;
+  /// What one operation is, in a few words: "half a round trip". Keys may be missing.
+  const char* (*timed)(const Value& parameters) = [](const Value&) { return ""; };
 };
 
 namespace detail {
@@ -46,8 +48,10 @@ class Extend {
     const auto set_up = [traits](Workload& workload) -> std::unique_ptr<detail::Method> {
       return std::make_unique<detail::Inlined<Data, Code>>(static_cast<Data&>(workload), traits);
     };
-    detail::add_method(experiment_, {name, summary, traits.role, traits.setup, traits.needs, set_up,
-                                     detail::unnamed_hook(traits), original_, origin});
+    detail::add_method(experiment_,
+                       {name, summary, traits.role, traits.idiom, traits.by_name, traits.with_key,
+                        traits.setup, traits.needs, set_up, detail::unnamed_hook(traits), original_,
+                        origin, &typeid(Code), &typeid(Data)});
     return *this;
   }
 

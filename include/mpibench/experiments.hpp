@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "mpibench/halo.hpp"
+#include "mpibench/migrate.hpp"
 #include "mpibench/mpi.hpp"
 #include "mpibench/unknown_size.hpp"
 #include "mpibench/workload.hpp"
@@ -89,6 +91,11 @@ struct Scatter : Workload {
   int rank_of(int receiver) const { return (root + receiver) % ranks; }
   int count_of(int receiver) const { return static_cast<int>(sizes[receiver] / unit.bytes); }
 
+  /// Where the chunk starts that follows so many bytes of others.
+  std::byte* source_at(int64_t bytes) const {
+    return source.data() + (extent == unit.bytes ? bytes : bytes / unit.bytes * extent);
+  }
+
   int root = 0, receivers = 0;
   /// This rank's number as a receiver, if it is one.
   int place = 0;
@@ -97,6 +104,9 @@ struct Scatter : Workload {
   std::vector<int64_t> sizes;
   /// What the counts count.
   mpi::Unit unit = {};
+  /// The same at the root. With a `layout` it is one item, and the next lies `extent` further on.
+  MPI_Datatype item = MPI_DATATYPE_NULL;
+  int64_t extent = 0;
   int count = 0;
   Array source, chunk;
 };

@@ -33,6 +33,11 @@ struct Needs {
 template <class Code>
 struct Traits {
   Role role = Role::choice;
+  /// What it shares with its siblings, such as "packing". Advice gives a gain over another idiom.
+  const char* idiom = nullptr;
+  /// Keeps it out of the default methods: always, or unless the benchmark sets this key.
+  bool by_name = false;
+  const char* with_key = nullptr;
   /// Whether building it is work that an application would do once, to be timed as `setup_us`.
   bool setup = false;
   Needs needs = {};

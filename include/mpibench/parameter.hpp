@@ -28,6 +28,8 @@ struct Parameter {
   /// A list is one value; a list of lists is a sweep.
   bool is_list = false;
   Column column = Column::params;
+  /// Added to a released experiment. It leaves to other benchmarks a `--set` that they had before.
+  bool gained = false;
 };
 
 constexpr std::int64_t max_ranks = 10'000'000;
@@ -44,6 +46,10 @@ Parameter::Check list_of(Parameter::Check item);
 /// A parameter whose default is the first of its names.
 Parameter choice(std::string name, std::vector<std::string> names, const std::string& help);
 Parameter seed_parameter(const std::string& of_what);
+/// `exchange`, which a RoundTrip obeys, and the words for what it then times.
+Parameter exchange_parameter();
+bool goes_both_ways(const Value& parameters);
+const char* round_trip_or_exchange(const Value& parameters);
 
 /// Which ranks a point wants. Rank 0 is always the first of them.
 struct TeamRequest {

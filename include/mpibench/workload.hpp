@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mpibench/memory.hpp"
+#include "mpibench/parameter.hpp"
 #include "mpibench/payload.hpp"
 #include "mpibench/value.hpp"
 
@@ -56,6 +57,9 @@ struct Profile {
   int root = 0;
   /// Whether this rank's time counts. The slowest of those that do gives the sample.
   bool keeps_time = true;
+  /// Whether to validate operations with no barrier between them, so that one may overtake the
+  /// last. The payload must then touch only this rank's memory.
+  bool checked_in_a_row = false;
 
   int64_t typical_bytes() const { return mean_bytes ? static_cast<int64_t>(*mean_bytes) : bytes; }
 };
@@ -94,6 +98,10 @@ class Workload {
       method.finish();
     }
   }
+  /// May throw Skip if a method lacks a call that this point needs. A derived class may hide it.
+  template <class Code>
+  void admit() const {}
+
   /// For the methods that hand MPI a buffer once and for all.
   void require_fixed_buffers() const {
     if (memory.rotates()) throw Skip("is bound to one buffer, so buffers can't be cold");
@@ -114,6 +122,8 @@ class Workload {
   Memory& memory;
   Profile profile;
   Parcels parcels;
+  /// For the `note` of each row.
+  std::string remark;
   /// The place in the sequence.
   int step = 0;
 };
@@ -130,16 +140,42 @@ class Paired : public Workload {
   const int peer;
 };
 
-/// A message and its reply. Methods have send() and receive().
+/// A message and its reply, for which methods have send() and receive(). With `exchange = "both"`
+/// the two ranks send at once, for which they have exchange(), or start() and finish().
 class RoundTrip : public Paired {
+  template <class Code>
+  static constexpr bool exchanges = requires(Code& method) {
+    method.exchange();
+  };
+  template <class Code>
+  static constexpr bool starts = requires(Code& method) {
+    method.start(), method.finish();
+  };
+
  public:
-  explicit RoundTrip(const Context& context) : Paired(context) { profile.operations = 2; }
+  explicit RoundTrip(const Context& context)
+      : Paired(context), both_ways(goes_both_ways(context.parameters)) {
+    profile.operations = both_ways ? 1 : 2;
+    profile.streams = both_ways ? 2 : 1;
+    profile.keeps_time = leads || both_ways;
+  }
+
+  template <class Code>
+  void admit() const {
+    if (both_ways && !exchanges<Code> && !starts<Code>)
+      throw Skip("has no exchange(), which exchange = \"both\" calls");
+  }
 
   template <class Code>
   void iterate(Code& method) {
     static_assert(
         requires { method.send(), method.receive(); },
         "a method of this experiment needs send() and receive()");
+    if constexpr (exchanges<Code>) {
+      if (both_ways) return static_cast<void>(method.exchange());
+    } else if constexpr (starts<Code>) {
+      if (both_ways) return method.start(), static_cast<void>(method.finish());
+    }
     if (leads) {
       method.send();
       method.receive();
@@ -148,6 +184,8 @@ class RoundTrip : public Paired {
       method.send();
     }
   }
+
+  const bool both_ways;
 };
 
 }  // namespace mpibench

@@ -20,14 +20,6 @@ Estimate estimate(double value, Row::Number low, Row::Number high) {
   return {value, std::min(*low, value), std::max(*high, value)};
 }
 
-/// Independent errors add in squares.
-Estimate quotient(const Estimate& a, const Estimate& b) {
-  const double value = a.value / b.value;
-  const double down = std::hypot(std::log(a.value / a.low), std::log(b.high / b.value));
-  const double up = std::hypot(std::log(a.high / a.value), std::log(b.value / b.low));
-  return {value, value * std::exp(-down), value * std::exp(up)};
-}
-
 Estimate to_baseline(const Row& row) {
   if (row.method == row.baseline) return {1, 1, 1};
   return estimate(row.ratio.value_or(1), row.ratio_low, row.ratio_high);
@@ -42,18 +34,6 @@ Estimate ratio_in_launch(const Row& a, const Row& b) {
     ratio.low = std::max(ratio.low, std::min(ratio.value, results::tie_margin * 1.001));
   }
   return ratio;
-}
-
-Estimate across_launches(const std::vector<Estimate>& ratios) {
-  std::vector<double> values;
-  Estimate span = ratios.front();
-  for (const Estimate& ratio : ratios) {
-    values.push_back(ratio.value);
-    span.low = std::min(span.low, ratio.low);
-    span.high = std::max(span.high, ratio.high);
-  }
-  span.value = stats::median(values);
-  return stats::median_interval(values).value_or(span);
 }
 
 std::set<std::uint32_t> launches_with_a_time(const Point& point) {
@@ -77,6 +57,25 @@ void add_methods(Contest& contest, const RowRefs& rows) {
 }
 
 }  // namespace
+
+Estimate quotient(const Estimate& a, const Estimate& b) {
+  const double value = a.value / b.value;
+  const double down = std::hypot(std::log(a.value / a.low), std::log(b.high / b.value));
+  const double up = std::hypot(std::log(a.high / a.value), std::log(b.value / b.low));
+  return {value, value * std::exp(-down), value * std::exp(up)};
+}
+
+Estimate across_launches(const std::vector<Estimate>& ratios) {
+  std::vector<double> values;
+  Estimate span = ratios.front();
+  for (const Estimate& ratio : ratios) {
+    values.push_back(ratio.value);
+    span.low = std::min(span.low, ratio.low);
+    span.high = std::max(span.high, ratio.high);
+  }
+  span.value = stats::median(values);
+  return stats::median_interval(values).value_or(span);
+}
 
 Estimate time_of(const Row& row) {
   return estimate(row.median_us.value_or(0), row.ci_low_us, row.ci_high_us);
@@ -120,12 +119,18 @@ std::string fastest_at(const Point& point, const Methods& methods) {
   return best;
 }
 
-Contest::Contest(SiteKey where, results::Series whole)
+Contest::Contest(SiteKey where, results::Series whole, const results::Catalogue& catalogue)
     : site(std::move(where)),
       series(std::move(whole.key)),
       nodes(whole.nodes),
+      timed(std::move(whole.timed)),
       invalid(std::move(whole.invalid)),
       varies(std::move(whole.varies)) {
+  if (const auto declared = catalogue.find(series.experiment); declared != catalogue.end()) {
+    for (const results::Declared::Method& method : declared->second.methods) {
+      if (!method.idiom.empty()) idioms[method.name] = method.idiom;
+    }
+  }
   std::set<std::uint32_t> tried;
   for (const Result* result : whole.results()) {
     tried.insert(result->launch);
@@ -136,7 +141,7 @@ Contest::Contest(SiteKey where, results::Series whole)
   attempts = tried.size();
 
   std::map<std::string, RowRefs> by_run;
-  std::set<std::uint32_t> timed;
+  std::set<std::uint32_t> with_a_time;
   for (Point& point : whole.points) {
     const std::set<std::uint32_t> survived = launches_with_a_time(point);
     std::erase_if(point.tracks, [&](const Track& track) {
@@ -150,20 +155,26 @@ Contest::Contest(SiteKey where, results::Series whole)
     for (const Track& track : point.tracks) {
       for (const Result& result : track.timings) {
         by_run[result.row->run_id].push_back(result.row);
-        timed.insert(result.launch);
+        with_a_time.insert(result.launch);
       }
     }
     if (point.common && !point.tracks.empty()) points.push_back(std::move(point));
   }
-  launches = timed.size();
+  launches = with_a_time.size();
   for (auto& [run_id, rows] : by_run) add_methods(*this, runs.emplace_back(std::move(rows)));
   if (drop_in.empty()) drop_in = choices;
+}
+
+const std::string& Contest::idiom_of(const std::string& method) const {
+  const auto found = idioms.find(method);
+  return found == idioms.end() ? method : found->second;
 }
 
 std::vector<Contest> contests_of(const Dataset& dataset) {
   std::vector<Contest> contests;
   for (results::Site& site : dataset.sites()) {
-    for (results::Series& series : site.series) contests.emplace_back(site.key, std::move(series));
+    for (results::Series& series : site.series)
+      contests.emplace_back(site.key, std::move(series), dataset.catalogue());
   }
   return contests;
 }

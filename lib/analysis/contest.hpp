@@ -26,13 +26,23 @@ stats::Estimate ratio_at(const Point& point, const std::string& method, const st
 bool clearly_slower(const Point& point, const std::string& method, const std::string& other);
 std::string fastest_at(const Point& point, const Methods& methods);
 
+/// Independent errors add in squares.
+stats::Estimate quotient(const stats::Estimate& a, const stats::Estimate& b);
+/// What holds of a ratio in all these launches. Needs at least one.
+stats::Estimate across_launches(const std::vector<stats::Estimate>& ratios);
+
 /// A series as a question: what a user can choose from, and the evidence.
 struct Contest {
-  Contest(SiteKey where, results::Series whole);
+  Contest(SiteKey where, results::Series whole, const results::Catalogue& catalogue);
+
+  /// A method that declares no idiom is one of its own.
+  const std::string& idiom_of(const std::string& method) const;
 
   SiteKey site;
   SeriesKey series;
   std::int64_t nodes = 0;
+  std::string timed;
+  std::map<std::string, std::string> idioms;
   /// The baseline first: no references, no twins, nothing invalid.
   Methods choices;
   /// The choices that need no new data layout, or all of them if there is no such choice.

@@ -10,7 +10,7 @@ namespace {
 using results::Row;
 using stats::Estimate;
 
-Estimate estimate(Row::Number value, Row::Number low = {}, Row::Number high = {}) {
+Estimate estimate_of(Row::Number value, Row::Number low = {}, Row::Number high = {}) {
   const double middle = value.value_or(0);
   return {middle, low > 0.0 ? *low : middle, high > 0.0 ? *high : middle};
 }
@@ -30,14 +30,15 @@ std::optional<Estimate> over_launches(const Track& track, Read read) {
 
 Reading reading_of(const Track& track, const std::string& baseline) {
   const auto median_of = [&](Row::Number Row::*column) {
-    const auto found = over_launches(track, [&](const Row& row) { return estimate(row.*column); });
+    const auto found =
+        over_launches(track, [&](const Row& row) { return estimate_of(row.*column); });
     return found ? std::optional(found->value) : std::nullopt;
   };
   const auto time = [](const Row& row) {
-    return estimate(row.median_us, row.ci_low_us, row.ci_high_us);
+    return estimate_of(row.median_us, row.ci_low_us, row.ci_high_us);
   };
   const auto ratio = [&](const Row& row) {
-    return row.baseline == baseline ? estimate(row.ratio, row.ratio_low, row.ratio_high)
+    return row.baseline == baseline ? estimate_of(row.ratio, row.ratio_low, row.ratio_high)
                                     : Estimate{};
   };
   const auto rate = [&](const Row& row) {

@@ -22,7 +22,7 @@ using compare::Verdict;
 /// One row's log time over the baseline's, in each set that has it on both sides.
 using Changes = std::map<size_t, double>;
 
-std::vector<double> values_of(const Changes& changes) {
+std::vector<double> figures_of(const Changes& changes) {
   std::vector<double> values;
   values.reserve(changes.size());
   for (const auto& entry : changes) values.push_back(entry.second);
@@ -109,7 +109,8 @@ Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria&
     for (const compare::Pair& pair : pairs) {
       const Changes changes = changes_of(runner, baseline, pair.key);
       if (changes.empty()) continue;
-      const Figure figure = figure_of(shifts.emplace_back(stats::trimmed_mean(values_of(changes))));
+      const Figure figure =
+          figure_of(shifts.emplace_back(stats::trimmed_mean(figures_of(changes))));
       comparison.points.push_back({.key = pair.key,
                                    .baseline_launches = changes.size(),
                                    .candidate_launches = changes.size(),
@@ -137,7 +138,7 @@ Losses::Size losses_at(const std::vector<Runner>& runners, const results::RowKey
   const auto shift = [&](const Runner& runner, const Runner& other) -> std::optional<stats::Shift> {
     const Changes changes = changes_of(runner, other, key);
     return changes.size() < 2 ? std::nullopt
-                              : std::optional(stats::trimmed_mean(values_of(changes)));
+                              : std::optional(stats::trimmed_mean(figures_of(changes)));
   };
   std::vector<const Runner*> sound;
   for (const Runner& runner : runners) {

@@ -29,20 +29,25 @@ std::string describe(const Experiment& experiment) {
   std::string text =
       fmt::format("{}: {}\n\nMethods, the baseline first\n", experiment.name, experiment.question);
   for (const scenario::MethodEntry& method : experiment.methods) {
-    const char* prefix = method.role == Role::reference ? "(reference) " : "";
+    std::string prefix = method.role == Role::reference ? "(reference) " : "";
+    if (method.by_name) prefix += "(by name) ";
+    if (method.with_key != nullptr) prefix += fmt::format("(with {}) ", method.with_key);
     text += entry(method.name, prefix + method.summary, 24);
   }
   return text + "\nParameters [default]\n" + describe_keys(experiment.parameters) +
-         entry("sizes", "payload bytes [" + experiment.sizes + "]");
+         entry("sizes",
+               "payload bytes" + (experiment.sizes.empty() ? "" : " [" + experiment.sizes + "]"));
 }
 
 std::string overview() {
   std::string text = "Experiments (`mpibench list NAME` gives methods and parameters)\n";
   for (const Experiment* experiment : scenario::all_experiments()) {
     std::vector<std::string> methods;
-    for (const scenario::MethodEntry& method : experiment->methods) methods.push_back(method.name);
+    for (const scenario::MethodEntry& method : experiment->methods)
+      methods.push_back(method.name + (method.by_name || method.with_key != nullptr ? "*" : ""));
     text += entry(experiment->name, experiment->question) + entry("", join(methods, ", "));
   }
+  text += "  * runs where `methods` names it, or with the key that it needs\n";
   text += "\nKeys for [measure] or any benchmark [default]\n";
   text += describe_keys(scenario::measure_keys()) + "\nShipped scenarios\n";
   for (const auto& shipped : scenario::shipped_scenarios())

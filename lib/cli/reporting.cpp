@@ -13,19 +13,8 @@ void declare_results(Flags& flags, std::vector<std::string>& paths) {
   flags.option("RESULTS", "", paths, "Result files, or folders of them", Flags::required);
 }
 
-results::Catalogue catalogue() {
-  results::Catalogue all;
-  for (const scenario::Experiment* experiment : scenario::all_experiments()) {
-    for (const scenario::MethodEntry& method : experiment->methods) {
-      all[experiment->name].push_back(
-          {method.name, method.role == Role::reference, method.role == Role::new_layout});
-    }
-  }
-  return all;
-}
-
 results::Dataset read_rows(const std::vector<std::string>& paths) {
-  return {paths, results::Dataset::Keep::rows, warn, catalogue()};
+  return {paths, results::Dataset::Keep::rows, warn, scenario::catalogue()};
 }
 
 results::Dataset read_times(const std::vector<std::string>& paths) {

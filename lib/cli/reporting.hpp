@@ -16,7 +16,6 @@ namespace mpibench::cli {
 // What the commands that read results share.
 
 void declare_results(Flags& flags, std::vector<std::string>& paths);
-results::Catalogue catalogue();
 results::Dataset read_rows(const std::vector<std::string>& paths);
 /// Throws InputError if there are none.
 results::Dataset read_times(const std::vector<std::string>& paths);

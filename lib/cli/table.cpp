@@ -16,7 +16,7 @@ struct Options {
 
 ExitCode show_tables(const Options& options) {
   const results::Dataset dataset = read_rows(options.paths);
-  report::Overview overview{dataset.launches(), dataset.sites(), catalogue(),
+  report::Overview overview{dataset.launches(), dataset.sites(), dataset.catalogue(),
                             dataset.descriptions()};
   for (results::Site& site : overview.sites) {
     std::erase_if(site.series, [&](const results::Series& series) {

@@ -80,7 +80,8 @@ const auto declared =
                         choice("receive_buffers", {"shared", "separate"},
                                "one for the whole window, as OSU has, or one for each message"),
                         placement_parameter()},
-         .sizes = "{from=8, to=2MiB, factor=4}"})
+         .sizes = "{from=8, to=2MiB, factor=4}",
+         .timed = [](const Value&) { return "one message of a window"; }})
         .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw",
                        {.setup = true})
         .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall",

@@ -142,7 +142,8 @@ const auto declared =
                         ranks_per_node_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .team = group_team,
-         .collective = true})
+         .collective = true,
+         .timed = slowest_rank})
         .method<Blocking>("blocking", "the blocking call")
         .method<Nonblocking>("nonblocking", "the nonblocking call, then MPI_Wait");
 

@@ -68,7 +68,8 @@ const auto declared =
     Declare<Latency>({.name = "latency",
                       .question = "How long does one message take?",
                       .parameters = {placement_parameter()},
-                      .sizes = "{from=1, to=4MiB, factor=2}"})
+                      .sizes = "{from=1, to=4MiB, factor=2}",
+                      .timed = round_trip_or_exchange})
         .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency")
         .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait")
         .method<Ssend>("ssend", "MPI_Ssend, which waits until the receive has begun")

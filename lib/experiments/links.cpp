@@ -46,6 +46,11 @@ TeamRequest team(const Value& parameters) {
   return request;
 }
 
+const char* timed(const Value& parameters) {
+  const Value* test = parameters.find("test");
+  return test != nullptr && test->is_word("bisection") ? "a two-way exchange" : "half a round trip";
+}
+
 const auto declared =
     Declare<Links>(
         {.name = "links",
@@ -57,7 +62,8 @@ const auto declared =
                          Parameter::Column::none},
                         placement_parameter()},
          .sizes = "[8, 1MiB]",
-         .team = team})
+         .team = team,
+         .timed = timed})
         .method<Send>("send", "MPI_Send and MPI_Recv; in a bisection, MPI_Sendrecv");
 
 }  // namespace

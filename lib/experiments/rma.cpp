@@ -195,7 +195,8 @@ const auto declared =
          .question = "How long does a one-sided access take to complete?",
          .parameters = {choice("operation", {"put", "get", "get_accumulate"}, "the access"),
                         placement_parameter()},
-         .sizes = "{from=8, to=2MiB, factor=4}"})
+         .sizes = "{from=8, to=2MiB, factor=4}",
+         .timed = [](const Value&) { return "a completed access"; }})
         .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU",
                            {.setup = true,
                             .begin = &LockFlush::begin,

@@ -73,4 +73,23 @@ std::vector<const Element*> element_types(const Layout& layout) {
   return types;
 }
 
+Layout without_gaps(const Layout& layout) {
+  const std::vector<const Element*> types = element_types(layout);
+  if (types.size() == 1 || layout.size() == 0)
+    return Layout(Contiguous{layout.size() / types[0]->size, Layout(*types[0])});
+  return match(
+      layout, [&](const Element* /*element*/) { return layout; },
+      [&](const Struct& node) {
+        Struct dense;
+        for (int64_t offset = 0; const Struct::Member& member : node.members) {
+          dense.members.push_back({without_gaps(member.of), member.block, offset});
+          offset += member.block * member.of.size();
+        }
+        return Layout(Resized{0, layout.size(), Layout(dense)});
+      },
+      [&](const auto& node) {
+        return Layout(Contiguous{layout.size() / node.of.size(), without_gaps(node.of)});
+      });
+}
+
 }  // namespace mpibench::layout

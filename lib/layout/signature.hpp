@@ -10,6 +10,9 @@ namespace mpibench::layout {
 /// It compares 61-bit fingerprints, in time that doesn't grow with the counts.
 bool same_signature(const Layout& a, const Layout& b);
 
+/// The same elements, side by side: what can receive the layout into a contiguous buffer.
+Layout without_gaps(const Layout& layout);
+
 /// The element types that the layout names, in the order of their first appearance.
 std::vector<const Element*> element_types(const Layout& layout);
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numbers>
 #include <numeric>
 
 #include "support/checked.hpp"
@@ -23,7 +24,7 @@ std::byte guard_value(size_t array) { return static_cast<std::byte>(0x81 + array
 }  // namespace
 
 Mapping::~Mapping() {
-  if (scratch_ != nullptr) ::munmap(scratch_, end_ - scratch_);
+  if (scratch_ != nullptr) ::munmap(scratch_, mapped_);
 }
 
 Array Mapping::add(int64_t bytes) {
@@ -50,36 +51,41 @@ int64_t Mapping::frame_bytes() const {
   return round_up(used_ + 1, used_ < page_bytes() ? line_bytes : page_bytes());
 }
 
-int64_t Mapping::frame_count(int64_t payload) const {
-  if (!rotates()) return 1;
-  const int64_t enough = 2 * cache_bytes_ / std::max(payload, line_bytes) + 1;
-  return std::max<int64_t>(2, std::min(enough, 8 * cache_bytes_ / frame_bytes()));
+Mapping::Places Mapping::places(int64_t payload) const {
+  if (!rotates()) return {1, frame_bytes()};
+  const int64_t enough = std::max<int64_t>(2, 2 * cache_bytes_ / std::max(payload, line_bytes) + 1);
+  const int64_t affordable = std::max<int64_t>(2, 8 * cache_bytes_ / frame_bytes());
+  if (enough <= affordable) return {enough, frame_bytes()};
+  // Most of a frame is idle, as around a face of a grid. Frames may then overlap: shifted by any
+  // number of lines, the payload meets lines of which the cache can hold an eighth at most.
+  return {8 * cache_bytes_ / line_bytes, line_bytes};
+}
+
+int64_t Mapping::mapped_bytes(int64_t payload) const {
+  const auto [count, pitch] = places(payload);
+  return checked_add(checked_multiply(count - 1, pitch),
+                     checked_add(frame_bytes(), scratch_bytes()));
 }
 
 int64_t Mapping::bytes_needed(int64_t payload) const {
-  return checked_add(checked_multiply(frame_bytes(), frame_count(payload)),
-                     checked_add(scratch_bytes(), expected_));
-}
-
-bool Mapping::stays_partly_warm(int64_t payload) const {
-  // An operation touches its payload twice, at the source and at the destination.
-  return rotates() && payload > 0 &&
-         frame_count(payload) * 2 * round_up(payload, line_bytes) < cache_bytes_;
+  return checked_add(mapped_bytes(payload), expected_);
 }
 
 bool Mapping::allocate(int64_t payload) {
-  const int64_t frames = frame_count(payload);
-  const int64_t bytes = scratch_bytes() + frames * frame_bytes();
+  const auto [frames, pitch] = places(payload);
+  const int64_t bytes = mapped_bytes(payload);
   void* mapped = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (mapped == MAP_FAILED) return false;
   std::memset(mapped, 1, bytes);
   scratch_ = static_cast<std::byte*>(mapped);
   begin_ = frame_ = scratch_ + scratch_bytes();
-  end_ = scratch_ + bytes;
-  // Long steps that visit every frame, and that a prefetcher does not follow.
-  int64_t step = frames * 5 / 8;
+  end_ = begin_ + frames * pitch;
+  mapped_ = bytes;
+  // Long steps that visit every frame, and that a prefetcher does not follow. The golden ratio
+  // keeps each as far as can be from those before it.
+  auto step = static_cast<int64_t>(static_cast<double>(frames) / std::numbers::phi);
   while (std::gcd(step, frames) != 1) ++step;
-  stride_ = step * frame_bytes();
+  stride_ = step * pitch;
   return true;
 }
 

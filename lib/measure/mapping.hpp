@@ -25,8 +25,7 @@ class Mapping final : public Memory {
 
   /// `payload` is the least that an operation touches.
   int64_t bytes_needed(int64_t payload) const;
-  /// Whether cold buffers come round before the cache is full, because most of a frame is idle.
-  bool stays_partly_warm(int64_t payload) const;
+
   /// Maps and touches the arrays. False if the system refuses.
   bool allocate(int64_t payload);
 
@@ -40,12 +39,18 @@ class Mapping final : public Memory {
   Array place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used);
   int64_t scratch_bytes() const;
   int64_t frame_bytes() const;
-  int64_t frame_count(int64_t payload) const;
+  /// The places of the frame: so many, so far apart.
+  struct Places {
+    int64_t count, pitch;
+  };
+  Places places(int64_t payload) const;
+  int64_t mapped_bytes(int64_t payload) const;
 
   int64_t cache_bytes_;
   int64_t used_ = 0;
   int64_t scratch_used_ = 0;
   int64_t expected_ = 0;
+  int64_t mapped_ = 0;
   std::vector<Array> arrays_;
   std::byte* scratch_ = nullptr;  // before the first frame
 };

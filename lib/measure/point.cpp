@@ -1,5 +1,7 @@
 #include "measure/point.hpp"
 
+#include <fmt/format.h>
+
 #include "measure/timer.hpp"
 #include "measure/validation.hpp"
 #include "measure/watchdog.hpp"
@@ -7,8 +9,6 @@
 #include "stats/median.hpp"
 #include "support/error.hpp"
 #include "system/clock.hpp"
-
-#include <fmt/format.h>
 
 namespace mpibench::measure {
 namespace {
@@ -59,6 +59,7 @@ std::unique_ptr<detail::Method> set_up(const detail::MethodEntry& entry, Workloa
   if (entry.has_setup) outcome.setup_us = stats::median(times_us);
   outcome.sent_bytes = method->sent_bytes();
   outcome.note = method->note();
+  if (outcome.note.empty()) outcome.note = workload.remark;
   return method;
 }
 

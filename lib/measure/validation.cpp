@@ -18,18 +18,28 @@ int steps_to_check(const Profile& profile) {
 Fault validate(detail::Method& method, Workload& workload, Mapping& memory,
                const mpi::Harness& team, Pass& pass) {
   Payload& payload = method.payload();
-  for (int steps = steps_to_check(workload.profile); steps > 0; --steps) {
+  const auto ready_next_step = [&] {
     workload.step = static_cast<int>(++pass % workload.profile.sequence);
-    memory.set_guards();
     payload.write(pass);
     payload.clear(pass);
+  };
+  const int steps = steps_to_check(workload.profile);
+  const int in_a_row = workload.profile.checked_in_a_row ? steps : 1;
+  for (int done = 0; done < steps; done += in_a_row) {
+    Fault fault;
+    memory.set_guards();
+    ready_next_step();
     team.barrier();  // one-sided calls must not overtake the clearing
     method.begin();
+    for (int i = 1; i < in_a_row; ++i) {
+      method.run_once();
+      if (!fault) fault = payload.check(pass);
+      ready_next_step();
+    }
     method.run_once();
     method.end();
     team.barrier();
-
-    Fault fault = payload.check(pass);
+    if (!fault) fault = payload.check(pass);
     if (!fault) fault = memory.check_guards();
     if (fault) fault = fmt::format("wrong data on rank {}: {}", team.rank(), *fault);
     if ((fault = team.first(fault))) return fault;

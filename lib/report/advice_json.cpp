@@ -17,7 +17,11 @@ Json sizes_json(const SizeSpan& sizes) {
 }
 
 Json gain_json(const Gain& gain) {
-  return {{"method", gain.method}, {"over", gain.over}, {"least", gain.least}, {"most", gain.most}};
+  return {{"method", gain.method},
+          {"over", gain.over},
+          {"least", gain.least},
+          {"most", gain.most},
+          {"idiom", gain.idiom}};
 }
 
 Json new_layout_json(const Gain& gain) {
@@ -84,6 +88,33 @@ Json winners_json(const Answer& answer) {
   return list;
 }
 
+Json inversion_json(const Inversion& inversion, const SizeLabels& labels) {
+  return merged(sizes_json(inversion.sizes), {{"method", inversion.winner->method},
+                                              {"bound", inversion.bound->method},
+                                              {"factor", inversion.factor},
+                                              {"text", sentence(inversion, labels)},
+                                              {"command", testing_command(inversion)}});
+}
+
+Json sweep_json(const KeySweep& sweep) {
+  const auto best_json = [&](const KeySweep::Best& best) -> Json {
+    return {{"bytes", sweep.sizes_differ ? Json() : Json(best.bytes)},
+            {"values", best.values},
+            {"slowest", best.gain ? Json(best.gain->over) : Json()},
+            {"gain", best.gain ? Json(best.gain->most) : Json()}};
+  };
+  const auto stretch_json = [](const KeySweep::Stretch& stretch) -> Json {
+    return {{"from", stretch.from}, {"to", stretch.to}, {"method", stretch.method}};
+  };
+  return merged(merged(json_of(sweep.site), json_of(sweep.series)),
+                {{"key", sweep.key},
+                 {"values", sweep.values},
+                 {"title", title(sweep)},
+                 {"details", sentences(sweep)},
+                 {"best", json_list(sweep.best, best_json)},
+                 {"methods", json_list(sweep.methods, stretch_json)}});
+}
+
 template <class Convert>
 auto with(const SizeLabels& labels, Convert convert) {
   return [&labels, convert](const auto& item) { return convert(item, labels); };
@@ -98,6 +129,9 @@ Json answer_json(const Answer& answer) {
        {"launches", contest.launches},
        {"title", title(contest.series)},
        {"summary", summary(answer)},
+       {"timed", contest.timed},
+       {"show", answer.ranges.empty() ? Json() : Json(show_command(answer))},
+       {"inversion", or_null(answer.inversion, with(labels, inversion_json))},
        {"details", details(answer)},
        {"cautions", cautions(answer)},
        {"baseline", contest.drop_in.empty() ? Json() : Json(contest.drop_in.front())},
@@ -148,6 +182,7 @@ Json violation_json(const Violation& violation) {
 std::string as_json(const Advice& advice) {
   return json_text({{"schema", 1},
                     {"answers", json_list(advice.answers, answer_json)},
+                    {"sweeps", json_list(advice.sweeps, sweep_json)},
                     {"portability", json_list(advice.portability, portability_json)},
                     {"guidelines", json_list(advice.violations, violation_json)}});
 }

@@ -30,7 +30,7 @@ std::string describe_gain(const Gain& gain) {
   const std::string most = factor(gain.most);
   return fmt::format("{}× faster than {}",
                      gain.least > 1 ? from_to(factor(gain.least), most) : "up to " + most,
-                     gain.over);
+                     gain.idiom.empty() ? gain.over : gain.idiom);
 }
 
 std::string winners(const Range& range) {
@@ -188,6 +188,63 @@ std::string sentence(const Disagreement& disagreement, const std::vector<SiteKey
   return fmt::format("they disagree at {}: {}",
                      describe(disagreement.sizes, {disagreement.sizes.from, disagreement.sizes.to}),
                      join(parts, "; "));
+}
+
+std::string sentence(const Inversion& inversion, const SizeLabels& labels) {
+  using enum Inversion::Cause;
+  const char* cause = inversion.cause == single_copy
+                          ? "The library's single-copy path, which only contiguous messages take, "
+                            "is likely slow here, and turning it off may gain more than any method"
+                      : inversion.cause == protocol
+                          ? "The library likely changes its protocol at a poor size here, and "
+                            "another eager limit may gain more than any method"
+                          : "No setting is known to cause that at such a size, so it may be chance";
+  return fmt::format(
+      "upside down {}: {} is {}{}× faster than {}, which has less to do. {}; this race tests it",
+      at_sizes(inversion.count, inversion.sizes, labels), inversion.winner->method,
+      inversion.count > 1 ? "up to " : "", factor(inversion.factor), inversion.bound->method,
+      cause);
+}
+
+std::string title(const KeySweep& sweep) { return title(sweep.series) + ", by " + sweep.key; }
+
+Sentences sentences(const KeySweep& sweep) {
+  SizeLabels labels;
+  for (const KeySweep::Best& best : sweep.best) labels.add(best.bytes);
+  const auto verdict = [&](const KeySweep::Best& best) {
+    return best.gain ? sweep.key + '=' + listed(best.values, "or")
+                     : sweep.key + " makes no clear difference";
+  };
+  Sentences lines;
+  for (auto first = sweep.best.begin(); first != sweep.best.end();) {
+    std::optional<Gain> gain = first->gain;
+    auto end = first + 1;
+    for (; end != sweep.best.end() && verdict(*end) == verdict(*first); ++end) {
+      if (!gain || !end->gain) continue;
+      if (gain->over != end->gain->over) break;
+      gain->least = std::min(gain->least, end->gain->least);
+      gain->most = std::max(gain->most, end->gain->most);
+    }
+    if (gain) gain->over = sweep.key + '=' + gain->over;
+    lines.push_back(fmt::format("{}: {}{}",
+                                sweep.sizes_differ
+                                    ? "for each byte"
+                                    : describe(SizeSpan{first->bytes, (end - 1)->bytes}, labels),
+                                verdict(*first), gain ? ", " + describe_gain(*gain) : ""));
+    first = end;
+  }
+  for (const auto& [from, to, method] : sweep.methods)
+    lines.push_back(fmt::format("the method for {}={}: {}", sweep.key, from_to(from, to), method));
+  return lines;
+}
+
+std::string show_command(const Answer& answer) {
+  std::vector<std::string> words{"mpibench", "show"};
+  for (const Range& range : answer.ranges) {
+    const std::string name = shell_word(answer.contest.series.experiment + '/' + range.method);
+    if (std::ranges::count(words, name) == 0) words.push_back(name);
+  }
+  return join(words, " ");
 }
 
 std::string short_sentence(const Range& range, const SizeLabels& labels) {

@@ -31,6 +31,14 @@ std::string sentence(const analysis::Violation& violation);
 std::string sentence(const analysis::Disagreement& disagreement,
                      const std::vector<analysis::SiteKey>& sites);
 
+/// "upside down at 512 KiB: datatype is 1.4× faster than contiguous, ..." and the likely cause.
+std::string sentence(const analysis::Inversion& inversion, const SizeLabels& labels);
+/// "bandwidth (2 ranks), by window".
+std::string title(const analysis::KeySweep& sweep);
+Sentences sentences(const analysis::KeySweep& sweep);
+/// The command that prints the code of the advised methods.
+std::string show_command(const analysis::Answer& answer);
+
 /// All ranges in one sentence.
 std::string summary(const analysis::Answer& answer);
 /// Why to doubt the answer.

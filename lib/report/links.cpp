@@ -34,7 +34,7 @@ std::string headline(const Network& network) {
                              : "too few links to tell a slow one; that takes 3 nodes";
 }
 
-SizeLabels labels_of(const Network& network) {
+SizeLabels size_labels_of(const Network& network) {
   SizeLabels labels;
   for (const LinkMatrix& matrix : network.matrices) labels.add(matrix.bytes);
   return labels;
@@ -43,7 +43,7 @@ SizeLabels labels_of(const Network& network) {
 std::string slowness(const Network& network, const LinkMatrix& matrix, double time_us,
                      double typical_us) {
   return fmt::format("{:.1f}× slower at {} ({} against {})", time_us / typical_us,
-                     labels_of(network)(matrix.bytes), link_figure(matrix, time_us),
+                     size_labels_of(network)(matrix.bytes), link_figure(matrix, time_us),
                      link_figure(matrix, typical_us));
 }
 
@@ -99,7 +99,7 @@ Table link_table(const Network& network) {
   for (const LinkMatrix& matrix : network.matrices) {
     const Link& worst = *std::ranges::max_element(matrix.links, {}, &Link::median_us);
     const size_t possible = matrix.hosts.size() * (matrix.hosts.size() - 1) / 2;
-    table.add_row({matrix.series.benchmark, size_cell(matrix.bytes, labels_of(network)),
+    table.add_row({matrix.series.benchmark, size_cell(matrix.bytes, size_labels_of(network)),
                    fmt::format("{} of {}", matrix.links.size(), possible),
                    link_figure(matrix, matrix.typical_us),
                    matrix.can_judge() ? link_figure(matrix, matrix.typical_us * matrix.factor) : "",

@@ -164,7 +164,7 @@ Table untimed_table(const Overview& overview) {
   return table;
 }
 
-Json series_json(const Site& site, const Series& series) {
+Json measured_json(const Site& site, const Series& series) {
   const auto estimate_json = [](const stats::Estimate& it) {
     return Json::array({it.value, it.low, it.high});
   };
@@ -183,6 +183,7 @@ Json series_json(const Site& site, const Series& series) {
   return merged(merged(json_of(site.key), json_of(series.key)),
                 {{"nodes", series.nodes},
                  {"varies", series.varies},
+                 {"timed", series.timed},
                  {"readings", listed},
                  {"table", json_of(series_table(series, std::move(readings)))}});
 }
@@ -195,7 +196,8 @@ Page page_of(const Overview& overview) {
     page.chapter(site.key.label() + ", " + plural(std::ssize(site.launches), "launch"));
     for (const Series& series : site.series) {
       page.heading(title(series.key) +
-                   (series.nodes > 1 ? " on " + plural(series.nodes, "node") : ""));
+                   (series.nodes > 1 ? " on " + plural(series.nodes, "node") : "") +
+                   (series.timed.empty() ? "" : ": " + series.timed));
       if (!series.varies.empty()) page.paragraph(unlike_sentence(series.varies));
       page.table(series_table(series, analysis::readings_of(series)));
     }
@@ -212,10 +214,10 @@ std::string as_json(const Overview& overview) {
             {"untimed_table", json_of(untimed_table(overview))}};
   for (const Warning& warning : warnings::all)
     head["warnings"][std::string(warning.code)] = warning.cause;
-  for (const auto& [name, methods] : overview.methods) {
+  for (const auto& [name, experiment] : overview.methods) {
     Json& lists =
         head["experiments"][name] = {{"methods", Json::array()}, {"references", Json::array()}};
-    for (const Declared& method : methods)
+    for (const Declared::Method& method : experiment.methods)
       lists[method.reference ? "references" : "methods"].push_back(method.name);
   }
   std::vector<std::pair<const Site*, const Series*>> all;
@@ -228,7 +230,7 @@ std::string as_json(const Overview& overview) {
                   {{"run_id", launch.run_id}, {"resumed_by", launch.resumed_by}});
   });
   writer.list("series", all,
-              [](const auto& each) { return series_json(*each.first, *each.second); });
+              [](const auto& each) { return measured_json(*each.first, *each.second); });
   return std::move(writer).finish();
 }
 

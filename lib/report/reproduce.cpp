@@ -22,9 +22,10 @@ std::string regex_literal(std::string_view text) {
 }
 
 /// Whether the parameters fix the size, so that `sizes` beside them would be an error.
-bool fixes_size(const results::Pairs& params) {
+bool fixes_size(const std::string& experiment, const results::Pairs& params) {
   const auto kind = params.find("layout.kind");
   const Words whole{"subarray", "struct", "resized"};
+  if (experiment == "scatter") return params.contains("counts");
   if (kind != params.end() && std::ranges::count(whole, kind->second) > 0) return true;
   return std::ranges::any_of(Words{"counts", "layout", "layout.count", "layout.offsets"},
                              [&](const std::string& key) { return params.contains(key); });
@@ -34,7 +35,38 @@ std::string one_or_both(const std::string& a, const std::string& b, const char* 
   return a == b ? a : a + separator + b;
 }
 
+/// As environment variables.
+std::string setting_against(const analysis::Inversion& inversion) {
+  using enum analysis::Inversion::Cause;
+  const results::Row& row = *inversion.bound;
+  const bool open_mpi = row.mpi_library.starts_with("Open MPI");
+  const bool before_5 = open_mpi && row.mpi_library < "Open MPI 5";
+  const std::string eager = std::to_string(2 * row.bytes + 1024);
+  if (inversion.cause == single_copy) {
+    if (before_5) return "OMPI_MCA_btl_vader_single_copy_mechanism=none";
+    if (open_mpi) return "OMPI_MCA_smsc=^cma,xpmem,knem";
+    if (row.mpi_library.starts_with("MPICH"))
+      return "MPIR_CVAR_CH4_CMA_ENABLE=0 UCX_TLS=^cma,xpmem,knem";
+  }
+  if (inversion.cause == unknown) return "";
+  if (open_mpi && row.nodes <= 1)
+    return fmt::format("OMPI_MCA_btl_{}_eager_limit={}", before_5 ? "vader" : "sm", eager);
+  if (open_mpi) return fmt::format("OMPI_MCA_btl_tcp_eager_limit={0} UCX_RNDV_THRESH={0}", eager);
+  return "UCX_RNDV_THRESH=" + eager;
+}
+
 }  // namespace
+
+std::string testing_command(const analysis::Inversion& inversion) {
+  const std::string launch = reproducing_command(*inversion.bound, *inversion.winner);
+  const std::string setting = setting_against(inversion);
+  std::string command = "mpibench race --side " + shell_word("now=" + launch);
+  if (setting.empty()) return command;
+  // After `mpirun -np N`, so that it reaches the ranks on every node.
+  std::string changed = launch;
+  changed.insert(changed.find(" mpibench"), " env " + setting);
+  return command + " --side " + shell_word("changed=" + changed);
+}
 
 std::string reproducing_command(const results::Row& a, const results::Row& b) {
   const results::Pairs params = results::parse_pairs(a.params);
@@ -55,7 +87,7 @@ std::string reproducing_command(const results::Row& a, const results::Row& b) {
   }
   add("--experiment", a.experiment);
   for (const auto& [key, value] : params) add("--set", fmt::format("{}={}", key, value));
-  if (!fixes_size(params)) {
+  if (!fixes_size(a.experiment, params)) {
     add("--set", "sizes=" + one_or_both(std::to_string(a.bytes), std::to_string(b.bytes), ","));
   }
   add("--set", "methods=" + one_or_both(a.method, b.method, ","));

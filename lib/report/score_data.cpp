@@ -30,7 +30,7 @@ Json limit_json(const LimitResult& limit) {
           {"note", note_on(limit)}};
 }
 
-Json point_json(const PointScore& point) {
+Json scored_json(const PointScore& point) {
   return {{"point", point.point},
           {"weight", point.weight},
           {"metric", point.metric->column},
@@ -49,7 +49,7 @@ Json system_json(const SystemScore& system) {
                                        {"rank", or_null(system.rank)},
                                        {"clear_lead", system.clear_lead},
                                        {"score", or_null(system.score, figure_json)},
-                                       {"points", json_list(system.points, point_json)},
+                                       {"points", json_list(system.points, scored_json)},
                                        {"limits", json_list(system.limits, limit_json)},
                                        {"flags", json_list(system.flags, flag_json)}});
 }

@@ -43,9 +43,9 @@ std::string Table::terminal(int indent, const std::string& gap) const {
     std::string line(indent, ' ');
     for (size_t i = 0; i < cells.size(); ++i) {
       const std::string padding(widths[i] - display_width(cells[i].text), ' ');
-      const bool right = columns_[i].align == Align::right;
-      line.append(right ? padding : cells[i].text)
-          .append(right ? cells[i].text : padding)
+      const bool flush_right = columns_[i].align == Align::right;
+      line.append(flush_right ? padding : cells[i].text)
+          .append(flush_right ? cells[i].text : padding)
           .append(gap);
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';

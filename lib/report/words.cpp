@@ -63,7 +63,11 @@ std::string unlike_sentence(const results::Variations& variations) {
 
 std::string title(const SeriesKey& series) {
   std::vector<std::string> parts = split(series.params, ';');
-  parts.push_back(plural(series.ranks, "rank"));
+  const std::vector<std::string> implied = split(series.implied, ';');
+  std::erase_if(parts,
+                [&](const std::string& part) { return std::ranges::count(implied, part) > 0; });
+  if (series.ranks > 0) parts.push_back(plural(series.ranks, "rank"));
+  if (parts.empty()) return series.benchmark;
   return fmt::format("{} ({})", series.benchmark, join(parts, ", "));
 }
 

@@ -29,7 +29,7 @@ std::string caution_sentence(const std::set<std::string>& codes);
 /// "its launches differ in binding (0 1; 2 3)".
 std::string unlike_sentence(const results::Variations& variations);
 
-/// "particles (types=[i8,f64], 2 ranks)".
+/// "fields (types=[i8,f64], 2 ranks)". A name stands for the keys that all its series share.
 std::string title(const results::SeriesKey& series);
 
 constexpr auto right = Table::Align::right;

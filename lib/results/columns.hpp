@@ -67,6 +67,7 @@ inline constexpr auto columns = std::to_array<Column>({
     {"probe_copy_us", &Row::probe_copy_us},
     {"caveat", &Row::caveat},
     {"figures", &Row::figures},
+    {"timed", &Row::timed},
 });
 
 }  // namespace mpibench::results

@@ -65,11 +65,12 @@ void merge_settings(Pairs& settings, std::int64_t its_nodes, const std::string& 
 
 /// Fills in what a file with fewer columns does not say.
 const Row& completed(Row& row, const Catalogue& catalogue) {
-  const auto methods = catalogue.find(row.experiment);
-  if (methods == catalogue.end()) return row;
-  if (row.baseline.empty() && !row.ratio) row.baseline = methods->second.front().name;
-  const auto method = std::ranges::find(methods->second, row.method, &Declared::name);
-  if (method == methods->second.end()) return row;
+  const auto declared = catalogue.find(row.experiment);
+  if (declared == catalogue.end()) return row;
+  const std::vector<Declared::Method>& methods = declared->second.methods;
+  if (row.baseline.empty() && !row.ratio) row.baseline = methods.front().name;
+  const auto method = std::ranges::find(methods, row.method, &Declared::Method::name);
+  if (method == methods.end()) return row;
   if (method->reference && row.ok()) row.verdict = Verdict::reference;
   if (method->new_layout && row.caveat.empty()) row.caveat = caveat_new_layout;
   return row;
@@ -90,7 +91,8 @@ void Track::add(const Result& result, const std::string& its_note) {
     std::tie(status, note) = std::tie(result.status, its_note);
 }
 
-Dataset::Dataset(std::span<const Row> rows) {
+Dataset::Dataset(std::span<const Row> rows, Catalogue catalogue)
+    : catalogue_(std::move(catalogue)) {
   for (const Row& row : rows) add(row, &row);
   join_resumed_runs();
   tell_settings_apart(launches_, tracks_);

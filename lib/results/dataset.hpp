@@ -11,6 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "results/catalogue.hpp"
 #include "results/reader.hpp"
 #include "results/row.hpp"
 
@@ -35,14 +36,6 @@ struct SiteKey {
 
 /// The values of each setting that has several.
 using Variations = std::map<std::string, std::set<std::string>>;
-
-/// A method as its experiment declares it, for the files that lack the columns which say so.
-struct Declared {
-  std::string name;
-  bool reference = false, new_layout = false;
-};
-/// By experiment, the baseline first.
-using Catalogue = std::map<std::string, std::vector<Declared>>;
 
 /// One run of mpibench, with the runs that resumed it.
 struct Launch {
@@ -109,6 +102,8 @@ struct SeriesKey {
   /// Without the pair of hosts.
   std::string params;
   std::int64_t ranks = 0;
+  /// The parameters that a benchmark's own name stands for, since all its series share them.
+  std::string implied = {};
 
   std::strong_ordering operator<=>(const SeriesKey&) const = default;
 };
@@ -123,6 +118,8 @@ struct Series {
   std::set<std::string> invalid;
   /// What differs among its launches all the same, such as their binding.
   Variations varies;
+  /// What one operation is, if that is known.
+  std::string timed = {};
 
   /// With a time or without.
   std::vector<const Result*> results() const;
@@ -145,11 +142,12 @@ class Dataset {
   enum class Keep { times, rows };
 
   /// The rows have to outlive the dataset, and whatever is made from it.
-  explicit Dataset(std::span<const Row> rows);
+  explicit Dataset(std::span<const Row> rows, Catalogue catalogue = {});
   /// From files, and the result files in folders, with the manifests beside them.
   Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn,
           Catalogue catalogue = {});
 
+  const Catalogue& catalogue() const { return catalogue_; }
   /// Oldest first.
   const std::vector<Launch>& launches() const { return launches_; }
   /// From the manifests: words for the hashes in `params`. Lists that differ get words that differ.

@@ -30,6 +30,24 @@ void name_variations(Site& site, const std::vector<Launch>& launches) {
   }
 }
 
+void find_implied_parameters(std::vector<Site>& sites) {
+  std::map<std::string, std::vector<SeriesKey*>> named;
+  for (Site& site : sites) {
+    for (Series& series : site.series) {
+      if (series.key.benchmark != series.key.experiment)
+        named[series.key.benchmark].push_back(&series.key);
+    }
+  }
+  for (const auto& [name, keys] : named) {
+    Pairs shared = parse_pairs(keys.front()->params);
+    for (const SeriesKey* key : keys) {
+      Pairs own = parse_pairs(key->params);
+      std::erase_if(shared, [&](const auto& pair) { return own[pair.first] != pair.second; });
+    }
+    for (SeriesKey* key : keys) key->implied = format_pairs(shared);
+  }
+}
+
 /// Gathers one site's results.
 class SiteBuilder {
  public:
@@ -55,7 +73,11 @@ class SiteBuilder {
         Series& series = all.emplace_back(Series{key, nodes});
         for (auto& [bytes, point] : points)
           series.points.push_back({bytes, std::move(point.tracks)});
-        order_methods(series, catalogue);
+        series.timed = series.results().front()->row->timed;
+        if (const auto declared = catalogue.find(key.experiment); declared != catalogue.end()) {
+          order_methods(series, declared->second);
+          if (series.timed.empty()) series.timed = declared->second.timed(parse_pairs(key.params));
+        }
         settle_methods(series);
         settle_sizes(series);
       }
@@ -74,11 +96,10 @@ class SiteBuilder {
   }
 
   /// As they are declared, so that the order of the rows decides nothing.
-  static void order_methods(Series& series, const Catalogue& catalogue) {
-    const auto methods = catalogue.find(series.key.experiment);
-    if (methods == catalogue.end()) return;
+  static void order_methods(Series& series, const Declared& experiment) {
     const auto place = [&](const Track& track) {
-      const auto declared = std::ranges::find(methods->second, original(track), &Declared::name);
+      const auto declared =
+          std::ranges::find(experiment.methods, original(track), &Declared::Method::name);
       return std::make_tuple(declared, std::cref(track.key.method), std::cref(track.key.params));
     };
     for (Point& point : series.points) {
@@ -175,6 +196,7 @@ std::vector<Site> Dataset::sites(By by) const {
     sites[i].series = builders[i].finish(catalogue_);
     name_variations(sites[i], launches_);
   }
+  find_implied_parameters(sites);
   return sites;
 }
 

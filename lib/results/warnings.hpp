@@ -29,9 +29,10 @@ inline constexpr Warning not_converged{
 inline constexpr Warning late_starts{"late_starts", "ranks kept missing the shared start",
                                      "use a quieter machine or `sync = barrier`"};
 
+/// Only in the files of version 0.1.0.
 inline constexpr Warning partly_warm{
     "partly_warm", "the payload is too small a part of its buffers to leave the cache",
-    "use tighter buffers"};
+    "measure it again"};
 
 inline constexpr Warning state_changed{"state_changed",
                                        "the machine was in another state than at the series' first "

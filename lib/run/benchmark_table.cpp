@@ -91,8 +91,19 @@ Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods, b
   return cells;
 }
 
+/// Some methods come with a key, so the series of a sweep may differ in them.
+std::vector<scenario::ChosenMethod> methods_of(const std::vector<Finished>& benchmark) {
+  std::vector<scenario::ChosenMethod> all;
+  for (const Finished& finished : benchmark) {
+    for (const scenario::ChosenMethod& method : finished.series->methods) {
+      if (std::ranges::count(all, method) == 0) all.push_back(method);
+    }
+  }
+  return all;
+}
+
 std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool is_last_part) {
-  const size_t all_methods = benchmark.front().series->methods.size();
+  const size_t all_methods = methods_of(benchmark).size();
   const bool with_gain = is_last_part && all_methods > 1;
   const bool with_rate = is_last_part && all_methods <= 4;
   std::vector<Cells> header{{"size "}};
@@ -153,7 +164,11 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
   const scenario::Series& first = *benchmark.front().series;
   std::string title = printable(first.benchmark);
   if (first.benchmark != first.experiment->name) title += " (" + first.experiment->name + ')';
-  title += ": µs per operation";
+  std::set<std::string> timed;
+  for (const Finished& it : benchmark) timed.insert(first.experiment->timed(it.series->parameters));
+  timed.erase("");
+  title += timed.empty() ? ": µs per operation"
+                         : ": µs for " + listed({timed.begin(), timed.end()}, "or");
   if (std::ranges::all_of(benchmark,
                           [&](const auto& it) { return it.series->ranks == first.ranks; })) {
     title += " on " + plural(first.ranks, "rank");
@@ -163,8 +178,9 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
     results::Pairs others = results::parse_pairs(finished.series->params);
     std::erase_if(common, [&](const auto& pair) { return others[pair.first] != pair.second; });
   }
-  if (!common.empty()) title += "; " + join(split(results::format_pairs(common), ';'), " ");
-  return wrap(printable(title), 4) + '\n' + grid(benchmark, first.methods, true) +
+  if (!common.empty() && first.benchmark == first.experiment->name)
+    title += "; " + join(split(results::format_pairs(common), ';'), " ");
+  return wrap(printable(title), 4) + '\n' + grid(benchmark, methods_of(benchmark), true) +
          remarks(benchmark);
 }
 

@@ -108,7 +108,7 @@ void Console::finish() {
   flush_benchmark();
   if (!launch_.options.quiet) {
     show(table_legend());
-    const results::Dataset dataset(all_rows_);
+    const results::Dataset dataset(all_rows_, scenario::catalogue());
     for (const std::string& findings :
          {report::page_of(analysis::analyse_links(dataset)).terminal(),
           report::short_page_of(analysis::advise(dataset)).terminal()}) {

@@ -153,7 +153,7 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
       .payload_bytes = profile.mean_bytes.value_or(static_cast<double>(profile.bytes)),
       .streams = profile.streams,
       .crowded = crowded,
-      .partly_warm = memory->stays_partly_warm(profile.typical_bytes()),
+
       .measurement = std::move(measurement)};
 }
 

@@ -106,6 +106,7 @@ Rows blank_rows(const Row& launch, const scenario::Series& series, std::int64_t 
     row.benchmark = series.benchmark;
     row.experiment = series.experiment->name;
     row.params = series.params;
+    row.timed = series.experiment->timed(series.parameters);
     row.ranks = series.ranks;
     row.bytes = bytes;
     row.method = method.name;
@@ -126,7 +127,7 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& ser
     rows[i].host_b = outcomes[i].host_b;
     if (system::has_many_teams(series.team)) results::name_the_pair(rows[i]);
     if (result.crowded) add_warning(rows[i], results::warnings::oversubscribed);
-    if (result.partly_warm) add_warning(rows[i], results::warnings::partly_warm);
+
     if (!rows[i].ok()) continue;
     fill_times(rows[i], outcomes[i], result);
     fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);

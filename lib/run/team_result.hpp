@@ -16,7 +16,7 @@ struct TeamResult {
   int streams = 1;
   /// Its threads outnumber their cores.
   bool crowded = false;
-  bool partly_warm = false;
+
   measure::Measurement measurement;
 };
 

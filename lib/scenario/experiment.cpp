@@ -121,6 +121,29 @@ const Experiment& scenario::find_experiment(const Value& name) {
   return registry().at(name.choice(names));
 }
 
+results::Catalogue scenario::catalogue() {
+  results::Catalogue all;
+  for (const auto& [name, experiment] : registry()) {
+    results::Declared& declared = all[name];
+    for (const MethodEntry& method : experiment.methods) {
+      declared.methods.push_back({method.name, method.role == Role::reference,
+                                  method.role == Role::new_layout,
+                                  method.idiom != nullptr ? method.idiom : ""});
+    }
+    for (const auto* list : {&measure_keys(), &experiment.parameters}) {
+      for (const Parameter& key : *list) {
+        if (!key.fallback.empty()) declared.defaults[key.name] = key.fallback;
+      }
+    }
+    declared.timed = [timed = experiment.timed](const results::Pairs& params) {
+      Value table;
+      for (const auto& [key, text] : params) table.set(key, text);
+      return timed(table);
+    };
+  }
+  return all;
+}
+
 std::string scenario::owners_of_key(const std::string& key) {
   std::vector<std::string> owners;
   for (const auto& [name, experiment] : registry()) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "mpibench/declare.hpp"
+#include "results/catalogue.hpp"
 
 namespace mpibench::scenario {
 
@@ -16,6 +17,8 @@ struct Experiment : Definition {
 /// All experiments, by name. Throws InputError, with its place, if a declaration is wrong.
 std::vector<const Experiment*> all_experiments();
 const Experiment& find_experiment(const Value& name);
+
+results::Catalogue catalogue();
 
 /// "; it is a key of scatter", or nothing if no experiment has it.
 std::string owners_of_key(const std::string& key);

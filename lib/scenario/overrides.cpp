@@ -78,6 +78,18 @@ class Target {
     return set_at(table, change.path, change.value, from_default || change.path.size() == 1);
   }
 
+  /// Whether the key came to its experiment after a release, and the benchmark does not write it.
+  bool only_gained(const std::string& key) const {
+    return written_.find(key) == nullptr &&
+           std::ranges::any_of(benchmark_.experiment->parameters,
+                               [&](const Parameter& it) { return it.name == key && it.gained; });
+  }
+
+  bool always_had(const std::string& key) const {
+    return std::ranges::any_of(benchmark_.experiment->parameters,
+                               [&](const Parameter& it) { return it.name == key && !it.gained; });
+  }
+
   std::set<std::string> keys() const {
     std::set<std::string> names{"methods", "sizes"};
     for (const Parameter* parameter : parameters_of(*benchmark_.experiment)) {
@@ -125,16 +137,19 @@ void apply_overrides(const std::vector<std::string>& overrides, std::vector<Docu
   for (const Override& change : changes) {
     std::set<std::string> known;
     bool applied = false;
+    const std::string& top = change.path.front();
+    const bool spoken_for =
+        std::ranges::any_of(targets, [&](const Target& it) { return it.always_had(top); });
     for (Target& target : targets) {
+      if (spoken_for && target.only_gained(top)) continue;
       applied = target.apply(change) || applied;
       known.merge(target.keys());
     }
     if (applied) continue;
     if (change.key == "sizes") change.value.fail("every benchmark here has a fixed size");
-    throw InputError(
-        "--set: no benchmark has it: " +
-        unknown_name("key", change.key, {known.begin(), known.end()}) +
-        (known.contains(change.path.front()) ? "" : owners_of_key(change.path.front())));
+    throw InputError("--set: no benchmark has it: " +
+                     unknown_name("key", change.key, {known.begin(), known.end()}) +
+                     (known.contains(top) ? "" : owners_of_key(top)));
   }
 }
 

@@ -61,6 +61,21 @@ Parameter seed_parameter(const std::string& of_what) {
   return {"seed", "1", "seeds " + of_what, integer(0, Value::no_limit)};
 }
 
+Parameter exchange_parameter() {
+  Parameter key = choice("exchange", {"ping_pong", "both"}, "the ranks send in turn, or at once");
+  key.gained = true;
+  return key;
+}
+
+bool goes_both_ways(const Value& parameters) {
+  const Value* exchange = parameters.find("exchange");
+  return exchange != nullptr && exchange->is_word("both");
+}
+
+const char* round_trip_or_exchange(const Value& parameters) {
+  return goes_both_ways(parameters) ? "a two-way exchange" : "half a round trip";
+}
+
 Parameter placement_parameter() {
   return choice("placement", {"auto", "same_node", "cross_node"},
                 "where the ends are (auto: across nodes if there are several)");

@@ -56,7 +56,7 @@ std::string fingerprint(const Benchmark& benchmark, const Resolved& resolved,
                                  results::format_pairs(resolved.changed));
   std::vector<std::string> originals;
   for (const MethodEntry& method : benchmark.experiment->methods) {
-    if (method.original) originals.push_back(method.name);
+    if (method.original && is_default(method, resolved.params)) originals.push_back(method.name);
   }
   if (!std::ranges::equal(methods, originals, {}, &ChosenMethod::name)) {
     for (const ChosenMethod& method : methods) text += method.name + ' ';
@@ -74,7 +74,7 @@ Series make_series(const Benchmark& benchmark, const Resolved& resolved,
                 .params = results::format_pairs(resolved.params),
                 .settings = settings_from(parameters),
                 .team = benchmark.experiment->team(parameters),
-                .methods = chosen_methods(benchmark)};
+                .methods = chosen_methods(benchmark, resolved.params)};
   series.settings.collective = benchmark.experiment->collective;
   series.ranks = system::team_size(series.team, conditions.machine);
   if (parameters.at("refine").boolean() && resolved.sizes.size() > 1 &&

@@ -39,13 +39,14 @@ Resolver::Resolver(const Benchmark& benchmark) : benchmark_(benchmark) {
     combinations_ = std::min(combinations_ * count, max_points + 1);
   }
   const Value* sizes = benchmark.table.find("sizes");
+  if (sizes == nullptr && benchmark.experiment->sizes.empty()) return;
   sizes_ = expand_sizes(
       sizes != nullptr ? *sizes : default_value(benchmark.experiment->sizes, "sizes", benchmark));
 }
 
 int64_t Resolver::points() const {
   const bool fixed = benchmark_.experiment->sized_by(parameters_at(0)) != nullptr;
-  return combinations_ * (fixed ? 1 : std::ssize(sizes_));
+  return combinations_ * (fixed || sizes_.empty() ? 1 : std::ssize(sizes_));
 }
 
 Value Resolver::parameters_at(int64_t combination) const {
@@ -77,7 +78,7 @@ Resolved Resolver::at(int64_t combination) const {
     }
   }
   const Value* fixed_by = experiment.sized_by(resolved.parameters);
-  if (fixed_by == nullptr) {
+  if (fixed_by == nullptr && !sizes_.empty()) {
     resolved.sizes.assign(sizes_.begin(), sizes_.end());
   } else if (const Value* sizes = benchmark_.table.find("sizes")) {
     sizes->fail(
@@ -92,13 +93,20 @@ bool takes_sizes(const Benchmark& benchmark) {
   return benchmark.experiment->sized_by(Resolver(benchmark).parameters_at(0)) == nullptr;
 }
 
-std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark) {
+bool is_default(const MethodEntry& method, const results::Pairs& params) {
+  if (method.with_key == nullptr) return !method.by_name;
+  return std::ranges::any_of(params, [&](const auto& pair) {
+    return pair.first.substr(0, pair.first.find('.')) == method.with_key;
+  });
+}
+
+std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const results::Pairs& params) {
   const std::vector<MethodEntry>& entries = benchmark.experiment->methods;
   std::vector<std::string> names;
   std::vector<ChosenMethod> chosen;
   for (const MethodEntry& entry : entries) {
     names.push_back(entry.name);
-    chosen.push_back({entry.name, &entry});
+    if (is_default(entry, params)) chosen.push_back({entry.name, &entry});
   }
   const Value* listed = benchmark.table.find("methods");
   if (listed == nullptr || listed->is_word("all")) return chosen;

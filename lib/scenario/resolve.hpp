@@ -58,6 +58,8 @@ struct ChosenMethod {
 };
 
 constexpr int max_methods = 64;
-std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark);
+
+bool is_default(const MethodEntry& method, const results::Pairs& params);
+std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const results::Pairs& params);
 
 }  // namespace mpibench::scenario

@@ -78,7 +78,7 @@ use_mpi() {
   export MPIEXEC=${MPIEXEC:-$launcher}
   have "$MPIEXEC" || die "no launcher beside $wrapper; name one in MPIEXEC"
   cmake_flags+=("-DMPI_CXX_COMPILER=$wrapper")
-  mpi_identity="$wrapper $(realpath "$wrapper")"
+  mpi_identity=$(realpath "$wrapper")
   say "Using $wrapper and $MPIEXEC"
 }
 

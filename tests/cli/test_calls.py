@@ -9,6 +9,8 @@ TYPE = "Type_commit Type_free"
 SPLIT = "Comm_split Comm_free"
 GROUP = "Comm_group Group_range_incl Group_free"
 SWING = "Sendrecv Reduce_local"
+FACES = "Isend Irecv Waitall"
+GRAPH = "Dist_graph_create_adjacent Comm_free"
 WINDOW = "Win_allocate Win_free"
 
 CALLS = {
@@ -26,6 +28,8 @@ CALLS = {
         "mpi_pack": "Pack Unpack Send Recv",
         "struct_type": f"Type_create_struct {TYPE} Send Recv",
         "arena": "Send Recv",
+        "struct_fresh": f"Type_create_struct {TYPE} Send Recv",
+        "persistent": "Send_init Recv_init Startall Waitall Request_free",
     },
     "scatter": {
         "scatterv": "Scatterv",
@@ -35,6 +39,7 @@ CALLS = {
         "isend_loop": "Isend Waitall Recv",
         "isend_copy": "Isend Waitall Recv",
         "send_loop": "Send Recv",
+        "pack_scatterv": "Scatterv",
     },
     "unknown_size": {
         "fixed": "Send Recv Get_count",
@@ -87,13 +92,42 @@ CALLS = {
         "pipelined": "Isend Irecv Wait Waitall",
         "per_block": "Isend Irecv Waitall",
         "contiguous": "Send Recv",
+        "persistent": f"Type_vector {TYPE} Send_init Recv_init Start Wait Request_free",
     },
     "section": {
         "scratch": f"Type_contiguous {TYPE} Isend Wait Recv",
         "composed": f"Type_create_hvector {TYPE} Isend Wait Recv",
         "composed_fresh": f"Type_create_hvector {TYPE} Isend Wait Recv",
         "auto": f"Type_contiguous Type_create_hvector {TYPE} Isend Wait Recv",
+        "packed": "Isend Wait Recv",
         "contiguous": "Isend Wait Recv",
+    },
+    "halo": {
+        "pack_isend": FACES,
+        "pack_waitany": f"{FACES} Waitany",
+        "tuned": FACES,
+        "subarray": f"{FACES} Type_create_subarray {TYPE}",
+        "persistent": "Send_init Recv_init Start Startall Waitall Request_free",
+        "phases": FACES,
+        "neighbor_alltoallv": f"{GRAPH} Neighbor_alltoallv",
+        "neighbor_alltoallw": (
+            f"{GRAPH} Neighbor_alltoallw Type_create_subarray Type_create_struct {TYPE}"
+        ),
+        "put": f"{WINDOW} Comm_group Group_incl Group_free Put",
+        "shared_window": (
+            f"{FACES} Comm_split_type Comm_free Comm_group Group_free Win_allocate_shared Win_free"
+        ),
+        "overlap": FACES,
+        "overlap_polling": f"{FACES} Testall",
+    },
+    "migrate": {
+        "counts_first": FACES,
+        "fixed": f"{FACES} Waitany Get_count",
+        "mprobe": "Isend Waitall Mprobe Get_count Mrecv",
+        "struct_mprobe": f"Isend Waitall Mprobe Get_count Mrecv Type_create_struct {TYPE}",
+        "alltoallv": "Alltoall Alltoallv",
+        "reduce_scatter": "Reduce_scatter_block Isend Waitall Mprobe Get_count Mrecv",
+        "nbx": "Issend Improbe Get_count Mrecv Testall Ibarrier Test",
     },
 }
 
@@ -129,11 +163,12 @@ def ledger(launch, tmp_path):
     ("experiment", "method"), [(name, method) for name in CALLS for method in CALLS[name]]
 )
 def test_a_method_makes_its_calls_and_the_harness_none(ledger, experiment, method):
-    assert set(ledger(experiment, method)) == set(CALLS[experiment][method].split())
+    keys = 'work = "stencil"' if experiment == "halo" else ""
+    assert set(ledger(experiment, method, keys)) == set(CALLS[experiment][method].split())
 
 
 def test_the_table_is_complete():
-    listed = launching.run([launching.MPIBENCH, "list"]).stdout.partition("\n\n")[0]
+    listed = launching.run([launching.MPIBENCH, "list"]).stdout.partition("\n  *")[0]
     found = re.findall(r"^  (\w+) .*\n((?: {21}.*\n?)+)", listed, re.MULTILINE)
     methods = {name: re.findall(r"\w+", text.rpartition("?")[2]) for name, text in found}
     assert methods == {name: list(own) for name, own in CALLS.items()}

@@ -38,8 +38,13 @@ def assert_all_ok(done, except_skipped_for=None):
     assert any(row["status"] == "ok" for row in done.rows)
 
 
+def every_method(experiment, keys="", sizes=SIZES):
+    work = 'work = "stencil"' if experiment == "halo" else ""
+    return benchmark(experiment, f"methods = {methods_of(experiment)}\n{work}\n{keys}", sizes)
+
+
 def everything(keys="", sizes=SIZES):
-    return QUICKLY + "".join(benchmark(name, keys, sizes) for name in EXPERIMENTS)
+    return QUICKLY + "".join(every_method(name, keys, sizes) for name in EXPERIMENTS)
 
 
 def test_every_method_on_two_ranks(launch):
@@ -62,6 +67,15 @@ def test_every_method_on_other_rank_counts(launch, ranks):
 @pytest.mark.parametrize("mode", ['buffers = "written"', 'timing = "single"', 'sync = "clock"'])
 def test_every_way_of_timing_on_two_ranks(launch, mode):
     assert_all_ok(launch(everything(mode, [1001])))
+
+
+def test_two_way_exchanges_on_two_ranks(launch):
+    names, both = ["fields", "datatype", "unknown_size"], 'exchange = "both"\n'
+    text = "".join(every_method(name, both, [*SIZES, 300_000]) for name in names)
+    text += every_method("unknown_size", both + 'threads = 2\ndistribution = "uniform"', [9001])
+    done = launch(QUICKLY + text, "--thread-level", "multiple")
+    assert_all_ok(done, "MPICH|more than 16384 messages")
+    assert {row["timed"] for row in done.rows} == {"a two-way exchange"}
 
 
 def test_cold_buffers_on_two_ranks(launch):
@@ -92,6 +106,20 @@ VARIANTS = (
         [0, 4, 9001],
     )
     + benchmark("rma", 'operation = ["get", "get_accumulate"]', [0, 9, 9001])
+    + benchmark(
+        "scatter",
+        'root = 1\ndistribution = ["even", "random"]\n'
+        'layout = ["i16", { kind = "struct", members = ["i8", "f64"] },'
+        '{ kind = "resized", extent = -4, of = { kind = "hvector", count = 2, stride = 80000,'
+        'of = "f32" } }]',
+        [0, 9, 9001],
+    )
+    + benchmark(
+        "migrate",
+        'types = [["i8", "c256", "i16"], ["f32"]]\nneighbors = [1, 3]\n'
+        'distribution = "log_uniform"',
+        [1, 9001],
+    )
     + benchmark("links", 'test = "bisection"', [9001])
     + """
 [[benchmark]]

@@ -29,6 +29,29 @@ def test_a_method_joins_the_defaults_and_is_validated(tmp_path, name):
     assert "What to use" in done.stdout
 
 
+def test_a_method_exchanges_if_it_can_and_is_skipped_if_not(tmp_path):
+    last = measure(tmp_path, "--experiment", "datatype", "--set", "exchange=both").rows[-1]
+    assert (last["method"], last["status"]) == ("own", "skipped")
+    assert "exchange()" in last["note"]
+    last = measure(tmp_path, "--experiment", "fields", "--set", "exchange=both").rows[-1]
+    assert (last["method"], last["status"]) == ("own", "ok")
+
+
+def test_a_halo_method_is_held_to_its_ghost_cells_and_its_sweep(tmp_path):
+    rows = measure(tmp_path, "--experiment", "halo", "--set", "work=stencil").rows
+    assert [(row["method"], row["status"]) for row in rows[-2:]] == [
+        ("own", "ok"),
+        ("hasty", "invalid"),
+    ]
+    assert "before its ghost cells" in rows[-1]["note"]
+
+
+def test_show_says_where_an_own_method_is():
+    done = launching.run([STRANGER, "show", "datatype/own"])
+    assert done.returncode == 2
+    assert re.search(r"declared at .*stranger.cpp:\d+", done.stderr)
+
+
 def test_needs_are_checked_and_wrong_data_is_caught(tmp_path):
     done = measure(tmp_path, "--experiment", "latency")
     assert done.returncode == 3

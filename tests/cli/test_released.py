@@ -27,9 +27,9 @@ def steady(rows):
 
 
 def assert_extends(now, then, path=""):
-    """Keys may be added, and sentences reworded."""
+    """Keys may be added, and sentences reworded. A gain names what it is over, which may change."""
     if isinstance(then, dict):
-        for key in then.keys() - {"summary", "text", "details", "notices"}:
+        for key in then.keys() - {"summary", "text", "details", "notices", "title", "gain"}:
             assert_extends(now[key], then[key], f"{path}.{key}")
     elif isinstance(then, list):
         assert len(now) == len(then), path
@@ -53,6 +53,13 @@ def test_every_experiment_gives_the_same_rows(tmp_path):
     flags = ["--scenario", tmp_path / "all.toml", *BRIEFLY]
     then = measure(RELEASED, tmp_path / "then.csv", *flags)
     assert steady(measure(launching.MPIBENCH, tmp_path / "now.csv", *flags)) == steady(then)
+
+
+def test_a_set_reaches_the_same_benchmarks(tmp_path):
+    flags = ["--scenario", "quick", "--set", "layout.stride=4", "--set", "refine=false", *BRIEFLY]
+    then = measure(RELEASED, tmp_path / "then.csv", *flags)
+    assert steady(measure(launching.MPIBENCH, tmp_path / "now.csv", *flags)) == steady(then)
+    assert {"scatter", "datatype"} <= {row["experiment"] for row in then}
 
 
 def test_a_run_that_it_left_unfinished_is_resumed(tmp_path):

@@ -17,6 +17,11 @@ void adjust(const char* handles, int change) {
   if (keeps_ledger) interpose::counter(std::string("live_") + handles) += change;
 }
 
+int tag_or_none(int tag) {
+  static const bool forgets = std::getenv("MPIBENCH_ONE_TAG") != nullptr;
+  return forgets ? 0 : tag;
+}
+
 int pending(const MPI_Request* requests, int count) {
   return count - static_cast<int>(std::count(requests, requests + count, MPI_REQUEST_NULL));
 }
@@ -64,7 +69,7 @@ PLAIN(Mrecv, 5, a1, a2, a0)
 PLAIN(Sendrecv, 12, a6, a7, a5)
 PLAIN(Probe, 4, 0)
 PLAIN(Mprobe, 5, 0)
-PLAIN(Improbe, 6, 0)
+WRAP(Improbe, 6, {}, a1 = tag_or_none(a1), )
 PLAIN(Get_count, 3, 0)
 PLAIN(Start, 1, 0)
 PLAIN(Startall, 2, 0)
@@ -73,6 +78,7 @@ PLAIN(Pack, 7, a1, a2)
 PLAIN(Unpack, 7, a4, a5, a3)
 PLAIN(Type_commit, 1, 0)
 STARTS(Isend, 7, a1, a2)
+WRAP(Issend, 7, (Message{a1, a2}), a4 = tag_or_none(a4), adjust("requests", 1))
 STARTS(Irecv, 7, a1, a2)
 STARTS(Send_init, 7, a1, a2)
 STARTS(Recv_init, 7, a1, a2)
@@ -94,6 +100,9 @@ PLAIN(Scatterv, 9, a5, a6, a4)
 PLAIN(Allgather, 7, a4, a5, a3)
 PLAIN(Allgatherv, 8, 0)
 PLAIN(Alltoall, 7, a4, a5, a3)
+PLAIN(Alltoallv, 9, 0)
+PLAIN(Neighbor_alltoallv, 9, 0)
+PLAIN(Neighbor_alltoallw, 9, 0)
 PLAIN(Reduce_scatter, 6, 1, a3, a1)
 PLAIN(Reduce_scatter_block, 6, a2, a3, a1)
 STARTS(Ibarrier, 2, 0)
@@ -115,6 +124,7 @@ PLAIN(Win_unlock, 2, 0)
 PLAIN(Win_flush, 2, 0)
 PLAIN(Win_fence, 2, 0)
 MAKES(Win_allocate, 6, "windows", 1)
+MAKES(Win_allocate_shared, 6, "windows", 1)
 MAKES(Win_free, 1, "windows", -1)
 
 MAKES(Type_contiguous, 3, "datatypes", 1)
@@ -133,9 +143,12 @@ MAKES(Type_free, 1, "datatypes", -1)
 MAKES(Comm_dup, 2, "communicators", 1)
 MAKES(Comm_split, 4, "communicators", *a3 != MPI_COMM_NULL)
 MAKES(Comm_create_group, 4, "communicators", *a3 != MPI_COMM_NULL)
+MAKES(Comm_split_type, 5, "communicators", 1)
+MAKES(Dist_graph_create_adjacent, 10, "communicators", 1)
 MAKES(Comm_free, 1, "communicators", -1)
 MAKES(Comm_group, 2, "groups", 1)
 MAKES(Group_range_incl, 4, "groups", 1)
+MAKES(Group_incl, 4, "groups", 1)
 MAKES(Group_free, 1, "groups", -1)
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 // clang-format on

@@ -16,6 +16,8 @@
 //   action=hang | crash | error | signal number=15
 //   call=clock_gettime action=skew us=1000 fraction=0.001    an offset and a drift
 //
+// If MPIBENCH_ONE_TAG is set, MPI_Issend and MPI_Improbe use tag 0 whatever they are given.
+//
 // If MPIBENCH_LEDGER is set, MPI_Finalize writes to that path, plus ".RANK", a line for each call
 // ("MPI_Send 12") and for each kind of handle ("live_requests 0").
 

@@ -142,4 +142,54 @@ const auto shift = Declare<Shift>({.name = "shift",
                        .method<Sendrecv>("sendrecv", "MPI_Sendrecv",
                                          {.begin = &Sendrecv::enter, .end = &Sendrecv::leave});
 
+struct StartsAndFinishes {
+  Fields& d;
+  std::vector<MPI_Request> requests = {};
+
+  void post(bool sends, bool receives) {
+    for (const Field& f : d.fields) {
+      if (receives)
+        MPI_Irecv(f.in.data(), f.count, f.type(), d.peer, tag, d.comm, &requests.emplace_back());
+      if (sends)
+        MPI_Isend(f.out.data(), f.count, f.type(), d.peer, tag, d.comm, &requests.emplace_back());
+    }
+  }
+  void start() { post(true, true); }
+  void finish() {
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+    requests.clear();
+  }
+  void send() { post(true, false), finish(); }
+  void receive() { post(false, true), finish(); }
+};
+
+const auto two_way = Extend<Fields>().method<StartsAndFinishes>("own", "");
+
+/// For one variable.
+struct FaceByFace {
+  Halo& d;
+
+  mpi::Datatype type_of(const Halo::Box& box) const {
+    mpi::Datatype type;
+    MPI_Type_create_subarray(3, d.shape.data(), box.count.data(), box.start.data(), MPI_ORDER_C,
+                             d.element.type, type.out());
+    MPI_Type_commit(type.out());
+    return type;
+  }
+  void start() const {}
+  void finish() const {
+    for (size_t i = 0; i < d.sends.size(); ++i) {
+      const Halo::Face &out = d.sends[i], &in = d.receives[i];
+      MPI_Sendrecv(d.grid(), 1, type_of(out.box), out.rank, out.tag, d.grid(), 1, type_of(in.box),
+                   in.rank, in.tag, d.comm, MPI_STATUS_IGNORE);
+    }
+  }
+};
+
+struct Hasty : FaceByFace {
+  void step() const { d.sweep(d.interior), finish(); }
+};
+
+const auto ghosts = Extend<Halo>().method<FaceByFace>("own", "").method<Hasty>("hasty", "");
+
 }  // namespace

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <typeinfo>
 
 #include "mpibench/detail/thread_pool.hpp"
 #include "mpibench/method.hpp"
@@ -33,7 +34,9 @@ class Inlined final : public Method {
  public:
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmissing-braces"  // a method may leave the workload to its base
-  Inlined(Data& data, const Traits<Code>& traits) : data_(data), traits_(traits), code_{data} {}
+  Inlined(Data& data, const Traits<Code>& traits) : data_(data), traits_(traits), code_{data} {
+    data.template admit<Code>();
+  }
 #pragma GCC diagnostic pop
 
   void begin() override {
@@ -75,6 +78,9 @@ struct MethodEntry {
   std::string name;
   std::string summary;
   Role role;
+  const char* idiom;
+  bool by_name;
+  const char* with_key;
   bool has_setup;
   Needs needs;
   std::function<std::unique_ptr<Method>(Workload&)> set_up;
@@ -83,6 +89,7 @@ struct MethodEntry {
   /// Whether it came with its experiment's declaration.
   bool original;
   Origin origin;
+  const std::type_info *code, *workload;
 };
 
 template <class Code>

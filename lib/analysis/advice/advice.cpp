@@ -4,9 +4,11 @@
 
 #include "analysis/advice/break_even.hpp"
 #include "analysis/advice/guidelines.hpp"
+#include "analysis/advice/inversions.hpp"
 #include "analysis/advice/losses.hpp"
 #include "analysis/advice/portability.hpp"
 #include "analysis/advice/ranges.hpp"
+#include "analysis/advice/sweeps.hpp"
 #include "results/warnings.hpp"
 
 namespace mpibench::analysis {
@@ -22,6 +24,7 @@ Answer answer_for(Contest given) {
     answer.break_evens = find_break_evens(contest);
   }
   answer.jumps = find_jumps(contest);
+  answer.inversion = find_inversion(contest);
   for (const RowRefs& launch : contest.runs) {
     for (const results::Row* row : launch) answer.warnings.merge(cautions_of(*row));
   }
@@ -34,17 +37,18 @@ Answer answer_for(Contest given) {
 Advice advise(const Dataset& dataset) {
   Advice advice;
   for (Contest& contest : contests_of(dataset)) {
-    const bool faulty = !contest.invalid.empty() || !contest.failed.empty();
     if (contest.series.experiment == "links") {
-      if (faulty) advice.answers.push_back({std::move(contest)});
+      advice.answers.push_back({std::move(contest)});
       continue;
     }
     std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
-    Answer answer = answer_for(std::move(contest));
-    if (!answer.ranges.empty() || !answer.jumps.empty() || faulty) {
-      advice.answers.push_back(std::move(answer));
-    }
+    advice.answers.push_back(answer_for(std::move(contest)));
   }
+  advice.sweeps = find_sweeps(advice.answers, dataset.catalogue());
+  std::erase_if(advice.answers, [](const Answer& answer) {
+    return answer.ranges.empty() && answer.jumps.empty() && !answer.inversion &&
+           answer.contest.invalid.empty() && answer.contest.failed.empty();
+  });
   advice.portability = compare_sites(advice.answers);
   return advice;
 }

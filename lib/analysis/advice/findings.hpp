@@ -23,6 +23,9 @@ struct Gain {
   std::string over;
   double least = 1;
   double most = 1;
+  /// If the gain is over several methods of one idiom: over the fastest at each size, of which
+  /// `over` is the closest.
+  std::string idiom = {};
 };
 
 /// Sizes at which one method is the one to use.
@@ -32,7 +35,7 @@ struct Range {
   Methods tied;
   /// Neither tied nor clearly slower.
   Methods unclear;
-  /// Over the baseline if that is slower, and else over the next best method.
+  /// Over the baseline if that is slower and no sibling, and else over the next best idiom.
   std::optional<Gain> gain;
   /// What a method that needs a new data layout would gain over `method`.
   std::optional<Gain> new_layout;
@@ -60,6 +63,19 @@ struct BreakEven {
   std::vector<Size> sizes;
 };
 
+/// Sizes at which a method beats one that does strictly less work.
+struct Inversion {
+  /// What the library most likely does badly there.
+  enum class Cause { single_copy, protocol, unknown };
+
+  SizeSpan sizes;
+  size_t count = 0;
+  /// At the worst of them, `winner` is `factor` times as fast as `bound`.
+  const results::Row *winner = nullptr, *bound = nullptr;
+  double factor = 1;
+  Cause cause = Cause::unknown;
+};
+
 /// The advice for one series at one site.
 struct Answer {
   Contest contest;
@@ -69,6 +85,7 @@ struct Answer {
   std::vector<BreakEven> break_evens;
   std::vector<Jump> jumps;
   std::set<std::string> warnings;
+  std::optional<Inversion> inversion;
 };
 
 /// Sizes at which no method is close to the best at every site.
@@ -105,11 +122,39 @@ struct Violation {
   std::int64_t repeats = 1;
 };
 
+/// The series of a benchmark that differ in one key.
+struct KeySweep {
+  /// The values that are best at one size, each with its fastest method.
+  struct Best {
+    std::int64_t bytes = 0;
+    /// The fastest, then those that are not clearly behind.
+    std::vector<std::string> values;
+    /// Over the slowest value, if that is clear.
+    std::optional<Gain> gain;
+  };
+  /// Values in a row that have one winner.
+  struct Stretch {
+    std::string from, to, method;
+  };
+
+  SiteKey site;
+  /// Without the key.
+  SeriesKey series;
+  std::string key;
+  std::vector<std::string> values;
+  /// Whether the size follows from the value, so that `best` has one entry, and goes by rate.
+  bool sizes_differ = false;
+  std::vector<Best> best;
+  /// Where each value has one size, and there is a choice of methods.
+  std::vector<Stretch> methods;
+};
+
 /// It points into the rows that it was made from.
 struct Advice {
   std::vector<Answer> answers;
   std::vector<Portability> portability;
   std::vector<Violation> violations;
+  std::vector<KeySweep> sweeps;
 };
 
 }  // namespace mpibench::analysis

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "analysis/advice/losses.hpp"
 
@@ -29,19 +30,21 @@ struct Duel {
   bool tied() const { return !won() && mean_high <= notable; }
 };
 
+/// Against the fastest of the others at each size.
 Duel duel(const Contest& contest, const SizeSpan& sizes, const std::string& method,
-          const std::string& other) {
-  Duel result{{method, other, std::numeric_limits<double>::infinity(), 1}};
+          const Methods& others) {
+  Duel result{{method, others.front(), std::numeric_limits<double>::infinity(), 1}};
   stats::Estimate log_sum;
   int count = 0;
   const auto first = std::ranges::lower_bound(contest.points, sizes.from, {}, &Point::bytes);
   const auto end = std::ranges::upper_bound(contest.points, sizes.to, {}, &Point::bytes);
   for (const Point& point : std::span(first, end)) {
-    if (!point.has(method) || !point.has(other)) {
+    const Methods measured = measured_at(point, others);
+    if (!point.has(method) || measured.empty()) {
       result.complete = false;
       continue;
     }
-    const stats::Estimate ratio = ratio_at(point, other, method);
+    const stats::Estimate ratio = ratio_at(point, fastest_at(point, measured), method);
     const double clear_gain = ratio.low > results::tie_margin ? ratio.value : 1;
     result.gain.least = std::min(result.gain.least, clear_gain);
     result.gain.most = std::max(result.gain.most, clear_gain);
@@ -59,10 +62,41 @@ std::optional<Gain> gain_of_new_layout(const Contest& contest, const Range& rang
   std::optional<Duel> best;
   for (const std::string& method : contest.choices) {
     if (std::ranges::count(contest.drop_in, method) > 0) continue;
-    const Duel result = duel(contest, range.sizes, method, range.method);
+    const Duel result = duel(contest, range.sizes, method, {range.method});
     if (result.won() && (!best || result.mean > best->mean)) best = result;
   }
   return best ? std::optional(best->gain) : std::nullopt;
+}
+
+/// `wins` are the methods that the range's own has beaten, the baseline first.
+std::optional<Gain> gain_of(const Contest& contest, const Range& range, std::vector<Duel> wins) {
+  if (wins.empty()) return std::nullopt;
+  const auto idiom = [&](const Duel& win) { return contest.idiom_of(win.gain.over); };
+  const bool beats_baseline = wins.front().gain.over == contest.drop_in.front();
+  const Gain first = wins.front().gain;
+  const std::string& own = contest.idiom_of(range.method);
+  if (beats_baseline && idiom(wins.front()) != own) return first;
+
+  std::ranges::stable_sort(wins, {}, &Duel::mean);
+  std::optional<Duel> closest;
+  std::set<std::string> seen{own};
+  for (const Methods& level : {range.tied, range.unclear}) {
+    for (const std::string& method : level) seen.insert(contest.idiom_of(method));
+  }
+  for (const Duel& win : wins) {
+    if (!seen.insert(idiom(win)).second) continue;
+    Methods siblings{win.gain.over};
+    std::ranges::copy_if(contest.drop_in, std::back_inserter(siblings), [&](const std::string& it) {
+      return it != win.gain.over && contest.idiom_of(it) == idiom(win);
+    });
+    Duel whole = duel(contest, range.sizes, range.method, siblings);
+    if (siblings.size() > 1) whole.gain.idiom = idiom(win);
+    if (whole.won() && (!closest || whole.mean < closest->mean)) closest = whole;
+  }
+  if (closest) return closest->gain;
+  if (beats_baseline) return first;
+  // A sibling is worth naming only where there is nothing else.
+  return seen.size() == 1 ? std::optional(wins.front().gain) : std::nullopt;
 }
 
 Range describe(const Contest& contest, const Compromise& pick) {
@@ -72,17 +106,14 @@ Range describe(const Contest& contest, const Compromise& pick) {
   std::vector<Duel> wins;
   for (const std::string& other : contest.drop_in) {
     if (other == range.method) continue;
-    const Duel result = duel(contest, range.sizes, range.method, other);
+    const Duel result = duel(contest, range.sizes, range.method, {other});
     if (result.won()) {
       wins.push_back(result);
     } else if (result.complete) {
       (result.tied() ? range.tied : range.unclear).push_back(other);
     }
   }
-  if (!wins.empty()) {
-    const bool beats_baseline = wins.front().gain.over == contest.drop_in.front();
-    range.gain = (beats_baseline ? wins.front() : std::ranges::min(wins, {}, &Duel::mean)).gain;
-  }
+  range.gain = gain_of(contest, range, std::move(wins));
   range.new_layout = gain_of_new_layout(contest, range);
   return range;
 }

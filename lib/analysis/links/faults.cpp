@@ -7,7 +7,7 @@
 namespace mpibench::analysis {
 namespace {
 
-using Kind = LinkFault::Kind;
+using LinkKind = LinkFault::Kind;
 
 struct Tally {
   size_t slow = 0, links = 0;
@@ -67,21 +67,22 @@ LinkFault::Evidence evidence_of(size_t matrix, std::vector<const Link*> links) {
 }  // namespace
 
 std::vector<LinkFault> find_faults(const std::vector<LinkMatrix>& matrices) {
-  std::map<std::pair<Kind, std::vector<std::string>>, std::vector<LinkFault::Evidence>> evidence;
+  std::map<std::pair<LinkKind, std::vector<std::string>>, std::vector<LinkFault::Evidence>>
+      evidence;
   const auto index = [&](const LinkMatrix& matrix) -> size_t { return &matrix - matrices.data(); };
   std::set<std::string> blamed;
   for (const LinkMatrix& matrix : matrices) {
     const Incidence links = links_by_host(matrix);
     for (const size_t host : slow_nodes(links)) {
       blamed.insert(matrix.hosts[host]);
-      evidence[{Kind::slow_node, {matrix.hosts[host]}}].push_back(
+      evidence[{LinkKind::slow_node, {matrix.hosts[host]}}].push_back(
           evidence_of(index(matrix), links[host]));
     }
   }
   for (const LinkMatrix& matrix : matrices) {
     for (const Link& link : matrix.links) {
       if (!link.slow || blamed.contains(link.host_a) || blamed.contains(link.host_b)) continue;
-      evidence[{Kind::slow_link, {link.host_a, link.host_b}}].push_back(
+      evidence[{LinkKind::slow_link, {link.host_a, link.host_b}}].push_back(
           {index(matrix), link.median_us, link.median_us / link.slowdown});
     }
   }

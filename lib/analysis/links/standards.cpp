@@ -13,7 +13,7 @@ namespace {
 
 using Links = std::vector<Link*>;
 
-std::vector<double> times_of(const Links& links) {
+std::vector<double> link_times(const Links& links) {
   std::vector<double> times(links.size());
   std::ranges::transform(links, times.begin(), &Link::median_us);
   return times;
@@ -74,7 +74,7 @@ bool are_groups(Islands& islands, const Links& links, const stats::Fence& fence,
   }
   return !between.empty() && 3 * between.size() >= beyond &&
          4 * reached.size() >= 3 * islands.grouped.size() &&
-         stats::median(times_of(between)) < gulf * fence.typical;
+         stats::median(link_times(between)) < gulf * fence.typical;
 }
 
 void hold_to(const Links& links, const stats::Fence& fence, bool can_judge) {
@@ -99,7 +99,7 @@ void judge_links(LinkMatrix& matrix, std::optional<double> factor) {
   for (Link& link : matrix.links) rest.push_back(&link);
   // A tier at a time: within groups, between them, between groups of groups.
   for (int tier = 0; !rest.empty(); ++tier) {
-    stats::Fence fence = stats::lowest_fence(times_of(rest), rule);
+    stats::Fence fence = stats::lowest_fence(link_times(rest), rule);
     Islands islands(matrix, fence);
     Links further;
     if (!factor && are_groups(islands, rest, fence, rule.gulf)) {
@@ -110,7 +110,7 @@ void judge_links(LinkMatrix& matrix, std::optional<double> factor) {
     } else if (islands.groups.size() != 1 ||
                islands.grouped.size() < std::max<size_t>(matrix.hosts.size() / 8, 3)) {
       // A few fast links are luck. A core of fast hosts sets the standard, however many are slow.
-      fence = stats::upper_fence(times_of(rest), rule);
+      fence = stats::upper_fence(link_times(rest), rule);
     }
     hold_to(rest, fence, matrix.can_judge());
     if (tier == 1) matrix.between_us = fence.typical;

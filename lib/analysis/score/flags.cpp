@@ -15,8 +15,8 @@ using results::Row;
 using Values = std::set<std::string>;
 
 /// A site's settings by column, and the `world_ranks` of each scenario.
-struct Settings {
-  explicit Settings(const Site& site) {
+struct Recorded {
+  explicit Recorded(const Site& site) {
     std::map<std::uint32_t, std::int64_t> nodes;
     for (const results::Series& series : site.series) {
       std::set<std::uint32_t> seen;  // a launch's rows of one series agree in all of this
@@ -129,7 +129,7 @@ void add_warnings(const Site& site, const Spec& spec, std::vector<Flag>& flags) 
 }  // namespace
 
 std::vector<Flag> flags_of(const Site& site, const Site& standard, const Spec& spec) {
-  const Settings own(site), usual(standard);
+  const Recorded own(site), usual(standard);
   std::vector<Flag> flags;
   for (const auto& [column, values] : own.columns) {
     Flag flag{.name = column,

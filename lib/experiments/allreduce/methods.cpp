@@ -100,7 +100,8 @@ const auto declared =
                                        ranks_per_node_parameter()},
                         .sizes = "{from=8, to=8MiB, factor=4}",
                         .team = group_team,
-                        .collective = true})
+                        .collective = true,
+                        .timed = slowest_rank})
         .method<Library>("library", "MPI_Allreduce")
         .method<ReduceBcast>("reduce_bcast", "MPI_Reduce, then MPI_Bcast")
         .method<ReduceScatterAllgather>("reduce_scatter_allgather",
@@ -108,14 +109,15 @@ const auto declared =
         .method<RecursiveDoubling>("recursive_doubling", "log p exchanges of the whole vector")
         .method<Ring>("ring", "2(p - 1) exchanges of one block each")
         .method<Swing<ByDatatype>>("swing_datatype",
-                                   "Swing, with an indexed datatype for each part", {.setup = true})
+                                   "Swing, with an indexed datatype for each part",
+                                   {.idiom = "Swing", .setup = true})
         .method<Swing<ByPacking>>("swing_pack", "Swing, with each fragmented part packed",
-                                  {.setup = true})
+                                  {.idiom = "Swing", .setup = true})
         .method<Swing<ByBlocks>>("swing_blocks", "Swing, with a message for each run of blocks",
-                                 {.setup = true})
+                                 {.idiom = "Swing", .setup = true})
         .method<Swing<Contiguously>>("swing_permuted",
                                      "Swing, with blocks numbered so that parts are contiguous",
-                                     {.setup = true});
+                                     {.idiom = "Swing", .setup = true});
 
 }  // namespace
 }  // namespace mpibench::experiments

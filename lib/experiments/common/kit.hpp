@@ -12,4 +12,8 @@ namespace mpibench::experiments {
 
 inline const Value* sized_by_counts(const Value& parameters) { return parameters.find("counts"); }
 
+inline const char* slowest_rank(const Value& /*parameters*/) {
+  return "one operation on its slowest rank";
+}
+
 }  // namespace mpibench::experiments

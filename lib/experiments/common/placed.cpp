@@ -11,6 +11,10 @@ constexpr int64_t page = 4096;
 Placed::Placed(Memory& memory, layout::Bounds touched)
     : first_(touched.lower & -page), array_(memory.add(touched.upper - first_)) {}
 
+Placed Placed::elsewhere(Memory& memory, layout::Bounds touched) {
+  return {memory, {touched.lower, touched.lower & -page}};
+}
+
 void LayoutPayload::write(Pass pass) {
   const Array array = source_.place.array();
   fill_stream(array.data(), array.size(), {rank_}, pass);

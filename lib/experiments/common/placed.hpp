@@ -13,6 +13,8 @@ namespace mpibench::experiments {
 class Placed {
  public:
   Placed(Memory& memory, layout::Bounds touched);
+  /// For the ranks that have to know where the bytes lie on another one.
+  static Placed elsewhere(Memory& memory, layout::Bounds touched);
 
   /// The address that MPI is given. It starts a page, and may lie outside the array.
   std::byte* data() const { return array_.data() - first_; }

@@ -6,6 +6,7 @@
 
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
+#include "layout/pattern.hpp"
 #include "layout/signature.hpp"
 
 namespace mpibench::experiments {
@@ -46,7 +47,7 @@ Ends read_ends(const Value& parameters, std::optional<int64_t> size) {
   if (received == nullptr) {
     const layout::Layout both = layout::parse(sent, size);
     refuse_overlap(both, sent, "; change it, or add a 'receive_layout'");
-    return {both, both};
+    return {both, both, true};
   }
   Ends ends =
       fit(sent, *received, size ? *size : layout::parse(*complete_layout(parameters)).size());
@@ -59,6 +60,29 @@ Ends read_ends(const Value& parameters, std::optional<int64_t> size) {
   }
   refuse_overlap(ends.received, *received, "");
   return ends;
+}
+
+std::vector<Piece> common_pieces(const Ends& ends) {
+  constexpr int64_t most_messages = 16384;
+  const layout::Pattern sent = layout::normalise(ends.sent);
+  const layout::Pattern received = layout::normalise(ends.received);
+  if (std::max(sent.runs, received.runs) > most_messages) {
+    throw Skip(fmt::format("would send more than {} messages", most_messages));
+  }
+  if (sent.size == 0) return {Piece{}};  // a round trip still takes a message
+  std::vector<Block> targets = layout::block_list(received);
+  auto target = targets.begin();
+  std::vector<Piece> pieces;
+  for (Block source : layout::block_list(sent)) {
+    while (source.bytes > 0) {
+      const int64_t bytes = std::min({source.bytes, target->bytes, int64_t{1} << 30});
+      pieces.push_back({source.offset, target->offset, static_cast<int>(bytes)});
+      source = {source.offset + bytes, source.bytes - bytes};
+      *target = {target->offset + bytes, target->bytes - bytes};
+      if (target->bytes == 0) ++target;
+    }
+  }
+  return pieces;
 }
 
 }  // namespace mpibench::experiments

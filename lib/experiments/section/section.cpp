@@ -1,6 +1,7 @@
 #include <functional>
 #include <memory>
 
+#include "experiments/common/described.hpp"
 #include "experiments/common/kit.hpp"
 #include "experiments/common/placed.hpp"
 #include "experiments/section/sectioned.hpp"
@@ -26,7 +27,7 @@ void walk_definition(const Sectioned& what, const layout::BlockVisitor& visit) {
   });
 }
 
-struct Sections : RoundTrip {
+struct Sections : RoundTrip, Described {
   explicit Sections(const Context& context)
       : RoundTrip(context),
         what(read_sectioned(context.parameters, context.size)),
@@ -35,6 +36,7 @@ struct Sections : RoundTrip {
         array(memory, whole.true_bounds()),
         in(memory, {0, what.items.size()}),
         side_by_side(memory.add(context.runs_any({"contiguous"}) ? what.items.size() : 0)),
+        packed(memory.add_scratch(context.runs_any({"packed"}) ? what.items.size() : 0)),
         gathered(rank, peer, {array, std::bind_front(walk_definition, what)},
                  {in, [this](const auto& visit) { visit(0, profile.bytes); }}) {
     profile.bytes = what.items.size();
@@ -43,12 +45,13 @@ struct Sections : RoundTrip {
     memory.expect(LayoutPayload::window_for(profile.bytes));
     if (context.runs_any({"scratch", "auto"})) memory.expect(whole.size());
     constexpr int64_t per_list_entry = 256;  // in three methods' lists and datatypes
-    if (context.runs_any({"composed", "composed_fresh", "auto"}) &&
+    if (context.runs_any({"composed", "composed_fresh", "auto", "packed"}) &&
         !layout::compose_compactly(what.items, what.section))
       memory.expect(elements * per_list_entry);
   }
 
   Payload& payload() override { return gathered; }
+  std::vector<Part> parts() const override { return {{"", compose(what.items, what.section)}}; }
 
   void receive() const {
     MPI_Recv(in.data(), elements, what.element->type, peer, tag, comm, MPI_STATUS_IGNORE);
@@ -58,7 +61,7 @@ struct Sections : RoundTrip {
   layout::Layout whole;
   int elements;
   Placed array, in;
-  Array side_by_side;
+  Array side_by_side, packed;
   LayoutPayload gathered;
 };
 
@@ -73,6 +76,19 @@ struct Scratch {
     section.pack(d.array.data(), scratch.get());
     MPI_Request request;
     MPI_Isend(scratch.get(), count, type, d.peer, tag, d.comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  }
+  void receive() const { d.receive(); }
+};
+
+struct Packed {
+  Sections& d;
+  layout::TunedPacker wanted{compose(d.what.items, d.what.section)};
+
+  void send() const {
+    wanted.pack(d.array.data(), d.packed.data());
+    MPI_Request request;
+    MPI_Isend(d.packed.data(), d.elements, d.what.element->type, d.peer, tag, d.comm, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
   void receive() const { d.receive(); }
@@ -143,15 +159,19 @@ const auto declared =
                        .question = "How should a datatype be applied to a strided array section?",
                        .parameters = parameters(),
                        .sizes = "{from=64, to=4MiB, factor=4}",
-                       .sized_by = section_sized_by})
+                       .sized_by = section_sized_by,
+                       .timed = round_trip_or_exchange})
         .method<Scratch>("scratch",
                          "copy the section, apply the datatype, free the copy at the wait",
-                         {.setup = true})
+                         {.idiom = "copying", .setup = true})
         .method<Composed>("composed", "one datatype made of both layouts, which is kept",
-                          {.setup = true, .note = &Composed::note})
-        .method<ComposedFresh>("composed_fresh", "the same, made and freed each time")
+                          {.idiom = "a composed datatype", .setup = true, .note = &Composed::note})
+        .method<ComposedFresh>("composed_fresh", "the same, made and freed each time",
+                               {.idiom = "a composed datatype"})
         .method<Auto>("auto", "one of the first two, chosen by the layout and a short calibration",
                       {.setup = true, .note = &Auto::note})
+        .method<Packed>("packed", "pack only the wanted elements, into a buffer that is kept",
+                        {.idiom = "copying", .by_name = true, .setup = true})
         .method<Contiguous>("contiguous", "as many bytes, lying side by side",
                             {.role = Role::reference, .payload = &Contiguous::payload});
 

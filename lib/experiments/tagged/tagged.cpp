@@ -42,6 +42,7 @@ struct KindAsTag {
 
 struct TagWaitany : KindAsTag {
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(m.kinds());
+  std::optional<int> used = {};
 
   void post(int kind) {
     MPI_Irecv(m.in[kind].body(), m.capacities[kind], MPI_BYTE, d.peer, kind, d.comm,
@@ -50,15 +51,23 @@ struct TagWaitany : KindAsTag {
   void begin() {
     for (int kind = 0; kind < m.kinds(); ++kind) post(kind);
   }
+  /// The reply goes first: nobody waits for the receive that takes the place of the last.
+  void send() {
+    KindAsTag::send();
+    if (used) post(*std::exchange(used, std::nullopt));
+  }
+
   void receive() {
     Header header{};
     MPI_Status status;
     MPI_Waitany(m.kinds(), requests.data(), &header.kind, &status);
     MPI_Get_count(&status, MPI_BYTE, &header.size);
     m.deliver(header, m.in[header.kind]);
-    post(header.kind);
+    used = header.kind;
   }
+
   void end() {
+    if (used) post(*std::exchange(used, std::nullopt));
     for (MPI_Request& request : requests) MPI_Cancel(&request);
     MPI_Waitall(m.kinds(), requests.data(), MPI_STATUSES_IGNORE);
   }
@@ -98,7 +107,8 @@ const auto declared =
                      .parameters = {kinds_parameter(), seed_parameter("the order of the kinds"),
                                     placement_parameter()},
                      .sizes = "{from=64, to=256KiB, factor=4}",
-                     .sized_by = sized_by_kinds})
+                     .sized_by = sized_by_kinds,
+                     .timed = round_trip_or_exchange})
         .method<HeaderBody>("header_body",
                             "one message with kind and size, another with the struct",
                             {.sent_bytes = &HeaderBody::sent_bytes})

@@ -103,7 +103,8 @@ const auto declared =
          .sizes = "{from=64, to=256KiB, factor=4}",
          .team = team,
          .sized_by = sized_by_kinds,
-         .collective = true})
+         .collective = true,
+         .timed = slowest_rank})
         .method<HeaderBody>("header_body",
                             "one MPI_Bcast with kind and size, another with the struct",
                             {.sent_bytes = &HeaderBody::sent_bytes})

@@ -16,6 +16,9 @@ struct Header {
   int body_tag;
 };
 
+/// In the spare room before a buffer.
+Header* header_of(std::byte* data) { return reinterpret_cast<Header*>(data) - 1; }
+
 int bytes_in(const MPI_Status& status) {
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);
@@ -27,6 +30,9 @@ struct PlainSend {
   UnknownSize& d;
 
   void send(const Outgoing& m) const { MPI_Send(m.data, m.size, MPI_BYTE, m.to, tag, d.comm); }
+  void start(const Outgoing& m, MPI_Request* requests) const {
+    MPI_Isend(m.data, m.size, MPI_BYTE, m.to, tag, d.comm, requests);
+  }
 };
 
 struct Fixed : PlainSend {
@@ -46,6 +52,10 @@ struct Padded {
     std::memcpy(m.data + d.max_size, &m.size, sizeof(int));
     MPI_Send(m.data, sent_bytes(), MPI_BYTE, m.to, tag, d.comm);
   }
+  void start(const Outgoing& m, MPI_Request* requests) const {
+    std::memcpy(m.data + d.max_size, &m.size, sizeof(int));
+    MPI_Isend(m.data, sent_bytes(), MPI_BYTE, m.to, tag, d.comm, requests);
+  }
   Arrival receive(std::byte* buffer) const {
     MPI_Status status;
     MPI_Recv(buffer, sent_bytes(), MPI_BYTE, d.source, tag, d.comm, &status);
@@ -63,6 +73,11 @@ struct HeaderBody {
     MPI_Send(&header, 2, MPI_INT, m.to, tag, d.comm);
     MPI_Send(m.data, m.size, MPI_BYTE, m.to, m.body_tag, d.comm);
   }
+  void start(const Outgoing& m, MPI_Request* requests) const {
+    *header_of(m.data) = {m.size, m.body_tag};
+    MPI_Isend(header_of(m.data), 2, MPI_INT, m.to, tag, d.comm, &requests[0]);
+    MPI_Isend(m.data, m.size, MPI_BYTE, m.to, m.body_tag, d.comm, &requests[1]);
+  }
   Arrival receive(std::byte* buffer) const {
     Header header{};
     MPI_Status status;
@@ -74,30 +89,30 @@ struct HeaderBody {
   double sent_bytes() const { return *d.profile.mean_bytes + sizeof(Header); }
 };
 
+/// The header lies right before the data, so neither end copies.
 struct InlineRest {
-  struct First {
-    Header header;
-    std::byte start[max_inline_size];
-  };
-
   UnknownSize& d;
 
   void send(const Outgoing& m) const {
-    static thread_local First first;
-    first.header = {m.size, m.body_tag};
+    *header_of(m.data) = {m.size, m.body_tag};
     const int inlined = std::min(m.size, d.inline_size);
-    std::memcpy(first.start, m.data, inlined);
-    MPI_Send(&first, sizeof(Header) + inlined, MPI_BYTE, m.to, tag, d.comm);
+    MPI_Send(header_of(m.data), sizeof(Header) + inlined, MPI_BYTE, m.to, tag, d.comm);
     if (m.size == inlined) return;
     MPI_Send(m.data + inlined, m.size - inlined, MPI_BYTE, m.to, m.body_tag, d.comm);
   }
+  void start(const Outgoing& m, MPI_Request* requests) const {
+    *header_of(m.data) = {m.size, m.body_tag};
+    const int inlined = std::min(m.size, d.inline_size);
+    MPI_Isend(header_of(m.data), sizeof(Header) + inlined, MPI_BYTE, m.to, tag, d.comm,
+              &requests[0]);
+    if (m.size == inlined) return;
+    MPI_Isend(m.data + inlined, m.size - inlined, MPI_BYTE, m.to, m.body_tag, d.comm, &requests[1]);
+  }
   Arrival receive(std::byte* buffer) const {
-    static thread_local First first;
+    const int inlined = std::min(d.max_size, d.inline_size);
     MPI_Status status;
-    MPI_Recv(&first, sizeof(Header) + d.inline_size, MPI_BYTE, d.source, tag, d.comm, &status);
-    const auto [size, body_tag] = first.header;
-    const int inlined = std::clamp(size, 0, d.inline_size);
-    std::memcpy(buffer, first.start, inlined);
+    MPI_Recv(header_of(buffer), sizeof(Header) + inlined, MPI_BYTE, d.source, tag, d.comm, &status);
+    const auto [size, body_tag] = *header_of(buffer);
     if (size > inlined) {
       MPI_Recv(buffer + inlined, size - inlined, MPI_BYTE, status.MPI_SOURCE, body_tag, d.comm,
                MPI_STATUS_IGNORE);
@@ -175,9 +190,11 @@ const auto declared =
                         {"threads", "1", "receiving threads; more need --thread-level multiple",
                          integer(1, 256)},
                         seed_parameter("the sequence of sizes"),
+                        exchange_parameter(),
                         placement_parameter()},
          .sizes = "{from=8, to=512KiB, factor=4}",
-         .team = team})
+         .team = team,
+         .timed = round_trip_or_exchange})
         .method<Fixed>("fixed", "post the largest size, then MPI_Get_count")
         .method<Padded>("padded", "always send the largest size",
                         {.sent_bytes = &Padded::sent_bytes})
@@ -185,9 +202,10 @@ const auto declared =
                             {.sent_bytes = &HeaderBody::sent_bytes})
         .method<InlineRest>("inline_rest", "a bounded first message, and a second only on overflow",
                             {.sent_bytes = &InlineRest::sent_bytes})
-        .method<Probe>("probe", "MPI_Probe, then MPI_Recv; under a lock if there are threads")
-        .method<Mprobe>("mprobe", "MPI_Mprobe, then MPI_Mrecv")
-        .method<Improbe>("improbe", "poll with MPI_Improbe, then MPI_Mrecv")
+        .method<Probe>("probe", "MPI_Probe, then MPI_Recv; under a lock if there are threads",
+                       {.idiom = "probing"})
+        .method<Mprobe>("mprobe", "MPI_Mprobe, then MPI_Mrecv", {.idiom = "probing"})
+        .method<Improbe>("improbe", "poll with MPI_Improbe, then MPI_Mrecv", {.idiom = "probing"})
         .method<Known>("known", "the receiver knows the size", {.role = Role::reference});
 
 }  // namespace

@@ -1,10 +1,10 @@
-#include "experiments/common/kit.hpp"
-
 #include <fmt/format.h>
 
 #include <cmath>
 #include <map>
 #include <numeric>
+
+#include "experiments/common/kit.hpp"
 
 namespace mpibench {
 namespace {
@@ -41,26 +41,39 @@ std::vector<int> draw_sizes(const Context& context) {
 
 UnknownSize::UnknownSize(const Context& context)
     : Workload(context),
+      both_ways(goes_both_ways(context.parameters)),
       threads(static_cast<int>(context.parameters.at("threads").integer())),
       max_size(largest_expected(context)),
       inline_size(static_cast<int>(context.parameters.at("inline_size").integer())),
       source(rank == 0 && ranks > 2 ? MPI_ANY_SOURCE : first_peer()),
       peers_(rank == 0 ? ranks - 1 : 1),
       sizes_(draw_sizes(context)),
-      out_(memory.add(max_size + sizeof(int))),
+      out_(both_ways ? threads : 1),
+      requests_(2 * out_.size(), MPI_REQUEST_NULL),
       slots_(static_cast<size_t>(peers_) * threads) {
-  for (Slot& slot : slots_) slot.buffer = memory.add(out_.size());
+  if (both_ways && context.parameters.at("senders").integer() > 1) {
+    context.parameters.at("exchange").fail("\"both\" is for one sender; `migrate` has many");
+  }
+  const auto add_buffer = [&, room = max_size + int64_t{sizeof(int)}] {
+    constexpr int64_t page = 4096;
+    const int64_t front = room < page ? headroom : page;  // so that a long message starts a page
+    return memory.add(front + room).slice(front, room);
+  };
+  std::ranges::generate(out_, add_buffer);
+  for (Slot& slot : slots_) slot.buffer = add_buffer();
   profile = {.bytes = *context.size,
              .mean_bytes = std::accumulate(sizes_.begin(), sizes_.end(), 0.0) /
                            static_cast<double>(sizes_.size()),
-             .operations = 2,
-             .streams = mpi::to_count(int64_t{ranks - 1} * threads),
+             .operations = both_ways ? 1 : 2,
+             .streams = mpi::to_count(int64_t{both_ways ? 2 : ranks - 1} * threads),
              .sequence = static_cast<int>(sizes_.size()),
              .threads = threads,
-             .keeps_time = rank != 0};
+             .keeps_time = rank != 0 || both_ways};
 }
 
-void UnknownSize::write(Pass pass) { fill_stream(out_.data(), true_size(), {rank}, pass); }
+void UnknownSize::write(Pass pass) {
+  for (const Array& out : out_) fill_stream(out.data(), true_size(), {rank}, pass);
+}
 
 void UnknownSize::clear(Pass pass) {
   for (Slot& slot : slots_) {

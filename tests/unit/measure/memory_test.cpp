@@ -1,11 +1,11 @@
-#include "measure/mapping.hpp"
-
 #include <gmock/gmock.h>
 #include <unistd.h>
 
 #include <fstream>
+#include <map>
 #include <set>
 
+#include "measure/mapping.hpp"
 #include "mpibench/payload.hpp"
 #include "system/host.hpp"
 
@@ -38,7 +38,7 @@ TEST(Memory, ColdBuffersTouchMoreThanTheCacheBeforeTheyComeRound) {
   }
 }
 
-TEST(Memory, ScratchStaysPutAndIdleFramesAreReported) {
+TEST(Memory, ScratchStaysPut) {
   measure::Mapping memory(1 << 20);
   memory.add(1 << 16);
   const Array scratch = memory.add_scratch(100);
@@ -46,8 +46,25 @@ TEST(Memory, ScratchStaysPutAndIdleFramesAreReported) {
   const std::byte* before = scratch.data();
   memory.rotate();
   EXPECT_EQ(scratch.data(), before);
-  EXPECT_TRUE(memory.stays_partly_warm(8));
-  EXPECT_FALSE(memory.stays_partly_warm(1 << 16));
+}
+
+TEST(Memory, AFaceOfALargeGridIsColdToo) {
+  constexpr int64_t cache = 1 << 20, line = 64, plane = 64 << 10, planes = 64, row = 512;
+  measure::Mapping memory(cache);
+  const Array grid = memory.add(plane * planes);
+  ASSERT_TRUE(memory.allocate(row * planes));
+  EXPECT_LE(memory.bytes_needed(row * planes), 8 * cache + 2 * grid.size());
+  // A line counts as cached until as many others have been touched as the cache holds.
+  std::map<const std::byte*, int64_t> last_touch;
+  int64_t touches = 0, hits = 0;
+  for (int operation = 0; operation < 200; ++operation, memory.rotate()) {
+    for (int64_t at = 0; at < row * planes; at += line) {
+      int64_t& last = last_touch[grid.data() + at / row * plane + at % row];
+      hits += last > 0 && touches - last < cache / line;
+      last = ++touches;
+    }
+  }
+  EXPECT_LT(hits, touches / 5);
 }
 
 TEST(Stream, StaleShiftedForeignAndMissingDataAllFail) {

@@ -9,6 +9,8 @@ from ..results.row import Row, format_pairs
 from ..results.series import Series
 from .panel import Caption
 
+_LONGEST_KEYS = 60
+
 
 def _count(values: Sequence[int], word: str) -> str:
     low, high = min(values), max(values)
@@ -50,7 +52,20 @@ def spread_note(family: Sequence[Series], marks: str) -> str:
     return f"Medians over the launches, with their range as {marks}{single}."
 
 
+def time_label(family: Sequence[Series]) -> str:
+    """For an axis: what the time is of."""
+    words = distinct(series.timed for series in family)
+    return f"time for\n{words[0]}" if len(words) == 1 and words[0] else "time per operation"
+
+
+def keys_of(series: Series) -> str:
+    """Those that its benchmark's series share. A name stands for more than fit a line."""
+    keys = format_pairs(series.shared_params)
+    is_named = series.key.benchmark != series.key.experiment
+    return "" if is_named and len(keys) > _LONGEST_KEYS else keys
+
+
 def caption_of(family: Sequence[Series], rows: Sequence[Row], title: str, key: str) -> Caption:
     """`rows` are those that are drawn, and `key` says how to read them."""
-    subtitles = [setting_of(rows), format_pairs(family[0].shared_params)]
+    subtitles = [setting_of(rows), keys_of(family[0])]
     return Caption(title, subtitles, remarks.alerts(rows), [key, *remarks.notes(rows)])

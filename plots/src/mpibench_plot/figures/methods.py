@@ -9,7 +9,7 @@ from ..results.reader import Json
 from ..results.row import Row, format_pairs
 from ..results.series import Estimate, Point, Series, SeriesKey
 from .bars import Bar, BarPanel, Group
-from .captions import caption_of, nodes_among, setting_of, shared_traits, spread_note, title_of
+from .captions import caption_of, nodes_among, setting_of, shared_traits, spread_note, time_label, title_of
 from .curves import Chart, Curve, CurvePanel, Dot, contenders, stretches_of
 from .panel import Caption, EmptyPanel, Panel
 from .scales import Abscissa, far_off
@@ -69,7 +69,7 @@ def method_curves(stops: Sequence[Stop], abscissa: Abscissa, title: str) -> Pane
     def curves(pick: Callable[[Point], Estimate | None]) -> list[Curve]:
         return [curve_of(stops, method, style, pick) for method, style in styles.items()]
 
-    charts = [Chart("time per operation", text.short_time, curves(lambda p: p.time), 2.35)]
+    charts = [Chart(time_label(family), text.short_time, curves(lambda p: p.time), 2.35)]
     if family[0].key.experiment == "bandwidth" or len(styles) == 1:
         charts.append(Chart("throughput", text.rate, curves(lambda p: p.rate), 1.45))
     caption = caption_of(family, rows, title, spread_note(family, "bands"))
@@ -157,9 +157,10 @@ def _at_one_size(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) ->
     if any(bar.bold for group in groups for bar in group.bars):
         key += " Bold: advised, or not clearly behind."
     caption = caption_of(family, [r for s in family for r in s.rows], title_of(family), key)
+    label = time_label(family).replace("\n", " ")
     if of_ratios:
-        return BarPanel(caption, groups, f"time relative to {baseline}", text.factor)
-    return BarPanel(caption, groups, "time per operation", text.short_time, of_ratios=False)
+        return BarPanel(caption, groups, f"{label}, relative to {baseline}", text.factor)
+    return BarPanel(caption, groups, label, text.short_time, of_ratios=False)
 
 
 def _untimed(family: Sequence[Series]) -> Panel:

@@ -8,7 +8,7 @@ from ..results import remarks
 from ..results.row import Site
 from ..results.series import Point, Series
 from .bars import Bar, BarPanel, Group
-from .captions import caption_of, nodes_among, spread_note, title_of
+from .captions import caption_of, nodes_among, spread_note, title_of, time_label
 from .curves import Chart, Curve, CurvePanel, Dot
 from .methods import Stop, curve_of, figures_of
 from .panel import Caption, Panel
@@ -51,7 +51,7 @@ def _relative(curve: Curve, first: Curve) -> Curve:
 def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
     stops = {series: [Stop(size, series, size) for size in sizes] for series in rivals}
     times = [curve_of(stops[s], method, rivals[s][1], lambda p: p.time) for s in rivals]
-    charts = [Chart("time per operation", text.short_time, times, 2.35)]
+    charts = [Chart(time_label(list(rivals)), text.short_time, times, 2.35)]
     first, (first_name, _) = next(iter(rivals.items()))
     if first.key.experiment == "bandwidth":
         rates = [curve_of(stops[s], method, rivals[s][1], lambda p: p.rate) for s in rivals]
@@ -71,7 +71,8 @@ def _at_one_size(rivals: Rivals, method: str, size: int) -> Panel:
         bars.append(Bar(name, point.time if point else None, style, figures))
     caption = _caption(rivals, method, "whiskers")
     groups = [Group(text.size(size), bars)]
-    return BarPanel(caption, groups, "time per operation", text.short_time, of_ratios=False)
+    label = time_label(list(rivals)).replace("\n", " ")
+    return BarPanel(caption, groups, label, text.short_time, of_ratios=False)
 
 
 def _timed_sizes(series: Series, method: str) -> list[int]:

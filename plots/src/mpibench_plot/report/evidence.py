@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from .. import text
-from ..figures.captions import nodes_among
+from ..figures.captions import keys_of, nodes_among
 from ..figures.style import Style, styles_of
 from ..results import remarks
 from ..results.reader import Json
@@ -105,7 +105,8 @@ def _chapter(study: Study, benchmark: str, gallery: Gallery) -> Chapter:
         cards.append(Card(image, entries))
     first = family[0]
     ranks = "" if "ranks" in first.traits else text.plural(first.key.ranks, "rank")
-    setting = " · ".join(filter(None, [ranks, format_pairs(first.shared_params)]))
+    is_alike = all(series.timed == first.timed for series in family)
+    setting = " · ".join(filter(None, [ranks, keys_of(first), first.timed if is_alike else ""]))
     return Chapter(benchmark, first.key.experiment, setting, cards)
 
 

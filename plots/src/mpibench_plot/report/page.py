@@ -78,7 +78,7 @@ def _views(request: Request, study: Study, gallery: Gallery, warn: Warn) -> list
 
 
 def _advice_on(study: Study, chapter: str) -> list[Json]:
-    findings = study.findings.advice[chapter] if study.findings.advice else []
+    findings = study.findings.advice.get(chapter, []) if study.findings.advice else []
     return [finding for finding in findings if finding["benchmark"] in study.benchmarks]
 
 
@@ -132,6 +132,7 @@ def build_report(request: Request, reading_notes: list[str], warn: Warn) -> byte
         reading_notes=reading_notes,
         chapters=chapters,
         guidelines=_advice_on(study, "guidelines"),
+        sweeps=_advice_on(study, "sweeps"),
         portability=_advice_on(study, "portability"),
         maps=winner_maps(chapters),
         views=shown,

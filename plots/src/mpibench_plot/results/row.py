@@ -68,6 +68,7 @@ class Row:
     host_a: str = ""
     host_b: str = ""
     caveat: str = ""
+    timed: str = ""
     overview: Overview = field(default=_NO_OVERVIEW, compare=False, init=False)
     """Not a column."""
 

@@ -122,6 +122,12 @@ class Series:
         return any(point.time for point in self.points.values())
 
     @property
+    def timed(self) -> str:
+        """What one operation is, if the rows or the driver say."""
+        first = self.rows[0]
+        return first.timed or str(first.overview.about(first)[0].get("timed", ""))
+
+    @property
     def params(self) -> dict[str, str]:
         return self.rows[0].overview.described(parse_pairs(self.key.params))
 

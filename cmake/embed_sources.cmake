@@ -1,0 +1,13 @@
+# Writes OUTPUT, a C++ file that holds the text of lib/experiments/ under SOURCE_DIR.
+file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/lib/experiments/*.[ch]pp)
+set(entries "")
+foreach(path IN LISTS paths)
+  file(READ ${SOURCE_DIR}/${path} text)
+  string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"show/source.hpp\"
+std::span<const mpibench::show::SourceFile> mpibench::show::embedded_sources() {
+static constexpr SourceFile files[] = {${entries}};
+return files;
+}
+")

@@ -1,0 +1,52 @@
+#include "analysis/advice/inversions.hpp"
+
+#include <algorithm>
+
+namespace mpibench::analysis {
+
+namespace {
+
+constexpr double least_inversion = 1.10;
+/// About where libraries stop copying a message through shared buffers of their own.
+constexpr std::int64_t least_single_copy = 4000;
+/// Below this, every library sends at once.
+constexpr std::int64_t least_handshake = 256;
+
+bool is_bound(const Track& track) {
+  const results::Row& row = *track.timings.front().row;
+  return row.verdict == results::Verdict::reference || row.caveat == results::caveat_new_layout;
+}
+
+/// Several messages beating one is a broken guideline, which has its own report.
+bool is_guideline(const Contest& contest, const std::string& method) {
+  return method == "per_block" || contest.idiom_of(method) == contest.idiom_of("multi_send");
+}
+
+}  // namespace
+
+std::optional<Inversion> find_inversion(const Contest& contest) {
+  Methods rivals = contest.drop_in;
+  std::erase_if(rivals, [&](const std::string& method) { return is_guideline(contest, method); });
+  Inversion found;
+  for (const Point& point : contest.points) {
+    const auto bound = std::ranges::find_if(point.tracks, is_bound);
+    const Methods measured = measured_at(point, rivals);
+    if (bound == point.tracks.end() || measured.empty()) continue;
+    const std::string winner = fastest_at(point, measured);
+    const stats::Estimate ratio = ratio_at(point, bound->key.method, winner);
+    if (ratio.low <= least_inversion) continue;
+    if (found.count++ == 0) found.sizes.from = point.bytes;
+    found.sizes.to = point.bytes;
+    if (ratio.value <= found.factor) continue;
+    found.factor = ratio.value;
+    found.winner = point.timings(winner).front().row;
+    found.bound = bound->timings.front().row;
+  }
+  if (found.count == 0) return std::nullopt;
+  const std::int64_t bytes = found.bound->bytes;
+  if (bytes >= least_handshake) found.cause = Inversion::Cause::protocol;
+  if (bytes >= least_single_copy && contest.nodes <= 1) found.cause = Inversion::Cause::single_copy;
+  return found;
+}
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/advice/findings.hpp"
+
+namespace mpibench::analysis {
+
+/// Where a method is clearly faster than a reference, or than one that needs no copy at all.
+std::optional<Inversion> find_inversion(const Contest& contest);
+
+}  // namespace mpibench::analysis

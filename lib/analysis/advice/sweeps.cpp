@@ -1,0 +1,200 @@
+#include "analysis/advice/sweeps.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "support/text.hpp"
+
+namespace mpibench::analysis {
+
+namespace {
+
+using results::Pairs;
+using results::Row;
+
+/// Two points are measured one after the other, and the machine drifts in between.
+constexpr double drift = 1.10;
+/// Sizes are rounded to whole elements, which may depend on the key.
+constexpr double rounding = 1.10;
+
+struct Member {
+  std::string value;
+  const Answer* answer;
+};
+
+/// One value's fastest method at one size.
+struct Candidate {
+  std::string value;
+  std::span<const Result> timings;
+};
+
+/// Values of these keys are different jobs, of which none can take another's place.
+bool is_another_job(const std::string& key) {
+  return key == "operation" || key == "exchange" || key == "work" || key == "seed";
+}
+
+/// The time for each byte, of all that is under way side by side.
+stats::Estimate time_per_byte(const Row& row) {
+  const stats::Estimate time = time_of(row);
+  const double per_operation = row.mb_per_s > 0.0
+                                   ? row.mb_per_s.value_or(1) * time.value
+                                   : static_cast<double>(std::max<std::int64_t>(row.bytes, 1));
+  return {time.value / per_operation, time.low / per_operation, time.high / per_operation};
+}
+
+stats::Estimate ratio_of(const Candidate& a, const Candidate& b) {
+  std::vector<stats::Estimate> ratios;
+  for (const Result& own : a.timings) {
+    const auto other = std::ranges::lower_bound(b.timings, own.launch, {}, &Result::launch);
+    if (other == b.timings.end() || other->launch != own.launch) continue;
+    const stats::Estimate ratio = quotient(time_per_byte(*own.row), time_per_byte(*other->row));
+    const double doubt = same_machine_state(*own.row, *other->row) ? drift : 3;
+    ratios.push_back({ratio.value, ratio.low / doubt, ratio.high * doubt});
+  }
+  return ratios.empty() ? stats::Estimate{1, 0, HUGE_VAL} : across_launches(ratios);
+}
+
+KeySweep::Best best_of(std::int64_t bytes, const std::vector<Candidate>& entries) {
+  const Candidate *fastest = &entries.front(), *slowest = fastest;
+  for (const Candidate& entry : entries) {
+    if (ratio_of(entry, *fastest).value < 1) fastest = &entry;
+    if (ratio_of(entry, *slowest).value > 1) slowest = &entry;
+  }
+  KeySweep::Best best{bytes, {fastest->value}};
+  for (const Candidate& entry : entries) {
+    if (&entry != fastest && ratio_of(entry, *fastest).low <= 1) best.values.push_back(entry.value);
+  }
+  if (const stats::Estimate gain = ratio_of(*slowest, *fastest); gain.low > 1)
+    best.gain = Gain{fastest->value, slowest->value, gain.value, gain.value};
+  return best;
+}
+
+void add_best_values(KeySweep& sweep, const std::vector<Member>& members, bool one_size_each) {
+  std::map<std::int64_t, std::vector<Candidate>> by_size;
+  for (const auto& [value, answer] : members) {
+    for (const Point& point : answer->contest.points) {
+      const Methods measured = measured_at(point, answer->contest.drop_in);
+      if (measured.empty() || point.tracks.front().refined) continue;
+      auto near =
+          by_size.lower_bound(std::llround(std::ceil(static_cast<double>(point.bytes) / rounding)));
+      const auto fits = [&] {
+        return near != by_size.end() &&
+               static_cast<double>(near->first) <= static_cast<double>(point.bytes) * rounding;
+      };
+      if (by_size.contains(point.bytes)) near = by_size.find(point.bytes);
+      if (!fits() || near->second.back().value == value)
+        near = by_size.try_emplace(point.bytes).first;
+      near->second.push_back({value, point.timings(fastest_at(point, measured))});
+    }
+  }
+  sweep.sizes_differ = one_size_each && by_size.size() > 1;
+  if (sweep.sizes_differ) {
+    std::vector<Candidate> all;
+    for (const auto& [bytes, entries] : by_size)
+      all.insert(all.end(), entries.begin(), entries.end());
+    by_size = {{0, all}};
+  }
+  for (const auto& [bytes, entries] : by_size) {
+    if (entries.size() > 1) sweep.best.push_back(best_of(bytes, entries));
+  }
+}
+
+/// A method holds on for as long as it is not clearly beaten.
+void add_stretches(KeySweep& sweep, const std::vector<Member>& members) {
+  for (const auto& [value, answer] : members) {
+    if (answer->ranges.empty()) continue;
+    const Range& range = answer->ranges.front();
+    const auto is_level = [&](const std::string& method) {
+      return method == range.method || std::ranges::count(range.tied, method) > 0 ||
+             std::ranges::count(range.unclear, method) > 0;
+    };
+    if (sweep.methods.empty() || !is_level(sweep.methods.back().method))
+      sweep.methods.push_back({value, value, range.method});
+    sweep.methods.back().to = value;
+  }
+}
+
+bool share_a_launch(const std::vector<Member>& members) {
+  std::set<std::string> seen;
+  for (const Member& member : members) {
+    for (const RowRefs& run : member.answer->contest.runs) {
+      if (!seen.insert(run.front()->run_id).second) return true;
+    }
+  }
+  return false;
+}
+
+Pairs keys_of(const SeriesKey& series) {
+  Pairs keys = results::parse_pairs(series.params);
+  keys["ranks"] = std::to_string(series.ranks);
+  return keys;
+}
+
+std::string default_of(const std::string& key, const std::string& experiment,
+                       const results::Catalogue& catalogue) {
+  const auto declared = catalogue.find(experiment);
+  if (declared == catalogue.end() || !declared->second.defaults.contains(key)) return "default";
+  return declared->second.defaults.at(key);
+}
+
+/// The keys that some series of the benchmark differ in.
+std::set<std::string> varying_keys(const std::vector<const Answer*>& family) {
+  std::map<std::string, std::map<std::string, size_t>> uses;
+  for (const Answer* answer : family) {
+    for (const auto& [key, value] : keys_of(answer->contest.series)) ++uses[key][value];
+  }
+  std::set<std::string> keys;
+  for (const auto& [key, values] : uses) {
+    if (values.begin()->second < family.size()) keys.insert(key);
+  }
+  return keys;
+}
+
+}  // namespace
+
+std::vector<KeySweep> find_sweeps(std::span<const Answer> answers,
+                                  const results::Catalogue& catalogue) {
+  std::map<std::tuple<SiteKey, std::string, std::string>, std::vector<const Answer*>> families;
+  for (const Answer& answer : answers) {
+    const Contest& contest = answer.contest;
+    if (!contest.points.empty() && contest.series.experiment != "links")
+      families[{contest.site, contest.series.benchmark, contest.series.experiment}].push_back(
+          &answer);
+  }
+  std::vector<KeySweep> sweeps;
+  for (const auto& [place, family] : families) {
+    for (const std::string& key : varying_keys(family)) {
+      std::map<SeriesKey, std::vector<Member>> groups;
+      for (const Answer* answer : family) {
+        SeriesKey rest = answer->contest.series;
+        Pairs keys = keys_of(rest);
+        const std::string value =
+            keys.contains(key) ? keys[key] : default_of(key, rest.experiment, catalogue);
+        if (key == "ranks") rest.ranks = 0;
+        keys.erase(key);
+        keys.erase("ranks");
+        rest.params = results::format_pairs(keys);
+        groups[rest].push_back({value, answer});
+      }
+      for (auto& [rest, members] : groups) {
+        if (!share_a_launch(members)) continue;
+        std::ranges::sort(members, {},
+                          [](const Member& member) { return natural_key(member.value); });
+        KeySweep sweep{std::get<SiteKey>(place), rest, key};
+        for (const Member& member : members) sweep.values.push_back(member.value);
+        const bool one_size_each = std::ranges::all_of(members, [](const Member& member) {
+          return member.answer->contest.points.size() == 1;
+        });
+        if (!is_another_job(key)) add_best_values(sweep, members, one_size_each);
+        if (one_size_each) add_stretches(sweep, members);
+        if (!sweep.best.empty() || !sweep.methods.empty()) sweeps.push_back(std::move(sweep));
+      }
+    }
+  }
+  return sweeps;
+}
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <memory>
+
+#include "cli/command.hpp"
+#include "show/scenario_code.hpp"
+#include "show/source.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::cli {
+
+namespace {
+
+struct Arguments {
+  std::vector<std::string> names;
+  scenario::Request request;
+  std::string method, output;
+};
+
+/// "datatype/pipelined", or "datatype" for all of its methods.
+std::string sources_of(const std::string& name) {
+  const size_t slash = name.find('/');
+  const scenario::Experiment& experiment =
+      scenario::find_experiment(Value(name.substr(0, slash), "experiment"));
+  std::vector<std::string> names, texts;
+  for (const scenario::MethodEntry& method : experiment.methods) names.push_back(method.name);
+  const std::string chosen =
+      slash == name.npos ? "" : Value(name.substr(slash + 1), "method").choice(names);
+  for (const scenario::MethodEntry& method : experiment.methods) {
+    if (chosen.empty() ? method.original : method.name == chosen)
+      texts.push_back(show::source_of(experiment, method));
+  }
+  return join(texts, "\n");
+}
+
+std::string text_for(Arguments& given) {
+  const bool has_layouts = !given.request.scenarios.empty() || !given.request.experiment.empty();
+  if (has_layouts == !given.names.empty() ||
+      (!has_layouts && (!given.method.empty() || !given.request.overrides.empty()))) {
+    throw InputError("give either EXPERIMENT/METHOD, or --scenario or --experiment with --method");
+  }
+  for (std::string& name : given.request.scenarios) name = scenario::locate_scenario(name);
+  if (has_layouts) return show::code_for(given.request, given.method);
+  std::vector<std::string> texts(given.names.size());
+  std::ranges::transform(given.names, texts.begin(), sources_of);
+  return join(texts, "\n");
+}
+
+Command::Action declare(Flags& flags) {
+  const auto given = std::make_shared<Arguments>();
+  flags.option("METHODS", "", given->names, "Each as EXPERIMENT/METHOD, for its source");
+  flags.option("--scenario", "FILE|NAME", given->request.scenarios,
+               "Write C code for its layouts; may be repeated");
+  flags.option("--experiment", "NAME", given->request.experiment, "The same without a file");
+  flags.option("--set", "KEY=VALUE", given->request.overrides,
+               "Override a key in every benchmark that has it");
+  flags.option("--method", "NAME", given->method,
+               "The method that the C code is for (default: a datatype and loops)");
+  flags.option("--output", "FILE", given->output, "Write there, not to standard output");
+  return [given] {
+    const std::string text = text_for(*given);
+    if (speaks()) emit(text, given->output);
+    return ExitCode::ok;
+  };
+}
+
+const Command command("show", "Print a method's source, or C code for your own layout",
+                      "  mpibench show datatype/pipelined\n"
+                      "  mpibench show --scenario mine.toml --method manual --output pack.c",
+                      declare);
+
+}  // namespace
+
+}  // namespace mpibench::cli

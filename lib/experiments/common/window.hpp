@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+#include "mpibench/memory.hpp"
+#include "mpibench/mpi.hpp"
+
+namespace mpibench::experiments {
+
+/// Calls MPI_Win_allocate, or MPI_Win_allocate_shared. Many installations have no one-sided support
+/// on some networks, which is no reason to stop: it throws Skip.
+mpi::Window allocate_window(MPI_Comm comm, int64_t bytes, std::byte** base, bool shared = false);
+
+}  // namespace mpibench::experiments

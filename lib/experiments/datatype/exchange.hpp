@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+
+#include "experiments/common/described.hpp"
+#include "experiments/common/kit.hpp"
+#include "experiments/common/placed.hpp"
+#include "experiments/datatype/ends.hpp"
+#include "layout/datatype.hpp"
+#include "layout/pack/plain.hpp"
+
+namespace mpibench::experiments {
+
+struct Exchange : Layouts, Described {
+  explicit Exchange(const Context& context)
+      : Layouts(context),
+        ends(read_ends(context.parameters, context.size)),
+
+        chunk(context.parameters.at("chunk").size()),
+        source(memory, ends.sent.true_bounds()),
+        destination(memory, ends.received.true_bounds()),
+        packed_out(memory.add_scratch(staging_bytes(context))),
+        packed_in(memory.add_scratch(packed_out.size())),
+        gathered(rank, peer, {source, std::bind_front(layout::walk, ends.sent)},
+                 {destination, std::bind_front(layout::walk, ends.received)}) {
+    profile.bytes = bytes = ends.sent.size();
+    out = source.origin();
+    in = destination.origin();
+    parcels.sends(packed_out, {rank});
+    parcels.receives(packed_in, {peer});
+    memory.expect(LayoutPayload::window_for(bytes));
+    const bool packs = context.runs_any({"manual", "manual_tuned", "pipelined", "per_block"});
+    for (const layout::Layout& end : {ends.sent, ends.received})
+      memory.expect(planning_bytes(end, packs));
+  }
+
+  int64_t staging_bytes(const Context& context) const {
+    if (context.runs_any({"mpi_pack", "manual", "manual_tuned", "contiguous"}))
+      return ends.sent.size();
+    return context.runs_any({"pipelined"}) ? std::min(2 * chunk, ends.sent.size()) : 0;
+  }
+
+  /// For the index lists of the packers and of the library's datatypes.
+  static int64_t planning_bytes(const layout::Layout& end, bool packs) {
+    constexpr int64_t per_entry = 128;
+    const layout::Pattern pattern = layout::normalise(end);
+    const bool listed = packs && layout::PlainPacker::needs_block_list(end);
+    return checked_multiply(listed ? pattern.runs : layout::entries(pattern), per_entry);
+  }
+
+  Payload& payload() override { return gathered; }
+  std::vector<Part> parts() const override {
+    if (ends.alike) return {{"", ends.sent}};
+    return {{"sent", ends.sent}, {"received", ends.received}};
+  }
+  const layout::Layout& at(End end) const { return end == End::sender ? ends.sent : ends.received; }
+  mpi::Datatype datatype(End end) const override { return layout::make_datatype(at(end)); }
+  std::vector<Block> blocks(End end) const override { return block_list(normalise(at(end))); }
+
+  Ends ends;
+  int64_t chunk;
+  Placed source, destination;
+  Array packed_out, packed_in;
+  LayoutPayload gathered;
+};
+
+}  // namespace mpibench::experiments

@@ -1,0 +1,277 @@
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "experiments/common/kit.hpp"
+#include "experiments/common/pack_buffer.hpp"
+#include "experiments/datatype/exchange.hpp"
+#include "layout/datatype.hpp"
+#include "layout/pack/plain.hpp"
+#include "layout/pack/tuned.hpp"
+#include "layout/parse.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+using layout::make_datatype;
+
+struct Datatype {
+  Exchange& d;
+  mpi::Datatype sent = make_datatype(d.ends.sent);
+  mpi::Datatype received = make_datatype(d.ends.received);
+
+  void send() const { MPI_Send(d.out.data(), 1, sent, d.peer, tag, d.comm); }
+  void receive() const {
+    MPI_Recv(d.in.data(), 1, received, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+  void exchange() const {
+    MPI_Sendrecv(d.out.data(), 1, sent, d.peer, tag, d.in.data(), 1, received, d.peer, tag, d.comm,
+                 MPI_STATUS_IGNORE);
+  }
+};
+
+struct Persistent {
+  mpi::Datatype sent, received;
+  mpi::PersistentRequest sending, receiving;
+
+  explicit Persistent(Exchange& d)
+      : sent(make_datatype(d.ends.sent)), received(make_datatype(d.ends.received)) {
+    d.require_fixed_buffers();
+    MPI_Send_init(d.out.data(), 1, sent, d.peer, tag, d.comm, sending.out());
+    MPI_Recv_init(d.in.data(), 1, received, d.peer, tag, d.comm, receiving.out());
+  }
+
+  void send() {
+    MPI_Start(sending.out());
+    MPI_Wait(sending.out(), MPI_STATUS_IGNORE);
+  }
+  void receive() {
+    MPI_Start(receiving.out());
+    MPI_Wait(receiving.out(), MPI_STATUS_IGNORE);
+  }
+  void exchange() const {
+    std::array<MPI_Request, 2> both{receiving, sending};
+    MPI_Startall(2, both.data());
+    MPI_Waitall(2, both.data(), MPI_STATUSES_IGNORE);
+  }
+};
+
+struct DatatypeFresh {
+  explicit DatatypeFresh(Exchange& exchange) : d(exchange) {
+    const Datatype trial{d};  // skips now, if the types can't be made
+  }
+
+  void send() const {
+    const mpi::Datatype type = make_datatype(d.ends.sent);
+    MPI_Send(d.out.data(), 1, type, d.peer, tag, d.comm);
+  }
+  void receive() const {
+    const mpi::Datatype type = make_datatype(d.ends.received);
+    MPI_Recv(d.in.data(), 1, type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+  void exchange() const {
+    const mpi::Datatype sent = make_datatype(d.ends.sent);
+    const mpi::Datatype other = d.ends.alike ? mpi::Datatype() : make_datatype(d.ends.received);
+    MPI_Sendrecv(d.out.data(), 1, sent, d.peer, tag, d.in.data(), 1, d.ends.alike ? sent : other,
+                 d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+
+  Exchange& d;
+};
+
+struct MpiPack {
+  Exchange& d;
+  mpi::Datatype sent = layout::make_datatype_to_pack(d.ends.sent);
+  mpi::Datatype received = layout::make_datatype_to_pack(d.ends.received);
+  int capacity = std::max(room_for(sent), room_for(received));
+  PackBuffer out{d.packed_out, capacity}, in{d.packed_in, capacity};
+
+  int room_for(MPI_Datatype type) const {
+    int bytes = mpi::to_count(d.bytes);  // skips what an int can't hold
+    MPI_Pack_size(1, type, d.comm, &bytes);
+    return bytes;
+  }
+  int pack() {
+    int position = 0;
+    MPI_Pack(d.out.data(), 1, sent, out.data(), capacity, &position, d.comm);
+    return position;
+  }
+  void unpack() {
+    int position = 0;
+    MPI_Unpack(in.data(), capacity, &position, d.in.data(), 1, received, d.comm);
+  }
+
+  void send() { MPI_Send(out.data(), pack(), MPI_PACKED, d.peer, tag, d.comm); }
+  void receive() {
+    MPI_Recv(in.data(), capacity, MPI_PACKED, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    unpack();
+  }
+  void exchange() {
+    MPI_Sendrecv(out.data(), pack(), MPI_PACKED, d.peer, tag, in.data(), capacity, MPI_PACKED,
+                 d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    unpack();
+  }
+};
+
+template <class Packer>
+struct ByHand {
+  Exchange& d;
+  mpi::Bytes all{d.bytes};
+  Packer sent{d.ends.sent};
+  Packer received{d.ends.received};
+
+  void send() const {
+    sent.pack(d.out.data(), d.packed_out.data());
+    MPI_Send(d.packed_out.data(), all.count, all.type, d.peer, tag, d.comm);
+  }
+  void receive() const {
+    MPI_Recv(d.packed_in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    received.unpack(d.packed_in.data(), d.in.data());
+  }
+  void exchange() const {
+    sent.pack(d.out.data(), d.packed_out.data());
+    MPI_Sendrecv(d.packed_out.data(), all.count, all.type, d.peer, tag, d.packed_in.data(),
+                 all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    received.unpack(d.packed_in.data(), d.in.data());
+  }
+};
+
+std::string block_list_note(const ByHand<layout::PlainPacker>& method) {
+  const bool listed = method.sent.uses_block_list() || method.received.uses_block_list();
+  return listed ? "fits no plain loop, so it copies from a block list" : "";
+}
+
+/// Two chunks take turns: while one is in flight, the other is packed or unpacked.
+struct Pipelined {
+  Exchange& d;
+  int chunk = mpi::to_count(std::min(d.chunk, d.bytes));
+  int64_t chunks = d.bytes == 0 ? 1 : (d.bytes - 1) / chunk + 1;
+  layout::TunedPacker sent{d.ends.sent};
+  layout::TunedPacker received{d.ends.received};
+  std::array<MPI_Request, 2> sends{MPI_REQUEST_NULL, MPI_REQUEST_NULL}, receives{};
+
+  int length(int64_t i) const {
+    return static_cast<int>(std::min<int64_t>(chunk, d.bytes - i * chunk));
+  }
+  std::byte* slot(Array packed, int64_t i) const { return packed.data() + i % 2 * chunk; }
+
+  void pack_and_send(int64_t i) {
+    if (i >= 2) MPI_Wait(&sends[i % 2], MPI_STATUS_IGNORE);
+    sent.pack(d.out.data(), slot(d.packed_out, i), i * chunk, i * chunk + length(i));
+    MPI_Isend(slot(d.packed_out, i), length(i), MPI_BYTE, d.peer, tag, d.comm, &sends[i % 2]);
+  }
+  void post(int64_t i) {
+    if (i >= chunks) return;
+    MPI_Irecv(slot(d.packed_in, i), length(i), MPI_BYTE, d.peer, tag, d.comm, &receives[i % 2]);
+  }
+  void wait_and_unpack(int64_t i) {
+    MPI_Wait(&receives[i % 2], MPI_STATUS_IGNORE);
+    received.unpack(slot(d.packed_in, i), d.in.data(), i * chunk, i * chunk + length(i));
+  }
+
+  void send() {
+    for (int64_t i = 0; i < chunks; ++i) pack_and_send(i);
+    MPI_Waitall(2, sends.data(), MPI_STATUSES_IGNORE);
+  }
+  void receive() {
+    post(0);
+    for (int64_t i = 0; i < chunks; ++i) post(i + 1), wait_and_unpack(i);
+  }
+  void exchange() {
+    for (int64_t i = 0; i <= chunks; ++i) {
+      if (i < chunks) post(i), pack_and_send(i);
+      if (i > 0) wait_and_unpack(i - 1);
+    }
+    MPI_Waitall(2, sends.data(), MPI_STATUSES_IGNORE);
+  }
+};
+
+/// In windows, since a library's cost per message grows with the number that are pending.
+struct PerBlock {
+  static constexpr int window = 64;
+
+  Exchange& d;
+  std::vector<Piece> pieces = common_pieces(d.ends);
+  std::array<MPI_Request, window + window> requests{};
+
+  void move(bool sends, bool receives) {
+    for (std::span rest(pieces); !rest.empty();) {
+      const std::span some = rest.first(std::min<size_t>(window, rest.size()));
+      int pending = 0;
+      for (const Piece& p : some.first(receives ? some.size() : 0)) {
+        MPI_Irecv(d.in.data() + p.to, p.bytes, MPI_BYTE, d.peer, tag, d.comm, &requests[pending++]);
+      }
+      for (const Piece& p : some.first(sends ? some.size() : 0)) {
+        MPI_Isend(d.out.data() + p.from, p.bytes, MPI_BYTE, d.peer, tag, d.comm,
+                  &requests[pending++]);
+      }
+      MPI_Waitall(pending, requests.data(), MPI_STATUSES_IGNORE);
+      rest = rest.subspan(some.size());
+    }
+  }
+  void send() { move(true, false); }
+  void receive() { move(false, true); }
+  void exchange() { move(true, true); }
+};
+
+struct Contiguous {
+  Exchange& d;
+  mpi::Bytes all{d.bytes};
+
+  void send() const { MPI_Send(d.packed_out.data(), all.count, all.type, d.peer, tag, d.comm); }
+  void receive() const {
+    MPI_Recv(d.packed_in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+  void exchange() const {
+    MPI_Sendrecv(d.packed_out.data(), all.count, all.type, d.peer, tag, d.packed_in.data(),
+                 all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+  }
+  Payload& payload() const { return d.parcels; }
+};
+
+Value chunk_size(const Value& value) {
+  return value.with(value.with(value.size()).integer(1, int64_t{1} << 30));
+}
+
+constexpr auto by_datatype = "a datatype", packing = "packing";
+
+const auto declared =
+    Declare<Exchange>(
+        {.name = "datatype",
+         .question = "Is a derived datatype faster than packing the data?",
+         .parameters = {{"layout", "{kind=vector,block=3,stride=8,of=f64}",
+                         "where the elements lie; with sizes, leave the outermost count out",
+                         layout::canonical},
+                        {"receive_layout", "",
+                         "another layout for the receiver, with the same elements",
+                         layout::canonical},
+                        {"chunk", "64KiB", "how much `pipelined` packs at a time", chunk_size},
+                        exchange_parameter(),
+                        placement_parameter()},
+         .sizes = "{from=96, to=6MiB, factor=4}",
+         .sized_by = complete_layout,
+         .timed = round_trip_or_exchange})
+        .method<Datatype>("datatype", "MPI_Send with a derived datatype that is kept",
+                          {.idiom = by_datatype, .setup = true})
+        .method<DatatypeFresh>("datatype_fresh", "the same; created, committed and freed each time",
+                               {.idiom = by_datatype})
+        .method<MpiPack>("mpi_pack", "MPI_Pack with the datatype; one contiguous message",
+                         {.idiom = packing, .setup = true})
+        .method<ByHand<layout::PlainPacker>>(
+            "manual", "pack with the plain loop that a user writes",
+            {.idiom = packing, .setup = true, .note = block_list_note})
+        .method<ByHand<layout::TunedPacker>>("manual_tuned",
+                                             "pack with vector kernels for this CPU",
+                                             {.idiom = packing, .setup = true})
+        .method<Pipelined>("pipelined",
+                           "the same kernels; pack a chunk while the last is in flight",
+                           {.idiom = packing, .setup = true})
+        .method<PerBlock>("per_block", "one MPI_Isend for each contiguous block", {.setup = true})
+        .method<Contiguous>("contiguous", "as many bytes, lying side by side",
+                            {.role = Role::reference, .payload = &Contiguous::payload})
+        .method<Persistent>("persistent", "persistent requests with the datatype",
+                            {.idiom = by_datatype, .by_name = true, .setup = true});
+
+}  // namespace
+}  // namespace mpibench::experiments

@@ -1,0 +1,137 @@
+#include "experiments/halo/geometry.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+
+#include "support/checked.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::experiments {
+
+int64_t cells_in(const Box& box) {
+  return checked_multiply(int64_t{box.count[0]} * box.count[1], box.count[2]);
+}
+
+std::vector<Triple> all_directions(int dimensions) {
+  std::vector<Triple> all;
+  for (int i = 0; i < 27; ++i) {
+    const Triple direction{i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1};
+    if (std::count(direction.begin(), direction.end() - dimensions, 0) == 3 - dimensions)
+      all.push_back(direction);
+  }
+  return all;
+}
+
+Triple opposite(Triple direction) {
+  for (int& side : direction) side = -side;
+  return direction;
+}
+
+Geometry::Geometry(const Value& parameters, std::optional<int64_t> size)
+    : dimensions(static_cast<int>(parameters.at("grid").items().size())),
+      has_corners(parameters.at("stencil").is_word("box")),
+      cell_bytes(parse_element(parameters.at("type")).size * parameters.at("variables").integer()) {
+  const Value& grid = parameters.at("grid");
+  const auto width = static_cast<int>(parameters.at("ghost").integer());
+  if (dimensions > 3) grid.fail("needs 1 to 3 dimensions");
+  for (int axis = 3 - dimensions; const int64_t length : grid.integers()) {
+    if (length < width)
+      grid.fail(fmt::format("{} cells can't fill a `ghost` of {}", length, width));
+    cells[axis] = static_cast<int>(length);
+    ghost[axis++] = width;
+  }
+  directions = all_directions(dimensions);
+  std::erase_if(directions, [&](const Triple& direction) {
+    const auto sides = 3 - std::ranges::count(direction, 0);
+    return sides == 0 || (sides > 1 && !has_corners);
+  });
+  if (!size) return;
+  if (dimensions == 1)
+    grid.fail("has one dimension, so `sizes` can't scale its halo; sweep `ghost` or `variables`");
+
+  const Triple given = cells;
+  const auto scale_to = [&, longest = std::ranges::max(given)](int length) {
+    for (int axis = 3 - dimensions; axis < 3; ++axis) {
+      cells[axis] = std::max(
+          width, static_cast<int>((int64_t{given[axis]} * length + longest / 2) / longest));
+    }
+  };
+  const auto lengths = std::views::iota(1, 1 << 22);
+  const auto too_long = std::ranges::partition_point(
+      lengths, [&](int length) { return scale_to(length), bytes() <= *size; });
+  scale_to(static_cast<int>(too_long - lengths.begin()));
+}
+
+Box Geometry::ghosts(const Triple& direction) const {
+  Box box{ghost, cells};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (direction[axis] == 0) continue;
+    box.start[axis] = direction[axis] < 0 ? 0 : ghost[axis] + cells[axis];
+    box.count[axis] = ghost[axis];
+  }
+  return box;
+}
+
+Box Geometry::border(const Triple& direction) const {
+  Box box = ghosts(direction);
+  for (int axis = 0; axis < 3; ++axis) box.start[axis] -= direction[axis] * ghost[axis];
+  return box;
+}
+
+int64_t Geometry::bytes() const {
+  int64_t count = 0;
+  for (const Triple& direction : directions)
+    count = checked_add(count, cells_in(ghosts(direction)));
+  return checked_multiply(count, cell_bytes);
+}
+
+std::string Geometry::grid_text() const {
+  return fmt::format("{}", fmt::join(std::span(cells).last(dimensions), "×"));
+}
+
+ProcessGrid::ProcessGrid(const Value& parameters, int rank, int all_ranks)
+    : periodic_(parameters.at("periodic").boolean()) {
+  const auto dimensions = static_cast<int>(parameters.at("grid").items().size());
+  const auto own = ranks.end() - dimensions;
+  if (const Value* given = parameters.find("process_grid")) {
+    std::ranges::copy(given->integers(), own);
+  } else {
+    std::fill(own, ranks.end(), 0);
+    PMPI_Dims_create(all_ranks, dimensions, own);
+  }
+  place = {rank / ranks[2] / ranks[1], rank / ranks[2] % ranks[1], rank % ranks[2]};
+}
+
+std::optional<int> ProcessGrid::neighbour(const Triple& direction) const {
+  int rank = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const int there = place[axis] + direction[axis];
+    if (!periodic_ && (there < 0 || there >= ranks[axis])) return std::nullopt;
+    rank = rank * ranks[axis] + (there + ranks[axis]) % ranks[axis];
+  }
+  return rank;
+}
+
+TeamRequest halo_team(const Value& parameters) {
+  TeamRequest request = group_team(parameters);
+  if (!parameters.at("periodic").boolean()) request.min_ranks = 2;  // or nothing is exchanged
+  const Value* given = parameters.find("process_grid");
+  if (given == nullptr) return request;
+  if (const auto dimensions = std::ssize(parameters.at("grid").items());
+      std::ssize(given->items()) != dimensions) {
+    given->fail(fmt::format("needs {}, as `grid` has", plural(dimensions, "dimension")));
+  }
+  int64_t ranks = 1;
+  for (const int64_t length : given->integers()) ranks = std::min(ranks * length, max_ranks + 1);
+  if (ranks > max_ranks) given->fail(fmt::format("has more than {} ranks", max_ranks));
+  if (request.count.value_or(ranks) != ranks)
+    given->fail(fmt::format("has {}, and `ranks` is {}", plural(ranks, "rank"), *request.count));
+  request.count = static_cast<int>(ranks);
+  return request;
+}
+
+}  // namespace mpibench::experiments

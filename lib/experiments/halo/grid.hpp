@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "experiments/common/described.hpp"
+#include "experiments/common/kit.hpp"
+#include "experiments/halo/geometry.hpp"
+#include "experiments/halo/sweep.hpp"
+
+namespace mpibench::experiments {
+
+using Face = Halo::Face;
+
+/// The workload of `halo`. A cell's value follows from its place in the whole grid, so a rank knows
+/// its ghost cells without asking whose they are.
+struct Grid : Halo, Payload, Described {
+  explicit Grid(const Context& context);
+
+  void prepare() override;
+  void sweep(const Box& box) const override;
+  std::vector<Part> parts() const override;
+
+  Payload& payload() override { return *this; }
+  void write(Pass pass) override;
+  void clear(Pass pass) override;
+  Fault check(Pass pass) override;
+
+  /// The box within all variables' arrays.
+  layout::Layout layout_of(const Box& box) const;
+  int64_t bytes_of(const Face& face) const { return int64_t{face.count} * element.size; }
+  void require_work() const {
+    if (!works) throw Skip("needs work = \"stencil\"");
+  }
+
+  const Geometry geometry;
+  ProcessGrid processes;
+
+ private:
+  /// Whether the cells on that side must hold the whole grid's values after an exchange.
+  bool is_filled(const Triple& direction) const;
+  /// Calls `visit(row, right bytes, variable, first cell)` for each row on that side. With
+  /// `filled` false, the bytes are those that no neighbour has.
+  template <class Visit>
+  void for_each_row(const Triple& direction, bool filled, Pass pass, Visit visit) const;
+  void fill(const Triple& direction, bool filled, Pass pass) const;
+
+  const Value& parameters_;
+  std::optional<Sweep> sweep_;
+  int written_ = 0;
+};
+
+}  // namespace mpibench::experiments

@@ -1,0 +1,74 @@
+#include "experiments/halo/collectives.hpp"
+#include "experiments/halo/messages.hpp"
+#include "experiments/halo/windows.hpp"
+
+namespace mpibench::experiments {
+
+namespace {
+
+Value boolean(const Value& value) { return value.with(value.boolean()); }
+
+const char* timed(const Value& parameters) {
+  const Value* work = parameters.find("work");
+  return work != nullptr && work->is_word("stencil") ? "a whole exchange and a sweep"
+                                                     : "a whole exchange";
+}
+
+constexpr auto packing = "packed messages", datatypes = "datatypes", overlapping = "overlapping";
+
+const auto declared =
+    Declare<Grid>(
+        {.name = "halo",
+         .question = "How should the ghost cells of a grid be filled?",
+         .parameters =
+             {{"grid", "[32,32,32]",
+               "one rank's interior, the last dimension fastest; sizes scale it",
+               list_of(integer(1)), true},
+              {"ghost", "1", "the ghost cells on each side", integer(1, 1000)},
+              {"variables", "1", "how many such arrays are exchanged together", integer(1, 1000)},
+              {"type", "f64", "the cells' type", element()},
+              choice("stencil", {"star", "box"}, "faces alone, or with edges and corners"),
+              {"periodic", "true", "whether the grid wraps round", boolean},
+              {"process_grid", "", "the ranks in each dimension; by default from MPI_Dims_create",
+               list_of(integer(1, max_ranks)), true},
+              choice("work", {"none", "stencil"},
+                     "a sweep over the grid, as part of each operation"),
+              ranks_parameter(),
+              ranks_per_node_parameter()},
+         .sizes = "",
+         .team = halo_team,
+         .timed = timed})
+        .method<PackIsend<>>(
+            "pack_isend", "pack each face with plain loops and send it; unpack when all have come",
+            {.idiom = packing, .setup = true})
+        .method<PackWaitany>("pack_waitany", "the same, but unpack each face as it comes",
+                             {.idiom = packing, .setup = true})
+        .method<PackIsend<layout::TunedPacker>>("tuned",
+                                                "pack_isend, with vector kernels for this CPU",
+                                                {.idiom = packing, .setup = true})
+        .method<Subarrays>("subarray", "a subarray datatype for each face",
+                           {.idiom = datatypes, .setup = true})
+        .method<PersistentFaces>("persistent", "pack_isend, with persistent requests",
+                                 {.idiom = packing, .setup = true})
+        .method<Phases>("phases",
+                        "one dimension after the other, with faces that carry the corners",
+                        {.idiom = packing, .setup = true})
+        .method<NeighborAlltoallv>("neighbor_alltoallv", "pack, then one collective on a graph",
+                                   {.setup = true})
+        .method<NeighborAlltoallw>("neighbor_alltoallw",
+                                   "one collective on a graph, with subarray datatypes",
+                                   {.idiom = datatypes, .setup = true})
+        .method<Put>("put", "pack, and MPI_Put between MPI_Win_start and MPI_Win_complete",
+                     {.setup = true})
+        .method<SharedWindow>(
+            "shared_window", "neighbours on a node unpack straight from shared memory",
+            {.setup = true, .begin = &SharedWindow::begin, .end = &SharedWindow::end})
+        .method<Overlap>("overlap", "pack_isend, with the inner cells swept while the faces travel",
+                         {.idiom = overlapping, .with_key = "work", .setup = true})
+        .method<OverlapPolling>("overlap_polling",
+                                "the same, with MPI_Testall between slabs of the sweep",
+                                {.idiom = overlapping, .with_key = "work", .setup = true});
+
+}  // namespace
+
+}  // namespace mpibench::experiments

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "experiments/common/kit.hpp"
+
+namespace mpibench::experiments {
+
+/// The workload of `migrate`. Who sends what to whom follows from the seed, so that a receiver can
+/// check it.
+struct Particles : Migrate, Payload {
+  explicit Particles(const Context& context);
+
+  void prepare() override;
+  Payload& payload() override { return *this; }
+  void write(Pass pass) override { parcels.write(pass); }
+  void clear(Pass pass) override;
+  Fault check(Pass pass) override;
+
+ private:
+  /// What a rank sends to its i-th target in a step.
+  int count_of(int sender, int i, int at_step) const;
+  std::vector<int> indices_of(int sender, int i, int at_step) const;
+  Fault check_arrival(const Arrival& arrival, int i, Pass pass) const;
+
+  uint64_t seed_;
+  std::vector<int> counts_;
+  /// A rank's particles for each target, of which some leave.
+  int pool_ = 0;
+};
+
+}  // namespace mpibench::experiments

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "results/row.hpp"
+
+namespace mpibench::results {
+
+/// What an experiment's declaration says, and rows may not.
+struct Declared {
+  struct Method {
+    std::string name;
+    bool reference = false, new_layout = false;
+    std::string idiom;
+  };
+
+  /// The baseline first.
+  std::vector<Method> methods;
+  /// The values that `params` leaves out.
+  Pairs defaults;
+  /// The `timed` column, from `params`.
+  std::function<std::string(const Pairs&)> timed;
+};
+
+using Catalogue = std::map<std::string, Declared>;
+
+}  // namespace mpibench::results
