@@ -15,6 +15,12 @@ mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwlo
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
 # A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
 target_compile_options(mpibench_layout PRIVATE -falign-loops=32)
+# So is a jump that touches one, on the Intel cores from Skylake to Cascade Lake.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-Wa,-mbranches-within-32B-boundaries assembler_pads_jumps)
+if(assembler_pads_jumps)
+  target_compile_options(mpibench_layout PRIVATE -Wa,-mbranches-within-32B-boundaries)
+endif()
 mpibench_library(measure JOINED PUBLIC mpibench::system mpibench::results mpibench::stats Threads::Threads)
 mpibench_library(scenario JOINED PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml)
 # Objects, not archives: nothing refers to an experiment or a command, so a linker would drop it.

@@ -58,3 +58,6 @@ if(MPIBENCH_LIBRARY)
   add_executable(written_halos EXCLUDE_FROM_ALL targets/written_halos.cpp)
   target_link_libraries(written_halos PRIVATE mpibench::main)
 endif()
+
+add_executable(packers EXCLUDE_FROM_ALL targets/packers.cpp)
+target_link_libraries(packers PRIVATE mpibench::microbench mpibench::experiments)

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "layout/decode.hpp"
+#include "layout/pack/kernels.hpp"
 #include "layout/pack/tuned.hpp"
 
 using mpibench::layout::Layout;
@@ -36,6 +37,14 @@ int mpibench_packer_create(MPI_Count count, MPI_Datatype type, mpibench_packer**
 }
 
 void mpibench_packer_free(mpibench_packer* packer) { delete packer; }
+
+void mpibench_packer_tune(mpibench_packer* packer, void* buffer, void* packed, MPI_Count room) {
+  try {
+    packer->tuned.tune(bytes_at(buffer), bytes_at(packed), room);
+  } catch (const std::bad_alloc&) {
+    packer->tuned.adopt(mpibench::layout::Style::usual);
+  }
+}
 
 MPI_Count mpibench_packed_bytes(const mpibench_packer* packer) { return packer->bytes; }
 

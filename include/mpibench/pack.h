@@ -18,6 +18,12 @@ typedef struct mpibench_packer mpibench_packer; /* NOLINT(modernize-use-using) *
 int mpibench_packer_create(MPI_Count count, MPI_Datatype type, mpibench_packer** packer);
 void mpibench_packer_free(mpibench_packer* packer);
 
+/* Optional, and what the methods do at their set-up: tries several kernels on these buffers, and
+ * keeps the fastest. It takes as long as some 40 packs and unpacks. `buffer` is written, with the
+ * values that it has, so nothing else may use it or the packer meanwhile. `room` is the size of
+ * `packed`; give that of a chunk if you pack in chunks. */
+void mpibench_packer_tune(mpibench_packer* packer, void* buffer, void* packed, MPI_Count room);
+
 MPI_Count mpibench_packed_bytes(const mpibench_packer* packer);
 
 /* `buffer` is what MPI_Send would be given, and may be MPI_BOTTOM. Packing may read the gaps

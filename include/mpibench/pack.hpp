@@ -17,6 +17,9 @@ class Packer {
     packer_.reset(made);
   }
 
+  void tune(void* buffer, void* packed, MPI_Count room) {
+    mpibench_packer_tune(packer_.get(), buffer, packed, room);
+  }
   MPI_Count bytes() const { return mpibench_packed_bytes(packer_.get()); }
 
   void pack(const void* buffer, void* packed) const {

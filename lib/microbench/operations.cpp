@@ -88,8 +88,16 @@ void time_copy(State& state, const Layout& layout, Bench& bench, Copy copy) {
 }
 
 template <class Packer>
+Packer ready_packer(const Layout& layout, Bench& bench) {
+  Packer packer(layout);
+  if constexpr (std::is_same_v<Packer, layout::TunedPacker>)
+    packer.tune(bench.buffer.data(), bench.packed.data(), layout.size());
+  return packer;
+}
+
+template <class Packer>
 void pack(State& state, const Case& one, Bench& bench) {
-  const Packer packer(one.ends.sent);
+  const auto packer = ready_packer<Packer>(one.ends.sent, bench);
   const auto copy = [&packer, from = bench.buffer.data(), to = bench.packed.data()] {
     packer.pack(from, to);
   };
@@ -98,7 +106,7 @@ void pack(State& state, const Case& one, Bench& bench) {
 
 template <class Packer>
 void unpack(State& state, const Case& one, Bench& bench) {
-  const Packer packer(one.ends.received);
+  const auto packer = ready_packer<Packer>(one.ends.received, bench);
   const auto copy = [&packer, from = bench.packed.data(), to = bench.buffer.data()] {
     packer.unpack(from, to);
   };
@@ -127,6 +135,11 @@ void plan_tuned(State& state, const Case& one, Bench&) {
   }
 }
 
+void try_styles(State& state, const Case& one, Bench& bench) {
+  for ([[maybe_unused]] auto iteration : state)
+    ready_packer<layout::TunedPacker>(one.ends.sent, bench);
+}
+
 struct Operation {
   const char* name;
   void (*time)(State&, const Case&, Bench&);
@@ -142,6 +155,7 @@ constexpr Operation operations[] = {
     {"memcpy", copy_contiguous},
     {"create_commit", create_commit},
     {"tuned_plan", plan_tuned},
+    {"tuned_trial", try_styles},
 };
 
 }  // namespace

@@ -56,18 +56,9 @@ def stride_two(repetitions: int) -> None:
         print(f"{element:4}{library:8.1f}{manual:8.1f}{tuned:8.2f}{library / tuned:8.1f}")
 
 
-def applications(repetitions: int) -> None:
-    print("tuned over manual, and over MPI, packing; the same unpacking; ! above 1.05")
-    names = kernels("--benchmark_list_tests", "--benchmark_filter=memcpy").split()
-    for case in (name.removesuffix("/memcpy") for name in names):
-        us = measure([], f"^{case}/.*pack$", repetitions)[case]
-        ratios = [
-            us[f"tuned_{way}"] / us[f"{rival}_{way}"]
-            for way in ("pack", "unpack")
-            for rival in ("manual", "mpi")
-        ]
-        cells = "".join(f"{ratio:7.2f}{'!' if ratio > 1.05 else ' '}" for ratio in ratios)
-        print(f"{case:24}{cells}", flush=True)
+def applications(_: int) -> None:
+    subprocess.run(["cmake", "--build", launching.BUILD, "--target", "packers"], check=True)
+    subprocess.run([launching.BUILD / "bin" / "packers"], check=True, env=launching.environment())
 
 
 def planning(repetitions: int) -> None:

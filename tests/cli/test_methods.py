@@ -110,7 +110,7 @@ VARIANTS = (
         "scatter",
         'root = 1\ndistribution = ["even", "random"]\n'
         'layout = ["i16", { kind = "struct", members = ["i8", "f64"] },'
-        '{ kind = "resized", extent = -4, of = { kind = "hvector", count = 2, stride = 80000,'
+        '{ kind = "resized", extent = 4, of = { kind = "hvector", count = 2, stride = -80000,'
         'of = "f32" } }]',
         [0, 9, 9001],
     )

@@ -8,7 +8,7 @@ def migrate(keys):
 
 
 # Rank 0 dawdles between seeing that the barrier is not done, and looking for messages again.
-SLOW_RANK = "call=MPI_Test,MPI_Ibarrier action=delay us=3000 rank=0"
+SLOW_RANK = "call=MPI_Test,MPI_Ibarrier action=poll us=3000 rank=0"
 
 
 def test_a_race_between_steps_is_caught(launch):

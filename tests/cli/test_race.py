@@ -112,7 +112,7 @@ def test_a_failure_spares_the_shells_other_children(tmp_path):
 def test_one_side_ends_with_advice(mpibench):
     done = mpibench("race", *side("a", fault=SLOW), "--launches", "2")
     assert done.returncode == 0, done.stderr
-    assert "2 launches\n  8 B to 4 KiB: send" in done.stdout
+    assert "half a round trip\n  8 B to 4 KiB: send" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ static void check(const char* name, int bytes, MPI_Datatype type, mpibench_packe
     memset(packed, 0, sizeof packed);
     memset(ours, 0, sizeof ours);
     if (tuned) {
+      mpibench_packer_tune(packer, ours + origin, packed, sizeof packed);
       mpibench_pack_chunk(packer, source + origin, packed, 0, 5);
       mpibench_pack_chunk(packer, source + origin, packed + 5, 5, 1 << 30);
       mpibench_unpack(packer, expected, ours + origin);
@@ -134,7 +135,9 @@ def test_the_manuals_packer_runs(tmp_path, prefix):
 def test_every_method_is_shown_as_it_stands_in_the_source(mpibench):
     files = (launching.ROOT / "lib/experiments").rglob("*.?pp")
     lines = {line for file in files for line in file.read_text().splitlines()}
-    for experiment in re.findall(r"^  (\w+) .*\?$", mpibench("list").stdout, re.MULTILINE):
+    experiments = re.findall(r"^  (\w+) ", mpibench("list").stdout.split("\n\n")[0], re.MULTILINE)
+    assert "halo" in experiments
+    for experiment in experiments:
         done = mpibench("show", experiment)
         assert done.returncode == 0, done.stderr
         for text in re.split(rf"^// {experiment}/", done.stdout, flags=re.MULTILINE)[1:]:

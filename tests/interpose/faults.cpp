@@ -39,8 +39,8 @@ std::string world_rank() {
 }
 
 Action action_named(const std::string& name) {
-  constexpr std::array names{"delay", "moody", "slow",  "corrupt", "drop", "omit",
-                             "hang",  "crash", "error", "signal",  "skew"};
+  constexpr std::array names{"delay", "poll", "moody", "slow",  "corrupt", "drop",
+                             "omit",  "hang", "crash", "error", "signal",  "skew"};
   const auto* found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) throw std::invalid_argument("MPIBENCH_FAULT: no action " + name);
   return static_cast<Action>(found - names.begin());
@@ -115,6 +115,11 @@ Call::Before Call::prepare(const Fault& fault, const Message& message) {
 void Call::strike(const Fault& fault, const Message& message, const Before& before) {
   auto* buffer = static_cast<char*>(message.received);
   if (fault.action == Action::delay) spin_until(now() + fault.us * 1e-6);
+  if (fault.action == Action::poll) {
+    int found = 0;
+    for (const double end = now() + fault.us * 1e-6; now() < end;)
+      PMPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  }
   if (fault.action == Action::moody) {
     const double start = now();
     const auto draw = std::hash<double>()(std::floor(start * 1e3)) % 1001;

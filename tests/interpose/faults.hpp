@@ -8,6 +8,7 @@
 //   min_bytes=4096  only where the call's count and type make at least so many bytes
 //   after=100       only once so many calls have passed that it would have struck
 //   action=delay us=5           spins at the end of the call
+//   action=poll us=5            the same, while the library makes progress
 //   action=moody us=5           the same for 0 to twice that, drawn anew every millisecond
 //   action=slow fraction=0.2    spins for that share of the call's own duration
 //   action=corrupt offset=8     changes that byte of a blocking call's receive buffer (default 0)
@@ -38,7 +39,20 @@ struct Message {
 };
 
 struct Fault {
-  enum class Action { delay, moody, slow, corrupt, drop, omit, hang, crash, error, signal, skew };
+  enum class Action {
+    delay,
+    poll,
+    moody,
+    slow,
+    corrupt,
+    drop,
+    omit,
+    hang,
+    crash,
+    error,
+    signal,
+    skew
+  };
 
   Action action = Action::delay;
   double us = 0, fraction = 0, min_bytes = 0, after = 0, offset = 0, number = 0;

@@ -13,7 +13,7 @@ namespace mpibench::experiments {
 inline const Value* sized_by_counts(const Value& parameters) { return parameters.find("counts"); }
 
 inline const char* slowest_rank(const Value& /*parameters*/) {
-  return "one operation on its slowest rank";
+  return "the slowest rank's operation";
 }
 
 }  // namespace mpibench::experiments

@@ -137,6 +137,13 @@ struct ByHand {
   }
 };
 
+struct ByKernels : ByHand<layout::TunedPacker> {
+  explicit ByKernels(Exchange& exchange) : ByHand{exchange} {
+    sent.tune(d.out.data(), d.packed_out.data(), d.bytes);
+    received.tune(d.in.data(), d.packed_in.data(), d.bytes);
+  }
+};
+
 std::string block_list_note(const ByHand<layout::PlainPacker>& method) {
   const bool listed = method.sent.uses_block_list() || method.received.uses_block_list();
   return listed ? "fits no plain loop, so it copies from a block list" : "";
@@ -150,6 +157,11 @@ struct Pipelined {
   layout::TunedPacker sent{d.ends.sent};
   layout::TunedPacker received{d.ends.received};
   std::array<MPI_Request, 2> sends{MPI_REQUEST_NULL, MPI_REQUEST_NULL}, receives{};
+
+  explicit Pipelined(Exchange& exchange) : d(exchange) {
+    sent.tune(d.out.data(), d.packed_out.data(), chunk);
+    received.tune(d.in.data(), d.packed_in.data(), chunk);
+  }
 
   int length(int64_t i) const {
     return static_cast<int>(std::min<int64_t>(chunk, d.bytes - i * chunk));
@@ -261,9 +273,8 @@ const auto declared =
         .method<ByHand<layout::PlainPacker>>(
             "manual", "pack with the plain loop that a user writes",
             {.idiom = packing, .setup = true, .note = block_list_note})
-        .method<ByHand<layout::TunedPacker>>("manual_tuned",
-                                             "pack with vector kernels for this CPU",
-                                             {.idiom = packing, .setup = true})
+        .method<ByKernels>("manual_tuned", "pack with vector kernels for this CPU",
+                           {.idiom = packing, .setup = true})
         .method<Pipelined>("pipelined",
                            "the same kernels; pack a chunk while the last is in flight",
                            {.idiom = packing, .setup = true})

@@ -43,9 +43,8 @@ const auto declared =
             {.idiom = packing, .setup = true})
         .method<PackWaitany>("pack_waitany", "the same, but unpack each face as it comes",
                              {.idiom = packing, .setup = true})
-        .method<PackIsend<layout::TunedPacker>>("tuned",
-                                                "pack_isend, with vector kernels for this CPU",
-                                                {.idiom = packing, .setup = true})
+        .method<Tuned>("tuned", "pack_isend, with vector kernels for this CPU",
+                       {.idiom = packing, .setup = true})
         .method<Subarrays>("subarray", "a subarray datatype for each face",
                            {.idiom = datatypes, .setup = true})
         .method<PersistentFaces>("persistent", "pack_isend, with persistent requests",

@@ -67,6 +67,15 @@ struct PackIsend : PackedFaces<Packer> {
   void run() { post(), complete(); }
 };
 
+struct Tuned : PackIsend<layout::TunedPacker> {
+  explicit Tuned(Grid& grid) : PackIsend(grid) {
+    for (int i = 0; i < faces; ++i) {
+      packers[i].tune(d.grid(), out(i), d.bytes_of(sends[i]));
+      unpackers[i].tune(d.grid(), in(i), d.bytes_of(receives[i]));
+    }
+  }
+};
+
 struct PackWaitany : PackIsend<> {
   using PackIsend::PackIsend;
 

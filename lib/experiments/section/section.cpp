@@ -85,6 +85,10 @@ struct Packed {
   Sections& d;
   layout::TunedPacker wanted{compose(d.what.items, d.what.section)};
 
+  explicit Packed(Sections& sections) : d(sections) {
+    wanted.tune(d.array.data(), d.packed.data(), d.packed.size());
+  }
+
   void send() const {
     wanted.pack(d.array.data(), d.packed.data());
     MPI_Request request;

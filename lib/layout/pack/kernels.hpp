@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -43,9 +44,28 @@ using VectorKernel = int64_t (*)(std::byte* buffer, std::byte* packed, const Ite
 
 enum Direction { packing, unpacking };
 
+/// Ways to copy, of which only a trial can tell the best: that depends on the CPU, and on which of
+/// its caches holds the data.
+enum class Style {
+  usual,
+  /// Asks for the user's buffer well ahead, so that misses overlap, those of stores too.
+  prefetching,
+  /// One block after the other, with the moves that a compiler would choose.
+  plain,
+  /// One masked move for a short block, and aligned stores of whole lines for a long one.
+  wide,
+  /// Gathers and scatters for an index list, and aligned stores of half lines for a long block.
+  gathering,
+};
+inline constexpr std::array all_styles{Style::usual, Style::prefetching, Style::plain, Style::wide,
+                                       Style::gathering};
+
 // These choose for the current instruction set.
 
 CopyKernels copy_kernels(Direction direction, int64_t block_bytes);
+/// The usual ones, where the style has none for this length.
+CopyKernels copy_kernels(Direction direction, int64_t block_bytes, Style style);
+
 /// Null if the instruction set has nothing better than copying block by block.
 VectorKernel strided_kernel(Direction direction, int64_t block_bytes, int64_t stride);
 /// Packs by a Shuffle. Null if the instruction set has no such instruction.

@@ -14,23 +14,32 @@ constexpr int64_t most_record_bytes = 1024;
 void choose_vector_kernels(const Pattern& strided, TunedPacker::Step& step) {
   if (strided.item().kind == Kind::run) {
     for (const Direction way : {packing, unpacking}) {
-      step.vector[way] = strided_kernel(way, strided.item().size, strided.stride);
+      step.usual_vector[way] = strided_kernel(way, strided.item().size, strided.stride);
     }
   }
-  if (step.vector[packing] != nullptr) return;
+  if (step.usual_vector[packing] != nullptr) return;
   step.shuffle = shuffle_for(strided);
-  if (step.shuffle.windows > 0) step.vector[packing] = shuffle_kernel(step.shuffle.windows);
+  if (step.shuffle.windows > 0) step.usual_vector[packing] = shuffle_kernel(step.shuffle.windows);
 }
 
-void choose_direct_call(TunedPacker::Step& step) {
-  if (step.item().kind != Kind::run) return;
+void choose_calls(TunedPacker::Step& step, Direction way, Style style) {
+  step.style[way] = style;
+  step.vector[way] = style == Style::usual ? step.usual_vector[way] : nullptr;
+  if (step.kind == Kind::run) {
+    step.copy[way] = copy_kernels(way, step.size, style);
+    step.block = step.size;
+    step.direct[way] = style != Style::usual && step.size > 0 ? step.copy[way].strided : nullptr;
+  }
+  if ((step.kind != Kind::strided && step.kind != Kind::listed) || step.item().kind != Kind::run)
+    return;
+
   const bool listed = step.kind == Kind::listed;
+  const CopyKernels& kernels = step.item().copy[way];
   step.block = step.item().size;
   step.all = {step.count, step.stride, step.block, listed ? step.index.data() : nullptr};
-  for (const Direction way : {packing, unpacking}) {
-    const CopyKernels& kernels = step.item().copy[way];
-    if (step.vector[way] == nullptr) step.direct[way] = listed ? kernels.listed : kernels.strided;
-  }
+  step.direct[way] = step.vector[way] != nullptr ? nullptr
+                     : listed                    ? kernels.listed
+                                                 : kernels.strided;
 }
 
 }  // namespace
@@ -51,7 +60,7 @@ TunedPacker::Step::Step(Pattern pattern)
   }
   switch (kind) {
     case Kind::run:
-      copy = {copy_kernels(packing, size), copy_kernels(unpacking, size)};
+
       break;
     case Kind::strided:
       choose_vector_kernels(pattern, *this);
@@ -72,7 +81,12 @@ TunedPacker::Step::Step(Pattern pattern)
       break;
   }
   for (Pattern& part : pattern.parts) parts.emplace_back(std::move(part));
-  if (kind == Kind::strided || kind == Kind::listed) choose_direct_call(*this);
+  for (const Direction way : {packing, unpacking}) choose_calls(*this, way, Style::usual);
+}
+
+void TunedPacker::Step::adopt(Direction way, Style chosen) {
+  for (Step& part : parts) part.adopt(way, chosen);
+  choose_calls(*this, way, chosen);
 }
 
 }  // namespace mpibench::layout

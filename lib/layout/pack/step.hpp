@@ -15,6 +15,8 @@ struct TunedPacker::Step {
   Step(Step&&) = default;  // no copies, since `all` points into `index`
 
   const Step& item() const { return parts.front(); }
+  /// Chooses the kernels of this step, and of those within it.
+  void adopt(Direction way, Style chosen);
 
   Pattern::Kind kind;
   int64_t offset;
@@ -23,9 +25,11 @@ struct TunedPacker::Step {
   int64_t stride;
   /// So few and short runs that a loop around the step had better go inside each of them.
   bool is_record;
-  std::array<CopyKernels, 2> copy;       // of a run
-  std::array<VectorKernel, 2> vector{};  // of a strided step
+  std::array<CopyKernels, 2> copy;                       // of a run
+  std::array<VectorKernel, 2> vector{}, usual_vector{};  // of a strided step
   Shuffle shuffle;
+  std::array<Style, 2> style{};
+
   /// Of a step that one kernel call copies whole, and that call's arguments.
   std::array<CopyKernels::Blocks, 2> direct{};
   Items all;

@@ -132,7 +132,10 @@ struct Copier {
       return kernel(buffer, packed, items, step.size);
     }
     if (const int64_t tile = tile_for(step, items); tile > 1) {
-      return inside_out(step, buffer, packed, items, tile);
+      const bool by_lines =
+          !step.is_record && step.style[Way] != Style::usual && step.direct[Way] != nullptr;
+      return by_lines ? transpose(step, buffer, packed, items)
+                      : inside_out(step, buffer, packed, items, tile);
     }
     if (step.direct[Way] != nullptr && step.kind == Kind::strided && items.offsets == nullptr) {
       return step.item().copy[Way].rows(buffer, packed, items, step.all, step.block);
@@ -151,6 +154,30 @@ struct Copier {
                             std::abs(items.stride) < cache_line &&
                             std::abs(step.stride) >= cache_line;
     return transposed && items.count > 1 ? transposed_tile : 1;
+  }
+
+  /// A few columns at a time, and of those as many rows as fill a line of the packed buffer. Each
+  /// line is then used up at once, however the strides collide in the cache.
+  static void transpose(const Step& column, std::byte* buffer, std::byte* packed,
+                        const Items& columns) {
+    const int64_t rows = std::max<int64_t>(cache_line / column.block, 1);
+    const int64_t tile = column.style[Way] == Style::wide        ? 2 * transposed_tile
+                         : column.style[Way] == Style::gathering ? transposed_tile / 2
+                                                                 : transposed_tile;
+    const auto kernel = copy_kernels(Way, column.block).rows;
+    for (int64_t first = 0; first < columns.count; first += tile) {
+      const Items some{std::min(tile, columns.count - first), columns.stride,
+                       columns.packed_stride};
+      for (int64_t row = 0; row < column.count; row += rows) {
+        std::byte* corner = buffer + first * columns.stride + row * column.stride;
+        for (int64_t i = rows; i < 2 * rows && column.style[Way] != Style::plain; ++i) {
+          for (int64_t at = 0; at < some.count * columns.stride; at += cache_line)
+            __builtin_prefetch(corner + i * column.stride + at, Way == unpacking);
+        }
+        kernel(corner, packed + first * columns.packed_stride + row * column.block, some,
+               {std::min(rows, column.count - row), column.stride}, column.block);
+      }
+    }
   }
 
   static void inside_out(const Step& step, std::byte* buffer, std::byte* packed, const Items& items,
@@ -174,8 +201,7 @@ std::byte* source(const std::byte* bytes) { return const_cast<std::byte*>(bytes)
 
 }  // namespace
 
-TunedPacker::TunedPacker(const Layout& layout)
-    : root_(std::make_shared<const Step>(normalise(layout))) {}
+TunedPacker::TunedPacker(const Layout& layout) : root_(std::make_shared<Step>(normalise(layout))) {}
 
 void TunedPacker::pack(const std::byte* buffer, std::byte* packed) const {
   Copier<packing>::whole(*root_, source(buffer) + root_->offset, packed);

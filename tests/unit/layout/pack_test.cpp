@@ -106,6 +106,10 @@ const std::vector<Case>& cases() {
     for (const char* text :
          {"{kind=indexed,count=300,max_block=99,of=i8}",
           "{kind=indexed,count=4,max_block=600,spread=1}",
+          "{kind=indexed,count=99,among=130,of=f32}", "{kind=indexed,count=99,among=300,of=f64}",
+          "{kind=indexed,count=99,among=130,block=3,of=f32}",
+          "{kind=vector,count=99,block=3,stride=6,of=f32}",
+          "{kind=hvector,count=37,stride=4,of={kind=vector,count=35,stride=40,of=f32}}",
           "{kind=indexed,count=300,of={kind=struct,members=[i8,f64,i16]}}",
           "{kind=contiguous,count=300,of={kind=struct,members=[i32,f64]}}",
           "{kind=contiguous,count=300,of={kind=struct,members=[i8,f64,i16,c128]}}",
@@ -174,6 +178,30 @@ TEST_P(EachInstructionSet, ChunksMayCutAnywhere) {
     const int64_t size = one.layout.size();
     ASSERT_NO_FATAL_FAILURE(
         one.check(Chunked{TunedPacker(one.layout), size, 1 + random.below(size / 2 + 1)}));
+  }
+}
+
+TEST_P(EachInstructionSet, EveryStyleGivesTheSame) {
+  for (const Case& one : cases()) {
+    TunedPacker packer(one.layout);
+    for (const Style style : std::span(all_styles).subspan(1)) {
+      packer.adopt(style);
+      ASSERT_NO_FATAL_FAILURE(one.check(packer));
+      if (style != Style::gathering) continue;
+      ASSERT_NO_FATAL_FAILURE(one.check(Chunked{packer, one.layout.size(), 100}));
+    }
+  }
+}
+
+TEST(TunedPacker, TuningLeavesTheBufferAsItWas) {
+  for (size_t i = 0; i < cases().size(); i += 7) {
+    const Case& one = cases()[i];
+    const int64_t room = i % 2 == 0 ? one.layout.size() : one.layout.size() / 3;
+    const Guarded buffer(one.source, true), packed(Bytes(room), true);
+    TunedPacker packer(one.layout);
+    packer.tune(buffer.data() - one.lower, packed.data(), room);
+    ASSERT_TRUE(buffer.holds(one.source)) << one.text;
+    ASSERT_NO_FATAL_FAILURE(one.check(packer));
   }
 }
 

@@ -1,7 +1,6 @@
-#include "scenario/plan.hpp"
-
 #include <gmock/gmock.h>
 
+#include "scenario/plan.hpp"
 #include "support/error.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
@@ -43,7 +42,10 @@ TEST(Plan, AnExperimentAloneIsAWholeBenchmark) {
   for (const Experiment* experiment : all_experiments()) {
     const Series series = plan_of(benchmark(experiment->name)).series.at(0);
     EXPECT_EQ(series.params, "");
-    EXPECT_EQ(series.methods.size(), experiment->methods.size());
+    const auto is_offered = [](const MethodEntry& it) {
+      return !it.by_name && it.with_key == nullptr;
+    };
+    EXPECT_EQ(series.methods.size(), std::ranges::count_if(experiment->methods, is_offered));
     EXPECT_FALSE(series.points.at(0).skipped) << experiment->name;
   }
 }
