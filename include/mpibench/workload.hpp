@@ -174,7 +174,11 @@ class RoundTrip : public Paired {
     if constexpr (exchanges<Code>) {
       if (both_ways) return static_cast<void>(method.exchange());
     } else if constexpr (starts<Code>) {
-      if (both_ways) return method.start(), static_cast<void>(method.finish());
+      if (both_ways) {
+        method.start();
+        method.finish();
+        return;
+      }
     }
     if (leads) {
       method.send();

@@ -66,7 +66,8 @@ class Writer {
     std::string text = fmt::format(
         "MPI_Datatype {}_datatype(void) {{\n  MPI_Datatype type[{}];\n{}  MPI_Type_commit(&{});\n",
         name, types_, body_, type);
-    if (types_ > 1)
+    if (types_ == 2) text += "  MPI_Type_free(&type[0]);\n";
+    if (types_ > 2)
       text += fmt::format("  for (int i = 0; i < {}; ++i) MPI_Type_free(&type[i]);\n", types_ - 1);
     return text + fmt::format("  return {};\n}}\n", type);
   }

@@ -140,13 +140,13 @@ std::string source_of(const scenario::Experiment& experiment, const scenario::Me
       "and the communicator; a type in mpi:: frees its handle.\n{}",
       experiment.name, method.name, method.summary, code, structs);
   if (!members.empty()) text += "\n// What it calls of `d`:\n" + members;
-  if (code.find("TunedPacker") != std::string::npos ||
-      structs.find("TunedPacker") != std::string::npos) {
+  const Names used = words_in(code + structs);
+  if (used.contains("TunedPacker")) {
     text +=
         "\n// In a program, TunedPacker is mpibench::Packer from <mpibench/pack.hpp>: link to "
         "mpibench::pack.\n";
   }
-  if (words_in(code + structs).contains("layout") || words_in(code).contains("PlainPacker")) {
+  if (used.contains("layout") || used.contains("layout_of") || used.contains("make_datatype")) {
     text += fmt::format(
         "\n// For the C code of your own layout: mpibench show --scenario FILE --method {}\n",
         method.name);

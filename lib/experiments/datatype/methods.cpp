@@ -188,11 +188,15 @@ struct Pipelined {
   }
   void receive() {
     post(0);
-    for (int64_t i = 0; i < chunks; ++i) post(i + 1), wait_and_unpack(i);
+    for (int64_t i = 0; i < chunks; ++i) {
+      post(i + 1);
+      wait_and_unpack(i);
+    }
   }
   void exchange() {
     for (int64_t i = 0; i <= chunks; ++i) {
-      if (i < chunks) post(i), pack_and_send(i);
+      post(i);
+      if (i < chunks) pack_and_send(i);
       if (i > 0) wait_and_unpack(i - 1);
     }
     MPI_Waitall(2, sends.data(), MPI_STATUSES_IGNORE);

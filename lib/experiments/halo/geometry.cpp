@@ -61,8 +61,10 @@ Geometry::Geometry(const Value& parameters, std::optional<int64_t> size)
     }
   };
   const auto lengths = std::views::iota(1, 1 << 22);
-  const auto too_long = std::ranges::partition_point(
-      lengths, [&](int length) { return scale_to(length), bytes() <= *size; });
+  const auto too_long = std::ranges::partition_point(lengths, [&](int length) {
+    scale_to(length);
+    return bytes() <= *size;
+  });
   scale_to(static_cast<int>(too_long - lengths.begin()));
 }
 

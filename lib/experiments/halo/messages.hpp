@@ -64,7 +64,10 @@ struct PackIsend : PackedFaces<Packer> {
     MPI_Waitall(2 * faces, requests.data(), MPI_STATUSES_IGNORE);
     for (int i = 0; i < faces; ++i) Base::unpack(i);
   }
-  void run() { post(), complete(); }
+  void run() {
+    post();
+    complete();
+  }
 };
 
 struct Tuned : PackIsend<layout::TunedPacker> {
