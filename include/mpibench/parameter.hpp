@@ -30,6 +30,8 @@ struct Parameter {
   Column column = Column::params;
   /// Added to a released experiment. It leaves to other benchmarks a `--set` that they had before.
   bool gained = false;
+  /// The one method that it matters to, if there is such. A sweep of it is judged by that method.
+  const char* method = nullptr;
 };
 
 constexpr std::int64_t max_ranks = 10'000'000;

@@ -68,10 +68,11 @@ LogTimes::LogTimes(std::span<const Result> timings) {
 }
 
 void LogTimes::remove(const std::vector<size_t>& launches, size_t& split) {
-  for (auto launch = launches.rbegin(); launch != launches.rend(); ++launch) {
-    times.erase(times.begin() + *launch);
-    for (stats::Covariate& probe : probes) probe.erase(probe.begin() + *launch);
-    if (*launch < split) --split;
+  for (size_t removed = 0; const size_t launch : launches) {
+    const size_t at = launch - removed++;
+    times.erase(times.begin() + at);
+    for (stats::Covariate& probe : probes) probe.erase(probe.begin() + at);
+    if (at < split) --split;
   }
 }
 

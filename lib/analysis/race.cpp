@@ -95,7 +95,7 @@ void fail_on_wrong_data(Comparison& comparison, const Runner& baseline) {
       gaps.push_back({track.key, Gap::Kind::invalid, baseline.name + ": " + track.note});
   }
   for (Gap& gap : gaps) gap.fails_gate = gap.fails_gate || gap.kind == Gap::Kind::invalid;
-  std::ranges::stable_partition(gaps, &Gap::fails_gate);
+  std::stable_partition(gaps.begin(), gaps.end(), [](const Gap& gap) { return gap.fails_gate; });
 }
 
 /// `share` is this side's part of the false alarms.

@@ -97,20 +97,25 @@ Json inversion_json(const Inversion& inversion, const SizeLabels& labels) {
 }
 
 Json sweep_json(const KeySweep& sweep) {
-  const auto best_json = [&](const KeySweep::Best& best) -> Json {
-    return {{"bytes", sweep.sizes_differ ? Json() : Json(best.bytes)},
+  const auto time_json = [](const KeySweep::Time& time) -> Json {
+    return {{"value", time.value}, {"median_us", time.microseconds}};
+  };
+  const auto best_json = [](const KeySweep::Best& best) -> Json {
+    return {{"bytes", best.bytes},
             {"values", best.values},
             {"slowest", best.gain ? Json(best.gain->over) : Json()},
             {"gain", best.gain ? Json(best.gain->most) : Json()}};
   };
   const auto stretch_json = [](const KeySweep::Stretch& stretch) -> Json {
-    return {{"from", stretch.from}, {"to", stretch.to}, {"method", stretch.method}};
+    return {{"values", stretch.values}, {"method", stretch.method}};
   };
   return merged(merged(json_of(sweep.site), json_of(sweep.series)),
                 {{"key", sweep.key},
                  {"values", sweep.values},
                  {"title", title(sweep)},
                  {"details", sentences(sweep)},
+                 {"method", sweep.method},
+                 {"times", json_list(sweep.times, time_json)},
                  {"best", json_list(sweep.best, best_json)},
                  {"methods", json_list(sweep.methods, stretch_json)}});
 }

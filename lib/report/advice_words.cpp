@@ -206,7 +206,10 @@ std::string sentence(const Inversion& inversion, const SizeLabels& labels) {
       cause);
 }
 
-std::string title(const KeySweep& sweep) { return title(sweep.series) + ", by " + sweep.key; }
+std::string title(const KeySweep& sweep) {
+  return title(sweep.series) + ", by " + sweep.key +
+         (sweep.method.empty() ? "" : ", for " + sweep.method);
+}
 
 Sentences sentences(const KeySweep& sweep) {
   SizeLabels labels;
@@ -227,14 +230,22 @@ Sentences sentences(const KeySweep& sweep) {
     }
     if (gain) gain->over = sweep.key + '=' + gain->over;
     lines.push_back(fmt::format("{}: {}{}",
-                                sweep.sizes_differ
-                                    ? "for each byte"
-                                    : describe(SizeSpan{first->bytes, (end - 1)->bytes}, labels),
+                                describe(SizeSpan{first->bytes, (end - 1)->bytes}, labels),
                                 verdict(*first), gain ? ", " + describe_gain(*gain) : ""));
     first = end;
   }
-  for (const auto& [from, to, method] : sweep.methods)
-    lines.push_back(fmt::format("the method for {}={}: {}", sweep.key, from_to(from, to), method));
+  std::vector<std::string> times;
+  for (const auto& [value, microseconds] : sweep.times)
+    times.push_back(format_time(microseconds) + " at " + value);
+  if (!times.empty()) lines.push_back("different jobs, so none is best: " + join(times, ", "));
+  const bool ordered = std::ranges::all_of(sweep.values, [](const std::string& value) {
+    return value.find_first_not_of("0123456789") == std::string::npos;
+  });
+  for (const auto& [values, method] : sweep.methods) {
+    lines.push_back(fmt::format(
+        "the method for {}={}: {}", sweep.key,
+        ordered ? from_to(values.front(), values.back()) : listed(values, "or"), method));
+  }
   return lines;
 }
 

@@ -49,10 +49,12 @@ std::string setting_against(const analysis::Inversion& inversion) {
       return "MPIR_CVAR_CH4_CMA_ENABLE=0 UCX_TLS=^cma,xpmem,knem";
   }
   if (inversion.cause == unknown) return "";
-  if (open_mpi && row.nodes <= 1)
-    return fmt::format("OMPI_MCA_btl_{}_eager_limit={}", before_5 ? "vader" : "sm", eager);
-  if (open_mpi) return fmt::format("OMPI_MCA_btl_tcp_eager_limit={0} UCX_RNDV_THRESH={0}", eager);
-  return "UCX_RNDV_THRESH=" + eager;
+  if (!open_mpi) return "UCX_RNDV_THRESH=" + eager;
+  std::string network = fmt::format("OMPI_MCA_btl_tcp_eager_limit={0} UCX_RNDV_THRESH={0}", eager);
+  // An eager message through shared memory has to fit a fragment.
+  if (row.nodes > 1 || row.bytes > 15'000) return network;
+  return fmt::format("OMPI_MCA_btl_{}_eager_limit={} {}", before_5 ? "vader" : "sm", eager,
+                     network);
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ struct Declared {
   std::vector<Method> methods;
   /// The values that `params` leaves out.
   Pairs defaults;
+  /// The keys that matter to one method alone, and that method.
+  Pairs method_of_key;
   /// The `timed` column, from `params`.
   std::function<std::string(const Pairs&)> timed;
 };

@@ -65,7 +65,7 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
   }
   for (Rows& own : rows) {
     std::ranges::sort(own);
-    own.erase(std::ranges::unique(own).begin(), own.end());
+    own.erase(std::unique(own.begin(), own.end()), own.end());
   }
   std::vector<std::vector<std::uint32_t>> launches;
   // --resume refuses to go on with other values of these.

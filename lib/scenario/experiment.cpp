@@ -11,6 +11,7 @@
 #include "scenario/files.hpp"
 #include "scenario/measure_keys.hpp"
 #include "support/text.hpp"
+#include "toml/toml.hpp"
 
 namespace mpibench {
 namespace {
@@ -132,7 +133,10 @@ results::Catalogue scenario::catalogue() {
     }
     for (const auto* list : {&measure_keys(), &experiment.parameters}) {
       for (const Parameter& key : *list) {
-        if (!key.fallback.empty()) declared.defaults[key.name] = key.fallback;
+        if (key.method != nullptr) declared.method_of_key[key.name] = key.method;
+        if (key.fallback.empty()) continue;
+        key.canonical(parse_flag_value(key.fallback, key.name, name))
+            .flatten(key.name, declared.defaults);
       }
     }
     declared.timed = [timed = experiment.timed](const results::Pairs& params) {

@@ -24,12 +24,11 @@ Form form_for(const std::string& method) {
   };
   if (among({"manual_tuned", "pipelined", "tuned", "packed", "pack_scatterv", "isend_copy"}))
     return Form::packer;
-  if (among({"manual", "pack_isend", "pack_waitany", "neighbor_alltoallv", "put", "shared_window",
-             "overlap", "overlap_polling"}))
+  if (among({"manual", "pack_isend", "pack_waitany", "phases", "neighbor_alltoallv", "put",
+             "shared_window", "overlap", "overlap_polling"}))
     return Form::loops;
   // These have another idiom in each experiment, or layouts of their own.
-  return among({"", "persistent", "phases", "per_block", "scratch", "auto"}) ? Form::both
-                                                                             : Form::datatype;
+  return among({"", "persistent", "per_block", "scratch", "auto"}) ? Form::both : Form::datatype;
 }
 
 /// A C identifier that is not among the others.
@@ -73,11 +72,12 @@ std::string part_code(const Described::Part& part, const std::string& name, Form
 }
 
 /// Of a sweep over sizes, the largest.
-std::string series_code(const Series& series, Form form, std::set<std::string>& taken) {
+std::string series_code(const Series& series, const std::string& method,
+                        std::set<std::string>& taken) {
   const auto memory = memory_for(series);
   const int ranks = std::max(series.ranks, series.team.min_ranks);
   const auto workload = series.experiment->make(
-      {series.parameters, series.points.back().size, 0, ranks, MPI_COMM_NULL, *memory});
+      {series.parameters, series.points.back().size, 0, ranks, MPI_COMM_NULL, *memory, {method}});
   const auto* described = dynamic_cast<const Described*>(workload.get());
   if (described == nullptr || described->parts().empty()) return "";
   std::string about =
@@ -87,7 +87,7 @@ std::string series_code(const Series& series, Form form, std::set<std::string>& 
   for (const Described::Part& part : described->parts()) {
     text += part_code(
         part, identifier(series.benchmark + (part.name.empty() ? "" : '_' + part.name), taken),
-        form);
+        form_for(method));
   }
   return text;
 }
@@ -112,7 +112,7 @@ std::string code_for(const scenario::Request& request, const std::string& method
       continue;
     elsewhere = series.experiment->name + '/' + (chosen.empty() ? "METHOD" : chosen);
     try {
-      text += series_code(series, form, taken);
+      text += series_code(series, chosen, taken);
     } catch (const Skip& skip) {
       series.parameters.fail(skip.what());
     }

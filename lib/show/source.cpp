@@ -146,7 +146,9 @@ std::string source_of(const scenario::Experiment& experiment, const scenario::Me
         "\n// In a program, TunedPacker is mpibench::Packer from <mpibench/pack.hpp>: link to "
         "mpibench::pack.\n";
   }
-  if (used.contains("layout") || used.contains("layout_of") || used.contains("make_datatype")) {
+  if (std::ranges::any_of(Names{"layout_of", "make_datatype", "make_datatype_to_pack",
+                                "PlainPacker", "TunedPacker"},
+                          [&](const std::string& name) { return used.contains(name); })) {
     text += fmt::format(
         "\n// For the C code of your own layout: mpibench show --scenario FILE --method {}\n",
         method.name);

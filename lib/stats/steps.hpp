@@ -14,7 +14,7 @@ namespace mpibench::stats {
 size_t best_step(std::span<const double> values, size_t shortest);
 
 /// The first and last place around `at` that fit two levels nearly as well as `at` does.
-std::pair<size_t, size_t> step_range(std::span<const double> values, size_t at);
+std::pair<size_t, size_t> step_range(std::span<const double> given, size_t at);
 
 /// The places where the level may change, in order. It errs towards too many: test each.
 std::vector<size_t> possible_steps(std::span<const double> values, size_t shortest);

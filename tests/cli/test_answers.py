@@ -73,6 +73,43 @@ def test_a_sweep_says_which_method_at_which_value(advise):
     assert "the method for layout.stride=16 to 64: datatype" in text
 
 
+def test_a_key_of_one_method_is_judged_by_that_method(advise):
+    rows = made_up.point(96, {"datatype": 5, "pipelined": 600}, params="chunk=256", **DATATYPE)
+    rows += made_up.point(96, {"datatype": 7, "pipelined": 40}, **DATATYPE)
+    text = advise(rows)[0]
+    assert "by chunk, for pipelined 96 B: chunk=65536, 15× faster than chunk=256" in text
+    assert "the method for chunk=256 to 65536: datatype" in text
+
+
+def test_different_jobs_are_not_ranked(advise):
+    halo = {"benchmark": "halo", "experiment": "halo"}
+    rows = made_up.point(1024, {"put": 33}, params="type=f32", **halo)
+    text = advise(rows + made_up.point(2048, {"put": 41}, **halo))[0]
+    assert "different jobs, so none is best: 33.0 µs at f32, 41.0 µs at f64" in text
+
+
+def test_the_default_layout_is_one_of_a_sweep(advise):
+    keys = "layout.block=3;layout.kind=vector;layout.stride=4"
+    rows = made_up.point(96, {"datatype": 5}, params=keys, **DATATYPE)
+    advice = advise(rows + made_up.point(96, {"datatype": 9}, **DATATYPE))[1]
+    assert [sweep["values"] for sweep in advice["sweeps"]] == [["4", "8"]]
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [({}, "single-copy"), ({"UCX_TLS": "self,tcp"}, "eager limit")],
+)
+def test_the_cause_is_none_that_the_launch_rules_out(launch, setting, cause):
+    text = """[[benchmark]]
+        experiment = "datatype"
+        methods = ["pipelined", "contiguous"]
+        sizes = "96KiB"
+        max_time = "1ms"
+        """
+    launch(text, fault="call=MPI_Recv action=delay us=20000", env=setting)
+    assert cause in launching.advise(launch.output)["answers"][0]["inversion"]["text"]
+
+
 def test_a_bound_that_is_beaten_gets_a_cause_and_a_race_that_runs(advise, tmp_path):
     library = launching.measure(["--experiment", "rma", "--set", "sizes=8"], tmp_path / "b.csv")
     columns = DATATYPE | {"mpi_library": library[0]["mpi_library"]}

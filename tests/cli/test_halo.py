@@ -57,6 +57,11 @@ def test_the_bytes_are_the_ghost_cells_and_sizes_scale_the_grid(launch):
     ]
 
 
+def test_a_boundary_sends_nothing(launch):
+    (row,) = launch(halo('grid = [8, 8, 8]\nperiodic = false\nmethods = "subarray"')).rows
+    assert (row["bytes"], float(row["sent_bytes"])) == ("3072", 512)
+
+
 def test_a_process_grid_picks_its_ranks(launch):
     rows = launch(halo('process_grid = [[1, 1, 2], [1, 1, 1], [2, 2, 1]]\nmethods = "put"')).rows
     assert [(row["ranks"], row["status"]) for row in rows] == [

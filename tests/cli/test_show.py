@@ -126,6 +126,13 @@ def test_a_halo_gets_code_for_each_face(mpibench, tmp_path, prefix):
     assert sum(map(int, sizes)) == 2 * 8 * (6 * 8 - 4 * 6)
 
 
+def test_phases_get_faces_that_carry_the_corners(mpibench):
+    flags = ["--set", "grid=4,4", "--set", "stencil=box", "--method", "phases"]
+    text = mpibench("show", "--experiment", "halo", *flags).stdout
+    sizes = dict(re.findall(r"#define halo_border_(\w+)_BYTES (\d+)", text))
+    assert sizes == {"ylow": "32", "yhigh": "32", "xlow": "48", "xhigh": "48"}
+
+
 def test_the_manuals_packer_runs(tmp_path, prefix):
     page = (launching.ROOT / "docs/take-home.md").read_text()
     text = re.search(r"```cpp\n(.*?)```", page, re.DOTALL)[1]
@@ -152,6 +159,7 @@ def test_a_method_comes_with_what_it_calls_and_no_other(mpibench):
     text = mpibench("show", "fields/packed").stdout
     assert "void pack(std::byte* buffer)" in text
     assert "MPI_Pack" not in text
+    assert "--method manual" in mpibench("show", "datatype/manual").stdout
     assert "mpibench::pack" in mpibench("show", "datatype/pipelined").stdout
 
 

@@ -112,7 +112,8 @@ def test_series_of_one_size_are_bars(study):
     (panel,) = panels_of(study(rows))
     assert isinstance(panel, BarPanel)
     assert [group.heading for group in panel.groups] == ["1000 B · a=x", "3.91 KiB · a=y"]
-    assert {"5.00 µs", "1.25×", "time per operation, relative to multi_send"} <= set(words_in(panel))
+    label = "time per operation, relative to multi_send"
+    assert {"5.00 µs", "1.25×", label} <= set(words_in(panel))
 
 
 def test_bars_show_times_where_the_baseline_has_none(study):

@@ -47,10 +47,11 @@ struct Overlapping : Written {
   }
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define IDIOM(name)                                                \
   constexpr auto name = [](auto& own, double* u) { own.name(u); }; \
   const auto added_##name = Extend<Halo>().method<Idiom<name>>("written_" #name, "");
+// NOLINTEND(bugprone-macro-parentheses)
 IDIOM(pack_isend)
 IDIOM(pack_waitany)
 IDIOM(subarray)

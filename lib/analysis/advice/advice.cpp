@@ -14,7 +14,7 @@
 namespace mpibench::analysis {
 namespace {
 
-Answer answer_for(Contest given) {
+Answer answer_for(Contest given, const Dataset& dataset) {
   Answer answer{std::move(given)};
   const Contest& contest = answer.contest;
   // Where its rivals crashed, the one that is left is the answer.
@@ -24,7 +24,7 @@ Answer answer_for(Contest given) {
     answer.break_evens = find_break_evens(contest);
   }
   answer.jumps = find_jumps(contest);
-  answer.inversion = find_inversion(contest);
+  answer.inversion = find_inversion(contest, dataset);
   for (const RowRefs& launch : contest.runs) {
     for (const results::Row* row : launch) answer.warnings.merge(cautions_of(*row));
   }
@@ -42,7 +42,7 @@ Advice advise(const Dataset& dataset) {
       continue;
     }
     std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
-    advice.answers.push_back(answer_for(std::move(contest)));
+    advice.answers.push_back(answer_for(std::move(contest), dataset));
   }
   advice.sweeps = find_sweeps(advice.answers, dataset.catalogue());
   std::erase_if(advice.answers, [](const Answer& answer) {

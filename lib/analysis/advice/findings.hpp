@@ -134,7 +134,12 @@ struct KeySweep {
   };
   /// Values in a row that have one winner.
   struct Stretch {
-    std::string from, to, method;
+    std::vector<std::string> values;
+    std::string method;
+  };
+  struct Time {
+    std::string value;
+    double microseconds = 0;
   };
 
   SiteKey site;
@@ -142,9 +147,11 @@ struct KeySweep {
   SeriesKey series;
   std::string key;
   std::vector<std::string> values;
-  /// Whether the size follows from the value, so that `best` has one entry, and goes by rate.
-  bool sizes_differ = false;
+  /// The one method that the key matters to, if there is such.
+  std::string method;
   std::vector<Best> best;
+  /// In place of that, where each value is another job of one size: its fastest method's time.
+  std::vector<Time> times;
   /// Where each value has one size, and there is a choice of methods.
   std::vector<Stretch> methods;
 };

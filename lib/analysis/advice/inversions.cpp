@@ -1,6 +1,9 @@
 #include "analysis/advice/inversions.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "support/text.hpp"
 
 namespace mpibench::analysis {
 
@@ -17,6 +20,25 @@ bool is_bound(const Track& track) {
   return row.verdict == results::Verdict::reference || row.caveat == results::caveat_new_layout;
 }
 
+/// False if the launch's settings turn the single-copy path off, or shared memory as a whole.
+bool may_copy_once(const results::Launch& launch) {
+  results::Pairs settings = launch.mpi_settings.value_or(results::Pairs());
+  settings.merge(launch.recorded.value_or(results::Pairs()));
+  return std::ranges::none_of(settings, [](const auto& setting) {
+    const auto& [name, value] = setting;
+    const auto rules_out = [list = value](const std::set<std::string>& parts) {
+      const bool excludes = list.starts_with('^');
+      return excludes ==
+             std::ranges::any_of(split(list.substr(excludes ? 1 : 0), ','),
+                                 [&](const std::string& it) { return parts.contains(it); });
+    };
+    if (name.ends_with("single_copy_mechanism")) return value == "none" || value == "emulated";
+    if (name.ends_with("CMA_ENABLE")) return value == "0";
+    if (name == "btl" || name == "OMPI_MCA_btl") return rules_out({"sm", "vader"});
+    return (name.ends_with("smsc") || name == "UCX_TLS") && rules_out({"cma", "sm", "shm", "all"});
+  });
+}
+
 /// Several messages beating one is a broken guideline, which has its own report.
 bool is_guideline(const Contest& contest, const std::string& method) {
   return method == "per_block" || contest.idiom_of(method) == contest.idiom_of("multi_send");
@@ -24,10 +46,11 @@ bool is_guideline(const Contest& contest, const std::string& method) {
 
 }  // namespace
 
-std::optional<Inversion> find_inversion(const Contest& contest) {
+std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& dataset) {
   Methods rivals = contest.drop_in;
   std::erase_if(rivals, [&](const std::string& method) { return is_guideline(contest, method); });
   Inversion found;
+  std::uint32_t launch = 0;
   for (const Point& point : contest.points) {
     const auto bound = std::ranges::find_if(point.tracks, is_bound);
     const Methods measured = measured_at(point, rivals);
@@ -41,11 +64,13 @@ std::optional<Inversion> find_inversion(const Contest& contest) {
     found.factor = ratio.value;
     found.winner = point.timings(winner).front().row;
     found.bound = bound->timings.front().row;
+    launch = bound->timings.front().launch;
   }
   if (found.count == 0) return std::nullopt;
   const std::int64_t bytes = found.bound->bytes;
   if (bytes >= least_handshake) found.cause = Inversion::Cause::protocol;
-  if (bytes >= least_single_copy && contest.nodes <= 1) found.cause = Inversion::Cause::single_copy;
+  if (bytes >= least_single_copy && contest.nodes <= 1 && may_copy_once(dataset.launches()[launch]))
+    found.cause = Inversion::Cause::single_copy;
   return found;
 }
 

@@ -7,6 +7,6 @@
 namespace mpibench::analysis {
 
 /// Where a method is clearly faster than a reference, or than one that needs no copy at all.
-std::optional<Inversion> find_inversion(const Contest& contest);
+std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& dataset);
 
 }  // namespace mpibench::analysis

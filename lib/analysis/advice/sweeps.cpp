@@ -33,7 +33,10 @@ struct Candidate {
 
 /// Values of these keys are different jobs, of which none can take another's place.
 bool is_another_job(const std::string& key) {
-  return key == "operation" || key == "exchange" || key == "work" || key == "seed";
+  static const std::set<std::string> keys{"distribution", "exchange", "neighbors",
+                                          "operation",    "periodic", "ranks",
+                                          "receivers",    "seed",     "work"};
+  return keys.contains(key);
 }
 
 /// The time for each byte, of all that is under way side by side.
@@ -72,12 +75,27 @@ KeySweep::Best best_of(std::int64_t bytes, const std::vector<Candidate>& entries
   return best;
 }
 
-void add_best_values(KeySweep& sweep, const std::vector<Member>& members, bool one_size_each) {
+/// The times that a value is judged by.
+std::span<const Result> timings_at(const Point& point, const Contest& contest,
+                                   const KeySweep& sweep) {
+  const Methods measured =
+      measured_at(point, sweep.method.empty() ? contest.drop_in : Methods{sweep.method});
+  return measured.empty() ? std::span<const Result>() : point.timings(fastest_at(point, measured));
+}
+
+void add_times(KeySweep& sweep, const std::vector<Member>& members) {
+  for (const auto& [value, answer] : members) {
+    const auto timings = timings_at(answer->contest.points.front(), answer->contest, sweep);
+    if (!timings.empty()) sweep.times.push_back({value, median_time(timings)});
+  }
+}
+
+void add_best_values(KeySweep& sweep, const std::vector<Member>& members) {
   std::map<std::int64_t, std::vector<Candidate>> by_size;
   for (const auto& [value, answer] : members) {
     for (const Point& point : answer->contest.points) {
-      const Methods measured = measured_at(point, answer->contest.drop_in);
-      if (measured.empty() || point.tracks.front().refined) continue;
+      const auto timings = timings_at(point, answer->contest, sweep);
+      if (timings.empty() || point.tracks.front().refined) continue;
       auto near =
           by_size.lower_bound(std::llround(std::ceil(static_cast<double>(point.bytes) / rounding)));
       const auto fits = [&] {
@@ -87,16 +105,10 @@ void add_best_values(KeySweep& sweep, const std::vector<Member>& members, bool o
       if (by_size.contains(point.bytes)) near = by_size.find(point.bytes);
       if (!fits() || near->second.back().value == value)
         near = by_size.try_emplace(point.bytes).first;
-      near->second.push_back({value, point.timings(fastest_at(point, measured))});
+      near->second.push_back({value, timings});
     }
   }
-  sweep.sizes_differ = one_size_each && by_size.size() > 1;
-  if (sweep.sizes_differ) {
-    std::vector<Candidate> all;
-    for (const auto& [bytes, entries] : by_size)
-      all.insert(all.end(), entries.begin(), entries.end());
-    by_size = {{0, all}};
-  }
+
   for (const auto& [bytes, entries] : by_size) {
     if (entries.size() > 1) sweep.best.push_back(best_of(bytes, entries));
   }
@@ -112,8 +124,8 @@ void add_stretches(KeySweep& sweep, const std::vector<Member>& members) {
              std::ranges::count(range.unclear, method) > 0;
     };
     if (sweep.methods.empty() || !is_level(sweep.methods.back().method))
-      sweep.methods.push_back({value, value, range.method});
-    sweep.methods.back().to = value;
+      sweep.methods.push_back({{}, range.method});
+    sweep.methods.back().values.push_back(value);
   }
 }
 
@@ -127,30 +139,63 @@ bool share_a_launch(const std::vector<Member>& members) {
   return false;
 }
 
-Pairs keys_of(const SeriesKey& series) {
-  Pairs keys = results::parse_pairs(series.params);
+/// With those of a table that is at its default, and so is absent as a whole.
+Pairs keys_of(const SeriesKey& series, const results::Declared& declared) {
+  const Pairs written = results::parse_pairs(series.params);
+  Pairs keys = written;
   keys["ranks"] = std::to_string(series.ranks);
+  for (const auto& [key, value] : declared.defaults) {
+    const std::string table = key.substr(0, key.find('.'));
+    const auto next = written.lower_bound(table);
+    if (table != key && (next == written.end() || !next->first.starts_with(table)))
+      keys[key] = value;
+  }
   return keys;
 }
 
-std::string default_of(const std::string& key, const std::string& experiment,
-                       const results::Catalogue& catalogue) {
-  const auto declared = catalogue.find(experiment);
-  if (declared == catalogue.end() || !declared->second.defaults.contains(key)) return "default";
-  return declared->second.defaults.at(key);
-}
-
 /// The keys that some series of the benchmark differ in.
-std::set<std::string> varying_keys(const std::vector<const Answer*>& family) {
+std::set<std::string> varying_keys(const std::vector<const Answer*>& family,
+                                   const results::Declared& declared) {
   std::map<std::string, std::map<std::string, size_t>> uses;
   for (const Answer* answer : family) {
-    for (const auto& [key, value] : keys_of(answer->contest.series)) ++uses[key][value];
+    for (const auto& [key, value] : keys_of(answer->contest.series, declared)) ++uses[key][value];
   }
   std::set<std::string> keys;
   for (const auto& [key, values] : uses) {
     if (values.begin()->second < family.size()) keys.insert(key);
   }
   return keys;
+}
+
+/// The series that differ in this key alone, by what they share.
+std::map<SeriesKey, std::vector<Member>> group_by_rest(const std::vector<const Answer*>& family,
+                                                       const std::string& key,
+                                                       const results::Declared& declared) {
+  std::map<SeriesKey, std::vector<Member>> groups;
+  for (const Answer* answer : family) {
+    SeriesKey rest = answer->contest.series;
+    Pairs keys = keys_of(rest, declared);
+    const auto fallback = declared.defaults.find(key);
+    const std::string value =
+        keys.try_emplace(key, fallback != declared.defaults.end() ? fallback->second : "default")
+            .first->second;
+    if (key == "ranks") rest.ranks = 0;
+    keys.erase(key);
+    keys.erase("ranks");
+    rest.params = results::format_pairs(keys);
+    groups[rest].push_back({value, answer});
+  }
+  return groups;
+}
+
+void judge(KeySweep& sweep, std::vector<Member> members) {
+  std::ranges::sort(members, {}, [](const Member& member) { return natural_key(member.value); });
+  for (const Member& member : members) sweep.values.push_back(member.value);
+  if (!is_another_job(sweep.key)) add_best_values(sweep, members);
+  const auto has_one_size = [](const Member& it) { return it.answer->contest.points.size() == 1; };
+  if (!std::ranges::all_of(members, has_one_size)) return;
+  if (sweep.best.empty()) add_times(sweep, members);
+  add_stretches(sweep, members);
 }
 
 }  // namespace
@@ -166,31 +211,17 @@ std::vector<KeySweep> find_sweeps(std::span<const Answer> answers,
   }
   std::vector<KeySweep> sweeps;
   for (const auto& [place, family] : families) {
-    for (const std::string& key : varying_keys(family)) {
-      std::map<SeriesKey, std::vector<Member>> groups;
-      for (const Answer* answer : family) {
-        SeriesKey rest = answer->contest.series;
-        Pairs keys = keys_of(rest);
-        const std::string value =
-            keys.contains(key) ? keys[key] : default_of(key, rest.experiment, catalogue);
-        if (key == "ranks") rest.ranks = 0;
-        keys.erase(key);
-        keys.erase("ranks");
-        rest.params = results::format_pairs(keys);
-        groups[rest].push_back({value, answer});
-      }
-      for (auto& [rest, members] : groups) {
+    const auto known = catalogue.find(family.front()->contest.series.experiment);
+    results::Declared declared = known != catalogue.end() ? known->second : results::Declared();
+    for (const std::string& key : varying_keys(family, declared)) {
+      for (const auto& [rest, members] : group_by_rest(family, key, declared)) {
         if (!share_a_launch(members)) continue;
-        std::ranges::sort(members, {},
-                          [](const Member& member) { return natural_key(member.value); });
-        KeySweep sweep{std::get<SiteKey>(place), rest, key};
-        for (const Member& member : members) sweep.values.push_back(member.value);
-        const bool one_size_each = std::ranges::all_of(members, [](const Member& member) {
-          return member.answer->contest.points.size() == 1;
-        });
-        if (!is_another_job(key)) add_best_values(sweep, members, one_size_each);
-        if (one_size_each) add_stretches(sweep, members);
-        if (!sweep.best.empty() || !sweep.methods.empty()) sweeps.push_back(std::move(sweep));
+        KeySweep sweep{.site = std::get<SiteKey>(place),
+                       .series = rest,
+                       .key = key,
+                       .method = declared.method_of_key[key]};
+        judge(sweep, members);
+        if (!sweep.best.empty() || !sweep.times.empty()) sweeps.push_back(std::move(sweep));
       }
     }
   }

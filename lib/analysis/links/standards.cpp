@@ -103,10 +103,10 @@ void judge_links(LinkMatrix& matrix, std::optional<double> factor) {
     Islands islands(matrix, fence);
     Links further;
     if (!factor && are_groups(islands, rest, fence, rule.gulf)) {
-      const auto between =
-          std::ranges::partition(rest, [&](const Link* link) { return islands.joins(*link); });
-      further.assign(between.begin(), between.end());
-      rest.erase(between.begin(), between.end());
+      const auto between = std::partition(rest.begin(), rest.end(),
+                                          [&](const Link* link) { return islands.joins(*link); });
+      further.assign(between, rest.end());
+      rest.erase(between, rest.end());
     } else if (islands.groups.size() != 1 ||
                islands.grouped.size() < std::max<size_t>(matrix.hosts.size() / 8, 3)) {
       // A few fast links are luck. A core of fast hosts sets the standard, however many are slow.

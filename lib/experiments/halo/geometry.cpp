@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
+#include <cstdlib>
 #include <span>
 
 #include "support/checked.hpp"
@@ -60,12 +60,12 @@ Geometry::Geometry(const Value& parameters, std::optional<int64_t> size)
           width, static_cast<int>((int64_t{given[axis]} * length + longest / 2) / longest));
     }
   };
-  const auto lengths = std::views::iota(1, 1 << 22);
-  const auto too_long = std::ranges::partition_point(lengths, [&](int length) {
-    scale_to(length);
-    return bytes() <= *size;
-  });
-  scale_to(static_cast<int>(too_long - lengths.begin()));
+  int fitting = 0;
+  for (int step = 1 << 21; step > 0; step /= 2) {
+    scale_to(fitting + step);
+    if (bytes() <= *size) fitting += step;
+  }
+  scale_to(fitting);
 }
 
 Box Geometry::ghosts(const Triple& direction) const {
@@ -118,6 +118,13 @@ std::optional<int> ProcessGrid::neighbour(const Triple& direction) const {
   return rank;
 }
 
+double ProcessGrid::share_with_neighbour(const Triple& direction) const {
+  double share = 1;
+  for (int axis = 0; axis < 3 && !periodic_; ++axis)
+    share *= 1 - std::abs(direction[axis]) / static_cast<double>(ranks[axis]);
+  return share;
+}
+
 TeamRequest halo_team(const Value& parameters) {
   TeamRequest request = group_team(parameters);
   if (!parameters.at("periodic").boolean()) request.min_ranks = 2;  // or nothing is exchanged
@@ -132,6 +139,8 @@ TeamRequest halo_team(const Value& parameters) {
   if (ranks > max_ranks) given->fail(fmt::format("has more than {} ranks", max_ranks));
   if (request.count.value_or(ranks) != ranks)
     given->fail(fmt::format("has {}, and `ranks` is {}", plural(ranks, "rank"), *request.count));
+  if (ranks < request.min_ranks)
+    given->fail("has one rank, which has no neighbour unless the grid is periodic");
   request.count = static_cast<int>(ranks);
   return request;
 }

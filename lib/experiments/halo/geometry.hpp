@@ -41,6 +41,8 @@ class ProcessGrid {
   ProcessGrid(const Value& parameters, int rank, int ranks);
 
   std::optional<int> neighbour(const Triple& direction) const;
+  /// Of all ranks, those that have one.
+  double share_with_neighbour(const Triple& direction) const;
 
   Triple ranks{1, 1, 1}, place{};
 

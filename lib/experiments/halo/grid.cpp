@@ -43,7 +43,10 @@ std::vector<Box> peel(Box& core, const Triple& ghost) {
 }  // namespace
 
 Grid::Grid(const Context& context)
-    : Halo(context), geometry(context.parameters, context.size), parameters_(context.parameters) {
+    : Halo(context),
+      geometry(context.parameters, context.size),
+      parameters_(context.parameters),
+      in_phases_(context.methods.size() == 1 && context.methods[0] == "phases") {
   for (int axis = 0; axis < 3; ++axis)
     shape[axis] = geometry.cells[axis] + 2 * geometry.ghost[axis];
   core = interior = geometry.ghosts({});
@@ -65,6 +68,7 @@ Grid::Grid(const Context& context)
 
 void Grid::prepare() {
   processes = ProcessGrid(parameters_, rank, ranks);
+  profile.mean_bytes = 0;
   int64_t offset = 0;
   for (int face_tag = 0; const Triple& direction : geometry.directions) {
     const Box border = geometry.border(direction);
@@ -74,6 +78,7 @@ void Grid::prepare() {
     if (const auto from = processes.neighbour(opposite(direction)))
       receives.push_back({*from, face_tag, geometry.ghosts(opposite(direction)), count, offset});
     offset += int64_t{count} * element.size;
+    *profile.mean_bytes += processes.share_with_neighbour(direction) * count * element.size;
     ++face_tag;
   }
 }
@@ -93,13 +98,22 @@ layout::Layout Grid::layout_of(const Box& box) const {
 std::vector<Described::Part> Grid::parts() const {
   std::vector<Part> all;
   for (const Triple& direction : geometry.directions) {
+    const auto sides = 3 - std::ranges::count(direction, 0);
+    if (in_phases_ && sides > 1) continue;
+    const auto layout_for = [&](Box box) {
+      for (int axis = 0; in_phases_ && geometry.has_corners && direction[axis] == 0; ++axis) {
+        box.start[axis] = 0;
+        box.count[axis] = shape[axis];
+      }
+      return layout_of(box);
+    };
     std::string side;
     for (int axis = 0; axis < 3; ++axis) {
       if (direction[axis] != 0)
         side += fmt::format("_{}{}", "zyx"[axis], direction[axis] < 0 ? "low" : "high");
     }
-    all.push_back({"border" + side, layout_of(geometry.border(direction))});
-    all.push_back({"ghost" + side, layout_of(geometry.ghosts(direction))});
+    all.push_back({"border" + side, layout_for(geometry.border(direction))});
+    all.push_back({"ghost" + side, layout_for(geometry.ghosts(direction))});
   }
   return all;
 }

@@ -46,6 +46,8 @@ struct Grid : Halo, Payload, Described {
   void fill(const Triple& direction, bool filled, Pass pass) const;
 
   const Value& parameters_;
+  /// Then parts() are the widened faces.
+  bool in_phases_;
   std::optional<Sweep> sweep_;
   int written_ = 0;
 };

@@ -59,6 +59,8 @@ Particles::Particles(const Context& context)
   const int64_t mean = std::max<int64_t>(*context.size / particle_bytes, 1);
   counts_ = draw_counts(mean, context.parameters.at("distribution").is_word("uniform"), random);
   neighbors = std::min(static_cast<int>(context.parameters.at("neighbors").integer()), ranks - 1);
+  if (neighbors < context.parameters.at("neighbors").integer())
+    remark = fmt::format("neighbors: {}, all that there are", neighbors);
   for (const int distance : draw_distances(neighbors, ranks, random)) {
     targets.push_back((rank + distance) % ranks);
     sources.push_back((rank - distance + ranks) % ranks);

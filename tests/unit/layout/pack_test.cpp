@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "layout/overlap.hpp"
 #include "layout/pack/kernels.hpp"

@@ -9,7 +9,15 @@ from ..results.reader import Json
 from ..results.row import Row, format_pairs
 from ..results.series import Estimate, Point, Series, SeriesKey
 from .bars import Bar, BarPanel, Group
-from .captions import caption_of, nodes_among, setting_of, shared_traits, spread_note, time_label, title_of
+from .captions import (
+    caption_of,
+    nodes_among,
+    setting_of,
+    shared_traits,
+    spread_note,
+    time_label,
+    title_of,
+)
 from .curves import Chart, Curve, CurvePanel, Dot, contenders, stretches_of
 from .panel import Caption, EmptyPanel, Panel
 from .scales import Abscissa, far_off

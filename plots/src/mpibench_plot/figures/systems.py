@@ -8,7 +8,7 @@ from ..results import remarks
 from ..results.row import Site
 from ..results.series import Point, Series
 from .bars import Bar, BarPanel, Group
-from .captions import caption_of, nodes_among, spread_note, title_of, time_label
+from .captions import caption_of, nodes_among, spread_note, time_label, title_of
 from .curves import Chart, Curve, CurvePanel, Dot
 from .methods import Stop, curve_of, figures_of
 from .panel import Caption, Panel
