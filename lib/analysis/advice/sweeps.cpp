@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/change.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::analysis {
