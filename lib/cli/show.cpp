@@ -19,8 +19,8 @@ struct Arguments {
 /// "datatype/pipelined", or "datatype" for all of its methods.
 std::string sources_of(const std::string& name) {
   const size_t slash = name.find('/');
-  const scenario::Experiment& experiment =
-      scenario::find_experiment(Value(name.substr(0, slash), "experiment"));
+  const Value written(name.substr(0, slash), "experiment");
+  const scenario::Experiment& experiment = scenario::find_experiment(written);
   std::vector<std::string> names, texts;
   for (const scenario::MethodEntry& method : experiment.methods) names.push_back(method.name);
   const std::string chosen =
