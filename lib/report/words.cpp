@@ -27,7 +27,7 @@ std::string format_values(std::vector<std::string> values, std::string_view sepa
   constexpr size_t most = 3;
   const size_t count = values.size();
   values.resize(std::clamp<size_t>(count, 1, most));
-  std::ranges::replace(values, std::string(), std::string("none"));
+  std::ranges::replace(values, std::string(), std::string("(none)"));
   return join(values, separator) + (count > most ? fmt::format(" and {} more", count - most) : "");
 }
 

@@ -17,7 +17,7 @@ std::string format_change(double change);
 std::string format_interval(const analysis::Figure& figure);
 /// "5%".
 std::string format_percent(double fraction);
-/// The first few, as "a, b, c and 4 more". An empty value is "none".
+/// The first few, as "a, b, c and 4 more". An empty value is "(none)", which no setting is.
 std::string format_values(std::vector<std::string> values, std::string_view separator = ", ");
 /// "probe_line_ns went from 90.1 to 320, ...".
 std::string format_probe_shifts(const std::vector<analysis::ProbeShift>& shifts);

@@ -1,10 +1,9 @@
 #include "stats/median.hpp"
 
+#include <algorithm>
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 #include <boost/range/irange.hpp>
-
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -83,7 +82,8 @@ std::optional<Estimate> serial_median_interval(std::span<const double> values) {
   if (inflation <= 1) return estimate;
   const double worth = static_cast<double>(values.size()) / inflation;
   const double t = boost::math::quantile(boost::math::students_t(std::max(worth - 1, 1.0)), 0.975);
-  const double arm = std::min(t / (2 * std::sqrt(worth)), 0.5);
+  // The last few of many values are stalls, which a few independent ones would not have held.
+  const double arm = std::min(t / (2 * std::sqrt(worth)), 0.48);
   estimate->low = std::min(estimate->low, sorted_quantile(sorted, 0.5 - arm));
   estimate->high = std::max(estimate->high, sorted_quantile(sorted, 0.5 + arm));
   return estimate;

@@ -51,7 +51,11 @@ def alerts(rows: Sequence[Row]) -> list[str]:
 def notes(rows: Sequence[Row]) -> list[str]:
     found = gaps(rows, "skipped")
     for note, own in group_by((r for r in rows if r.ok and r.note), lambda r: r.note).items():
-        found.append(f"{text.some_of(row.method for row in own)}: {note}")
+        sizes = {row.bytes for row in own}
+        if len(own) < sum(row.ok and row.bytes in sizes for row in rows):
+            found.append(f"{text.some_of(row.method for row in own)}: {note}")
+        else:
+            found.append(f"{text.size(own[0].bytes)}: {note}" if len(sizes) == 1 else note)
     if mild := warned_rows([row for row in rows if row.ok]).get(_MILD_WARNING):
         found.append(_warning(_MILD_WARNING, mild, rows))
     differing = [name for name in _SETTINGS if len({getattr(row, name) for row in rows}) > 1]
