@@ -1,8 +1,10 @@
 #!/bin/bash
 # Repeated launches of one scenario, for `mpibench score` and `mpibench links`.
 #
-#   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch SYSTEM [SCENARIO [LAUNCHES]]
+#   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch SYSTEM [SCENARIO [LAUNCHES [FLAG...]]]
+#   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch bid-a procurement 5 --thread-level single
 #
+# The flags go to mpibench. Without that one, Open MPI 4 is at a disadvantage in small messages.
 # Results go to results/SYSTEM/. Load your MPI's module first, and have mpibench on PATH. Many
 # MPIs need srun's --mpi=pmix: set SLURM_MPI_TYPE=pmix (`srun --mpi=list` shows the choices). Where
 # srun can't start your MPI, set LAUNCHER, for example to "mpirun --bind-to core".
@@ -15,7 +17,7 @@
 
 set -euo pipefail
 
-system=${1:?usage: sbatch launches.sbatch SYSTEM [SCENARIO [LAUNCHES]]}
+system=${1:?usage: sbatch launches.sbatch SYSTEM [SCENARIO [LAUNCHES [FLAG...]]]}
 scenario=${2:-procurement}
 launches=${3:-5}
 read -ra launcher <<<"${LAUNCHER:-srun --cpu-bind=cores --kill-on-bad-exit=1}"
@@ -29,5 +31,6 @@ expected=(--expect-nodes "$SLURM_JOB_NUM_NODES")
 # requeued job measures only what its files lack.
 for ((launch = 1; launch <= launches; ++launch)); do
   "${launcher[@]}" mpibench --scenario "$scenario" --system "$system" "${expected[@]}" --resume \
-    --tag "job=$SLURM_JOB_ID" --output "results/$system/$SLURM_JOB_ID-$launch.csv"
+    --tag "job=$SLURM_JOB_ID" --output "results/$system/$SLURM_JOB_ID-$launch.csv" \
+    --launch "$launch/$launches" "${@:4}"
 done

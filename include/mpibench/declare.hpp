@@ -22,6 +22,8 @@ struct Definition {
   const Value* (*sized_by)(const Value& parameters) = [](const Value&) -> const Value* {
     return nullptr;
   };
+  /// Whether `sizes` may stand beside it all the same, to ask for so many bytes of copies.
+  bool sizes_repeat = false;
   /// Whether it times rooted or collective operations: one at a time, as `sync` says.
   bool collective = false;
   /// What one operation is, in a few words: "half a round trip". Keys may be missing.

@@ -3,12 +3,16 @@
 #include <mpi.h>
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "mpibench/payload.hpp"
 
 namespace mpibench {
+
+/// Numbers by name.
+using Figures = std::map<std::string, double>;
 
 enum class Role {
   choice,
@@ -49,6 +53,9 @@ struct Traits {
   std::function<double(Code&)> sent_bytes = {};
   /// A remark for its row.
   std::function<std::string(Code&)> note = {};
+  /// What it reports besides its time. Runs on every rank, after the timing; the first rank's
+  /// count.
+  std::function<Figures(Code&)> figures = {};
 };
 
 }  // namespace mpibench

@@ -32,6 +32,8 @@ struct Parameter {
   bool gained = false;
   /// The one method that it matters to, if there is such. A sweep of it is judged by that method.
   const char* method = nullptr;
+  /// Where some benchmarks write it, a `--set` leaves the others alone.
+  bool particular = false;
 };
 
 constexpr std::int64_t max_ranks = 10'000'000;
@@ -47,6 +49,9 @@ Parameter::Check list_of(Parameter::Check item);
 
 /// A parameter whose default is the first of its names.
 Parameter choice(std::string name, std::vector<std::string> names, const std::string& help);
+/// A parameter that is true or, by default, false.
+Parameter switch_parameter(std::string name, std::string help);
+bool is_set(const Value& parameters, std::string_view name);
 Parameter seed_parameter(const std::string& of_what);
 /// `exchange`, which a RoundTrip obeys, and the words for what it then times.
 Parameter exchange_parameter();
@@ -73,6 +78,13 @@ struct TeamRequest {
   int min_ranks = 1;
   /// A round robin with more heats than this is sampled.
   std::optional<int> most_heats = {};
+  bool one_at_a_time = false;
+  /// Only so many of the launch's nodes, evenly spaced from its first to its last.
+  std::optional<int> nodes = {};
+  /// Whether a node's `ranks_per_node` are evenly spaced over its cores, or else its first ones.
+  bool spread = false;
+  /// Whether a group leaves a rank out, where that makes their number odd.
+  bool odd = false;
 
   bool operator==(const TeamRequest&) const = default;
 };
@@ -81,6 +93,9 @@ struct TeamRequest {
 Parameter placement_parameter();
 Parameter ranks_parameter();
 Parameter ranks_per_node_parameter();
+Parameter spread_parameter();
+Parameter pairs_per_node_parameter();
+Parameter nodes_parameter();
 /// One pair, unless the experiment has the key `pairs`.
 TeamRequest pair_team(const Value& parameters);
 /// All ranks, unless the experiment has the keys above.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "mpibench/memory.hpp"
+#include "mpibench/method.hpp"
 #include "mpibench/parameter.hpp"
 #include "mpibench/payload.hpp"
 #include "mpibench/value.hpp"
@@ -18,9 +19,6 @@ namespace mpibench {
 
 /// The tag of the built-in methods' messages.
 constexpr int tag = 0;
-
-/// Numbers by name.
-using Figures = std::map<std::string, double>;
 
 /// What a workload is built from.
 struct Context {
@@ -57,6 +55,10 @@ struct Profile {
   int root = 0;
   /// Whether this rank's time counts. The slowest of those that do gives the sample.
   bool keeps_time = true;
+  /// Whether their mean gives it instead.
+  bool averaged = false;
+  /// Whether each iteration is timed alone, after a barrier.
+  bool after_barrier = false;
   /// Whether to validate operations with no barrier between them, so that one may overtake the
   /// last. The payload must then touch only this rank's memory.
   bool checked_in_a_row = false;

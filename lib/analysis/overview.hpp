@@ -13,8 +13,8 @@ namespace mpibench::analysis {
 struct Reading {
   const Track* track = nullptr;
   /// All are empty once any launch got wrong data here, which the others do not make up for.
-  std::optional<stats::Estimate> time, ratio, rate;
-  std::optional<double> messages_per_s, rank_mean_us, p99_us, setup_us;
+  std::optional<stats::Estimate> time, ratio, rate, rank_mean;
+  std::optional<double> messages_per_s, p99_us, setup_us;
 };
 
 /// By size. They point into the series.

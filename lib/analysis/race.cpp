@@ -29,6 +29,26 @@ std::vector<double> figures_of(const Changes& changes) {
   return values;
 }
 
+/// Every second set mirrors the turns of the one before. On some machines the order decides which
+/// side gets the faster memory, and then a pair of sets varies far less than its two halves do.
+stats::Shift shift_of(const Changes& changes) {
+  constexpr size_t fewest_pairs = 4;
+  constexpr double clearly_more = 10;  // by chance, in one row of 75
+  std::vector<double> means;
+  double within = 0;
+  for (const auto& [set, change] : changes) {
+    if (set % 2 != 0 || !changes.contains(set + 1)) continue;
+    means.push_back((change + changes.at(set + 1)) / 2);
+    within += std::pow(change - means.back(), 2);
+  }
+  if (means.size() >= fewest_pairs) {
+    const stats::Shift paired = stats::mean_with_error(means);
+    const auto pairs = static_cast<double>(means.size());
+    if (within / pairs > clearly_more * pairs * std::pow(paired.standard_error, 2)) return paired;
+  }
+  return stats::trimmed_mean(figures_of(changes));
+}
+
 /// A row's median in each turn of each set. A point that took no turns has its one median.
 std::map<size_t, std::vector<double>> turns_of(const Runner& runner, const results::RowKey& key) {
   std::map<size_t, std::vector<double>> by_set;
@@ -109,8 +129,7 @@ Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria&
     for (const compare::Pair& pair : pairs) {
       const Changes changes = changes_of(runner, baseline, pair.key);
       if (changes.empty()) continue;
-      const Figure figure =
-          figure_of(shifts.emplace_back(stats::trimmed_mean(figures_of(changes))));
+      const Figure figure = figure_of(shifts.emplace_back(shift_of(changes)));
       comparison.points.push_back({.key = pair.key,
                                    .baseline_launches = changes.size(),
                                    .candidate_launches = changes.size(),
@@ -137,8 +156,7 @@ Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria&
 Losses::Size losses_at(const std::vector<Runner>& runners, const results::RowKey& key) {
   const auto shift = [&](const Runner& runner, const Runner& other) -> std::optional<stats::Shift> {
     const Changes changes = changes_of(runner, other, key);
-    return changes.size() < 2 ? std::nullopt
-                              : std::optional(stats::trimmed_mean(figures_of(changes)));
+    return changes.size() < 2 ? std::nullopt : std::optional(shift_of(changes));
   };
   std::vector<const Runner*> sound;
   for (const Runner& runner : runners) {

@@ -157,6 +157,18 @@ double read_timeout(const std::string& text) {
   return seconds;
 }
 
+std::map<std::string, std::string> read_tags(const std::vector<std::string>& texts) {
+  std::map<std::string, std::string> tags;
+  for (const std::string& text : texts) {
+    const size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos || text.find(';') != std::string::npos) {
+      throw InputError("--tag: expected KEY=VALUE with no ';', not '" + printable(text) + "'");
+    }
+    tags[text.substr(0, equals)] = text.substr(equals + 1);
+  }
+  return tags;
+}
+
 bool speaks() { return mpi::rank_from_launcher().value_or(0) == 0; }
 
 void let_rank_zero_finish() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -72,6 +73,9 @@ ExitCode dispatch(int argc, char** argv);
 
 /// A time above 0, in seconds if it has no unit.
 double read_timeout(const std::string& text);
+
+/// The values of --tag.
+std::map<std::string, std::string> read_tags(const std::vector<std::string>& texts);
 
 /// False on the ranks after the first, if a launcher started this: one message is enough.
 bool speaks();

@@ -88,11 +88,13 @@ ExitCode run_race(const Options& options) {
   for (std::int64_t set = 1; set <= options.launches; ++set) {
     progress.show(set - 1, listed(names, "and"));
     if (sides.size() == 1) {
-      const race::Attempt attempt(sides[0], folder, set);
+      const race::Attempt attempt(sides[0], folder, set,
+                                  fmt::format(" --launch {}/{}", set, options.launches));
       const ExitCode code = attempt.run_alone();
       if (code == ExitCode::run_failed) attempt.set_aside();
       if (code != ExitCode::ok) return code;
-    } else if (!race::run_set(sides, folder, set, mix(options.seed) + set, options.timeout)) {
+    } else if (!race::run_set(sides, folder, set, options.launches, mix(options.seed),
+                              options.timeout)) {
       return ExitCode::run_failed;
     }
     race::write_index(folder, sides, set);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <memory>
 
 #include "cli/command.hpp"
@@ -18,16 +20,10 @@ struct Arguments : run::Options {
   std::int64_t nodes = 0;
 };
 
-results::Pairs parse_tags(const std::vector<std::string>& texts) {
-  results::Pairs tags;
-  for (const std::string& text : texts) {
-    const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos || text.find(';') != std::string::npos) {
-      throw InputError("--tag: expected KEY=VALUE with no ';', not '" + printable(text) + "'");
-    }
-    tags[text.substr(0, equals)] = text.substr(equals + 1);
-  }
-  return tags;
+std::string read_launch(const std::string& text) {
+  const auto number = results::parse_launch(text);
+  if (!number) throw InputError("expected I/N, such as 3/5, with I from 1 to N");
+  return fmt::format("{} of {}", number->first, number->second);
 }
 
 system::Machine imagined_machine(const Arguments& given) {
@@ -46,7 +42,7 @@ ExitCode start(Arguments& given) {
     given.quiet = true;
     if (given.max_memory) *given.max_memory /= given.sides;
   }
-  given.tags = parse_tags(given.tag_texts);
+  given.tags = read_tags(given.tag_texts);
   if (given.dry_run) {
     if (speaks()) emit(run::dry_run(given, imagined_machine(given)));
     return ExitCode::ok;
@@ -77,8 +73,11 @@ Command::Action declare(Flags& flags) {
                "The system's name in the results (default: host name)");
   flags.option("--tag", "KEY=VALUE", a.tag_texts, "Record a commit, a driver version or the like");
   flags.parsed("--seed", "N", read_seed, "Seeds the order of the rounds (default: random)");
-  flags.choice("--thread-level", a.thread_level, {"single", "funneled", "serialized", "multiple"},
-               "What MPI is started with");
+  flags.choice("--thread-level", a.thread_level, mpi::thread_level_names(),
+               "What MPI is started with (default: the scenario's, or else funneled)");
+  flags.parsed(
+      "--launch", "I/N", [&a](Flags::Text text) { a.launch = read_launch(text); },
+      "Record that this is launch I of N planned ones");
   flags.parsed("--timeout", "TIME", set_timeout,
                "End the job if a point overruns by this (default: 300s)");
   flags.parsed("--max-memory", "SIZE", read_memory,

@@ -11,6 +11,7 @@ mpibench::Bandwidth::Bandwidth(const Context& context)
   profile.operations = window;
   profile.streams = both_ways ? ranks : ranks / 2;
   profile.root = ranks - 1;
+  experiments::read_pair_timing(context.parameters, profile);
   // Buffers that are to be cold or just written can't serve a whole window.
   const bool reused = context.parameters.at("buffers").is_word("reused");
   const bool shared = reused && context.parameters.at("receive_buffers").is_word("shared");
@@ -79,7 +80,11 @@ const auto declared =
                          integer_or_all(1)},
                         choice("receive_buffers", {"shared", "separate"},
                                "one for the whole window, as OSU has, or one for each message"),
-                        placement_parameter()},
+                        over_pairs_parameter(),
+                        barrier_parameter(),
+                        placement_parameter(),
+                        pairs_per_node_parameter(),
+                        nodes_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .timed = [](const Value&) { return "one message of a window"; }})
         .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw",

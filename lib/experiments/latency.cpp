@@ -6,6 +6,8 @@ mpibench::Latency::Latency(const Context& context)
       in(memory.add(*context.size)),
       message(*context.size) {
   profile.bytes = *context.size;
+  profile.streams *= ranks / 2;
+  experiments::read_pair_timing(context.parameters, profile);
   parcels.sends(out, {rank});
   parcels.receives(in, {peer});
 }
@@ -65,11 +67,15 @@ struct Persistent {
 };
 
 const auto declared =
-    Declare<Latency>({.name = "latency",
-                      .question = "How long does one message take?",
-                      .parameters = {placement_parameter()},
-                      .sizes = "{from=1, to=4MiB, factor=2}",
-                      .timed = round_trip_or_exchange})
+    Declare<Latency>(
+        {.name = "latency",
+         .question = "How long does one message take?",
+         .parameters = {gained({"pairs", "1", "how many pairs run side by side, or all",
+                                integer_or_all(1)}),
+                        over_pairs_parameter(), barrier_parameter(), placement_parameter(),
+                        pairs_per_node_parameter(), nodes_parameter()},
+         .sizes = "{from=1, to=4MiB, factor=2}",
+         .timed = round_trip_or_exchange})
         .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency")
         .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait")
         .method<Ssend>("ssend", "MPI_Ssend, which waits until the receive has begun")

@@ -96,7 +96,17 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
     return !fault;
   };
 
-  workload.prepare();
+  Fault obstacle;
+  try {
+    workload.prepare();
+  } catch (const Skip& skip) {
+    obstacle = skip.what();
+  }
+  if ((obstacle = team.control.first(obstacle))) {
+    result.outcomes.assign(contenders.size(), {.status = Status::skipped, .note = *obstacle});
+    return result;
+  }
+
   std::vector<std::unique_ptr<detail::Method>> methods;
   std::vector<Timer::Entrant> entrants;
   std::vector<Outcome*> outcomes;
@@ -131,8 +141,9 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
       outcomes[i]->turns_us.push_back(stats::median({std::exchange(first, last), last}));
     }
     record_times(*outcomes[i], entrants[i], workload.profile, settings.collective, team.control);
+    outcomes[i]->figures = methods[i]->figures();
     if (team.control.rank() == 0)
-      outcomes[i]->figures = workload.figures(stats::median(outcomes[i]->samples_us));
+      outcomes[i]->figures.merge(workload.figures(stats::median(outcomes[i]->samples_us)));
     is_valid(*methods[i], *outcomes[i]);
     methods[i].reset();
   }

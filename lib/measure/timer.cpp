@@ -71,13 +71,14 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
 
   const auto count = static_cast<double>(iterations);
   Sample result{};
-  if (settings_.collective || settings_.time_singly || settings_.buffers == Buffers::written) {
+  if (settings_.collective || settings_.time_singly || settings_.buffers == Buffers::written ||
+      workload_.profile.after_barrier) {
     singles_.resize(iterations);
     const double start = system::now();
     time_each(entrant, kept);
     result.cost = (system::now() - start) / count;
     if (kept) entrant.own_seconds.push_back(stats::mean(singles_));
-    team_.control.reduce(singles_, MPI_MAX);
+    combine_ranks(singles_);
     result.seconds = stats::mean(singles_);
     if (kept && team_.control.rank() == 0) {
       entrant.single_seconds.insert(entrant.single_seconds.end(), singles_.begin(), singles_.end());
@@ -85,11 +86,19 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
   } else {
     result.seconds = result.cost = time_batch(method, iterations) / count;
     if (kept) entrant.own_seconds.push_back(result.seconds);
+    if (workload_.profile.averaged) combine_ranks({&result.seconds, 1});
   }
   method.end();
   // A rank that is done early waits here, so that a hang is laid at the right method's door.
   team_.control.barrier();
   return result;
+}
+
+void Timer::combine_ranks(std::span<double> seconds) const {
+  if (!workload_.profile.averaged) return team_.control.reduce(seconds, MPI_MAX);
+  const double timekeepers = team_.control.sum(workload_.profile.keeps_time ? 1 : 0);
+  team_.control.reduce(seconds, MPI_SUM);
+  for (double& sum : seconds) sum /= timekeepers;
 }
 
 double Timer::time_batch(detail::Method& method, int64_t iterations) {
@@ -117,7 +126,8 @@ void Timer::time_each(Entrant& entrant, bool kept) {
 double Timer::time_once(detail::Method& method) {
   const bool rewrite = settings_.buffers == Buffers::written;
   if (rewrite) method.payload().write(++pass_);
-  if (!deadline_ && (rewrite || settings_.collective)) team_.control.barrier();
+  if (!deadline_ && (rewrite || settings_.collective || workload_.profile.after_barrier))
+    team_.control.barrier();
   const double start = deadline_ ? deadline_->wait() : system::now();
   method.run_once();
   const double seconds = system::now() - start;

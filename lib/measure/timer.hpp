@@ -38,6 +38,7 @@ class Timer final : public Bench {
 
  private:
   Sample sample(Entrant& entrant, int64_t iterations, bool kept);
+  void combine_ranks(std::span<double> seconds) const;
   double time_batch(detail::Method& method, int64_t iterations);
   void time_each(Entrant& entrant, bool kept);
   double time_once(detail::Method& method);

@@ -51,6 +51,12 @@ Session::Session(const std::string& thread_level) {
 
 Session::~Session() { MPI_Finalize(); }
 
+std::vector<std::string> thread_level_names() {
+  std::vector<std::string> names(levels.size());
+  std::ranges::transform(levels, names.begin(), &Level::name);
+  return names;
+}
+
 std::string thread_level_name(int level) {
   return std::string(std::ranges::find(levels, level, &Level::value)->name);
 }

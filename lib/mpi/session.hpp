@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace mpibench::mpi {
 
@@ -15,6 +16,7 @@ class Session {
   ~Session();
 };
 
+std::vector<std::string> thread_level_names();
 std::string thread_level_name(int level);
 /// The level that the library granted.
 std::string thread_level();

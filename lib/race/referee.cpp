@@ -66,7 +66,10 @@ void Referee::start_cycle() {
     for (const auto& own : sides_[turn.side].iterations)
       turn.answer += fmt::format(" {}={}", own.first, most[own.first]);
   }
-  random_.shuffle(cycle_);
+  if (first == nullptr) return;
+  if (mirrored_) std::ranges::reverse(cycle_);
+  Random(seed_ + stable_hash(first->point) + cycles_[first->point]++).shuffle(cycle_);
+  if (mirrored_) std::ranges::reverse(cycle_);
 }
 
 }  // namespace mpibench::race

@@ -18,7 +18,10 @@ class Referee {
     std::string answer;
   };
 
-  Referee(size_t sides, std::uint64_t seed) : sides_(sides), random_(seed) {}
+  /// A `mirrored` referee has the sides of another with its seed in reverse, and gives their turns
+  /// in the opposite order.
+  Referee(size_t sides, std::uint64_t seed, bool mirrored = false)
+      : sides_(sides), seed_(seed), mirrored_(mirrored) {}
 
   /// False if the line makes no sense from that side now.
   bool hear(size_t side, const std::string& line);
@@ -39,7 +42,10 @@ class Referee {
   void start_cycle();
 
   std::vector<Side> sides_;
-  Random random_;
+  std::uint64_t seed_;
+  bool mirrored_;
+  /// So far, at each point.
+  std::map<std::string, std::uint64_t> cycles_;
   /// The turns that are left of this cycle, in which each side at one point has one.
   std::vector<Turn> cycle_;
 };

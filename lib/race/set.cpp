@@ -34,15 +34,17 @@ struct Failure {
 
 class Set {
  public:
-  Set(const std::vector<Side>& sides, const fs::path& folder, size_t number, std::uint64_t seed,
-      double timeout)
-      : referee_(sides.size(), seed), timeout_(timeout) {
+  Set(const std::vector<Side>& sides, const fs::path& folder, size_t number, size_t planned,
+      std::uint64_t seed, double timeout)
+      : referee_(sides.size(), seed, number % 2 == 0), timeout_(timeout) {
     for (const Side& side : sides) {
-      runners_.push_back(
-          {Attempt(side, folder, number, fmt::format(" {} {}", sides_flag, sides.size()))});
+      runners_.push_back({Attempt(
+          side, folder, number,
+          fmt::format(" {} {} --launch {}/{}", sides_flag, sides.size(), number, planned))});
     }
     // Whoever starts first may get the better memory.
     Random(seed + 1).shuffle(runners_);
+    if (number % 2 == 0) std::ranges::reverse(runners_);
   }
 
   bool run() {
@@ -177,9 +179,10 @@ class Set {
 
 }  // namespace
 
-bool run_set(const std::vector<Side>& sides, const fs::path& folder, size_t number,
+bool run_set(const std::vector<Side>& sides, const fs::path& folder, size_t number, size_t planned,
              std::uint64_t seed, double timeout) {
-  return Set(sides, folder, number, seed, timeout).run();
+  // Two sets share a seed, and the second mirrors the first: any gain from going first cancels.
+  return Set(sides, folder, number, planned, mix(seed + (number + 1) / 2), timeout).run();
 }
 
 }  // namespace mpibench::race

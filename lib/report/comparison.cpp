@@ -6,6 +6,7 @@
 
 #include "report/point_labels.hpp"
 #include "report/words.hpp"
+#include "results/warnings.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -166,6 +167,9 @@ std::vector<std::string> notices(const Comparison& comparison) {
         "figures include that change; adjusted ones estimate what is left without it.",
         format_probe_shifts(comparison.moved_probes)));
   }
+  if (comparison.mixed_tools) lines.push_back(fmt::format("Note that {}.", mixed_tools_remark));
+  if (comparison.thread_bias)
+    lines.push_back(fmt::format("Note that {}.", results::thread_level_remark));
   if (comparison.shared_launches > 0 && comparison.doubt != Doubt::same_launches) {
     lines.push_back(fmt::format("Given on both sides, and counted only where there are fewer: {}.",
                                 plural(comparison.shared_launches, "launch")));

@@ -20,7 +20,15 @@ using namespace analysis::history;
 
 constexpr size_t most_steps_shown = 12;
 
-std::string to_the_second(const std::string& timestamp) { return timestamp.substr(0, 19) + 'Z'; }
+std::string when(const Launch& launch) {
+  return launch.timestamp.empty() ? launch.run_id : launch.timestamp.substr(0, 19) + 'Z';
+}
+
+std::string period_of(const std::vector<Launch>& launches) {
+  if (launches.front().timestamp.empty()) return "without dates, in the order of their import";
+  return fmt::format("from {} to {}", launches.front().timestamp.substr(0, 10),
+                     launches.back().timestamp.substr(0, 10));
+}
 
 Table launches_table(const Event& event, const std::vector<Launch>& launches) {
   const Launch &before = launches[event.launch - 1], &after = launches[event.launch];
@@ -73,7 +81,7 @@ void add_event(Page& page, const Event& event, const Dataset& dataset, const Poi
   if (slower < event.steps.size()) {
     counts.push_back(plural(event.steps.size() - slower, "point") + " faster");
   }
-  page.heading(to_the_second(launches[event.launch].timestamp) + ": " + join(counts, ", "));
+  page.heading(when(launches[event.launch]) + ": " + join(counts, ", "));
   page.table(launches_table(event, launches));
   if (event.earliest < event.latest) {
     page.paragraph(fmt::format("The first launch after may be any from {} to {}.",
@@ -198,12 +206,10 @@ std::string steps_summary(const History& history) {
         "Too few launches to find steps: it needs {} with the same points, and has {}.",
         fewest_launches, plural(launches.size(), "launch"));
   }
-  return fmt::format("{} of over {} in {} of {}, from {} to {}.",
+  return fmt::format("{} of over {} in {} of {}, {}.",
                      history.events.empty() ? "No change" : plural(history.events.size(), "change"),
                      format_percent(history.criteria.threshold), plural(launches.size(), "launch"),
-                     plural(history.searched_points(), "point"),
-                     launches.front().timestamp.substr(0, 10),
-                     launches.back().timestamp.substr(0, 10));
+                     plural(history.searched_points(), "point"), period_of(launches));
 }
 
 std::string summary(const History& history) {

@@ -102,8 +102,8 @@ Table series_table(const Series& series, std::vector<Reading> readings) {
          value_cell(reading.time), spread_cell(reading.time), value_cell(reading.ratio),
          spread_cell(reading.ratio), value_cell(reading.rate),
          number_cell(key.experiment == "bandwidth" ? reading.messages_per_s : std::nullopt),
-         number_cell(reading.rank_mean_us), number_cell(reading.p99_us),
-         number_cell(reading.setup_us), verdict, note});
+         value_cell(reading.rank_mean), number_cell(reading.p99_us), number_cell(reading.setup_us),
+         verdict, note});
   }
   table.drop_empty_columns();
   return table;
@@ -175,7 +175,8 @@ Json measured_json(const Site& site, const Series& series) {
             {"bytes", key.bytes},
             {"time", or_null(reading.time, estimate_json)},
             {"ratio", or_null(reading.ratio, estimate_json)},
-            {"rate", or_null(reading.rate, estimate_json)}};
+            {"rate", or_null(reading.rate, estimate_json)},
+            {"rank_mean", or_null(reading.rank_mean, estimate_json)}};
   };
   std::vector<Reading> readings = analysis::readings_of(series);
   // `links` gives the pairs, of which there may be millions.

@@ -25,6 +25,7 @@ std::string regex_literal(std::string_view text) {
 bool fixes_size(const std::string& experiment, const results::Pairs& params) {
   const auto kind = params.find("layout.kind");
   const Words whole{"subarray", "struct", "resized"};
+  if (experiment == "collective") return false;
   if (experiment == "scatter") return params.contains("counts");
   if (kind != params.end() && std::ranges::count(whole, kind->second) > 0) return true;
   return std::ranges::any_of(Words{"counts", "layout", "layout.count", "layout.offsets"},

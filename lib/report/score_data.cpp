@@ -42,10 +42,19 @@ Json scored_json(const PointScore& point) {
 
 Json flag_json(const Flag& flag) { return {{"blocking", flag.blocking}, {"text", describe(flag)}}; }
 
+Json used_json(const results::Launch& launch) {
+  return {{"run_id", launch.run_id},
+          {"timestamp", launch.timestamp},
+          {"launch", launch.number},
+          {"tool", launch.settings.at("tool")},
+          {"file", launch.file}};
+}
+
 Json system_json(const SystemScore& system) {
   return merged(json_of(system.site), {{"name", system.name},
                                        {"reference", system.is_reference},
-                                       {"launches", system.launches},
+                                       {"launches", system.launches.size()},
+                                       {"used", json_list(system.launches, used_json)},
                                        {"rank", or_null(system.rank)},
                                        {"clear_lead", system.clear_lead},
                                        {"score", or_null(system.score, figure_json)},

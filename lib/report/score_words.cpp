@@ -9,6 +9,7 @@
 
 #include "report/scores.hpp"
 #include "report/words.hpp"
+#include "results/warnings.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -53,6 +54,66 @@ std::string label(const Part& part) {
   return join(words, " ");
 }
 
+std::string some_of(const std::set<std::string>& values) {
+  Names sorted(values.begin(), values.end());
+  std::ranges::sort(sorted, {}, natural_key);
+  return format_values(sorted);
+}
+
+std::string keys_sentence(const Flag& flag) {
+  Names parts;
+  for (const Flag::Key& key : flag.keys) {
+    parts.push_back(fmt::format(
+        "{} has {} in place of {}{}", key.name, some_of(key.values), some_of(key.wanted),
+        key.benchmarks.empty() ? "" : " (in " + some_of(key.benchmarks) + ')'));
+  }
+  return parts.empty() ? "" : ": " + format_values(parts, "; ");
+}
+
+std::string tool_names(const std::set<std::string>& tools) {
+  Names names;
+  for (const std::string& tool : tools)
+    names.push_back(tool.empty()    ? "mpibench"
+                    : tool == "osu" ? "OSU"
+                    : tool == "imb" ? "IMB"
+                                    : tool);
+  return listed(names, "and");
+}
+
+/// Nothing for the flags that are about settings.
+std::optional<std::string> audit_sentence(const Flag& flag) {
+  switch (flag.kind) {
+    case Flag::Kind::contradicts:
+      return fmt::format("{} of {} cannot be as measured; in the first, {} of launch {}, {}",
+                         flag.rows, plural(flag.of_rows, "row"), flag.row->key().label(),
+                         flag.row->run_id, flag.name);
+    case Flag::Kind::copy:
+      return fmt::format("copied figures: {} {} {}; a system's own copies count once",
+                         some_of(flag.values), flag.values.size() == 1 ? "repeats" : "repeat",
+                         some_of(flag.wanted));
+    case Flag::Kind::withheld:
+      return fmt::format("only {} of {} planned launches are here: {}", flag.rows, flag.of_rows,
+                         some_of(flag.values));
+    case Flag::Kind::folders:
+      return fmt::format("one system name in {} folders, which are pooled: {}", flag.values.size(),
+                         some_of(flag.values));
+    case Flag::Kind::tools:
+      return fmt::format(
+          "measured with {}{}; {}", tool_names(flag.values),
+          flag.values == flag.wanted ? "" : ", others with " + tool_names(flag.wanted),
+          mixed_tools_remark);
+    case Flag::Kind::thread_bias:
+      return std::string(results::thread_level_remark);
+    case Flag::Kind::unrecorded:
+      return "imported rows have no scenario_hash, so nothing shows how their tests were run" +
+             (flag.values.empty()
+                  ? ""
+                  : "; " + format_values({flag.values.begin(), flag.values.end()}, "; "));
+    default:
+      return std::nullopt;
+  }
+}
+
 std::string cause(const Shortfall& gap) {
   switch (gap.kind) {
     case Shortfall::Kind::missing_in_some:
@@ -61,6 +122,10 @@ std::string cause(const Shortfall& gap) {
       const std::string params = results::without_pair(gap.row->params);
       return "run with other settings: " + (params.empty() ? "the defaults" : params);
     }
+    case Shortfall::Kind::other_team:
+      return fmt::format(
+          "run on {} and {}", plural(gap.row->ranks, "rank"),
+          gap.row->nodes > 0 ? plural(gap.row->nodes, "node") : "nodes that are not recorded");
     case Shortfall::Kind::not_ok:
       return fmt::format("{}{}{}", name_of(gap.row->status), gap.row->note.empty() ? "" : ": ",
                          gap.row->note);
@@ -89,6 +154,7 @@ std::string note_on(const LimitResult& limit) {
 }
 
 std::string sentence(const Flag& flag) {
+  if (const auto words = audit_sentence(flag)) return *words;
   if (flag.kind == Flag::Kind::warning) {
     return fmt::format("warning {} on {} of {}", flag.name, flag.rows, plural(flag.of_rows, "row"));
   }
@@ -103,8 +169,10 @@ std::string sentence(const Flag& flag) {
                                flag.source ? "of " + *flag.source + ' ' : "", flag.name,
                                fmt::join(flag.values, ", "));
   }
-  return where + fmt::format("{} is {}, but {} in {}", flag.name, fmt::join(flag.values, " or "),
-                             fmt::join(flag.wanted, " or "), flag.source.value_or("the spec"));
+  return where +
+         fmt::format("{} is {}, but {} in {}", flag.name, fmt::join(flag.values, " or "),
+                     fmt::join(flag.wanted, " or "), flag.source.value_or("the spec")) +
+         keys_sentence(flag);
 }
 
 std::string_view name_of(Ruling ruling) {
@@ -141,11 +209,17 @@ std::vector<std::string> conclusions(const Scores& scores) {
     return s.count(Ruling::too_close) > 0 && s.count(Ruling::fail) == 0;
   });
   add("Limits missed", [](const SystemScore& s) { return s.count(Ruling::fail) > 0; });
-  add("No score, for lack of a weighted point",
-      [](const SystemScore& s) { return !s.points.empty() && !s.score; });
-  add("Wrong data or failures", [](const SystemScore& s) {
-    return std::ranges::count(s.flags, Flag::Kind::untimed, &Flag::kind) > 0;
+  add("No score, for lack of a weighted point", [](const SystemScore& s) {
+    return std::ranges::any_of(s.points,
+                               [](const PointScore& point) { return point.gap.has_value(); });
   });
+  for (const auto& finding :
+       {std::pair(Flag::Kind::contradicts, "No score, for rows that contradict themselves"),
+        {Flag::Kind::copy, "Copied launches"},
+        {Flag::Kind::withheld, "Planned launches missing"},
+        {Flag::Kind::folders, "One name in several folders"}})
+    add(finding.second, [&](const SystemScore& s) { return s.has(finding.first); });
+  add("Wrong data or failures", [](const SystemScore& s) { return s.has(Flag::Kind::untimed); });
   add("Not run as specified", [](const SystemScore& s) { return s.blocked(); });
   return lines;
 }

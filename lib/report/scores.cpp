@@ -36,7 +36,7 @@ Table ranking_table(const Scores& scores) {
   Table table({{"rank", right}, {"system"}, {"launches", right}, {"score (95%)"}, {"limits"}});
   for (const SystemScore& system : scores.systems) {
     table.add_row({system.rank ? std::to_string(*system.rank) : "-", system.name,
-                   std::to_string(system.launches),
+                   std::to_string(system.launches.size()),
                    describe(system.score) + (system.is_reference ? " (reference)" : ""),
                    tally(system)});
   }
@@ -84,6 +84,26 @@ Table limit_table(const SystemScore& system) {
   return table;
 }
 
+void add_launches(Page& page, const Scores& scores) {
+  constexpr size_t most = 20;
+  Table table({{"system"}, {"launch"}, {"number"}, {"ranks", right}, {"nodes", right}, {"file"}});
+  for (const SystemScore& system : scores.systems) {
+    for (const results::Launch& launch :
+         std::span(system.launches).first(std::min(most, system.launches.size()))) {
+      const std::string& nodes = launch.settings.at("nodes");
+      table.add_words({system.name, launch.run_id, launch.number, launch.settings.at("world_ranks"),
+                       nodes == "0" ? "" : nodes, launch.file});
+    }
+    if (system.launches.size() > most)
+      table.add_words({system.name,
+                       fmt::format("and {} more, in the JSON", system.launches.size() - most), "",
+                       "", "", ""});
+  }
+  table.drop_empty_columns();
+  page.heading("Launches used");
+  page.table(std::move(table));
+}
+
 /// Why a point has no figure or which of its rows was the worst, and the flags.
 Names remarks(const SystemScore& system) {
   Names lines;
@@ -111,6 +131,7 @@ Page page_of(const Scores& scores) {
     page.table(limit_table(system));
     page.list(remarks(system));
   }
+  add_launches(page, scores);
   return page;
 }
 

@@ -40,6 +40,9 @@ Cell size_cell(std::int64_t bytes, const SizeLabels& sizes);
 Cell time_cell(double microseconds);
 Cell change_cell(double change, bool adjusted = false);
 
+constexpr auto mixed_tools_remark =
+    "the times come from different tools: the others give means, and a collective operation goes "
+    "by its mean over the ranks";
 constexpr auto adjusted_legend =
     "adj.: at equal machine probes, so not the ratio of the raw times beside it.";
 

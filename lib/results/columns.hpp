@@ -68,6 +68,8 @@ inline constexpr auto columns = std::to_array<Column>({
     {"caveat", &Row::caveat},
     {"figures", &Row::figures},
     {"timed", &Row::timed},
+    {"tool", &Row::tool},
+    {"launch", &Row::launch},
 });
 
 }  // namespace mpibench::results

@@ -11,9 +11,14 @@ namespace mpibench::results {
 namespace {
 
 struct FieldWriter {
+  /// Another tool's figures keep every digit that it printed.
+  bool exact;
+
   std::string operator()(const std::string& text) const { return csv_text(text); }
   std::string operator()(std::int64_t value) const { return std::to_string(value); }
-  std::string operator()(double value) const { return csv_number(value); }
+  std::string operator()(double value) const {
+    return exact ? fmt::format("{:.15g}", value) : csv_number(value);
+  }
   std::string operator()(bool value) const { return value ? "true" : "false"; }
   std::string operator()(Status status) const { return std::string(name_of(status)); }
   std::string operator()(Verdict verdict) const { return std::string(name_of(verdict)); }
@@ -56,8 +61,8 @@ std::string csv_row(const Row& row) {
   std::vector<std::string> fields;
   fields.reserve(columns.size());
   for (const Column& column : columns) {
-    fields.push_back(
-        std::visit([&](auto member) { return FieldWriter{}(row.*member); }, column.member));
+    fields.push_back(std::visit(
+        [&](auto member) { return FieldWriter{!row.tool.empty()}(row.*member); }, column.member));
   }
   return csv_line(fields);
 }

@@ -46,7 +46,12 @@ Launch launch_from(const Row& row) {
            {"scenario_hash", row.scenario_hash},
            {"warnings", row.warnings},
            {"system", row.system},
-           {"version", row.version}}};
+           {"version", row.version},
+           {"tool", row.tool}},
+          {},
+          {},
+          {},
+          row.launch};
 }
 
 /// A launch has the nodes of its widest row, and the warnings that all of its rows share.
@@ -116,6 +121,7 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
     if (auto manifest = manifest_beside(file); manifest && runs_.contains(manifest->run_id)) {
       Launch& launch = launches_[runs_.at(manifest->run_id)];
       descriptions_.merge(manifest->descriptions);
+      scenarios_.merge(manifest->scenarios);
       launch.recorded = std::move(manifest->settings);
       launch.mpi_settings = std::move(manifest->mpi_settings);
     }
@@ -123,6 +129,7 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
   for_each_file(paths, read, warn);
   join_resumed_runs();
   if (keep == Keep::rows) tell_settings_apart(launches_, tracks_);
+  if (keep == Keep::times && tools().size() > 1) go_by_rank_mean();
 }
 
 bool Dataset::add(const Row& row, const Row* kept) {
@@ -132,6 +139,7 @@ bool Dataset::add(const Row& row, const Row* kept) {
       row.refined,
       row.median_us.value_or(0),
       {row.probe_line_ns.value_or(0), row.probe_cpu_ns.value_or(0), row.probe_copy_us.value_or(0)},
+      row.experiment == "collective" ? row.rank_mean_us.value_or(0) : 0,
       kept};
   const size_t at = look_up(row);
   if (at == tracks_.size()) {
@@ -156,6 +164,9 @@ std::uint32_t Dataset::run_of(const Row& row) {
   merge_settings(launch.settings, row.nodes,
                  row.ok() ? row.warnings : launch.settings.at("warnings"));
   launch.scenario_hashes.insert(row.scenario_hash);
+  // The tests of an imported launch ran in jobs of their own.
+  if (!row.tool.empty() && row.world_ranks > std::stoll(launch.settings.at("world_ranks")))
+    launch.settings["world_ranks"] = std::to_string(row.world_ranks);
   return entry->second;
 }
 
@@ -177,6 +188,20 @@ Pairs Dataset::descriptions() const {
     if (uses[words] > 1) words += ' ' + hash.substr(0, 5);
   }
   return distinct;
+}
+
+std::set<std::string> Dataset::tools() const {
+  std::set<std::string> found;
+  for (const Launch& launch : launches_) found.insert(launch.settings.at("tool"));
+  return found;
+}
+
+void Dataset::go_by_rank_mean() {
+  for (Track& track : tracks_) {
+    for (Result& result : track.timings) {
+      if (result.rank_mean_us > 0) result.median_us = result.rank_mean_us;
+    }
+  }
 }
 
 const Track* Dataset::find(const RowKey& key) const {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "results/catalogue.hpp"
+#include "results/manifest.hpp"
 #include "results/reader.hpp"
 #include "results/row.hpp"
 
@@ -48,6 +49,8 @@ struct Launch {
   /// More of the same, where its manifest has them.
   std::optional<Pairs> recorded, mpi_settings;
   std::set<std::string> scenario_hashes;
+  /// Its place among the launches that were planned, if it says: "3 of 5".
+  std::string number;
   /// Where its first row stands.
   std::string file;
   /// As in its SiteKey. Only a dataset that keeps the rows has it.
@@ -64,6 +67,8 @@ struct Result {
   bool refined = false;
   double median_us = 0;
   Probes probes{};
+  /// 0 if it has none.
+  double rank_mean_us = 0;
   /// Null in a dataset that keeps times alone.
   const Row* row = nullptr;
 };
@@ -160,6 +165,14 @@ class Dataset {
   /// The same results by site, series and size. Needs the rows.
   std::vector<Site> sites(By by = By::settings) const;
 
+  /// By `scenario_hash`, where a manifest has them.
+  const std::map<std::string, ScenarioKeys>& scenarios() const { return scenarios_; }
+
+  /// The values of the `tool` column.
+  std::set<std::string> tools() const;
+  /// Lets the mean over the ranks stand for a collective operation's time, as it does in OSU's.
+  void go_by_rank_mean();
+
   /// Forgets the launches of these run ids.
   void remove(const std::set<std::string>& run_ids);
 
@@ -175,6 +188,7 @@ class Dataset {
 
   Catalogue catalogue_;
   Pairs descriptions_;
+  std::map<std::string, ScenarioKeys> scenarios_;
   std::vector<Launch> launches_;
   std::vector<Track> tracks_;
   std::shared_ptr<std::deque<Row>> rows_ = std::make_shared<std::deque<Row>>();

@@ -51,6 +51,15 @@ Manifest manifest_from(const Json& json) {
   for (const Json& series : json.value("scenario", Json::array())) {
     manifest.descriptions.merge(
         describe_long_lists(value_of(series.value("parameters", Json::object()), "")));
+    auto& keys =
+        manifest.scenarios[series.value("scenario_hash", "")][series.value("benchmark", "")];
+    const auto add = [&](const std::string& key, const Json& value) {
+      keys[key].insert(value.is_string() ? value.get<std::string>() : value.dump());
+    };
+    const Json parameters = series.value("parameters", Json::object());
+    for (const auto& parameter : parameters.items()) add(parameter.key(), parameter.value());
+    for (const Json& method : series.value("methods", Json::array())) add("methods", method);
+    for (const Json& bytes : series.value("bytes", Json::array())) add("sizes", bytes);
   }
   return manifest;
 }

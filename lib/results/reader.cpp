@@ -9,6 +9,7 @@
 #include "results/csv/header.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/peers.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -21,27 +22,41 @@ constexpr std::int64_t largest_file = std::int64_t{4} << 30;
 bool holds_results(const std::string& file, std::string_view text, const WarningHandler& warn) {
   const std::optional<std::string> converted = csv::from_utf16(text);
   const auto header = csv::find_header(converted ? *converted : text);
-  if (!header) warn(file + ": is not a result file, and was left out");
+  if (!header)
+    warn(file + ": " + import_hint(text).value_or("is not a result file, and was left out"));
   return header && header->heads_results();
 }
 
-std::vector<std::string> csv_files_in(const std::string& folder) {
+bool is_csv(const std::string& file) {
+  const std::string extension = lower(fs::path(file).extension().string());
+  return extension == ".csv" || extension == ".tsv";
+}
+
+[[noreturn]] void refuse_folder(const std::string& folder) {
+  constexpr std::uintmax_t largest_log = 4 << 20;
+  for (const std::string& file : files_in(folder)) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(file, ignored) || fs::file_size(file, ignored) > largest_log) continue;
+    if (const auto hint = import_hint(read_file(file, largest_log)))
+      throw InputError(file + ": " + *hint);
+  }
+  throw InputError(folder + ": holds no result files (subfolders are not searched)");
+}
+
+}  // namespace
+
+std::vector<std::string> files_in(const std::string& folder) {
   std::vector<std::string> files;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    const std::string extension = lower(entry->path().extension().string());
     const bool hidden = entry->path().filename().string().starts_with('.');
-    std::error_code dangling;
-    if ((extension == ".csv" || extension == ".tsv") && !hidden && !entry->is_directory(dangling)) {
+    if (std::error_code dangling; !hidden && !entry->is_directory(dangling))
       files.push_back(entry->path().string());
-    }
   }
   if (error) throw InputError(fmt::format("{}: cannot be read: {}", folder, error.message()));
   std::ranges::sort(files);
   return files;
 }
-
-}  // namespace
 
 void for_each_file(const std::vector<std::string>& paths,
                    const std::function<void(const std::string&, std::string_view)>& handle,
@@ -52,14 +67,15 @@ void for_each_file(const std::vector<std::string>& paths,
       continue;
     }
     bool found = false;
-    for (const std::string& file : csv_files_in(path)) {
+    for (const std::string& file : files_in(path)) {
+      if (!is_csv(file)) continue;
       const std::string text = read_file(file, largest_file);
       if (!holds_results(file, text, warn)) continue;
       found = true;
       note_input(file);
       handle(file, text);
     }
-    if (!found) throw InputError(path + ": holds no result files (subfolders are not searched)");
+    if (!found) refuse_folder(path);
   }
 }
 

@@ -17,6 +17,9 @@ using WarningHandler = std::function<void(const std::string&)>;
 void parse_rows(std::string_view text, const std::string& source, const RowHandler& handle,
                 const WarningHandler& warn);
 
+/// In order, without hidden files and subfolders.
+std::vector<std::string> files_in(const std::string& folder);
+
 /// Calls `handle(file, text)` for each of these files, and for the result files in these folders.
 void for_each_file(const std::vector<std::string>& paths,
                    const std::function<void(const std::string&, std::string_view)>& handle,

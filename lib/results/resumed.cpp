@@ -23,6 +23,8 @@ struct Repeats {
 };
 
 bool share_a_scenario(const Launch& a, const Launch& b) {
+  if (!a.settings.at("tool").empty() || !b.settings.at("tool").empty())
+    return false;  // never resumed
   return std::ranges::find_first_of(a.scenario_hashes, b.scenario_hashes) !=
          a.scenario_hashes.end();
 }

@@ -2,7 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <charconv>
+#include <cmath>
+#include <regex>
 #include <vector>
 
 #include "support/text.hpp"
@@ -41,6 +45,41 @@ Pairs parse_pairs(std::string_view text) {
     pairs[pair.substr(0, equals)] = equals == std::string::npos ? "" : pair.substr(equals + 1);
   }
   return pairs;
+}
+
+std::optional<double> figure_of(const Row& row, const std::string& name) {
+  const std::string text = parse_pairs(row.figures)[name];
+  double value = 0;
+  const bool read =
+      std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
+  return read && std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::optional<std::pair<int, int>> parse_launch(const std::string& text) {
+  static const std::regex form(R"(\s*(\d{1,6})\s*(?:of|/)\s*(\d{1,6})\s*)", std::regex::icase);
+  std::smatch parts;
+  if (text.size() > 40 || !std::regex_match(text, parts, form)) return std::nullopt;
+  const std::pair number(std::stoi(parts[1]), std::stoi(parts[2]));
+  return number.first >= 1 && number.first <= number.second ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> streams_of(const Row& row) {
+  if (!is_standard(row.experiment)) return std::nullopt;
+  Pairs params = parse_pairs(row.params);
+  const double directions =
+      params["direction"] == "both" || params["test"] == "bisection" || params["test"] == "two_way"
+          ? 2
+          : 1;
+  if (row.experiment == "latency" || row.experiment == "bandwidth")
+    return directions * std::floor(static_cast<double>(row.ranks) / 2);
+  if (row.experiment == "links")
+    return directions * std::max(1.0, std::atof(params["pairs_per_node"].c_str()));
+  return row.experiment == "chain" ? 2 * directions : directions;
+}
+
+bool is_standard(std::string_view experiment) {
+  constexpr std::array names{"latency", "bandwidth", "collective", "rma", "links", "chain"};
+  return std::ranges::count(names, experiment) > 0;
 }
 
 void name_the_pair(Row& row) {

@@ -57,7 +57,7 @@ struct Row {
   bool refined = false;
   std::string host_a, host_b;
   Number probe_line_ns, probe_cpu_ns, probe_copy_us;
-  std::string caveat, figures, timed;
+  std::string caveat, figures, timed, tool, launch;
 
   RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
   bool ok() const { return status == Status::ok; }
@@ -70,6 +70,18 @@ constexpr std::string_view caveat_new_layout = "new_layout";
 using Pairs = std::map<std::string, std::string>;
 std::string format_pairs(const Pairs& pairs);
 Pairs parse_pairs(std::string_view text);
+
+/// One of the row's `figures`.
+std::optional<double> figure_of(const Row& row, const std::string& name);
+
+/// The two numbers of a `launch`: "3 of 5", or "3/5".
+std::optional<std::pair<int, int>> parse_launch(const std::string& text);
+
+/// For one of the standard tests: the messages that a rate counts in the time of one operation.
+std::optional<double> streams_of(const Row& row);
+
+/// Whether the experiment is one of the tests that OSU's and Intel's benchmarks have too.
+bool is_standard(std::string_view experiment);
 
 /// Where many pairs of hosts measure one point, `params` tells their rows apart.
 void name_the_pair(Row& row);

@@ -24,6 +24,8 @@ struct Record {
   explicit Record(const Launch& launch) {
     if (const std::string& level = launch.settings.at("thread_level"); !level.empty())
       values["thread_level"] = {level, columns};
+    const std::string& tool = launch.settings.at("tool");
+    values["tool"] = {tool.empty() ? "mpibench" : tool, columns};
     for (const auto& [name, value] : launch.mpi_settings.value_or(Pairs()))
       values[name] = {value, library};
     for (const auto& [name, value] : launch.recorded.value_or(Pairs())) {
@@ -80,7 +82,7 @@ std::string setting_of(const Record& record, const std::set<std::string>& names)
     const auto found = record.values.find(name);
     if (found != record.values.end()) parts.push_back(name + '=' + found->second.first);
   }
-  const bool only_columns = names.size() == 1 && names.contains("thread_level");
+  const bool only_columns = names.size() == names.count("thread_level") + names.count("tool");
   if (!names.empty() && !only_columns && !record.sources[Record::environment])
     parts.emplace_back("no manifest");
   return parts.empty() && !names.empty() ? "default settings" : join(parts, " ");

@@ -6,6 +6,10 @@
 
 namespace mpibench::results {
 
+bool thread_level_slows(std::string_view library, std::string_view thread_level) {
+  return library.starts_with("Open MPI 4") && !thread_level.empty() && thread_level != "single";
+}
+
 std::set<std::string> cautions_of(const Row& row) {
   std::set<std::string> codes;
   for (const std::string& code : split(row.warnings, ';')) {

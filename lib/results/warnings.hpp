@@ -44,6 +44,12 @@ inline constexpr auto all = {oversubscribed, unbound,     debug_build,  not_conv
 
 }  // namespace warnings
 
+/// Whether this is Open MPI before 5 with more than MPI_THREAD_SINGLE.
+bool thread_level_slows(std::string_view library, std::string_view thread_level);
+constexpr std::string_view thread_level_remark =
+    "above thread level single, Open MPI 4's small messages take up to 50% longer, while MPICH's "
+    "and OSU's own tests are unchanged; to compare with those, launch with --thread-level single";
+
 /// Whether a warning only widens the intervals, which show it anyway.
 inline bool is_mild(std::string_view code) { return code == warnings::not_converged.code; }
 

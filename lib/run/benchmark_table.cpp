@@ -76,8 +76,14 @@ void add_header(report::Table& table, const std::vector<Cells>& columns) {
   }
 }
 
-Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods, bool with_gain,
-                  bool with_rate) {
+/// The columns after the times.
+struct Extras {
+  bool gain, rate;
+  std::set<std::string> figures;
+};
+
+Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods,
+                  const Extras& extras) {
   Cells cells{sizes(point.front().bytes) + (point.front().refined ? "+" : " ")};
   for (const scenario::ChosenMethod& method : methods) {
     const auto row = std::ranges::find(point, method.name, &Row::method);
@@ -86,8 +92,16 @@ Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods, b
   const auto best = std::ranges::find(point, Verdict::best, &Row::verdict);
   const bool decided = best != point.end();
   const bool gains = decided && best->ratio && best->method != best->baseline;
-  if (with_gain) cells.push_back(gains ? fmt::format("{:.2f}×", 1 / *best->ratio) : "-");
-  if (with_rate) cells.push_back(decided && best->mb_per_s ? format_number(*best->mb_per_s) : "-");
+  if (extras.gain) cells.push_back(gains ? fmt::format("{:.2f}×", 1 / *best->ratio) : "-");
+  if (extras.rate)
+    cells.push_back(decided && best->mb_per_s ? format_number(*best->mb_per_s) : "-");
+  const auto reporting =
+      std::ranges::find_if(point, [](const Row& row) { return !row.figures.empty(); });
+  for (const std::string& name : extras.figures) {
+    const auto figure =
+        reporting == point.end() ? std::nullopt : results::figure_of(*reporting, name);
+    cells.push_back(figure ? format_number(*figure) : "-");
+  }
   return cells;
 }
 
@@ -104,12 +118,18 @@ std::vector<scenario::ChosenMethod> methods_of(const std::vector<Finished>& benc
 
 std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool is_last_part) {
   const size_t all_methods = methods_of(benchmark).size();
-  const bool with_gain = is_last_part && all_methods > 1;
-  const bool with_rate = is_last_part && all_methods <= 4;
+  Extras extras{is_last_part && all_methods > 1, is_last_part && all_methods <= 4};
+  for (const Finished& finished : benchmark) {
+    for (const Row& row : finished.rows) {
+      for (const auto& figure : results::parse_pairs(is_last_part ? row.figures : ""))
+        extras.figures.insert(figure.first);
+    }
+  }
   std::vector<Cells> header{{"size "}};
   for (const scenario::ChosenMethod& method : methods) header.push_back(header_lines(method));
-  if (with_gain) header.push_back({"  gain"});
-  if (with_rate) header.push_back({"    MB/s"});
+  if (extras.gain) header.push_back({"  gain"});
+  if (extras.rate) header.push_back({"    MB/s"});
+  for (const std::string& name : extras.figures) header.push_back({"  " + name});
   report::Table table(
       std::vector<report::Table::Column>(header.size(), {"", report::Table::Align::right}));
   add_header(table, header);
@@ -125,7 +145,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
       sizes.add(row.bytes);
     }
     for (const auto& point : points) {
-      table.add_words(point_cells(point.second, sizes, methods, with_gain, with_rate));
+      table.add_words(point_cells(point.second, sizes, methods, extras));
     }
     line += points.size();
   }

@@ -28,6 +28,17 @@ void warn(const results::Warning& warning, const std::string& extent) {
   say(fmt::format("warning: {}{}: {}; {}", warning.code, extent, warning.cause, warning.remedy));
 }
 
+/// Only the standard tests are read as absolute times, and set beside those of other tools.
+bool is_slowed_by_default(const Launch& launch) {
+  const auto is_standard = [](const scenario::Series& series) {
+    return results::is_standard(series.experiment->name);
+  };
+  return !launch.options.quiet && launch.options.thread_level.empty() &&
+         launch.plan.thread_levels.empty() &&
+         results::thread_level_slows(launch.columns.mpi_library, launch.columns.thread_level) &&
+         std::ranges::all_of(launch.plan.series, is_standard);
+}
+
 void report_rows_with(Status status, const char* severity, const Rows& rows) {
   const auto count = std::ranges::count(rows, status, &Row::status);
   if (count == 0) return;
@@ -47,6 +58,7 @@ Console::Console(const Launch& launch, const std::string& output)
     allowed_ahead_ += static_cast<double>(points) * sampling_time(series, machine);
   }
   for (const std::string& notice : launch.plan.notices) say("note: " + notice);
+  if (is_slowed_by_default(launch)) say("note: " + std::string(results::thread_level_remark));
   for (const results::Warning& warning : results::warnings::all) {
     if (has_warning(launch.columns, warning)) warn(warning, "");
   }

@@ -160,7 +160,8 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
 std::optional<std::string> Crew::lack_of_memory(const scenario::Series& series,
                                                 std::int64_t needed) const {
   auto on_node = static_cast<std::int64_t>(team_->node.sum(static_cast<double>(needed)));
-  if (team_->nodes == 1) on_node *= teams_at_once(series.team, launch_.topology.machine);
+  if (team_->nodes == 1 && !series.team.one_at_a_time)
+    on_node *= teams_at_once(series.team, launch_.topology.machine);
   std::optional<std::string> reason;
   if (on_node > memory_limit_) {
     reason = fmt::format("needs {} of memory on {}, and --max-memory is {}", format_bytes(on_node),

@@ -107,19 +107,30 @@ class Director {
     std::vector<Order> alone;  // for each row
     for (const int heat : heats(series.team, launch_.topology.machine)) {
       order.heat = heat;
-      for (const TeamResult& result : crew_.order(order)) {
+      for (const TeamResult& result : run_heat(series, order)) {
         append(rows, rows_of(result, series, order));
         alone.resize(rows.size(), order);
         for (size_t i = rows.size() - series.methods.size(); i < rows.size(); ++i)
           alone[i].only_team = result.team;
       }
     }
-    if (teams_at_once(series.team, launch_.topology.machine) < 2) return rows;
+    if (series.team.one_at_a_time || teams_at_once(series.team, launch_.topology.machine) < 2)
+      return rows;
     for (const size_t i : analysis::suspect_links(rows)) {
       rows[i] = rows_of(crew_.order(alone[i]).front(), series, order)[i % series.methods.size()];
       if (rows[i].ok()) rows[i].note = analysis::note_measured_alone;
     }
     return rows;
+  }
+
+  std::vector<TeamResult> run_heat(const Series& series, Order order) {
+    if (!series.team.one_at_a_time) return crew_.order(order);
+    std::vector<TeamResult> results;
+    for (const int team : teams_in(series.team, launch_.topology.machine, order.heat)) {
+      order.only_team = team;
+      std::ranges::move(crew_.order(order), std::back_inserter(results));
+    }
+    return results;
   }
 
   Rows rows_of(const TeamResult& result, const Series& series, const Order& order) {
@@ -193,7 +204,8 @@ ExitCode run_launch(const Options& options) {
   mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
   measure::Alarm alarm;         // outlives the session
   alarm.set(options.timeout + start_up_seconds, "MPI did not start");
-  const mpi::Session session(options.thread_level);
+  const std::string thread_level = thread_level_for(options);
+  const mpi::Session session(thread_level);
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   measure::Watchdog watchdog(options.timeout, rank == 0);
@@ -201,7 +213,7 @@ ExitCode run_launch(const Options& options) {
 
   std::optional<Launch> launch;
   try {
-    launch.emplace(options, world);
+    launch.emplace(options, world, thread_level);
   } catch (const InputError& error) {
     return rank == 0 ? report_error(error) : ExitCode::bad_input;
   } catch (const std::exception& error) {

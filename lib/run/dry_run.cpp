@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "run/launch.hpp"
-
 #include "report/table.hpp"
+#include "run/launch.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -49,14 +48,18 @@ struct Needs {
 }  // namespace
 
 double sampling_time(const scenario::Series& series, const system::Machine& machine) {
-  return series.settings.max_time * static_cast<double>(heats(series.team, machine).size());
+  const int in_turn = series.team.one_at_a_time ? teams_at_once(series.team, machine) : 1;
+  return series.settings.max_time * in_turn *
+         static_cast<double>(heats(series.team, machine).size());
 }
 
 std::string dry_run(const Options& options, const system::Machine& machine) {
   scenario::Request request = options.request;
   scenario::Files files;
-  const auto plan = plan_from_disk(
-      request, {machine, options.thread_level == "multiple", options.max_memory}, files);
+  const std::string level = thread_level_for(options);
+  const auto plan =
+      plan_from_disk(request, {machine, level == "multiple", options.max_memory}, files);
+  check_thread_level(plan, options, level);
 
   std::vector<Needs> benchmarks;
   Needs total{"total"};

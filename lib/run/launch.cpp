@@ -90,12 +90,13 @@ results::Row launch_columns(const Options& options, const mpi::Harness& world) {
   row.mpi_library = mpi::library_name();
   row.thread_level = mpi::thread_level();
   row.world_ranks = world.size();
+  row.launch = options.launch;
   return row;
 }
 
 }  // namespace
 
-Launch::Launch(const Options& flags, const mpi::Harness& all_ranks)
+Launch::Launch(const Options& flags, const mpi::Harness& all_ranks, const std::string& asked_level)
     : options(flags),
       world(all_ranks),
       topology(world),
@@ -104,6 +105,14 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks)
       plan(shared_plan(options, conditions, world)),
       seed(world.broadcast(options.seed.value_or(std::random_device()() >> 2))),
       columns(launch_columns(options, world)) {
+  std::optional<std::string> refusal;
+  try {
+    check_thread_level(plan, options, asked_level);
+  } catch (const InputError& error) {
+    refusal = error.what();
+  }
+  if ((refusal = world.first(refusal))) throw InputError(*refusal);
+
   columns.seed = std::to_string(seed);
   int threads = 1;
   for (const scenario::Series& series : plan.series)
@@ -114,6 +123,26 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks)
     add_warning(columns, results::warnings::unbound);
   }
   if (!build_info.optimised) add_warning(columns, results::warnings::debug_build);
+}
+
+std::string thread_level_for(const Options& options) {
+  if (!options.thread_level.empty()) return options.thread_level;
+  return scenario::peek_thread_level(options.request.scenarios).value_or("funneled");
+}
+
+void check_thread_level(const scenario::Plan& plan, const Options& options,
+                        const std::string& asked_level) {
+  if (!options.thread_level.empty() || plan.thread_levels.empty()) return;
+  const Value& first = plan.thread_levels.front();
+  for (const Value& level : plan.thread_levels) {
+    if (level.text() == first.text()) continue;
+    level.fail(
+        fmt::format("is {0}, but {1} at {2}; choose with --thread-level {0} or --thread-level {1}",
+                    level.text(), first.text(), first.place().text()));
+  }
+  if (first.text() != asked_level)
+    first.fail("not every rank could read this before MPI started; pass --thread-level " +
+               first.text());
 }
 
 scenario::Plan plan_from_disk(scenario::Request& request, const scenario::Conditions& conditions,

@@ -9,7 +9,7 @@ namespace mpibench::run {
 /// What every rank knows about its launch before anything is measured.
 struct Launch {
   /// Collective. Bad input makes every rank throw the same InputError.
-  Launch(const Options& flags, const mpi::Harness& all_ranks);
+  Launch(const Options& flags, const mpi::Harness& all_ranks, const std::string& asked_level);
 
   const Options& options;
   const mpi::Harness& world;
@@ -21,6 +21,13 @@ struct Launch {
   /// The columns that all rows share.
   results::Row columns;
 };
+
+/// What to start MPI with: the flag, or else what a scenario says, or else the default.
+std::string thread_level_for(const Options& options);
+
+/// Throws InputError unless the flag or `asked_level` settles what the scenarios ask for.
+void check_thread_level(const scenario::Plan& plan, const Options& options,
+                        const std::string& asked_level);
 
 /// Finds and reads the scenarios, and plans them. Leaves their paths in `request`.
 scenario::Plan plan_from_disk(scenario::Request& request, const scenario::Conditions& conditions,

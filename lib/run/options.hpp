@@ -17,7 +17,10 @@ struct Options {
   std::string samples;
   std::string system;
   results::Pairs tags;
-  std::string thread_level = "funneled";
+  /// Empty where the flag is not given.
+  std::string thread_level;
+  /// "3 of 5", where this launch is one of a planned number.
+  std::string launch;
   std::optional<std::int64_t> seed;
   std::optional<std::int64_t> max_memory;
   std::int64_t expect_ranks = 0;

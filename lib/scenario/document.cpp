@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "mpi/session.hpp"
 #include "scenario/measure_keys.hpp"
 #include "support/error.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 #include "toml/toml.hpp"
 
@@ -78,12 +80,14 @@ Document read_document(const std::string& path, Files& files) {
                               version->integer(), current_version));
   }
   if (const Value* stray = root.find("experiment")) stray->fail("needs a line [[benchmark]] above");
-  root.allow_only({"version", "measure", "benchmark"});
+  root.allow_only({"version", "thread_level", "measure", "benchmark"});
   const Value measure = root.find("measure") != nullptr ? root.at("measure") : Value();
   check_measure_table(measure);
 
   const std::filesystem::path file(path);
   Document document{file.stem().string()};
+  if (const Value* level = root.find("thread_level"))
+    document.thread_level = level->with(level->choice(mpi::thread_level_names()));
   if (const Value* tables = root.find("benchmark")) {
     for (const Value& table : tables->items()) {
       document.benchmarks.push_back(
@@ -92,6 +96,24 @@ Document read_document(const std::string& path, Files& files) {
   }
   if (document.benchmarks.empty()) root.fail("has no [[benchmark]]");
   return document;
+}
+
+std::optional<std::string> peek_thread_level(const std::vector<std::string>& scenarios) {
+  for (const std::string& name : scenarios) {
+    try {
+      const std::string path = locate_scenario(name);
+      // A pipe can be read only once.
+      if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
+      const std::string text = read_file(path, max_toml_bytes);
+      if (lower(text).find("thread") == std::string::npos) continue;
+      const Value root = parse_toml(text, path);
+      if (const Value* level = root.find("thread_level"))
+        return level->choice(mpi::thread_level_names());
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
 }
 
 Document document_for_experiment(const std::string& name) {

@@ -85,9 +85,10 @@ class Target {
                                [&](const Parameter& it) { return it.name == key && it.gained; });
   }
 
-  bool always_had(const std::string& key) const {
-    return std::ranges::any_of(benchmark_.experiment->parameters,
-                               [&](const Parameter& it) { return it.name == key && !it.gained; });
+  bool claims(const std::string& key) const {
+    return std::ranges::any_of(benchmark_.experiment->parameters, [&](const Parameter& it) {
+      return it.name == key && (!it.gained || (it.particular && written_.find(key) != nullptr));
+    });
   }
 
   std::set<std::string> keys() const {
@@ -139,7 +140,7 @@ void apply_overrides(const std::vector<std::string>& overrides, std::vector<Docu
     bool applied = false;
     const std::string& top = change.path.front();
     const bool spoken_for =
-        std::ranges::any_of(targets, [&](const Target& it) { return it.always_had(top); });
+        std::ranges::any_of(targets, [&](const Target& it) { return it.claims(top); });
     for (Target& target : targets) {
       if (spoken_for && target.only_gained(top)) continue;
       applied = target.apply(change) || applied;

@@ -1,5 +1,4 @@
 #include "mpibench/parameter.hpp"
-
 #include "mpibench/mpi.hpp"
 #include "support/text.hpp"
 
@@ -9,7 +8,7 @@ namespace {
 constexpr size_t max_list_items = 100'000;
 
 std::optional<int> count_or_all(const Value* value) {
-  if (value == nullptr || value->is_word("all")) return std::nullopt;
+  if (value == nullptr || value->is_word("all") || value->is_word("odd")) return std::nullopt;
   return static_cast<int>(value->integer());
 }
 
@@ -57,6 +56,16 @@ Parameter choice(std::string name, std::vector<std::string> names, const std::st
   return parameter;
 }
 
+Parameter switch_parameter(std::string name, std::string help) {
+  return {std::move(name), "false", std::move(help),
+          [](const Value& value) { return value.with(value.boolean()); }};
+}
+
+bool is_set(const Value& parameters, std::string_view name) {
+  const Value* value = parameters.find(name);
+  return value != nullptr && value->compact() == "true";
+}
+
 Parameter seed_parameter(const std::string& of_what) {
   return {"seed", "1", "seeds " + of_what, integer(0, Value::no_limit)};
 }
@@ -82,12 +91,37 @@ Parameter placement_parameter() {
 }
 
 Parameter ranks_parameter() {
-  return {"ranks",           "all", "how many ranks take part",
-          integer_or_all(1), false, Parameter::Column::own};
+  const auto check = [](const Value& value) {
+    return value.is_word("odd") ? value.with(std::string("odd")) : integer_or_all(1)(value);
+  };
+  return {"ranks", "all", "how many ranks take part; odd is all, or all but one",
+          check,   false, Parameter::Column::own};
 }
 
 Parameter ranks_per_node_parameter() {
   return {"ranks_per_node", "all", "how many ranks of each node take part", integer_or_all(1)};
+}
+
+Parameter spread_parameter() {
+  Parameter key = switch_parameter("spread", "space a node's ranks_per_node evenly over its cores");
+  key.gained = true;
+  return key;
+}
+
+Parameter pairs_per_node_parameter() {
+  return {.name = "pairs_per_node",
+          .help = "so many pairs have an end on each node, spaced evenly over its cores",
+          .canonical = integer(1, 100'000),
+          .gained = true,
+          .particular = true};
+}
+
+Parameter nodes_parameter() {
+  return {.name = "nodes",
+          .fallback = "all",
+          .help = "how many nodes take part, from the first to the last",
+          .canonical = integer_or_all(1),
+          .gained = true};
 }
 
 TeamRequest pair_team(const Value& parameters) {
@@ -97,12 +131,23 @@ TeamRequest pair_team(const Value& parameters) {
   const Value placement = given != nullptr ? *given : Value();
   if (placement.is_word("same_node")) request.placement = TeamRequest::Placement::same_node;
   if (placement.is_word("cross_node")) request.placement = TeamRequest::Placement::cross_node;
+  request.nodes = count_or_all(parameters.find("nodes"));
+  if (const Value* per_node = parameters.find("pairs_per_node")) {
+    if (request.count > 1) per_node->fail("'pairs' gives their number already");
+    request.count.reset();
+    request.ranks_per_node = count_or_all(per_node);
+    request.spread = true;
+  }
   return request;
 }
 
 TeamRequest group_team(const Value& parameters) {
-  return {.count = count_or_all(parameters.find("ranks")),
-          .ranks_per_node = count_or_all(parameters.find("ranks_per_node"))};
+  const Value* ranks = parameters.find("ranks");
+  return {.count = count_or_all(ranks),
+          .ranks_per_node = count_or_all(parameters.find("ranks_per_node")),
+          .nodes = count_or_all(parameters.find("nodes")),
+          .spread = is_set(parameters, "spread"),
+          .odd = ranks != nullptr && ranks->is_word("odd")};
 }
 
 }  // namespace mpibench

@@ -115,6 +115,7 @@ class Keys {
 
 void add_scenario(const Document& document, const Conditions& conditions, Keys& keys, Plan& plan) {
   const size_t first = plan.series.size();
+  if (document.thread_level) plan.thread_levels.push_back(*document.thread_level);
   std::string content;
   for (const Benchmark& benchmark : document.benchmarks) {
     const Resolver resolver(benchmark);

@@ -60,6 +60,8 @@ struct Series {
 struct Plan {
   std::vector<Series> series;
   std::vector<std::string> notices;
+  /// As the scenarios ask for them.
+  std::vector<Value> thread_levels;
 
   std::int64_t point_count() const;
 };

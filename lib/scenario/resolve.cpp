@@ -45,8 +45,14 @@ Resolver::Resolver(const Benchmark& benchmark) : benchmark_(benchmark) {
 }
 
 int64_t Resolver::points() const {
-  const bool fixed = benchmark_.experiment->sized_by(parameters_at(0)) != nullptr;
+  const bool fixed = fixing_size(parameters_at(0)) != nullptr;
   return combinations_ * (fixed || sizes_.empty() ? 1 : std::ssize(sizes_));
+}
+
+const Value* Resolver::fixing_size(const Value& parameters) const {
+  const bool repeats =
+      benchmark_.experiment->sizes_repeat && benchmark_.table.find("sizes") != nullptr;
+  return repeats ? nullptr : benchmark_.experiment->sized_by(parameters);
 }
 
 Value Resolver::parameters_at(int64_t combination) const {
@@ -77,7 +83,7 @@ Resolved Resolver::at(int64_t combination) const {
       value.flatten(value.key(), resolved.params);
     }
   }
-  const Value* fixed_by = experiment.sized_by(resolved.parameters);
+  const Value* fixed_by = fixing_size(resolved.parameters);
   if (fixed_by == nullptr && !sizes_.empty()) {
     resolved.sizes.assign(sizes_.begin(), sizes_.end());
   } else if (const Value* sizes = benchmark_.table.find("sizes")) {
@@ -90,7 +96,8 @@ Resolved Resolver::at(int64_t combination) const {
 }
 
 bool takes_sizes(const Benchmark& benchmark) {
-  return benchmark.experiment->sized_by(Resolver(benchmark).parameters_at(0)) == nullptr;
+  return benchmark.experiment->sizes_repeat ||
+         benchmark.experiment->sized_by(Resolver(benchmark).parameters_at(0)) == nullptr;
 }
 
 bool is_default(const MethodEntry& method, const results::Pairs& params) {

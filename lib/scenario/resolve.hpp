@@ -34,6 +34,8 @@ class Resolver {
   Resolved at(std::int64_t combination) const;
 
  private:
+  const Value* fixing_size(const Value& parameters) const;
+
   struct Key {
     const Parameter* parameter;
     std::optional<Value> fallback;

@@ -25,6 +25,8 @@ struct Seat {
   int node = 0;
   int rank_in_node = 0;
   int by_node = 0;  // its place when the ranks are listed node by node
+  int node_size = 1;
+  int by_core = 0;  // its place in its node by the cores, counted round from the node's first rank
 };
 
 /// The ranks that the request asks for, whether or not the launch has them.
@@ -35,6 +37,8 @@ std::optional<std::string> obstacle(const TeamRequest& request, const Machine& m
 bool has_many_teams(const TeamRequest& request);
 /// The most teams of one heat.
 int teams_at_once(const TeamRequest& request, const Machine& machine);
+/// The numbers of a heat's teams.
+std::vector<int> teams_in(const TeamRequest& request, const Machine& machine, int heat);
 /// The numbers of the heats to run. In all of a round robin's, every two ends meet once.
 std::vector<int> heats(const TeamRequest& request, const Machine& machine);
 

@@ -21,6 +21,10 @@ Topology::Topology(const mpi::Harness& world) {
              .largest_node = static_cast<int>(world.max(node.size()))};
 
   const std::vector<bool>& mine = processors().allowed_cores;
+  const auto first_core = static_cast<int>(std::ranges::find(mine, true) - mine.begin());
+  const int by_core = node.split(0, first_core)->rank();
+  seat.node_size = node.size();
+  seat.by_core = (by_core - node.broadcast(by_core) + node.size()) % node.size();
   std::vector<double> ranks_on_core(mine.begin(), mine.end());
   ranks_on_core.resize(static_cast<size_t>(node.max(static_cast<double>(mine.size()))));
   node.reduce(ranks_on_core, MPI_SUM);

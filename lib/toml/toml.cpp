@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "support/error.hpp"
+#include "support/peers.hpp"
 #include "support/text.hpp"
 
 namespace mpibench {
@@ -145,6 +146,7 @@ Value parse_toml(std::string_view written, const std::string& source) {
   try {
     return Converter(source, true).convert(toml::parse(text), "", 0);
   } catch (const toml::parse_error& error) {
+    if (const auto hint = import_hint(text)) throw InputError(source + ": " + *hint);
     const size_t line = error.source().begin.line;
     throw InputError(fmt::format("{}:{}: not valid TOML: {}{}", source, line,
                                  printable(error.description()), hint_for(text, line)));

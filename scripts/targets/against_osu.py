@@ -1,99 +1,137 @@
-"""Compares mpibench with the OSU micro-benchmarks, in alternating launches on 2 ranks."""
+"""Holds the scenario `osu` and `import` against the OSU micro-benchmarks, on 2 ranks."""
 
 import argparse
+import re
 import statistics
 import tempfile
 import time
-from dataclasses import dataclass
+from collections import defaultdict
 from pathlib import Path
 
 import launching
 
 MIB = 1 << 20
-
-
-@dataclass
-class Case:
-    program: str
-    osu_flags: list[str]
-    experiment: str
-    keys: list[str]
-    column: str
-    sizes: list[int]
-
-
-def collective(operation: str, *osu_flags: str) -> Case:
-    keys = [f"operation={operation}", "methods=blocking"]
-    return Case(f"osu_{operation}", list(osu_flags), "collective", keys, "rank_mean_us", [8, MIB])
-
-
-CASES = [
-    Case("osu_latency", [], "latency", ["methods=send"], "median_us", [8, 64 << 10, MIB]),
-    Case("osu_bw", [], "bandwidth", ["methods=isend"], "mb_per_s", [MIB]),
-    collective("allreduce", "-T", "mpi_int"),
-    collective("bcast"),
-    collective("scatter"),
+FORMATTING = [
+    "-f",
+    "-z",
+    "-z10,95",
+    "-c",
+    "-T all",
+    "-R 0",
+    "-V",
+    "-s pscw",
+    "-s lock",
+    "-w create",
 ]
 
 
-def run_osu(folder: Path, program: str, flags: list[str]) -> str:
-    path = next(found for found in folder.rglob(program) if found.is_file())
-    done = launching.run([*launching.launcher(), path, *flags])
-    done.check_returncode()
-    return done.stdout
+class Suite:
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self.programs = {path.name: path for path in folder.rglob("osu_*") if path.is_file()}
+        self.scratch = scratch
+        rows = self.ours("--set", "sizes=8", "--set", "max_time=1us")
+        names = (row["benchmark"] for row in rows if row["status"] == "ok")
+        self.tests = [name for name in names if name.removesuffix("_fence") in self.programs]
+
+    def ours(self, *flags: str) -> list[launching.Row]:
+        return launching.measure(["--scenario", "osu", *flags], self.scratch / "ours.csv")
+
+    def theirs(self, test: str, *flags: str) -> str:
+        program = self.programs[test.removesuffix("_fence")]
+        fence = ["-s", "fence"] * test.endswith("_fence")
+        return launching.run([*launching.launcher(), program, *fence, *flags]).stdout
+
+    def imported(self, text: str) -> list[launching.Row]:
+        log, output = self.scratch / "theirs.out", self.scratch / "theirs.csv"
+        log.write_text(text)
+        words = ["import", log, "--system", "here", "--ranks", 2, "--force", "-o", output]
+        done = launching.run([launching.MPIBENCH, *words])
+        return launching.read_rows(output) if done.returncode == 0 else []
 
 
-def compare(case: Case, folder: Path, launches: int, output: Path) -> None:
-    for size in case.sizes:
-        flags = ["--experiment", case.experiment]
-        for key in [*case.keys, f"sizes={size}", "max_time=100ms"]:
-            flags += ["--set", key]
-        theirs, ours, single = [], [], []
+def has_sizes(test: str) -> bool:
+    return not re.search("barrier|fop|cas", test)
+
+
+def agreement(suite: Suite, launches: int) -> None:
+    print("| test | bytes | OSU, µs | mpibench, µs | ratio |")
+    for test in suite.tests:
+        text, ours = "", []
         for _ in range(launches):
-            table = run_osu(folder, case.program, [*case.osu_flags, "-m", f"{size}:{size}"])
-            theirs.append(float(table.split()[-1]))
-            ours.append(float(launching.measure(flags, output)[0][case.column]))
-            if size == 8:  # OSU calls MPI_Init, and the thread level shows in small messages
-                rows = launching.measure([*flags, "--thread-level", "single"], output)
-                single.append(float(rows[0][case.column]))
-        osu = statistics.median(theirs)
-        for level, times in [("funneled", ours), ("single", single)]:
-            if times:
-                own = statistics.median(times)
-                cells = [case.program, size, level, f"{osu:.4g}", f"{own:.4g}", f"{own / osu:.2f}"]
-                print("|", " | ".join(map(str, cells)), "|", flush=True)
+            text += suite.theirs(test, *["-m", "8:8"] * has_sizes(test))
+            ours += suite.ours("--filter", f"^{test}/", "--set", "sizes=8,1MiB")
+            text += suite.theirs(test, "-m", f"{MIB}:{MIB}") if has_sizes(test) else ""
+        times: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+        for side, rows in enumerate((suite.imported(text), ours)):
+            for row in rows:
+                times[row["bytes"]][side].append(float(row["rank_mean_us"] or row["median_us"]))
+        for size, sides in times.items():
+            osu, own = map(statistics.median, sides)
+            print(f"| {test} | {size} | {osu:.4g} | {own:.4g} | {own / osu:.2f} |", flush=True)
 
 
-def sweep(folder: Path, launches: int, output: Path) -> None:
-    theirs, ours, rows = [], [], []
-    for _ in range(launches):
-        start = time.monotonic()
-        run_osu(folder, "osu_latency", [])
-        middle = time.monotonic()
-        rows += launching.measure(["--experiment", "latency", "--set", "methods=send"], output)
-        theirs.append(middle - start)
-        ours.append(time.monotonic() - middle)
-    converged = sum(row["converged"] == "true" for row in rows) / len(rows)
-    print(
-        f"sweep from 1 B to 4 MiB: OSU {statistics.median(theirs):.2f} s, "
-        f"mpibench {statistics.median(ours):.2f} s, {converged:.0%} converged"
-    )
+def durations(suite: Suite, launches: int) -> None:
+    for label, tests in (("osu_latency", ["osu_latency"]), ("all tests", suite.tests)):
+        theirs, ours = [], []
+        for _ in range(launches):
+            start = time.monotonic()
+            for test in tests:
+                suite.theirs(test)
+            middle = time.monotonic()
+            suite.ours("--filter", f"^({'|'.join(tests)})/")
+            theirs.append(middle - start)
+            ours.append(time.monotonic() - middle)
+        osu, own = map(statistics.median, (theirs, ours))
+        print(f"{label}: OSU {osu:.1f} s, mpibench {own:.1f} s, ratio {own / osu:.2f}")
+
+
+def lost_figures(text: str, rows: list[launching.Row]) -> tuple[int, list[str]]:
+    """How many figures with decimals the tables have, and those that no imported row has."""
+    tables = text.partition("# Message Rate Profile")[0]
+    lines = [line.split() for line in tables.splitlines() if re.match(r" *\d", line)]
+    printed = [word for words in lines for word in words if re.fullmatch(r"\d+\.\d\d", word)]
+    cells = " ".join(cell for row in rows for cell in row.values())
+    kept = {float(number) for number in re.findall(r"\d+(?:\.\d+)?", cells)}
+    return len(printed), [word for word in printed if float(word) not in kept]
+
+
+def figures(suite: Suite, imb: Path | None) -> None:
+    brief = ["-m", "1:65536", "-i", "10", "-x", "1"]
+    texts = {
+        f"{test} {flag}": suite.theirs(test, *(brief if has_sizes(test) else []), *flag.split())
+        for test in suite.tests
+        for flag in ["", *FORMATTING]
+    }
+    for flag in ("", "-off_cache -1", "-zero_size off", "-data_type int") if imb else ():
+        for chosen in ("Uniband Biband", "-exclude Reduce_local"):
+            words = [*launching.launcher(), imb, *f"{chosen} -iter 10 -msglog 18 {flag}".split()]
+            texts[f"IMB {chosen} {flag}"] = launching.run(words).stdout
+    total = tables = 0
+    for name, text in texts.items():
+        if "Usage" in text:  # this program has no such flag
+            continue
+        count, lost = lost_figures(text, suite.imported(text))
+        total, tables = total + count, tables + bool(count)
+        if lost:
+            print(f"{name}: lacks {lost[:5]}")
+    print(f"{total} figures in {tables} outputs")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["agreement", "durations", "figures"])
     parser.add_argument("folder", type=Path, help="holds OSU's programs, at any depth")
     parser.add_argument("--launches", type=int, default=20)
-    parser.add_argument("--only", nargs="+", choices=["sweep", *(case.program for case in CASES)])
-    arguments = parser.parse_args()
+    parser.add_argument("--only", default="", help="a regular expression for the tests")
+    parser.add_argument("--imb", type=Path, help="Intel's IMB-MPI1, for the figures")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        output = Path(scratch) / "out.csv"
-        print("| program | bytes | thread level | OSU | mpibench | ratio |")
-        for case in CASES:
-            if not arguments.only or case.program in arguments.only:
-                compare(case, arguments.folder, arguments.launches, output)
-        if not arguments.only or "sweep" in arguments.only:
-            sweep(arguments.folder, min(arguments.launches, 5), output)
+        suite = Suite(given.folder, Path(scratch))
+        suite.tests = [test for test in suite.tests if re.search(given.only, test)]
+        if given.part == "figures":
+            figures(suite, given.imb)
+        else:
+            (agreement if given.part == "agreement" else durations)(suite, given.launches)
 
 
 if __name__ == "__main__":

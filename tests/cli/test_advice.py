@@ -164,9 +164,19 @@ def test_the_batch_script_makes_launches_that_the_example_spec_scores(mpibench, 
         "LAUNCHER": " ".join(launching.launcher()),
     }
     examples = launching.ROOT / "examples"
-    batch = ["bash", examples / "launches.sbatch", "current", "procurement", 1]
+    batch = [
+        "bash",
+        examples / "launches.sbatch",
+        "current",
+        "procurement",
+        1,
+        "--thread-level",
+        "single",
+    ]
     done = launching.run(batch, slurm | env, tmp_path)
     assert done.returncode == 0, done.stderr
+    first = launching.read_rows(tmp_path / "results/current/7-1.csv")[0]
+    assert (first["launch"], first["thread_level"]) == ("1 of 1", "single")
     del slurm["SLURM_NTASKS"]
     requeued = launching.run(batch, slurm | env, tmp_path)
     assert requeued.returncode == 0, requeued.stderr

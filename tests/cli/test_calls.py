@@ -12,6 +12,7 @@ SWING = "Sendrecv Reduce_local"
 FACES = "Isend Irecv Waitall"
 GRAPH = "Dist_graph_create_adjacent Comm_free"
 WINDOW = "Win_allocate Win_free"
+EPOCH = "Win_post Win_start Win_complete Win_wait"
 
 CALLS = {
     "latency": {
@@ -77,10 +78,23 @@ CALLS = {
         "isend": "Isend Irecv Waitall Send Recv",
         "persistent": "Send_init Recv_init Startall Waitall Request_free Send Recv",
     },
-    "collective": {"blocking": "Allreduce", "nonblocking": "Iallreduce Wait"},
+    "collective": {
+        "blocking": "Allreduce",
+        "nonblocking": "Iallreduce Wait",
+        "persistent": "Allreduce_init Start Wait Request_free",
+        "in_place": "Allreduce",
+        "packed": f"Alltoall Type_vector {TYPE}",
+    },
+    "chain": {
+        "sendrecv": "Sendrecv",
+        "isend_recv": "Isend Recv Waitall",
+        "irecv_isend": "Irecv Isend Waitall",
+    },
     "rma": {
         "lock_flush": f"{WINDOW} Win_lock Put Win_flush Win_unlock",
         "fence": f"{WINDOW} Put Win_fence",
+        "fence_reopen": f"{WINDOW} Put Win_fence",
+        "pscw": f"{WINDOW} Comm_group Group_incl Group_free Put {EPOCH}",
     },
     "links": {"send": "Send Recv"},
     "datatype": {
@@ -113,7 +127,7 @@ CALLS = {
         "neighbor_alltoallw": (
             f"{GRAPH} Neighbor_alltoallw Type_create_subarray Type_create_struct {TYPE}"
         ),
-        "put": f"{WINDOW} Comm_group Group_incl Group_free Put",
+        "put": f"{WINDOW} Comm_group Group_incl Group_free Put {EPOCH}",
         "shared_window": (
             f"{FACES} Comm_split_type Comm_free Comm_group Group_free Win_allocate_shared Win_free"
         ),
@@ -164,6 +178,15 @@ def ledger(launch, tmp_path):
 )
 def test_a_method_makes_its_calls_and_the_harness_none(ledger, experiment, method):
     keys = 'work = "stencil"' if experiment == "halo" else ""
+    if (experiment, method) == ("collective", "packed"):
+        keys = 'operation = "alltoall"\nlayout = { kind = "vector", stride = 2 }'
+    if (experiment, method) == (
+        "collective",
+        "persistent",
+    ) and ") 4." in launching.launcher_version():
+        with pytest.raises(AssertionError, match="every point was skipped"):
+            ledger(experiment, method)
+        return
     assert set(ledger(experiment, method, keys)) == set(CALLS[experiment][method].split())
 
 

@@ -82,3 +82,26 @@ def test_a_race_takes_turns_across_hosts(cluster):
     assert [row["nodes"] for row in launching.read_rows(folder / "b/0001.csv")[:2]] == ["2", "4"]
     turns = (folder / "b/0001.turns").read_text().splitlines()
     assert all(len(line.split()) > 6 for line in turns[:2])
+
+
+def test_two_node_tests_run_inside_a_whole_system_launch(cluster):
+    output = cluster.private / "ats5.csv"
+    flags = ["--scenario", "ats5", "--set", "max_time=1us", "--system", "current", "-o", output]
+    done = cluster.launch([*flags, "--filter", "latency|mbw|bibw|barrier"], slots=2)
+    assert done.returncode == 0, done.stderr
+    teams = {
+        row["benchmark"]: (int(row["ranks"]), int(row["nodes"]), row["host_a"], row["host_b"])
+        for row in launching.read_rows(output)
+    }
+    assert teams["osu_latency"] == teams["osu_mbw_mr_per_nic"] == (2, 2, "n1", "n4")
+    assert teams["osu_mbw_mr"] == (4, 2, "n1", "n4")
+    assert teams["osu_ibarrier"] == (8, 4, "", "")
+
+
+def test_links_can_take_a_pair_for_each_nic(cluster):
+    output = cluster.private / "nics.csv"
+    flags = ["--experiment", "links", "--set", "pairs_per_node=2", "--set", "test=pairs,bisection"]
+    done = cluster.launch([*flags, "--set", "sizes=8", "--set", "max_time=1us", "-o", output], 2)
+    assert done.returncode == 0, done.stderr
+    teams = [(row["ranks"], row["nodes"], row["status"]) for row in launching.read_rows(output)]
+    assert teams == [*6 * [("4", "2", "ok")], ("8", "4", "ok")]

@@ -32,14 +32,20 @@ def benchmark(experiment, keys="", sizes=SIZES):
 def assert_all_ok(done, except_skipped_for=None):
     assert done.returncode == 0, done.stderr
     for row in done.rows:
-        excused = row["status"] == "skipped" and re.search(except_skipped_for or "$^", row["note"])
+        excused = row["status"] == "skipped" and re.search(
+            f"no persistent collectives|{except_skipped_for or '$^'}", row["note"]
+        )
         assert row["status"] == "ok" or excused, row
         assert (row["status"] == "ok") == (row["median_us"] != "")
     assert any(row["status"] == "ok" for row in done.rows)
 
 
 def every_method(experiment, keys="", sizes=SIZES):
-    work = 'work = "stencil"' if experiment == "halo" else ""
+    needs = {
+        "halo": 'work = "stencil"',
+        "collective": 'operation = "alltoall"\nlayout = { kind = "vector", stride = 2, of = "i8" }',
+    }
+    work = needs.get(experiment, "")
     return benchmark(experiment, f"methods = {methods_of(experiment)}\n{work}\n{keys}", sizes)
 
 

@@ -1,4 +1,10 @@
+import csv
+import json
+import random
+
+import launching
 import made_up
+import pytest
 
 
 def test_a_point_that_the_reference_lacks_is_an_error_in_the_spec(mpibench, tmp_path):
@@ -10,3 +16,166 @@ def test_a_point_that_the_reference_lacks_is_an_error_in_the_spec(mpibench, tmp_
         "s.toml:2: felds: the reference, alpha, has no figure to score against (missing)"
         in done.stderr
     )
+
+
+SPEC = "reference = 'current'\n[[point]]\nbenchmark = 'latency'\nmax_us = 9\n"
+
+
+def bid(system, time, launches=5, planned=None, **columns):
+    """Rows that agree with themselves, as measured ones do."""
+    noise = random.Random(system + str(columns))
+    columns = {"benchmark": "latency", "experiment": "latency", "system": system} | columns
+    first_day = columns.pop("day", 1)
+    rows = []
+    for number in range(launches):
+        for size in (8, 64):
+            own = time * noise.uniform(1, 1.02)
+            (row,) = made_up.point(size, {"send": own}, first_day + number, **columns)
+            row |= {"min_us": own * noise.uniform(0.9, 1), "mean_us": own * noise.uniform(1, 1.1)}
+            row |= {"messages_per_s": 1e6 / own, "figures": ""}
+            rows.append(row | {"launch": f"{number + 1} of {planned or launches}"})
+    return rows
+
+
+@pytest.fixture
+def score(mpibench, tmp_path):
+    def run(spec=SPEC, **files):
+        for name, rows in ({"current": bid("current", 4)} | files).items():
+            (tmp_path / name).mkdir(exist_ok=True)
+            (tmp_path / name / "a.csv").write_text(made_up.csv_text(rows, columns=tuple(rows[0])))
+        (tmp_path / "spec.toml").write_text(spec)
+        words = ["score", "--spec", "spec.toml", *({"current": 0} | files)]
+        done = mpibench(*words)
+        found = json.loads(mpibench(*words, "--format", "json").stdout)
+        done.systems = {system["name"]: system for system in found["systems"]}
+        done.words = " ".join(done.stdout.split())
+        return done
+
+    return run
+
+
+def test_an_honest_bid_passes_and_its_launches_are_listed(score):
+    done = score(a=bid("a", 2))
+    assert (done.returncode, done.systems["a"]["flags"]) == (0, [])
+    assert [launch["launch"] for launch in done.systems["a"]["used"]][-1] == "5 of 5"
+    assert "20260103T030000Z-61 3 of 5 2 1 a/a.csv" in done.words
+
+
+@pytest.mark.parametrize(
+    ("edited", "factor", "cause"),
+    [
+        (["median_us"], 0.9, "median_us is outside its interval"),
+        (["median_us", "ci_low_us", "ci_high_us", "min_us"], 0.5, "messages_per_s does not follow"),
+        (["mb_per_s"], 1.1, "mb_per_s does not follow"),
+        (["mb_per_s", "messages_per_s"], 2, "messages_per_s does not follow"),
+    ],
+)
+def test_a_bid_with_an_edited_row_gets_no_score(score, edited, factor, cause):
+    rows = bid("a", 2)
+    rows[3] |= {column: rows[3][column] * factor for column in edited}
+    done = score(a=rows)
+    assert done.returncode == 5
+    assert (done.systems["a"]["score"], done.systems["a"]["limits"]) == (None, [])
+    assert f"latency/send/ranks:2/bytes:64 of launch {rows[3]['run_id']}, {cause}" in done.words
+
+
+def test_no_measured_row_contradicts_itself_even_when_rounded(mpibench, tmp_path):
+    listed = mpibench("list").stdout.partition("\n\n")[0].splitlines()[1:-1]
+    text = "".join(
+        f"[[benchmark]]\nexperiment = '{line.split()[0]}'\n" for line in listed if line[2] != " "
+    )
+    (tmp_path / "all.toml").write_text(text)
+    flags = [
+        "--scenario",
+        tmp_path / "all.toml",
+        "--scenario",
+        "osu",
+        "--set",
+        "sizes=1,3000",
+        "--set",
+        "max_time=1us",
+    ]
+    rows = launching.measure(flags, tmp_path / "a.csv")
+    with (tmp_path / "rounded.csv").open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        for row in rows:
+            times = {k: v for k, v in row.items() if v and k.endswith(("_us", "_per_s"))}
+            writer.writerow(
+                row
+                | {k: f"{max(float(v), 0.01 * k.endswith('_us')):.2f}" for k, v in times.items()}
+            )
+    (tmp_path / "spec.toml").write_text("[[point]]\nbenchmark = 'latency'\nmax_us = 1e9")
+    for results in ("a.csv", "rounded.csv", launching.ROOT / "results/reference"):
+        assert "contradict" not in mpibench("score", "--spec", "spec.toml", results).stdout
+
+
+def test_copies_under_new_ids_count_once(score):
+    rows = bid("a", 2, launches=1)
+    rows += [
+        row | {"run_id": f"copy{n}", "timestamp": "2026-02-01"} for n in range(4) for row in rows
+    ]
+    done = score("launches = 5\n" + SPEC, a=[row | {"launch": ""} for row in rows])
+    assert (done.returncode, done.systems["a"]["launches"]) == (1, 1)
+    assert "copy0, copy1, copy2 and 1 more repeat 20260101T030000Z-61" in done.words
+
+
+def test_another_system_s_launches_are_noticed(score):
+    rows = [row | {"system": "a", "run_id": "z" + row["run_id"]} for row in bid("current", 4)]
+    done = score(a=rows)
+    assert done.returncode == 5
+    assert "Copied launches: a." in done.words
+
+
+@pytest.mark.parametrize(("kept", "code"), [((2, 3, 9, 14, 17), 5), ((1, 2, 3, 4, 5), 0)])
+def test_the_best_five_of_twenty_show(score, kept, code):
+    rows = [row for row in bid("a", 2, 20) if int(row["launch"].split()[0]) in kept]
+    done = score(a=rows)
+    assert done.returncode == code
+    assert "only 5 of 20 planned launches are here" in done.words
+
+
+def test_two_folders_under_one_name_are_said_at_the_top(score):
+    done = score(a=bid("login1", 2), b=bid("login1", 3, day=6))
+    assert "One name in several folders: login1." in done.words
+    assert "which are pooled: a, b" in done.words
+
+
+def test_a_point_can_state_its_ranks_and_nodes_so_that_a_bid_is_two_jobs(score):
+    def jobs(system, time, nodes=64):
+        whole = {"benchmark": "all", "ranks": 128, "world_ranks": 128, "nodes": nodes, "day": 6}
+        rows = bid(system, time, **whole)
+        for row in rows:
+            row |= {"mb_per_s": 64 * row["mb_per_s"], "messages_per_s": 64 * row["messages_per_s"]}
+        return bid(system, time, nodes=2) + rows
+
+    spec = SPEC + "nodes = 2\n[[point]]\nbenchmark = 'all'\nranks = 128\nnodes = 64\n"
+    assert score(spec, current=jobs("current", 4), a=jobs("a", 2)).returncode == 0
+    done = score(spec, current=jobs("current", 4), a=jobs("a", 2, nodes=32))
+    assert done.returncode == 1
+    assert "run on 128 ranks and 32 nodes" in done.words
+
+
+@pytest.mark.parametrize(("overlap", "result"), [(0, "fail"), (62.5, "pass")])
+def test_overlap_can_have_a_limit(score, overlap, result):
+    rows = [row | {"figures": f"overlap={overlap}"} for row in bid("current", 4)]
+    done = score("[[point]]\nbenchmark = 'latency'\nmin_overlap = '50%'", current=rows)
+    (limit,) = done.systems["current"]["limits"]
+    assert (limit["result"], limit["measured"]["value"]) == (result, overlap)
+
+
+def test_a_thread_level_that_slows_one_library_alone_is_noted(score):
+    done = score(a=bid("a", 2, mpi_library="MPICH 4.0.2"))
+    assert "--thread-level single" in str(done.systems["current"]["flags"])
+    assert done.systems["a"]["flags"] == []
+
+
+def test_not_comparable_names_the_key(mpibench, tmp_path):
+    for system, change in (("current", "max_time=1ms"), ("a", "max_time=2ms"), ("b", "sizes=8,16")):
+        flags = ["--experiment", "latency", "--set", "sizes=8", "--set", change, "--system", system]
+        launching.measure(flags, tmp_path / f"{system}.csv")
+    (tmp_path / "b.json").unlink()
+    (tmp_path / "spec.toml").write_text(SPEC)
+    words = " ".join(mpibench("score", "--spec", "spec.toml", ".").stdout.split())
+    assert "max_time has 0.002s in place of 0.001s (in latency)" in words
+    assert "sizes has 16 in place of (none) (in latency)" in words

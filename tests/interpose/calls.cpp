@@ -22,6 +22,12 @@ int tag_or_none(int tag) {
   return forgets ? 0 : tag;
 }
 
+MPI_Datatype signed_or_not(MPI_Datatype type) {
+  static const bool confuses = std::getenv("MPIBENCH_SIGNED") != nullptr;
+  if (confuses && type == MPI_UINT8_T) return MPI_INT8_T;
+  return confuses && type == MPI_UINT64_T ? MPI_INT64_T : type;
+}
+
 int pending(const MPI_Request* requests, int count) {
   return count - static_cast<int>(std::count(requests, requests + count, MPI_REQUEST_NULL));
 }
@@ -91,7 +97,10 @@ COMPLETES(Request_free, 1, a0, 1)
 
 PLAIN(Barrier, 1, 0)
 PLAIN(Bcast, 5, a1, a2, a0)
-PLAIN(Reduce, 7, a2, a3, a1)
+WRAP(Reduce, 7, (Message{a2, a3, a1}), a3 = signed_or_not(a3), )
+PLAIN(Scan, 6, a2, a3, a1)
+PLAIN(Gatherv, 9, 0)
+PLAIN(Alltoallw, 9, 0)
 PLAIN(Reduce_local, 5, a2, a3, a1)
 PLAIN(Allreduce, 6, a2, a3, a1)
 PLAIN(Gather, 8, a4, a5, a3)
@@ -105,6 +114,9 @@ PLAIN(Neighbor_alltoallv, 9, 0)
 PLAIN(Neighbor_alltoallw, 9, 0)
 PLAIN(Reduce_scatter, 6, 1, a3, a1)
 PLAIN(Reduce_scatter_block, 6, a2, a3, a1)
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+STARTS(Allreduce_init, 8, a2, a3)
+#endif
 STARTS(Ibarrier, 2, 0)
 STARTS(Ibcast, 6, a1, a2)
 STARTS(Ireduce, 8, a2, a3)
@@ -119,6 +131,13 @@ STARTS(Ireduce_scatter, 7, 0)
 PLAIN(Put, 8, a1, a2)
 PLAIN(Get, 8, a1, a2, a0)
 PLAIN(Get_accumulate, 12, a4, a5, a3)
+PLAIN(Accumulate, 9, a1, a2)
+PLAIN(Fetch_and_op, 7, 0)
+PLAIN(Compare_and_swap, 7, 0)
+PLAIN(Win_post, 3, 0)
+PLAIN(Win_start, 3, 0)
+PLAIN(Win_complete, 1, 0)
+PLAIN(Win_wait, 1, 0)
 PLAIN(Win_lock, 4, 0)
 PLAIN(Win_unlock, 2, 0)
 PLAIN(Win_flush, 2, 0)

@@ -1,5 +1,3 @@
-#include "faults.hpp"
-
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,7 +9,10 @@
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <sstream>
+
+#include "faults.hpp"
 
 namespace interpose {
 namespace {
@@ -39,8 +40,8 @@ std::string world_rank() {
 }
 
 Action action_named(const std::string& name) {
-  constexpr std::array names{"delay", "poll", "moody", "slow",  "corrupt", "drop",
-                             "omit",  "hang", "crash", "error", "signal",  "skew"};
+  constexpr std::array names{"delay", "poll", "moody", "background", "slow",   "corrupt", "drop",
+                             "omit",  "hang", "crash", "error",      "signal", "skew"};
   const auto* found = std::find(names.begin(), names.end(), name);
   if (found == names.end()) throw std::invalid_argument("MPIBENCH_FAULT: no action " + name);
   return static_cast<Action>(found - names.begin());
@@ -124,6 +125,11 @@ void Call::strike(const Fault& fault, const Message& message, const Before& befo
     const double start = now();
     const auto draw = std::hash<double>()(std::floor(start * 1e3)) % 1001;
     spin_until(start + fault.us * 2e-9 * static_cast<double>(draw));
+  }
+  if (fault.action == Action::background) {
+    static std::optional<double> due;
+    if (due) spin_until(*due);
+    due = due ? std::nullopt : std::optional(now() + fault.us * 1e-6);
   }
   if (fault.action == Action::slow) {
     const double end = now();

@@ -10,7 +10,8 @@
 //   action=delay us=5           spins at the end of the call
 //   action=poll us=5            the same, while the library makes progress
 //   action=moody us=5           the same for 0 to twice that, drawn anew every millisecond
-//   action=slow fraction=0.2    spins for that share of the call's own duration
+//   action=background us=5      of each two calls, the second ends no sooner than that after the
+//   first action=slow fraction=0.2    spins for that share of the call's own duration
 //   action=corrupt offset=8     changes that byte of a blocking call's receive buffer (default 0)
 //   action=drop                 leaves a blocking call's receive buffer as it was
 //   action=omit                 returns success without making the call
@@ -18,6 +19,8 @@
 //   call=clock_gettime action=skew us=1000 fraction=0.001    an offset and a drift
 //
 // If MPIBENCH_ONE_TAG is set, MPI_Issend and MPI_Improbe use tag 0 whatever they are given.
+//
+// If MPIBENCH_SIGNED is set, MPI_Reduce takes 8- and 64-bit unsigned integers for signed ones.
 //
 // If MPIBENCH_LEDGER is set, MPI_Finalize writes to that path, plus ".RANK", a line for each call
 // ("MPI_Send 12") and for each kind of handle ("live_requests 0").
@@ -43,6 +46,7 @@ struct Fault {
     delay,
     poll,
     moody,
+    background,
     slow,
     corrupt,
     drop,

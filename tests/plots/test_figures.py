@@ -61,7 +61,7 @@ def test_different_settings_never_share_a_line(study, other):
     first, second = panels_of(study(made_up.fields() + made_up.fields(scale=3, day=2, **other)))
     assert values_of(first.charts[0].curves[1])[0] == 1.064
     assert values_of(second.charts[0].curves[1])[0] == 3 * 1.064
-    assert first.caption.head() != second.caption.head()
+    assert first.caption.head(6) != second.caption.head(6)
 
 
 def test_launches_show_as_median_and_range_and_say_so(study):

@@ -56,9 +56,9 @@ def seen(report):
     return json.loads(html.unescape(re.search(r'<pre id="seen">(.*?)</pre>', page, re.DOTALL)[1]))
 
 
-def test_answers_come_first(seen):
+def test_the_score_and_the_answers_come_first(seen):
     assert seen["sections"] == [
-        *("answers", "winners", "score", "comparison", "links", "systems", "history"),
+        *("score", "answers", "winners", "comparison", "links", "systems", "history"),
         *("figures", "tables", "warnings", "launches"),
     ]
     assert "64 B to 1 KiB: packed, 1.2 to 1.9× faster than multi_send" in seen["answers"]
@@ -85,6 +85,23 @@ def test_tables_open_and_sort_by_value(seen):
 
 def test_fits_a_phone(seen):
     assert seen["phone"] == {"width": 360, "overflow": 0}
+
+
+def test_a_phone_gets_figures_whose_text_is_not_shrunk(report):
+    page = report.read_text(encoding="utf-8")
+    widths = re.findall(r'<source media="screen and \(max-width[^>]* width="(\d+)"', page)
+    assert len(widths) == page.count("<img ") >= 8
+    assert max(map(int, widths)) <= 360
+
+
+def test_the_ranking_and_the_limits_are_those_of_score(report, driver):
+    opening = report.read_text(encoding="utf-8").partition("<section")[2].partition("<figure")[0]
+    words = [driver, "score", "--spec", "spec.toml", "new", "old", "--format", "json"]
+    scores = json.loads(subprocess.run(words, cwd=report.parent, capture_output=True).stdout)
+    figures = [own["score"] for own in scores["systems"]]
+    figures += [limit["measured"] for own in scores["systems"] for limit in own["limits"]]
+    assert len([figure for figure in figures if figure]) >= 3
+    assert all(figure["text"] in opening for figure in figures if figure)
 
 
 def test_prints_with_its_details_open(report, seen):

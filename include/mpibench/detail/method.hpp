@@ -26,6 +26,7 @@ class Method {
   virtual Payload& payload() = 0;
   virtual std::optional<double> sent_bytes() = 0;
   virtual std::string note() = 0;
+  virtual Figures figures() = 0;
 };
 
 /// Inlines a method's code into the loop, so that an iteration has no indirect call.
@@ -61,6 +62,7 @@ class Inlined final : public Method {
     return traits_.sent_bytes ? std::optional(traits_.sent_bytes(code_)) : std::nullopt;
   }
   std::string note() override { return traits_.note ? traits_.note(code_) : ""; }
+  Figures figures() override { return traits_.figures ? traits_.figures(code_) : Figures(); }
 
  private:
   Data& data_;
@@ -99,6 +101,7 @@ const char* unnamed_hook(const Traits<Code>& traits) {
   if (!traits.payload && requires(Code & code) { code.payload(); }) return "payload";
   if (!traits.sent_bytes && requires(Code & code) { code.sent_bytes(); }) return "sent_bytes";
   if (!traits.note && requires(Code & code) { code.note(); }) return "note";
+  if (!traits.figures && requires(Code & code) { code.figures(); }) return "figures";
   return nullptr;
 }
 

@@ -109,11 +109,19 @@ Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria
 Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
                       const Criteria& criteria) {
   require_common_point(baseline, candidate);
+  if (baseline.tools() != candidate.tools()) {
+    baseline.go_by_rank_mean();
+    candidate.go_by_rank_mean();
+  }
   Comparison comparison{.criteria = criteria, .shared_launches = separate(baseline, candidate)};
   comparison.baseline = side_of(baseline);
   comparison.candidate = side_of(candidate);
   comparison.differences = differences_between(baseline.launches(), candidate.launches());
-  comparison.moved_probes = moved_probes(machine_states(baseline), machine_states(candidate));
+  comparison.mixed_tools = baseline.tools() != candidate.tools() || baseline.tools().size() > 1;
+  comparison.thread_bias = has_thread_bias(baseline.launches(), candidate.launches());
+  // Other tools have no probes, which says nothing of the machine.
+  if (!comparison.mixed_tools)
+    comparison.moved_probes = moved_probes(machine_states(baseline), machine_states(candidate));
   comparison.gaps = find_gaps(baseline, candidate);
 
   // Moved, so that their memory is free before the findings take theirs.

@@ -70,6 +70,7 @@ struct Comparison {
   /// Launches that were given on both sides.
   size_t shared_launches = 0;
   std::vector<Difference> differences;
+  bool mixed_tools = false, thread_bias = false;
   std::vector<ProbeShift> moved_probes;
   /// Worst first.
   std::vector<Finding> points;

@@ -78,8 +78,12 @@ size_t History::searched_points() const {
 
 History find_history(Dataset dataset, const Criteria& criteria) {
   for (const Launch& launch : dataset.launches()) {
-    if (!launch.timestamp.empty()) continue;
-    throw InputError("launch " + printable(launch.run_id) + " has no timestamp to order it by");
+    // The ids of imported launches are in the order of the import, which serves if none has a date.
+    const bool imported = !launch.settings.at("tool").empty();
+    if (!launch.timestamp.empty() || (imported && dataset.launches().back().timestamp.empty()))
+      continue;
+    throw InputError("launch " + printable(launch.run_id) + " has no timestamp to order it by" +
+                     (imported ? "; import it with --date" : ""));
   }
   History history{criteria, std::move(dataset)};
   const auto& points = history.dataset.tracks();

@@ -11,7 +11,10 @@ using ByLaunch = std::map<std::uint32_t, Results>;
 using Kind = Shortfall::Kind;
 
 Part part_of(const Row& row, bool with_ranks) {
-  return {results::without_pair(row.params), row.bytes, row.method, with_ranks ? row.ranks : 0};
+  results::Pairs params = results::parse_pairs(row.params);
+  if (params.contains("spread")) params.erase("ranks_per_node");
+  for (const char* key : {"pair", "nodes", "pairs_per_node", "spread"}) params.erase(key);
+  return {results::format_pairs(params), row.bytes, row.method, with_ranks ? row.ranks : 0};
 }
 
 bool sweeps_ranks(const Results& results) {
@@ -23,28 +26,47 @@ bool sweeps_ranks(const Results& results) {
   });
 }
 
+std::string job_of(const results::Launch& launch) { return launch.settings.at("world_ranks"); }
+
 /// Every launch of a scenario that has the part has to have all of it.
 std::optional<Shortfall> shortfall_in(const ByLaunch& launches, const Dataset& dataset,
-                                      const Site& site, const Metric& metric) {
-  std::set<std::string> hashes;
+                                      const Site& site, const Metric& metric, bool names_team) {
+  std::set<std::string> hashes, jobs;
   size_t most = 0;
   for (const auto& [launch, results] : launches) {
     for (const Result* result : results) {
       if (!result->row->ok()) return Shortfall{Kind::not_ok, result->row};
-      if (!(result->row->*metric.member > 0.0))
-        return Shortfall{.kind = Kind::no_metric, .metric = &metric};
+      if (!metric.is_in(*result->row)) return Shortfall{.kind = Kind::no_metric, .metric = &metric};
     }
     hashes.insert(results.front()->row->scenario_hash);
+    jobs.insert(job_of(dataset.launches()[launch]));
     most = std::max(most, results.size());
   }
-  const auto due = std::ranges::count_if(site.launches, [&](std::uint32_t launch) {
-    return std::ranges::any_of(dataset.launches()[launch].scenario_hashes,
+  const auto due = std::ranges::count_if(site.launches, [&](std::uint32_t number) {
+    const results::Launch& launch = dataset.launches()[number];
+    if (launches.contains(number)) return true;
+    // Another tool's launches are counted for each test. A job of another size has other teams.
+    if (!launch.settings.at("tool").empty() || (names_team && !jobs.contains(job_of(launch))))
+      return false;
+    return std::ranges::any_of(launch.scenario_hashes,
                                [&](const std::string& hash) { return hashes.contains(hash); });
   });
   const auto whole = std::ranges::count_if(
       launches, [&](const auto& launch) { return launch.second.size() == most; });
   if (whole == due) return std::nullopt;
   return Shortfall{Kind::missing_in_some, nullptr, due - whole, due};
+}
+
+/// For a point that selects nothing here.
+Shortfall absence_of(const SpecPoint& point, const Site& site) {
+  for (const results::Series& series : site.series) {
+    if (series.key.benchmark != point.benchmark) continue;
+    for (const Result* result : series.results()) {
+      if (point.selects_anywhere(*result->row))
+        return {result->row->ok() ? Kind::other_team : Kind::not_ok, result->row};
+    }
+  }
+  return {};
 }
 
 /// Names what was run in its place, if that differs only in its parameters.
@@ -85,18 +107,20 @@ std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites) {
 
 Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& point,
                    const std::set<Part>& parts, const Metric& metric) {
-  if (parts.empty()) return {{}, Shortfall{}};
+  if (parts.empty()) return {{}, absence_of(point, site)};
   std::map<Part, ByLaunch> found;
   for (const Result* result : selected(site, point)) {
     found[part_of(*result->row, parts.begin()->ranks > 0)][result->launch].push_back(result);
   }
+  if (found.empty() && (point.ranks || point.nodes)) return {{}, absence_of(point, site)};
   const auto cost = [&](const Result* result) { return metric.cost(*result->row); };
   Showing showing;
   for (const Part& part : parts) {
     const auto own = found.find(part);
-    std::optional<Shortfall> gap = own == found.end()
-                                       ? absence(part, found, parts)
-                                       : shortfall_in(own->second, dataset, site, metric);
+    std::optional<Shortfall> gap =
+        own == found.end()
+            ? absence(part, found, parts)
+            : shortfall_in(own->second, dataset, site, metric, point.ranks || point.nodes);
     if (gap && parts.size() > 1) gap->part = part;
     if (gap) return {{}, gap};
     for (const auto& [launch, results] : own->second)

@@ -18,7 +18,8 @@ using results::Site;
 
 /// One of the measurements that a point selects, told in a way that is the same on all systems.
 struct Part {
-  /// Without a link's pair: all pairs are one part, judged by the worst.
+  /// Without a link's pair: all pairs are one part, judged by the worst. And without the keys that
+  /// only choose ranks, since their numbers are compared.
   std::string params;
   std::int64_t bytes = 0;
   std::string method;
@@ -35,7 +36,7 @@ std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites);
 /// Why a system has no figure for a point. A gap in one launch is enough: leaving out a bad
 /// launch's row would otherwise improve the result.
 struct Shortfall {
-  enum class Kind { missing, missing_in_some, other_settings, not_ok, no_metric };
+  enum class Kind { missing, missing_in_some, other_settings, other_team, not_ok, no_metric };
   Kind kind = Kind::missing;
   /// The row that is not ok, lacks the metric, or was run in the part's place.
   const results::Row* row = nullptr;

@@ -6,6 +6,9 @@
 #include <set>
 #include <string>
 
+#include "analysis/score/scenarios.hpp"
+#include "results/settings.hpp"
+#include "results/warnings.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::analysis {
@@ -23,9 +26,18 @@ struct Recorded {
       for (const Result* result : series.results()) {
         if (!seen.insert(result->launch).second) continue;
         const Row& row = *result->row;
+        columns["thread_level"].insert(row.thread_level);
+        tools.insert(row.tool);
+        is_slowed |= results::thread_level_slows(row.mpi_library, row.thread_level);
+        if (!row.tool.empty()) {
+          widest_import = {std::max(widest_import[0], row.world_ranks),
+                           std::max(widest_import[1], row.nodes)};
+          if (row.note.find(';') != std::string::npos)
+            remarks.insert(row.benchmark + ':' + row.note.substr(row.note.find(';') + 1));
+          continue;
+        }
         columns["scenario_hash"].insert(row.scenario_hash);
         columns["world_ranks"].insert(std::to_string(row.world_ranks));
-        columns["thread_level"].insert(row.thread_level);
         columns["version"].insert(row.version);
         ranks[{row.scenario, row.scenario_hash}].insert(std::to_string(row.world_ranks));
         nodes[result->launch] = std::max(nodes[result->launch], row.nodes);
@@ -36,6 +48,10 @@ struct Recorded {
 
   std::map<std::string, Values> columns;
   std::map<std::pair<std::string, std::string>, Values> ranks;
+  Values tools, remarks;
+  /// The most ranks and nodes of another tool's tests, each of which is a job of its own.
+  std::array<std::int64_t, 2> widest_import{};
+  bool is_slowed = false;
 };
 
 /// What a point's rows ran on.
@@ -48,19 +64,41 @@ struct Team {
       if (series.key.benchmark != point.benchmark || std::ranges::none_of(series.results(), counts))
         continue;
       columns["ranks"].insert(std::to_string(series.key.ranks));
-      columns["nodes"].insert(std::to_string(series.nodes));
-      nodes[{series.key.params, series.key.ranks}].insert(std::to_string(series.nodes));
+      const std::string count = series.nodes > 0 ? std::to_string(series.nodes) : "not recorded";
+      columns["nodes"].insert(count);
+      nodes[{series.key.params, series.key.ranks}].insert(count);
+      for (const Result* result : series.results())
+        ranks[series.key.params][result->launch].insert(std::to_string(series.key.ranks));
     }
   }
 
   std::map<std::string, Values> columns;
   std::map<std::pair<std::string, std::int64_t>, Values> nodes;
+  /// By `params` and launch.
+  std::map<std::string, std::map<std::uint32_t, Values>> ranks;
+
+  /// The rank counts of launches that would pass for repeats of each other.
+  Values pooled_ranks() const {
+    Values all;
+    for (const auto& [params, launches] : ranks) {
+      for (const auto& [launch, counts] : launches) {
+        if (counts.size() == 1 && launches.begin()->second.size() == 1 &&
+            counts != launches.begin()->second)
+          all.insert({*counts.begin(), *launches.begin()->second.begin()});
+      }
+    }
+    return all;
+  }
 };
 
 /// Two systems may have jobs of the same sizes, and still run a point in different ones.
 void add_teams(const Site& site, const Site& standard, const Spec& spec, std::vector<Flag>& flags) {
   std::set<std::string> excused = spec.may_differ;
-  for (const Flag& flag : flags) excused.insert(flag.name);
+  bool sizes_vary = false;
+  for (const Flag& flag : flags) {
+    excused.insert(flag.name);
+    sizes_vary |= flag.kind == Flag::Kind::varies && flag.name == "world_ranks";
+  }
   if (excused.contains("world_ranks")) excused.insert("ranks");
   for (const SpecPoint& point : spec.points) {
     const Team own(site, point), usual(standard, point);
@@ -75,6 +113,12 @@ void add_teams(const Site& site, const Site& standard, const Spec& spec, std::ve
                        .blocking = true,
                        .point = point.name});
     }
+    if (const Values counts = own.pooled_ranks(); !counts.empty() && !sizes_vary)
+      flags.push_back({.kind = Flag::Kind::varies,
+                       .name = "ranks",
+                       .values = counts,
+                       .blocking = true,
+                       .point = point.name});
     const auto pooled =
         std::ranges::find_if(own.nodes, [](const auto& team) { return team.second.size() > 1; });
     if (pooled == own.nodes.end()) continue;
@@ -86,13 +130,41 @@ void add_teams(const Site& site, const Site& standard, const Spec& spec, std::ve
   }
 }
 
-void add_variations(const Site& site, std::vector<Flag>& flags) {
-  results::Variations all;
+void add_variations(const Dataset& dataset, const Site& site, std::vector<Flag>& flags) {
+  results::Variations all = results::variations_among(dataset.launches(), site.launches);
+  all.erase("binding");  // differs between jobs of different sizes
   for (const results::Series& series : site.series) {
     for (const auto& [name, values] : series.varies) all[name].insert(values.begin(), values.end());
   }
+  all.erase("tool");
   all.erase("thread_level");  // which is a column
   for (const auto& [name, values] : all) flags.push_back({Flag::Kind::varies, name, values});
+}
+
+void add_imports(const Recorded& own, const Recorded& usual, const Spec& spec,
+                 std::vector<Flag>& flags) {
+  if (own.tools != usual.tools || own.tools.size() > 1)
+    flags.push_back({Flag::Kind::tools, "tool", own.tools, usual.tools});
+  if (own.tools == Values{""}) return;
+  flags.push_back({Flag::Kind::unrecorded, "scenario_hash", own.remarks});
+  for (size_t i = 0; const std::string column : {"world_ranks", "nodes"}) {
+    const std::int64_t widest = own.widest_import[i++];
+    const std::string count = widest > 0 ? std::to_string(widest) : "not recorded";
+    if (own.columns.contains(column) || !spec.expected.contains(column) ||
+        spec.expected.at(column) == count)
+      continue;
+    flags.push_back({.name = column,
+                     .values = {count},
+                     .wanted = {spec.expected.at(column)},
+                     .blocking = !spec.may_differ.contains(column)});
+  }
+}
+
+bool has_unslowed(const Dataset& dataset) {
+  return std::ranges::any_of(dataset.launches(), [](const Launch& launch) {
+    return !results::thread_level_slows(launch.settings.at("mpi_library"),
+                                        launch.settings.at("thread_level"));
+  });
 }
 
 /// Wrong data and crashes matter even where the spec asks for no time.
@@ -128,20 +200,24 @@ void add_warnings(const Site& site, const Spec& spec, std::vector<Flag>& flags) 
 
 }  // namespace
 
-std::vector<Flag> flags_of(const Site& site, const Site& standard, const Spec& spec) {
+std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site& standard,
+                           const Spec& spec) {
   const Recorded own(site), usual(standard);
+  // Then a bid may be jobs of several sizes.
+  const bool names_teams = std::ranges::all_of(
+      spec.points, [](const SpecPoint& point) { return point.ranks || point.nodes; });
   std::vector<Flag> flags;
   for (const auto& [column, values] : own.columns) {
+    const bool is_stated = spec.expected.contains(column),
+               is_size = column == "world_ranks" || column == "nodes";
+    if (!is_stated && (!usual.columns.contains(column) || (is_size && names_teams))) continue;
     Flag flag{.name = column,
               .values = values,
-              .wanted = usual.columns.at(column),
-              .source = standard.name,
+              .wanted = is_stated ? Values{spec.expected.at(column)} : usual.columns.at(column),
+              .source = is_stated ? std::nullopt : std::optional(standard.name),
               .blocking = column != "version" && !spec.may_differ.contains(column)};
-    if (spec.expected.contains(column)) {
-      flag.wanted = {spec.expected.at(column)};
-      flag.source.reset();
-    }
     if (values != flag.wanted) {
+      if (column == "scenario_hash") flag.keys = differing_keys(dataset, site, standard);
       flags.push_back(flag);
     } else if (values.size() > 1 && column == "thread_level") {
       flags.push_back({.kind = Flag::Kind::varies,
@@ -152,15 +228,17 @@ std::vector<Flag> flags_of(const Site& site, const Site& standard, const Spec& s
   }
   // Launches of one scenario are pooled, so they have to be of one size.
   for (const auto& [scenario, ranks] : own.ranks) {
-    if (ranks.size() == 1) continue;
+    if (ranks.size() == 1 || names_teams) continue;
     flags.push_back({.kind = Flag::Kind::varies,
                      .name = "world_ranks",
                      .values = ranks,
                      .source = scenario.first,
                      .blocking = true});
   }
+  add_imports(own, usual, spec, flags);
+  if (own.is_slowed && has_unslowed(dataset)) flags.push_back({Flag::Kind::thread_bias});
   add_teams(site, standard, spec, flags);
-  add_variations(site, flags);
+  add_variations(dataset, site, flags);
   add_untimed(site, flags);
   add_warnings(site, spec, flags);
   return flags;

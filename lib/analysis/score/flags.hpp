@@ -9,6 +9,7 @@ namespace mpibench::analysis {
 
 /// How a site differs from what the spec expects, or else from `standard`, and the warnings
 /// on the rows that the spec selects.
-std::vector<Flag> flags_of(const Site& site, const Site& standard, const Spec& spec);
+std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site& standard,
+                           const Spec& spec);
 
 }  // namespace mpibench::analysis

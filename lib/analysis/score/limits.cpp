@@ -23,7 +23,7 @@ struct Judged {
 
 Judged judge(const std::vector<const Result*>& launches, const Limit& limit,
              const SpecPoint& point) {
-  const Metric& metric = *limit.metric;
+  const Metric& metric = limit.column();
   std::vector<double> costs;
   costs.reserve(launches.size());
   for (const Result* result : launches) costs.push_back(metric.cost(*result->row));
@@ -35,7 +35,9 @@ Judged judge(const std::vector<const Result*>& launches, const Limit& limit,
     const auto [low, high] = std::minmax({metric.figure(cost.low), metric.figure(cost.high)});
     figure.interval = {figure.value, low, high};
   } else {
-    const double own = std::log1p(time_of(*launches.front()->row).relative_width());
+    const Row& row = *launches.front()->row;
+    // Other tools print no interval.
+    const double own = row.tool.empty() ? std::log1p(time_of(row).relative_width()) : 0;
     const double arm = own + (point.launches == 1 ? 0 : std::log(lone_launch_margin));
     cost = {mean.value, mean.value - arm, mean.value + arm};
   }
@@ -58,7 +60,7 @@ const Row* worst_link(const std::vector<const Result*>& launches) {
 LimitResult judge_limit(const Showing& showing, const Limit& limit, const SpecPoint& point) {
   LimitResult result{point.name,
                      std::string(limit.metric->limit_key),
-                     std::string(limit.metric->unit),
+                     std::string(limit.column().unit),
                      limit.bound,
                      Ruling::fail,
                      {},
@@ -100,7 +102,7 @@ std::vector<LimitResult> judge_limits(const Dataset& dataset, const Site& site,
   results.reserve(point.limits.size() + 1);
   for (const Limit& limit : point.limits) {
     results.push_back(
-        judge_limit(showing_of(dataset, site, point, parts, *limit.metric), limit, point));
+        judge_limit(showing_of(dataset, site, point, parts, limit.column()), limit, point));
   }
   if (point.launches) {
     results.push_back(judge_launches(showing_of(dataset, site, point, parts, *point.metric), point,

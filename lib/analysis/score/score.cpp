@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "analysis/score/audit.hpp"
 #include "analysis/score/evidence.hpp"
 #include "analysis/score/flags.hpp"
 #include "analysis/score/limits.hpp"
@@ -48,11 +49,17 @@ Shift difference(const Shift& a, const Shift& b) {
   return stats::independent_sum(std::array{a, -b});
 }
 
-Mean exponential(const Shift& shift) {
-  const double value = std::exp(shift.value);
+template <class Convert>
+Mean converted(const Shift& shift, Convert convert) {
+  const double value = convert(shift.value);
   if (shift.degrees_of_freedom == 0) return {value, {}};
   const stats::Estimate interval = shift.interval();
-  return {value, stats::Estimate{value, std::exp(interval.low), std::exp(interval.high)}};
+  const auto [low, high] = std::minmax({convert(interval.low), convert(interval.high)});
+  return {value, stats::Estimate{value, low, high}};
+}
+
+Mean exponential(const Shift& shift) {
+  return converted(shift, [](double x) { return std::exp(x); });
 }
 
 /// A system's findings, with the costs behind them.
@@ -70,7 +77,8 @@ Entry entry_of(const Dataset& dataset, const Site& site, const Spec& spec,
   Entry entry;
   entry.system.name = site.name;
   entry.system.site = site.key;
-  entry.system.launches = std::ssize(site.launches);
+  for (const std::uint32_t launch : site.launches)
+    entry.system.launches.push_back(dataset.launches()[launch]);
   CostSum total;
   for (size_t i = 0; i < spec.points.size(); ++i) {
     const SpecPoint& point = spec.points[i];
@@ -85,7 +93,7 @@ Entry entry_of(const Dataset& dataset, const Site& site, const Spec& spec,
       own.add(showing, *point.metric, 1);
       total.add(showing, *point.metric, result.weight);
       cost = own.total();
-      result.figure = exponential(point.metric->is_time() ? *cost : -*cost);
+      result.figure = converted(*cost, [&](double x) { return point.metric->figure(x); });
     }
     entry.costs.push_back(cost);
     entry.system.points.push_back(result);
@@ -94,6 +102,33 @@ Entry entry_of(const Dataset& dataset, const Site& site, const Spec& spec,
     entry.total = total.total();
   }
   return entry;
+}
+
+/// Figures that are not to be believed decide nothing.
+void disqualify(Entry& entry) {
+  entry.system.limits.clear();
+  entry.total.reset();
+  std::ranges::fill(entry.costs, std::nullopt);
+}
+
+/// Where tools are mixed, a collective operation's time is the mean over its ranks, which all have.
+Spec for_mixed_tools(Spec spec, const std::vector<Site>& sites) {
+  const Metric *slowest = &metrics[0], *rank_mean = &metrics[1];
+  for (SpecPoint& point : spec.points) {
+    std::set<std::string> tools, experiments;
+    for (const Site& site : sites) {
+      for (const Result* result : selected(site, point)) {
+        tools.insert(result->row->tool);
+        experiments.insert(result->row->experiment);
+      }
+    }
+    if (tools.size() < 2 || experiments != std::set<std::string>{"collective"}) continue;
+    if (point.metric == slowest) point.metric = rank_mean;
+    for (Limit& limit : point.limits) {
+      if (limit.metric == slowest) limit.judged_by = rank_mean;
+    }
+  }
+  return spec;
 }
 
 std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& sites) {
@@ -150,7 +185,15 @@ std::int64_t SystemScore::count(Ruling ruling) const {
 
 bool SystemScore::blocked() const { return std::ranges::any_of(flags, &Flag::blocking); }
 
+bool SystemScore::has(Flag::Kind kind) const {
+  return std::ranges::count(flags, kind, &Flag::kind) > 0;
+}
+
 ExitCode Scores::exit_code() const {
+  const auto is_false = [](const SystemScore& system) {
+    return system.has(Flag::Kind::contradicts);
+  };
+  if (std::ranges::any_of(systems, is_false)) return ExitCode::undecided;
   const auto candidates = std::ranges::count(systems, false, &SystemScore::is_reference);
   bool undecided = false;
   for (const SystemScore& system : systems) {
@@ -165,9 +208,11 @@ ExitCode Scores::exit_code() const {
   return undecided ? ExitCode::undecided : ExitCode::ok;
 }
 
-Scores score(const Spec& spec, const Dataset& dataset) {
-  const std::vector<Site> sites = dataset.sites(Dataset::By::systems);
+Scores score(const Spec& written, const Dataset& dataset) {
+  std::vector<Site> sites = dataset.sites(Dataset::By::systems);
   if (sites.empty()) throw InputError("the results have no rows");
+  const std::vector<std::vector<Flag>> copies = remove_copies(dataset, sites);
+  const Spec spec = for_mixed_tools(written, sites);
   const std::optional<size_t> reference = find_reference(spec, sites);
 
   // What each system owes is what the reference ran; without that, what any system ran.
@@ -179,9 +224,13 @@ Scores score(const Spec& spec, const Dataset& dataset) {
   }
 
   std::vector<Entry> entries;
-  for (const Site& site : sites) {
-    entries.push_back(entry_of(dataset, site, spec, parts));
-    entries.back().system.flags = flags_of(site, sites[reference.value_or(0)], spec);
+  for (size_t i = 0; i < sites.size(); ++i) {
+    Entry& entry = entries.emplace_back(entry_of(dataset, sites[i], spec, parts));
+    std::vector<Flag>& flags = entry.system.flags = audit(dataset, sites[i]);
+    flags.insert(flags.end(), copies[i].begin(), copies[i].end());
+    std::ranges::move(flags_of(dataset, sites[i], sites[reference.value_or(0)], spec),
+                      std::back_inserter(flags));
+    if (entry.system.has(Flag::Kind::contradicts)) disqualify(entry);
   }
   if (reference) {
     Entry& standard = entries[*reference];

@@ -52,7 +52,19 @@ struct PointScore {
 
 /// Something that a reader has to know before trusting a system's results.
 struct Flag {
-  enum class Kind { differs, varies, warning, untimed };
+  enum class Kind {
+    differs,
+    varies,
+    warning,
+    untimed,
+    contradicts,
+    copy,
+    withheld,
+    folders,
+    tools,
+    thread_bias,
+    unrecorded
+  };
   Kind kind = Kind::differs;
   /// A column or setting, a warning's code, or a status.
   std::string name;
@@ -65,13 +77,22 @@ struct Flag {
   bool blocking = false;
   /// The point of the spec that it is about, if it is about one.
   std::string point;
+  /// Where scenarios differ: the keys in which they do.
+  struct Key {
+    std::string name;
+    std::set<std::string> values, wanted, benchmarks;
+  };
+  std::vector<Key> keys = {};
+  /// The first row that contradicts itself.
+  const results::Row* row = nullptr;
 };
 
 struct SystemScore {
   std::string name;
   SiteKey site;
   bool is_reference = false;
-  std::int64_t launches = 0;
+  /// Those that count.
+  std::vector<results::Launch> launches;
   std::vector<LimitResult> limits;
   std::vector<PointScore> points;
   std::vector<Flag> flags;
@@ -83,6 +104,7 @@ struct SystemScore {
 
   std::int64_t count(Ruling ruling) const;
   bool blocked() const;
+  bool has(Flag::Kind kind) const;
 };
 
 struct Scores {
@@ -95,7 +117,7 @@ struct Scores {
   ExitCode exit_code() const;
 };
 
-/// Throws InputError if the reference is not in the dataset.
+/// They point into the dataset. Throws InputError if the reference is not in the dataset.
 Scores score(const Spec& spec, const Dataset& dataset);
 
 }  // namespace mpibench::analysis

@@ -20,7 +20,13 @@ std::vector<std::string> of_each_metric(std::string_view Metric::*name) {
 }
 
 Limit read_limit(const Metric& metric, const Value& value) {
-  const double bound = value.is_text() && metric.is_time() ? value.seconds() * 1e6 : value.number();
+  double bound = 0;
+  if (value.is_text() && metric.member == nullptr) {
+    bound = 100 * value.fraction();
+  } else {
+    bound = value.is_text() && metric.is_time() ? value.seconds() * 1e6 : value.number();
+  }
+  if (metric.member == nullptr && bound > 100) value.fail("must be at most 100, for 100%");
   if (bound <= 0) value.fail("must be more than 0");
   return {&metric, bound};
 }
@@ -45,6 +51,8 @@ void read_selection(const Value& table, SpecPoint& point) {
   if (const Value* ranks = table.find("ranks")) {
     words.push_back(plural(point.ranks.emplace(ranks->integer(1)), "rank"));
   }
+  if (const Value* nodes = table.find("nodes"))
+    words.push_back(plural(point.nodes.emplace(nodes->integer(1)), "node"));
   const Value* name = table.find("name");
   point.name = name != nullptr ? name->text() : join(words, " ");
 }
@@ -60,8 +68,8 @@ double read_weight(const Value& table, bool scored) {
 
 SpecPoint read_point(const Value& table, const Value& top) {
   std::vector<std::string> keys = of_each_metric(&Metric::limit_key);
-  keys.insert(keys.end(), {"name", "benchmark", "method", "size", "ranks", "params", "weight",
-                           "metric", "launches"});
+  keys.insert(keys.end(), {"name", "benchmark", "method", "size", "ranks", "nodes", "params",
+                           "weight", "metric", "launches"});
   table.allow_only(keys);
 
   SpecPoint point;
@@ -90,14 +98,30 @@ SpecPoint read_point(const Value& table, const Value& top) {
 
 }  // namespace
 
-double Metric::cost(double figure) const { return std::log(is_time() ? figure : 1 / figure); }
-double Metric::figure(double cost) const { return std::exp(is_time() ? cost : -cost); }
+results::Row::Number Metric::of(const results::Row& row) const {
+  return member != nullptr ? row.*member : results::figure_of(row, std::string(column));
+}
+
+// Work and an operation of equal length together take 200 - overlap percent of either.
+double Metric::cost(double figure) const {
+  if (member == nullptr) return std::log(200 - std::min(figure, 100.0));
+  return std::log(is_time() ? figure : 1 / figure);
+}
+
+double Metric::figure(double cost) const {
+  if (member == nullptr)
+    return std::clamp(std::round(1e6 * (200 - std::exp(cost))) / 1e6, 0.0, 100.0);
+  return std::exp(is_time() ? cost : -cost);
+}
 
 bool SpecPoint::selects(const results::Row& row) const {
-  if (row.benchmark != benchmark || row.refined) return false;
-  if (bytes.value_or(row.bytes) != row.bytes || ranks.value_or(row.ranks) != row.ranks) {
+  return ranks.value_or(row.ranks) == row.ranks && nodes.value_or(row.nodes) == row.nodes &&
+         selects_anywhere(row);
+}
+
+bool SpecPoint::selects_anywhere(const results::Row& row) const {
+  if (row.benchmark != benchmark || row.refined || bytes.value_or(row.bytes) != row.bytes)
     return false;
-  }
   const bool contender =
       row.verdict != results::Verdict::reference && row.method.find('#') == std::string::npos;
   if (method ? row.method != *method : !contender) return false;

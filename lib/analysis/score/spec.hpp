@@ -16,14 +16,20 @@ namespace mpibench::analysis {
 /// A column that can be limited or scored.
 struct Metric {
   std::string_view column;
+  /// Null for one of the `figures`.
   results::Row::Number results::Row::*member;
   std::string_view limit_key;
   std::string_view unit;
 
   bool is_time() const { return limit_key.starts_with("max"); }
+  results::Row::Number of(const results::Row& row) const;
+  /// Whether the row has a figure that can be judged.
+  bool is_in(const results::Row& row) const {
+    return member != nullptr ? of(row) > 0.0 : of(row) >= 0.0;
+  }
   /// Grows as the figure gets worse. Ratios of figures are differences of these.
   double cost(double figure) const;
-  double cost(const results::Row& row) const { return cost((row.*member).value_or(1)); }
+  double cost(const results::Row& row) const { return cost(of(row).value_or(1)); }
   double figure(double cost) const;
 };
 
@@ -33,11 +39,16 @@ inline constexpr auto metrics = std::to_array<Metric>({
     {"p99_us", &results::Row::p99_us, "max_p99_us", "µs p99"},
     {"mb_per_s", &results::Row::mb_per_s, "min_mb_per_s", "MB/s"},
     {"messages_per_s", &results::Row::messages_per_s, "min_messages_per_s", "msg/s"},
+    {"overlap", nullptr, "min_overlap", "% overlap"},
 });
 
 struct Limit {
   const Metric* metric = nullptr;
   double bound = 0;
+  /// The column that stands in for the metric's, if one does.
+  const Metric* judged_by = nullptr;
+
+  const Metric& column() const { return judged_by != nullptr ? *judged_by : *metric; }
 };
 
 /// The rows that a [[point]] selects, and what it asks of them.
@@ -47,7 +58,7 @@ struct SpecPoint {
   std::string benchmark;
   std::optional<std::string> method;
   std::optional<std::int64_t> bytes;
-  std::optional<std::int64_t> ranks;
+  std::optional<std::int64_t> ranks, nodes;
   /// An empty value stands for the default, which results leave out.
   results::Pairs params;
 
@@ -59,6 +70,8 @@ struct SpecPoint {
 
   /// Never a size added by refinement; a twin or a reference only if `method` names it.
   bool selects(const results::Row& row) const;
+  /// The same, on any ranks and nodes.
+  bool selects_anywhere(const results::Row& row) const;
 };
 
 /// docs/procurement.md defines the file.

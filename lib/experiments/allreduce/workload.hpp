@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "experiments/common/sums.hpp"
+#include "experiments/common/reduction.hpp"
 
 namespace mpibench::experiments {
 
@@ -22,7 +22,7 @@ struct Summation : Allreduce {
                                    ? bytes(count)
                                    : 0)),
         packed(memory.add_scratch(context.runs_any({"swing_pack"}) ? bytes(count) : 0)),
-        sums(*this, element, source, result) {}
+        sums(*this, {element, Op::sum, ranks}, source, result, {0, ranks}) {}
 
   Payload& payload() override { return sums; }
 
@@ -65,7 +65,7 @@ struct Summation : Allreduce {
   /// The ranks that are left after folding.
   const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks)));
   Array scratch, packed;
-  Sums sums;
+  Reduction sums;
 };
 
 }  // namespace mpibench::experiments

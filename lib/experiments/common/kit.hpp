@@ -12,6 +12,25 @@ namespace mpibench::experiments {
 
 inline const Value* sized_by_counts(const Value& parameters) { return parameters.find("counts"); }
 
+inline Parameter gained(Parameter key) {
+  key.gained = true;
+  return key;
+}
+
+/// The keys `over_pairs` and `barrier`, with which many pairs are timed as OSU times them.
+inline Parameter over_pairs_parameter() {
+  return gained(choice("over_pairs", {"slowest", "mean"}, "whose time counts, of several pairs"));
+}
+inline Parameter barrier_parameter() {
+  return gained(
+      switch_parameter("barrier", "start each iteration together, after an untimed barrier"));
+}
+inline void read_pair_timing(const Value& parameters, Profile& profile) {
+  const Value* over_pairs = parameters.find("over_pairs");
+  profile.averaged = over_pairs != nullptr && over_pairs->is_word("mean");
+  profile.after_barrier = is_set(parameters, "barrier");
+}
+
 inline const char* slowest_rank(const Value& /*parameters*/) {
   return "the slowest rank's operation";
 }

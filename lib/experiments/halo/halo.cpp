@@ -34,7 +34,9 @@ const auto declared =
               choice("work", {"none", "stencil"},
                      "a sweep over the grid, as part of each operation"),
               ranks_parameter(),
-              ranks_per_node_parameter()},
+              ranks_per_node_parameter(),
+              spread_parameter(),
+              nodes_parameter()},
          .sizes = "",
          .team = halo_team,
          .timed = timed})

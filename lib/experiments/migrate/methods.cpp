@@ -204,7 +204,9 @@ const auto declared =
                                "the counts over the steps; a size is their mean"),
                         seed_parameter("the neighbours, the counts and the particles"),
                         ranks_parameter(),
-                        ranks_per_node_parameter()},
+                        ranks_per_node_parameter(),
+                        spread_parameter(),
+                        nodes_parameter()},
          .sizes = "{from=256, to=256KiB, factor=4}",
          .team = team,
          .timed = [](const Value&) { return "a whole step"; }})

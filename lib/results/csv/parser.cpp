@@ -8,6 +8,7 @@
 #include "results/csv/row_decoder.hpp"
 #include "results/reader.hpp"
 #include "support/error.hpp"
+#include "support/peers.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -148,6 +149,7 @@ void parse_rows(std::string_view text, const std::string& source, const RowHandl
   }
   auto header = csv::find_header(text);
   if (!header) {
+    if (const auto hint = import_hint(text)) throw InputError(source + ": " + *hint);
     throw InputError(source + ":1: is not a result file: no header names run_id and median_us");
   }
   // Rows above the header must not pass for titles.

@@ -62,8 +62,6 @@ def short_time(microseconds: float) -> str:
 
 
 def rate(mb_per_s: float) -> str:
-    if mb_per_s >= 1e3:
-        return f"{short_number(mb_per_s / 1e3)} GB/s"
     return f"{short_number(mb_per_s)} MB/s"
 
 

@@ -1,9 +1,8 @@
-#include "analysis/race.hpp"
-
 #include <gmock/gmock.h>
 
 #include <cmath>
 
+#include "analysis/race.hpp"
 #include "report/race.hpp"
 #include "support/random.hpp"
 
@@ -14,7 +13,8 @@ using compare::Verdict;
 
 /// Two sides on a machine whose state triples the times in some turns. Each launch is also off by
 /// about 0.5% at each of its 20 rows, and the second side's first row is `factor` times slower.
-Race race_of(Random& random, double factor, int sets = 10, double stray = 1, double noise = 0.01) {
+Race race_of(Random& random, double factor, int sets = 10, double stray = 1, double noise = 0.01,
+             double first_gains = 1) {
   std::array<std::vector<results::Row>, 2> rows;
   std::array<std::vector<Runner::Set>, 2> turns;
   for (int set = 0; set < sets; ++set) {
@@ -25,6 +25,7 @@ Race race_of(Random& random, double factor, int sets = 10, double stray = 1, dou
       for (const int side : {0, 1}) {
         double own = 1 + noise * (random.uniform() + random.uniform() + random.uniform() - 1.5);
         if (side == 1) own *= (bytes == 0 ? factor : 1) * (set == 0 ? stray : 1);
+        if (side == set % 2) own /= first_gains;
         Runner::Set& launch = turns[side].back();
         rows[side].push_back(
             {.run_id = launch.run_id, .bytes = bytes, .median_us = own * states[side]});
@@ -48,6 +49,13 @@ TEST(Race, FindsThreePercentWhateverTheMachineDoesAndDespiteAStraySet) {
     EXPECT_EQ(found.count(Verdict::unchanged), 19);
     EXPECT_EQ(race.exit_code(), ExitCode::gate_failed);
   }
+}
+
+TEST(Race, AGainFromGoingFirstCancelsBetweenMirroredSets) {
+  Random random(4);
+  const compare::Comparison found = race_of(random, 1.06, 10, 1, 0.005, 1.1).duels.at(0).comparison;
+  EXPECT_EQ(found.count(Verdict::regressed), 1);
+  EXPECT_EQ(found.count(Verdict::unchanged), 19);
 }
 
 TEST(Race, EachOutcomeHasItsOwnWordAndSaysWhatCouldHide) {

@@ -1,6 +1,6 @@
-#include "race/referee.hpp"
-
 #include <gmock/gmock.h>
+
+#include "race/referee.hpp"
 
 namespace mpibench::race {
 namespace {
@@ -44,6 +44,23 @@ TEST(Referee, EachSideLeadsAsOftenAndGetsTheSameIterations) {
     ask(turn.side);
   }
   EXPECT_NEAR(led, 100, 25);
+}
+
+TEST(Referee, AMirroredOneGivesTheTurnsOfEachCycleBackwards) {
+  const auto order_of = [](bool mirrored) {
+    Referee referee(3, 7, mirrored);
+    for (size_t side = 0; side < 3; ++side) referee.hear(side, "ready a");
+    std::vector<size_t> order;
+    for (int i = 0; i < 33; ++i) {
+      const size_t side = referee.next()->side;
+      referee.hear(side, "at a");
+      if (i >= 3) order.push_back(mirrored ? 2 - side : side);
+    }
+    return order;
+  };
+  std::vector<size_t> order = order_of(false);
+  for (auto cycle = order.begin(); cycle != order.end(); cycle += 3) std::reverse(cycle, cycle + 3);
+  EXPECT_EQ(order_of(true), order);
 }
 
 TEST(Referee, RefusesNonsense) {

@@ -1,5 +1,3 @@
-#include "system/placement.hpp"
-
 #include <gmock/gmock.h>
 
 #include <map>
@@ -7,6 +5,7 @@
 #include <set>
 
 #include "support/random.hpp"
+#include "system/placement.hpp"
 
 namespace mpibench::system {
 namespace {
@@ -26,7 +25,8 @@ std::vector<int> nodes_of(const TeamRequest& request, const std::vector<int>& si
   std::vector<int> nodes(team_size(request, machine_of(sizes)), -1);
   for (int node = 0, rank = 0; node < std::ssize(sizes); ++node) {
     for (int i = 0; i < sizes[node]; ++i, ++rank) {
-      const auto place = berth(request, machine_of(sizes), {rank, node, i, rank}, 0);
+      const auto place =
+          berth(request, machine_of(sizes), {rank, node, i, rank, sizes[node], i}, 0);
       if (!place) continue;
       EXPECT_EQ(std::exchange(nodes.at(place->position), node), -1);
     }
@@ -41,6 +41,34 @@ TEST(Placement, PairsSpanNodesUnlessToldOtherwise) {
   EXPECT_THAT(nodes_of({Kind::fan_in, 3}, {2, 2, 2}), ElementsAre(0, 1, 1, 2));
   EXPECT_THAT(nodes_of({Kind::bisection}, {2, 2, 2, 2, 2}), ElementsAre(0, 1, 2, 3));
   EXPECT_THAT(nodes_of({.count = 3, .ranks_per_node = 2}, {4, 4}), ElementsAre(0, 0, 1));
+}
+
+TEST(Placement, SomeNodesReachFromTheFirstToTheLast) {
+  EXPECT_THAT(nodes_of({.kind = Kind::pairs, .nodes = 2}, {2, 3, 3, 4}), ElementsAre(0, 0, 3, 3));
+  EXPECT_THAT(nodes_of({.ranks_per_node = 1, .nodes = 3}, {2, 2, 2, 2, 2}), ElementsAre(0, 2, 4));
+  EXPECT_THAT(nodes_of({.ranks_per_node = 2, .odd = true}, {4, 4}), ElementsAre(0, 0, 1));
+  EXPECT_THAT(nodes_of({.kind = Kind::pairs, .ranks_per_node = 2, .spread = true}, {4, 4, 4}),
+              ElementsAre(0, 0, 2, 2));
+  EXPECT_THAT(nodes_of({.kind = Kind::bisection, .ranks_per_node = 2, .spread = true}, {4, 4}),
+              ElementsAre(0, 0, 1, 1));
+  EXPECT_THAT(obstacle({.nodes = 3}, machine_of({4, 4})).value_or(""), HasSubstr("needs 3 nodes"));
+}
+
+TEST(Placement, SpreadRanksAreEvenlySpacedOverTheCoresHoweverTheyAreNumbered) {
+  const auto cores_of = [](int each, int cores) {
+    std::set<int> taken;
+    for (int i = 0; i < cores; ++i) {
+      const int core = i / 2 + i % 2 * (cores / 2);  // ranks go to two sockets in turn
+      if (berth({.ranks_per_node = each, .spread = true}, Machine::even(cores, 1),
+                {i, 0, i, i, cores, core}, 0))
+        taken.insert(core);
+    }
+    return taken;
+  };
+  EXPECT_THAT(cores_of(4, 128), ElementsAre(0, 32, 64, 96));
+  EXPECT_THAT(cores_of(3, 10), ElementsAre(0, 3, 6));
+  EXPECT_THAT(cores_of(4, 4), ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(cores_of(1, 8), ElementsAre(0));
 }
 
 TEST(Placement, WhatALaunchCannotGiveHasAReason) {

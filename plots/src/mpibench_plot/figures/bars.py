@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import zip_longest
 
 from matplotlib.axes import Axes
 
 from ..results.series import Estimate
 from .fitting import shortened, width_of, wrapped
-from .panel import MARGIN, TEXT_WIDTH, WIDTH, Area, Panel
+from .panel import MARGIN, WIDTH, Area, Panel
 from .scales import log_limits, log_ticks, set_ticks
 from .style import GRID, INK, MUTED, Style
 
@@ -25,6 +26,13 @@ class Bar:
     style: Style
     figures: tuple[str, ...]
     bold: bool = False
+
+
+@dataclass
+class _Label:
+    """On a row of its own, above its bar."""
+
+    bar: Bar
 
 
 @dataclass
@@ -46,10 +54,22 @@ class BarPanel(Panel):
     scale_by: Sequence[Estimate] = ()
     """What the axis has to hold, if not just these bars: those of the panels that it continues."""
 
-    def _rows(self) -> Iterator[Bar | str]:
+    @cached_property
+    def _widest_label(self) -> float:
+        return max(width_of(bar.label, _SIZE, bar.bold) for bar in self._bars())
+
+    @cached_property
+    def _stacks_labels(self) -> bool:
+        """Where they would leave too little of a narrow panel to the bars."""
+        return self.width < WIDTH and self._figure_columns()[0] - self._widest_label < 1.5
+
+    def _rows(self) -> Iterator[Bar | _Label | str]:
         for group in self.groups:
-            yield from wrapped(group.heading, TEXT_WIDTH, _SIZE, bold=True, most=3)
-            yield from group.bars
+            yield from wrapped(group.heading, self.text_width, _SIZE, bold=True, most=3)
+            for bar in group.bars:
+                if self._stacks_labels:
+                    yield _Label(bar)
+                yield bar
 
     def _bars(self) -> list[Bar]:
         return [bar for group in self.groups for bar in group.bars]
@@ -59,7 +79,7 @@ class BarPanel(Panel):
 
     def _figure_columns(self) -> tuple[float, list[float]]:
         """Where the figures start, and the right edge of each column of them."""
-        edges = [WIDTH - MARGIN]
+        edges = [self.width - MARGIN]
         columns = zip_longest(*(bar.figures for bar in self._bars()), fillvalue="")
         for column in reversed(list(columns)):
             widest = max(width_of(figure, _SIZE, bold=True) for figure in column)
@@ -68,25 +88,29 @@ class BarPanel(Panel):
 
     def draw_body(self, area: Area) -> None:
         rows = list(self._rows())
-        widest = max(width_of(bar.label, _SIZE, bar.bold) for bar in self._bars())
-        left = MARGIN + min(widest, _WIDEST_LABEL) + 0.1
+        left = MARGIN + (0 if self._stacks_labels else min(self._widest_label, _WIDEST_LABEL)) + 0.1
         right, columns = self._figure_columns()
         axes = area.axes(left, 0, right - left, _ROW * len(rows))
         self._scale(axes, len(rows), most_ticks=int((right - left) / 0.55))
         for at, row in enumerate(rows):
             y = _ROW * (at + 0.5)
             if isinstance(row, str):
-                area.box(MARGIN - 0.04, y - _ROW / 2, TEXT_WIDTH + 0.08, _ROW + 0.005, GRID)
+                area.box(MARGIN - 0.04, y - _ROW / 2, self.text_width + 0.08, _ROW + 0.005, GRID)
                 area.text(MARGIN, y, row, size=_SIZE, weight="bold")
                 continue
-            font = {"size": _SIZE, "weight": "bold" if row.bold else "normal"}
-            area.text(MARGIN, y, shortened(row.label, _WIDEST_LABEL, _SIZE), **font)
+            bar = row.bar if isinstance(row, _Label) else row
+            font = {"size": _SIZE, "weight": "bold" if bar.bold else "normal"}
+            if isinstance(row, _Label):
+                area.text(MARGIN, y + 0.04, shortened(bar.label, self.text_width, _SIZE), **font)
+                continue
+            if not self._stacks_labels:
+                area.text(MARGIN, y, shortened(row.label, _WIDEST_LABEL, _SIZE), **font)
             for edge, figure in zip(columns, row.figures, strict=False):
                 area.text(edge, y, shortened(figure, _WIDEST_FIGURE, _SIZE), ha="right", **font)
             if row.value:
                 self._draw_bar(axes, at, row.value, row.style)
-        label = shortened(self.label, TEXT_WIDTH - 1, 9)
-        middle = min((left + right) / 2, WIDTH - MARGIN - width_of(label, 9) / 2)
+        label = shortened(self.label, self.text_width, 9)
+        middle = min((left + right) / 2, self.width - MARGIN - width_of(label, 9) / 2)
         area.text(middle, _ROW * len(rows) + 0.34, label, ha="center")
 
     def _scale(self, axes: Axes, rows: int, most_ticks: int) -> None:

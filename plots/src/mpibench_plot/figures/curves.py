@@ -11,12 +11,11 @@ from matplotlib.axes import Axes
 from ..results.reader import Json
 from ..results.series import Estimate
 from .fitting import shortened, width_of
-from .panel import MARGIN, WIDTH, Area, Panel
+from .panel import MARGIN, Area, Panel
 from .scales import Abscissa, log_limits, log_ticks, set_ticks
 from .style import INK, MUTED, Style
 
-LEFT = 0.98
-PLOT_WIDTH = WIDTH - LEFT - 0.26
+LEFT = 1.18
 
 _GAP = 0.16
 _BAR = 0.22
@@ -101,8 +100,12 @@ def _draw_curve(axes: Axes, curve: Curve, abscissa: Abscissa) -> None:
         axes.plot(xs, values, markevery=marked, zorder=3, **keywords)
 
 
-def chart_axes(area: Area, label: str, height: float) -> Axes:
-    axes = area.axes(LEFT, 0, PLOT_WIDTH, height)
+def plot_width(panel: Panel) -> float:
+    return panel.width - LEFT - 0.26
+
+
+def chart_axes(area: Area, label: str, width: float, height: float) -> Axes:
+    axes = area.axes(LEFT, 0, width, height)
     axes.set_autoscale_on(False)
     axes.grid(True)
     lines = "\n".join(shortened(line, height + _GAP, 9) for line in label.split("\n", 1))
@@ -136,13 +139,13 @@ class CurvePanel(Panel):
             axes = self._draw_chart(area, chart)
             axes.tick_params(labelbottom=chart is self.charts[-1])
             area = area.below(chart.height + _GAP)
-        label = shortened(self.abscissa.label, PLOT_WIDTH, 9)
-        area.text(LEFT + PLOT_WIDTH / 2, 0.34 - _GAP, label, ha="center")
+        label = shortened(self.abscissa.label, plot_width(self), 9)
+        area.text(LEFT + plot_width(self) / 2, 0.34 - _GAP, label, ha="center")
 
     def _draw_chart(self, area: Area, chart: Chart) -> Axes:
-        axes = chart_axes(area, chart.label, chart.height)
+        axes = chart_axes(area, chart.label, plot_width(self), chart.height)
         axes.set_xscale("log")
-        set_ticks(axes.xaxis, self.abscissa.ticks())
+        set_ticks(axes.xaxis, self.abscissa.ticks(self.at_most(9)))
         axes.set_xlim(*self.abscissa.limits())
         scale_values(axes, list(chart.scale_by) or chart.estimates(), chart.spell)
         for stretch, _ in self.advised[1:]:
@@ -157,7 +160,7 @@ class CurvePanel(Panel):
         if place <= self.abscissa.place(min(self.abscissa.values)):
             return LEFT
         share = 1 if place >= max(self.abscissa.values) else math.log(place / low, high / low)
-        return LEFT + PLOT_WIDTH * share
+        return LEFT + plot_width(self) * share
 
     def _draw_advice(self, area: Area) -> None:
         middle = (_BAR - 0.04) / 2
@@ -165,6 +168,6 @@ class CurvePanel(Panel):
         for stretch, style in self.advised:
             left, right = self._across(stretch.start), self._across(stretch.end)
             area.box(left, 0, right - left, 2 * middle, style.colour)
-            name = shortened(stretch.label, PLOT_WIDTH, 8)
+            name = shortened(stretch.label, plot_width(self), 8)
             if width_of(name, 8) < right - left - 0.04:
                 area.text((left + right) / 2, middle, name, ha="center", size=8, color=style.ink)

@@ -14,7 +14,7 @@ from ..results.reader import Json
 from ..results.row import Site, format_pairs
 from ..results.series import Estimate
 from .change import ADJUSTED, change_label, varying_settings
-from .curves import LEFT, PLOT_WIDTH, chart_axes, scale_values
+from .curves import LEFT, chart_axes, plot_width, scale_values
 from .panel import Area, Caption, Panel
 from .scales import Ticks, set_ticks
 from .style import INK, Style, method_styles
@@ -44,7 +44,7 @@ class HistoryPanel(Panel):
         return _HEIGHT + 0.68
 
     def draw_body(self, area: Area) -> None:
-        axes = chart_axes(area, "time per operation", _HEIGHT)
+        axes = chart_axes(area, "time per operation", plot_width(self), _HEIGHT)
         times = [Estimate(t, t, t) for own in self.methods for t in own["median_us"]]
         scale_values(axes, times, text.short_time)
         shown = sorted({launch for own in self.methods for launch in own["launches"]})
@@ -54,13 +54,18 @@ class HistoryPanel(Panel):
         for own in self.methods:
             self._draw_times(axes, own, styles[own["method"]])
             self._draw_steps(axes, own, styles[own["method"]])
-        area.text(LEFT + PLOT_WIDTH / 2, _HEIGHT + 0.5, "launches, in order (UTC)", ha="center")
+        area.text(
+            LEFT + plot_width(self) / 2, _HEIGHT + 0.5, "launches, in order (UTC)", ha="center"
+        )
 
     def _ticks(self, shown: list[int]) -> Ticks:
-        chosen = shown[:: math.ceil(len(shown) / _MOST_TICKS)]
+        chosen = shown[:: math.ceil(len(shown) / self.at_most(_MOST_TICKS))]
         stamps = [self.launches[at]["timestamp"] for at in chosen]
         end = 16 if len({stamp[:16] for stamp in stamps}) == len(stamps) else 19
-        labels = [f"{stamp[:10]}\n{stamp[11:end]}" for stamp in stamps]
+        labels = [
+            f"{stamp[:10]}\n{stamp[11:end]}" if stamp else str(at + 1)
+            for at, stamp in zip(chosen, stamps, strict=True)
+        ]
         return list(zip(chosen, labels, strict=True))
 
     def _draw_times(self, axes: Axes, own: Json, style: Style) -> None:

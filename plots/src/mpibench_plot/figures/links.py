@@ -18,7 +18,7 @@ from ..results.reader import Json
 from ..results.row import Row, Site, format_pairs, parse_pairs
 from ..results.series import Point
 from .fitting import shortened, width_of
-from .panel import MARGIN, WIDTH, Area, Caption, EmptyPanel, Panel
+from .panel import MARGIN, Area, Caption, EmptyPanel, Panel
 from .scales import log_ticks, set_ticks
 from .style import ALERT, Style
 
@@ -29,8 +29,7 @@ _MOST_WITH_FIGURES = 10
 _MOST_WITH_FRAMES = 48
 _MOST_LABELS = 40
 _MOST_CELLS = 200
-_WIDEST_LABEL = 1.5
-_SCALE_WIDTH = 1.05
+_SCALE_WIDTH = 1.2
 _LEAST_SPAN = 3  # so that an even network looks even
 
 
@@ -54,14 +53,18 @@ class LinkPanel(Panel):
         return 8.5 if len(self.hosts) <= 24 else 6.5
 
     @property
+    def _widest_label(self) -> float:
+        return 0.24 * self.width
+
+    @property
     def _label_width(self) -> float:
         longest = sorted(self.hosts, key=len)[-_MOST_LABELS:]
         widest = max(width_of(host, self._font_size, bold=True) for host in longest)
-        return min(widest, _WIDEST_LABEL) + 0.1
+        return min(widest, self._widest_label) + 0.1
 
     @property
     def _side(self) -> float:
-        return min(WIDTH - 2 * MARGIN - self._label_width - _SCALE_WIDTH, 0.9 * len(self.hosts))
+        return min(self.text_width - self._label_width - _SCALE_WIDTH, 0.9 * len(self.hosts))
 
     @property
     def _labels_fit_across(self) -> bool:
@@ -102,7 +105,7 @@ class LinkPanel(Panel):
         if crossed:
             xs, ys = zip(*crossed, strict=True)
             axes.plot(xs + ys, ys + xs, "x", color=ALERT, markeredgewidth=1.6)
-        marked = self.values if len(self.hosts) <= _MOST_WITH_FIGURES else self.slow
+        marked = self.values if len(self.hosts) <= self.at_most(_MOST_WITH_FIGURES) else self.slow
         for pair in sorted(marked, key=sorted) if len(self.hosts) <= _MOST_WITH_FRAMES else []:
             a, b = place[min(pair)], place[max(pair)]
             for x, y in ((a, b), (b, a)):
@@ -111,12 +114,12 @@ class LinkPanel(Panel):
 
     def _label_hosts(self, axes: Axes) -> None:
         """On a large map, the named hosts and as many others as fit."""
-        step = math.ceil(len(self.hosts) / _MOST_LABELS)
+        step = math.ceil(len(self.hosts) / self.at_most(_MOST_LABELS))
         shown: list[int] = []
         for at in sorted(range(len(self.hosts)), key=lambda i: self.hosts[i] not in self.named):
             if all(abs(at - other) >= step for other in shown):
                 shown.append(at)
-        labels = [shortened(self.hosts[at], _WIDEST_LABEL, self._font_size) for at in shown]
+        labels = [shortened(self.hosts[at], self._widest_label, self._font_size) for at in shown]
         for axis in (axes.xaxis, axes.yaxis):
             set_ticks(axis, list(zip(shown, labels, strict=True)))
             axis.set_tick_params(labelsize=self._font_size)
@@ -131,7 +134,7 @@ class LinkPanel(Panel):
             frame = Rectangle((x - 0.44, y - 0.44), 0.88, 0.88, fill=False, edgecolor="#ff6e54")
             frame.set_linewidth(min(2, 24 / len(self.hosts)))
             axes.add_patch(frame)
-        if len(self.hosts) <= _MOST_WITH_FIGURES:
+        if len(self.hosts) <= self.at_most(_MOST_WITH_FIGURES):
             label = self._spell(self.values[pair]).replace(" ", "\n")
             size = 8.5 if len(self.hosts) <= 7 else 7
             axes.text(x, y, label, ha="center", va="center", size=size, color=ink)

@@ -18,8 +18,8 @@ from .fitting import shortened, width_of, wrapped
 from .style import ALERT, INK, MUTED, Style
 
 WIDTH = 6.2
+PHONE_WIDTH = 3.7
 MARGIN = 0.16
-TEXT_WIDTH = WIDTH - 2 * MARGIN
 
 _MOST_REMARKS = 6
 _LEGEND_SIZE = 9
@@ -71,10 +71,13 @@ class _TextLine(NamedTuple):
         return self.size * 1.4 / 72
 
 
-def _paragraphs(texts: list[str], size: float, colour: str, bold: bool = False) -> list[_TextLine]:
+def _paragraphs(
+    texts: list[str], width: float, size: float, colour: str, bold: bool = False
+) -> list[_TextLine]:
     if len(texts) > _MOST_REMARKS:
         texts = [*texts[: _MOST_REMARKS - 1], f"and {len(texts) - _MOST_REMARKS + 1} more"]
-    lines = (line for text in texts for line in wrapped(text, TEXT_WIDTH, size, bold))
+    most = round(4 * WIDTH / width)
+    lines = (line for text in texts for line in wrapped(text, width, size, bold, most))
     return [_TextLine(line, size, colour, bold) for line in lines]
 
 
@@ -96,33 +99,42 @@ class Caption:
     notes: list[str] = field(default_factory=list)
     legend: list[tuple[str, Style]] = field(default_factory=list)
 
-    def head(self) -> list[_TextLine]:
+    def head(self, width: float) -> list[_TextLine]:
         return (
-            _paragraphs([self.title], 12, INK, bold=True)
-            + _paragraphs(self.subtitles, 8.5, MUTED)
-            + _paragraphs([f"⚠ {alert}" for alert in self.alerts], 8.5, ALERT, bold=True)
+            _paragraphs([self.title], width, 12, INK, bold=True)
+            + _paragraphs(self.subtitles, width, 8.5, MUTED)
+            + _paragraphs([f"⚠ {alert}" for alert in self.alerts], width, 8.5, ALERT, bold=True)
         )
 
-    def foot(self) -> list[_TextLine]:
-        return _paragraphs(self.notes, 8, MUTED)
+    def foot(self, width: float) -> list[_TextLine]:
+        return _paragraphs(self.notes, width, 8, MUTED)
 
-    def legend_places(self) -> Iterator[tuple[float, float, str, Style]]:
+    def legend_places(self, room: float) -> Iterator[tuple[float, float, str, Style]]:
         x, y = MARGIN, _LEGEND_ROW / 2
         for name, style in self.legend:
-            label = shortened(name, TEXT_WIDTH - _LEGEND_KEY, _LEGEND_SIZE)
+            label = shortened(name, room - _LEGEND_KEY, _LEGEND_SIZE)
             width = _LEGEND_KEY + width_of(label, _LEGEND_SIZE)
-            if x > MARGIN and x + width > WIDTH - MARGIN:
+            if x > MARGIN and x + width > MARGIN + room:
                 x, y = MARGIN, y + _LEGEND_ROW
             yield x, y, label, style
             x += width + 0.16
 
-    def legend_height(self) -> float:
-        return max((y + _LEGEND_ROW / 2 for _, y, _, _ in self.legend_places()), default=0)
+    def legend_height(self, room: float) -> float:
+        return max((y + _LEGEND_ROW / 2 for _, y, _, _ in self.legend_places(room)), default=0)
 
 
 @dataclass
 class Panel(ABC):
     caption: Caption
+    width: float = field(default=WIDTH, kw_only=True)
+
+    @property
+    def text_width(self) -> float:
+        return self.width - 2 * MARGIN
+
+    def at_most(self, count: int) -> int:
+        """How many things fit across, of which a full panel holds `count`."""
+        return max(round(count * (self.width - 1.2) / (WIDTH - 1.2)), 3)
 
     @abstractmethod
     def body_height(self) -> float: ...
@@ -131,17 +143,18 @@ class Panel(ABC):
     def draw_body(self, area: Area) -> None: ...
 
     def height(self) -> float:
-        text = sum(line.height for line in self.caption.head() + self.caption.foot())
-        return 2 * MARGIN + 0.16 + text + self.caption.legend_height() + self.body_height()
+        caption, room = self.caption, self.text_width
+        text = sum(line.height for line in caption.head(room) + caption.foot(room))
+        return 2 * MARGIN + 0.16 + text + caption.legend_height(room) + self.body_height()
 
     def draw(self, area: Area) -> None:
-        area = _write(area.below(MARGIN), self.caption.head()).below(0.08)
-        for x, y, label, style in self.caption.legend_places():
+        area = _write(area.below(MARGIN), self.caption.head(self.text_width)).below(0.08)
+        for x, y, label, style in self.caption.legend_places(self.text_width):
             area.legend_key(x, y, style)
             area.text(x + _LEGEND_KEY, y, label, size=_LEGEND_SIZE)
-        area = area.below(self.caption.legend_height() + 0.08)
+        area = area.below(self.caption.legend_height(self.text_width) + 0.08)
         self.draw_body(area)
-        _write(area.below(self.body_height()), self.caption.foot())
+        _write(area.below(self.body_height()), self.caption.foot(self.text_width))
 
 
 @dataclass
@@ -152,4 +165,4 @@ class EmptyPanel(Panel):
         return 0.5
 
     def draw_body(self, area: Area) -> None:
-        area.text(WIDTH / 2, 0.2, "nothing was timed", ha="center", size=11, color=MUTED)
+        area.text(self.width / 2, 0.2, "nothing was timed", ha="center", size=11, color=MUTED)

@@ -15,7 +15,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from ..groups import even_batches
-from .panel import WIDTH, Area, Panel
+from .panel import Area, Panel
 from .style import RC
 
 _DPI = 160
@@ -28,12 +28,12 @@ _UNDATED: dict[str, dict[str, None]] = {
 
 
 def _lay_out(panels: Sequence[Panel]) -> Figure:
-    rows = even_batches(panels, 3)
+    rows, width = even_batches(panels, 3), panels[0].width
     heights = [max(panel.height() for panel in row) for row in rows]
-    figure = Figure(figsize=(WIDTH * len(rows[0]), math.ceil(sum(heights) * 10) / 10))
+    figure = Figure(figsize=(width * len(rows[0]), math.ceil(sum(heights) * 10) / 10))
     for index, row in enumerate(rows):
         for column, panel in enumerate(row):
-            panel.draw(Area(figure, column * WIDTH, sum(heights[:index])))
+            panel.draw(Area(figure, column * width, sum(heights[:index])))
     return figure
 
 

@@ -89,11 +89,13 @@ class Abscissa:
         padding = math.pow(high / low, 0.035) if high > low else 1.02
         return low / padding, high * padding
 
-    def ticks(self) -> Ticks:
+    def ticks(self, most: int = 9) -> Ticks:
         low, high = self.limits()
-        marks = size_ticks(self._positive[0], self._positive[-1]) if self.in_bytes else []
+        marks = size_ticks(self._positive[0], self._positive[-1], most) if self.in_bytes else []
         if len(marks) < 3:
-            marks = self._spaced_values(math.pow(high / low, 0.12 if self.in_bytes else 0.07))
+            marks = self._spaced_values(
+                math.pow(high / low, (1.1 if self.in_bytes else 0.63) / most)
+            )
         shown = [0, *marks] if 0 in self.values else marks
         labels = text.sizes(map(int, shown)) if self.in_bytes else {}
         return [

@@ -1,12 +1,12 @@
 """Systems and libraries side by side, one method at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from .. import text
 from ..groups import distinct, group_by
 from ..results import remarks
 from ..results.row import Site
-from ..results.series import Point, Series
+from ..results.series import Estimate, Point, Series
 from .bars import Bar, BarPanel, Group
 from .captions import caption_of, nodes_among, spread_note, time_label, title_of
 from .curves import Chart, Curve, CurvePanel, Dot
@@ -30,6 +30,18 @@ def _named(family: Sequence[Series], sites: Sequence[Site]) -> Rivals:
     return rivals
 
 
+def _goes_by_rank_mean(rivals: Rivals) -> bool:
+    """OSU has no other time for a collective operation."""
+    tools = {row.tool for series in rivals for row in series.rows}
+    return len(tools) > 1 and all(series.key.experiment == "collective" for series in rivals)
+
+
+def _time_and_label(rivals: Rivals) -> tuple[Callable[[Point], Estimate | None], str]:
+    if _goes_by_rank_mean(rivals):
+        return lambda point: point.rank_mean, "time, as the\nmean over the ranks"
+    return lambda point: point.time, time_label(list(rivals))
+
+
 def _caption(rivals: Rivals, method: str, marks: str) -> Caption:
     family = list(rivals)
     rows = {series: [row for row in series.rows if row.method == method] for series in family}
@@ -50,8 +62,9 @@ def _relative(curve: Curve, first: Curve) -> Curve:
 
 def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
     stops = {series: [Stop(size, series, size) for size in sizes] for series in rivals}
-    times = [curve_of(stops[s], method, rivals[s][1], lambda p: p.time) for s in rivals]
-    charts = [Chart(time_label(list(rivals)), text.short_time, times, 2.35)]
+    time_of, label = _time_and_label(rivals)
+    times = [curve_of(stops[s], method, rivals[s][1], time_of) for s in rivals]
+    charts = [Chart(label, text.short_time, times, 2.35)]
     first, (first_name, _) = next(iter(rivals.items()))
     if first.key.experiment == "bandwidth":
         rates = [curve_of(stops[s], method, rivals[s][1], lambda p: p.rate) for s in rivals]
@@ -65,14 +78,17 @@ def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
 
 def _at_one_size(rivals: Rivals, method: str, size: int) -> Panel:
     bars = []
+    time_of, label = _time_and_label(rivals)
     for series, (name, style) in rivals.items():
         point = series.points.get((method, size))
+        time = time_of(point) if point else None
         figures = figures_of(point or Point([], method), series)
-        bars.append(Bar(name, point.time if point else None, style, figures))
+        bars.append(
+            Bar(name, time, style, (text.time(time.value), *figures[1:]) if time else figures)
+        )
     caption = _caption(rivals, method, "whiskers")
     groups = [Group(text.size(size), bars)]
-    label = time_label(list(rivals)).replace("\n", " ")
-    return BarPanel(caption, groups, label, text.short_time, of_ratios=False)
+    return BarPanel(caption, groups, label.replace("\n", " "), text.short_time, of_ratios=False)
 
 
 def _timed_sizes(series: Series, method: str) -> list[int]:

@@ -2,23 +2,22 @@
 
 import base64
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from ..figures.panel import WIDTH, Panel
+from ..figures.panel import PHONE_WIDTH, Panel
 from ..figures.render import render_all
 
 _PIXELS_PER_INCH = 96
 
 
 @dataclass
-class Image:
-    anchor: str
+class Drawing:
     panel: Panel
     source: str = ""
 
     @property
     def width(self) -> int:
-        return round(WIDTH * _PIXELS_PER_INCH)
+        return round(self.panel.width * _PIXELS_PER_INCH)
 
     @property
     def height(self) -> int:
@@ -26,17 +25,27 @@ class Image:
 
 
 @dataclass
+class Image:
+    anchor: str
+    full: Drawing
+    narrow: Drawing
+    """Laid out anew for a phone, where the other's text would shrink by half."""
+
+
+@dataclass
 class Gallery:
     images: list[Image] = field(default_factory=list)
 
     def add(self, panel: Panel) -> Image:
-        self.images.append(Image(f"figure-{len(self.images) + 1}", panel))
+        narrow = Drawing(replace(panel, width=PHONE_WIDTH))
+        self.images.append(Image(f"figure-{len(self.images) + 1}", Drawing(panel), narrow))
         return self.images[-1]
 
     def add_all(self, panels: Iterable[Panel]) -> list[Image]:
         return [self.add(panel) for panel in panels]
 
     def draw(self) -> None:
-        drawn = render_all([[image.panel] for image in self.images], ["svg"])
-        for image, (svg,) in zip(self.images, drawn, strict=True):
-            image.source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+        drawings = [own for image in self.images for own in (image.full, image.narrow)]
+        drawn = render_all([[drawing.panel] for drawing in drawings], ["svg"])
+        for drawing, (svg,) in zip(drawings, drawn, strict=True):
+            drawing.source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

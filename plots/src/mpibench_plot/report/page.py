@@ -74,7 +74,7 @@ def _views(request: Request, study: Study, gallery: Gallery, warn: Warn) -> list
             views.history_view(study, driver, request.threshold, request.benchmark, gallery, warn)
         )
     found.append(views.scaling_view(study, gallery))
-    return [view for view in found if view.images or view.blocks]
+    return [view for view in found if view.images or view.blocks or view.opening]
 
 
 def _advice_on(study: Study, chapter: str) -> list[Json]:

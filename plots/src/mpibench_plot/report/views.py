@@ -35,6 +35,9 @@ class View:
     images: list[Image] = field(default_factory=list)
     blocks: list[Json] = field(default_factory=list)
     """Those of the driver's page."""
+    opening: list[Json] = field(default_factory=list)
+    """Blocks before all else. A view that has some opens the report, its tables first."""
+    closing: list[Json] = field(default_factory=list)
 
     @property
     def anchor(self) -> str:
@@ -60,16 +63,15 @@ def _blocks(
 
 def score_view(study: Study, driver: Driver, spec: Path, gallery: Gallery) -> View:
     scores = driver.score(spec, study.results.files)
-    results = (limit["result"] for system in scores["systems"] for limit in system["limits"])
+    page = driver.pages.score(spec, study.results.files)
+    ranking, *rest = _blocks(page, without=[*scores["conclusions"], "Scores"])
     return View(
         "Score",
         scores["conclusions"],
-        is_bad="fail" in results,
         images=gallery.add_all(score_panels(scores, study.site_styles())),
-        blocks=_blocks(
-            driver.pages.score(spec, study.results.files),
-            without=[*scores["conclusions"], "Scores"],
-        ),
+        opening=[ranking],
+        blocks=rest[:-2],
+        closing=rest[-2:],  # the launches used
     )
 
 

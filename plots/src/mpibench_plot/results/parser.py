@@ -16,6 +16,12 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _NUMBER_CELL = re.compile("(^|[,;\t|])[0-9]")  # which a row has, and a header has not
 
 
+def import_hint(text: str) -> str | None:
+    if "# OSU MPI" in text or ("# Benchmarking " in text and "#repetitions" in text):
+        return "is OSU's or Intel's output; make a result file of it with `mpibench import`"
+    return None
+
+
 class NotResultsError(InputError):
     """The file is something else, which a folder may well hold."""
 
@@ -99,7 +105,9 @@ def _find_tables(text: str, source: str) -> list[Table]:
     if tables and all(table.header.heads_samples for table in tables):
         raise SamplesError(f"{source}: holds samples, not results")
     if not any(table.header.heads_results for table in tables):
-        raise NotResultsError(f"{source}: is not a result file: no header names run_id")
+        raise NotResultsError(
+            f"{source}: {import_hint(text) or 'is not a result file: no header names run_id'}"
+        )
     first = tables[0].header
     if any(_filled_cells(title, first) > len(first.names) // 2 + 4 for title in titles):
         raise InputError(f"{source}:1: there are rows above the first header")

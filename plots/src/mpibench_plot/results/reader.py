@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError, Warn
 from .overview import Json as Json
-from .parser import NotResultsError, SamplesError, parse_rows
+from .parser import NotResultsError, SamplesError, import_hint, parse_rows
 from .race import sides_in
 from .row import Row
 
@@ -44,6 +44,14 @@ def _read_file(file: Path, may_be_other: bool, warn: Warn) -> list[Row]:
     return rows
 
 
+def _no_results_in(folder: Path) -> InputError:
+    for file in sorted(folder.iterdir()):
+        is_log = file.is_file() and file.stat().st_size < 4 << 20
+        if is_log and (hint := import_hint(file.read_text("utf-8", "replace"))):
+            return InputError(f"{file}: {hint}")
+    return InputError(f"{folder}: holds no result files (subfolders are not searched)")
+
+
 def _read_path(path: Path, skip_others: bool, warn: Warn) -> Iterator[tuple[Path, list[Row]]]:
     try:
         if not path.is_dir():
@@ -51,7 +59,7 @@ def _read_path(path: Path, skip_others: bool, warn: Warn) -> Iterator[tuple[Path
             return
         files = _files_in(next(iter(sides_in(path)), path))  # of a race, the first side
         if not files:
-            raise InputError(f"{path}: holds no result files (subfolders are not searched)")
+            raise _no_results_in(path)
         for file in files:
             yield file, _read_file(file, True, warn)
     except OSError as error:

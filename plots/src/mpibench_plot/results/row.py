@@ -69,6 +69,7 @@ class Row:
     host_b: str = ""
     caveat: str = ""
     timed: str = ""
+    tool: str = ""
     overview: Overview = field(default=_NO_OVERVIEW, compare=False, init=False)
     """Not a column."""
 

@@ -35,6 +35,10 @@ class Point:
         return self._estimate("time", lambda row: (row.median_us, row.ci_low_us, row.ci_high_us))
 
     @property
+    def rank_mean(self) -> Estimate | None:
+        return self._estimate("rank_mean", lambda row: (row.rank_mean_us, None, None))
+
+    @property
     def ratio(self) -> Estimate | None:
         return self._estimate("ratio", self._ratio_of)
 

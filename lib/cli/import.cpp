@@ -1,0 +1,121 @@
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <random>
+
+#include "cli/command.hpp"
+#include "results/csv_writer.hpp"
+#include "results/import/importer.hpp"
+#include "results/timestamp.hpp"
+#include "scenario/experiment.hpp"
+#include "support/files.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::cli {
+namespace {
+
+constexpr std::int64_t largest_log = 256 << 20;
+
+struct Options : results::import::Circumstances {
+  std::vector<std::string> paths, tag_texts;
+  std::string output;
+  bool force = false;
+};
+
+/// Launches without a date are ordered by their ids, so these go by the time of the import.
+std::string fresh_id() {
+  using namespace std::chrono;
+  const auto now = time_point_cast<milliseconds>(system_clock::now());
+  return fmt::format("import-{:%Y%m%dT%H%M%S}.{:03}Z-{:04x}",
+                     fmt::gmtime(system_clock::to_time_t(now)),
+                     now.time_since_epoch().count() % 1000, std::random_device()() >> 16);
+}
+
+std::vector<results::Row> read_all(const Options& options) {
+  namespace fs = std::filesystem;
+  results::import::Importer importer(options, warn);
+  std::set<fs::path> seen;
+  const auto read = [&](const std::string& file) {
+    const std::string text = read_input(file, largest_log);
+    std::error_code ignored;
+    const bool is_new =
+        !fs::is_regular_file(file, ignored) || seen.insert(fs::canonical(file, ignored)).second;
+    return !is_new || importer.read(text, file);
+  };
+  for (const std::string& path : options.paths) {
+    std::error_code ignored;
+    std::vector<std::string> files =
+        fs::is_directory(path, ignored) ? results::files_in(path) : std::vector{path};
+    std::ranges::sort(files, {}, natural_key);
+    for (const std::string& file : files) {
+      if (!read(file)) warn(file + ": holds no output of OSU's or Intel's benchmarks");
+    }
+  }
+  return importer.rows();
+}
+
+ExitCode import_results(Options& options) {
+  if (trim(options.system).empty()) throw InputError("--system: is empty");
+  if (options.ranks > 0 && options.nodes > options.ranks)
+    throw InputError("--nodes: there are more nodes than --ranks");
+  options.tags = results::format_pairs(read_tags(options.tag_texts));
+  options.id = fresh_id();
+  std::vector<results::Row> rows = read_all(options);
+  if (rows.empty()) throw InputError("there is nothing to import");
+
+  const results::Catalogue catalogue = scenario::catalogue();
+  std::string text = results::csv_header();
+  std::set<std::string> launches, tests;
+  for (results::Row& row : rows) {
+    results::Pairs params = results::parse_pairs(row.params);
+    row.timed = catalogue.at(row.experiment).timed(params);
+    if (row.tool == "osu" && row.experiment == "collective")
+      row.timed =
+          "the mean rank's operation" + std::string(params.contains("overlap") ? " and work" : "");
+    if (row.method == "pingping") row.timed = "a two-way exchange";
+    text += results::csv_row(row);
+    launches.insert(row.run_id);
+    tests.insert(row.benchmark);
+  }
+  refuse_if_input(options.output);
+  OutputFile file(options.output,
+                  options.force ? OutputFile::Mode::overwrite : OutputFile::Mode::create);
+  file.write(text);
+  file.close();
+  tell(fmt::format("{}: {} of {} in {}", options.output, plural(std::ssize(rows), "row"),
+                   plural(std::ssize(tests), "test"), plural(std::ssize(launches), "launch")));
+  return ExitCode::ok;
+}
+
+Command::Action declare(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  Options& o = *options;
+  flags.option("FILES", "", o.paths,
+               "Output of OSU 5 to 7.5 or IMB-MPI1, job logs that hold it, or folders",
+               Flags::required);
+  flags.option("--system", "NAME", o.system, "The system's name in the results", Flags::required);
+  flags.option("--ranks", "N", o.ranks, 1,
+               "The job's ranks; needed for OSU's collectives and osu_multi_lat");
+  flags.option("--nodes", "N", o.nodes, 1, "The job's nodes");
+  flags.option("--mpi-library", "TEXT", o.mpi_library, "Such as 'MPICH 4.2.1'");
+  flags.parsed(
+      "--date", "TIME", [&o](Flags::Text text) { o.timestamp = results::normal_timestamp(text); },
+      "When it ran, for `history`");
+  flags.option("--tag", "KEY=VALUE", o.tag_texts, "Record a commit, a driver version or the like");
+  flags.option("--suffix", "TEXT", o.suffix, "Add this to each benchmark's name, as in _per_nic");
+  flags.option("-o,--output", "FILE", o.output, "The result file", Flags::required);
+  flags.flag("--force", o.force, "Overwrite an existing file");
+  return [options] { return import_results(*options); };
+}
+
+const Command command(
+    "import", "Make a result file of OSU's or Intel's output",
+    "  mpibench import bid-a/*.out --system bid-a --ranks 2 --nodes 2 --output bid-a.csv", declare);
+
+}  // namespace
+
+}  // namespace mpibench::cli

@@ -1,0 +1,192 @@
+#include "experiments/collective/workload.hpp"
+
+#include "layout/datatype.hpp"
+#include "layout/overlap.hpp"
+#include "layout/parse.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+using enum Operation;
+
+bool is_any(Operation operation, std::initializer_list<Operation> some) {
+  return std::ranges::count(some, operation) > 0;
+}
+
+bool is_reduction(Operation operation) {
+  return is_any(operation, {allreduce, reduce, reduce_scatter, reduce_scatter_block, scan});
+}
+bool gathers(Operation operation) { return is_any(operation, {gather, gatherv}); }
+bool scatters(Operation operation) { return is_any(operation, {scatter, scatterv}); }
+bool transposes(Operation operation) { return is_any(operation, {alltoall, alltoallv, alltoallw}); }
+bool has_starts(Operation operation) {
+  return is_any(operation, {gatherv, scatterv, allgatherv, alltoallv, alltoallw});
+}
+
+Operation operation_of(const Value& parameters) {
+  const auto name = std::ranges::find(operation_names(), parameters.at("operation").text());
+  return static_cast<Operation>(name - operation_names().begin());
+}
+
+layout::Layout repeated(const layout::Layout& item, int64_t count) {
+  return layout::Layout(layout::Contiguous{count, item});
+}
+
+/// An open layout is fitted to the size. Of a complete one, the size holds whole copies.
+layout::Layout read_block(const Value& written, std::optional<int64_t> size, int ranks) {
+  layout::Layout block = layout::parse(written, size);
+  if (size && !layout::is_open(written)) {
+    if (block.size() == 0) written.fail("holds no data");
+    block = written.blame([&] { return repeated(block, *size / block.size()); });
+  }
+  if (written.blame([&] { return layout::overlaps(repeated(block, ranks)); }))
+    written.fail("its blocks overlap, which MPI forbids in a receive; check its extent");
+  return block;
+}
+
+}  // namespace
+
+const std::vector<std::string>& operation_names() {
+  static const std::vector<std::string> names{
+      "allreduce", "barrier",    "bcast",     "reduce",         "gather",
+      "scatter",   "allgather",  "alltoall",  "reduce_scatter", "gatherv",
+      "scatterv",  "allgatherv", "alltoallv", "alltoallw",      "reduce_scatter_block",
+      "scan"};
+  return names;
+}
+
+TeamRequest collective_team(const Value& parameters) {
+  TeamRequest request = group_team(parameters);
+  request.min_ranks = static_cast<int>(parameters.at("root").integer()) + 1;
+  return request;
+}
+
+const Value* sized_by_layout(const Value& parameters) {
+  const Value* written = parameters.find("layout");
+  return written != nullptr && !layout::is_open(*written) ? written : nullptr;
+}
+
+Collective::Collective(const Context& context)
+    : Workload(context),
+      operation(operation_of(context.parameters)),
+      root(static_cast<int>(context.parameters.at("root").integer())),
+      overlaps(context.parameters.at("overlap").boolean()) {
+  profile.root = root;
+  const Value* written = context.parameters.find("layout");
+  if (written != nullptr && (is_reduction(operation) || operation == barrier))
+    written->fail("'" + context.parameters.at("operation").text() +
+                  "' takes none; choose an `operation` that moves blocks, such as alltoall");
+  if (is_reduction(operation)) {
+    declare_reduction(context);
+  } else if (operation != barrier) {
+    declare_blocks(context);
+  }
+}
+
+/// The size is the whole vector.
+void Collective::declare_reduction(const Context& context) {
+  const Element& element = parse_element(context.parameters.at("type"));
+  const Op chosen = read_op(context.parameters.at("op"), element);
+  const int count = mpi::to_count(*context.size / element.size);
+  op = handle_of(chosen);
+  shape = {count, element.type};
+  profile.bytes = int64_t{count} * element.size;
+
+  int64_t mine = operation == reduce && rank != root ? 0 : count;
+  if (operation == reduce_scatter || operation == reduce_scatter_block) {
+    const int larger = operation == reduce_scatter ? count % ranks : 0;
+    shape.count = count / ranks;
+    shape.counts.assign(ranks, shape.count);
+    std::fill_n(shape.counts.begin(), larger, shape.count + 1);
+    first_ = int64_t{shape.count} * rank + std::min(rank, larger);
+    mine = shape.counts[rank];
+    if (larger != count % ranks)
+      remark =
+          "each rank gets " + std::to_string(shape.count) + " elements, and the rest is left out";
+  }
+  out = memory.add(profile.bytes);
+  in = memory.add(mine * element.size);
+  own_terms = memory.add(context.runs_any({"in_place"}) ? profile.bytes : 0);
+  reduced_ = {0, operation == scan ? rank + 1 : ranks};
+  reduction_.emplace(*this, operands_.emplace(element, chosen, ranks), out, in, reduced_, first_);
+}
+
+/// The size is what one rank sends to one other.
+void Collective::declare_blocks(const Context& context) {
+  const Value* written = context.parameters.find("layout");
+  has_layout = written != nullptr;
+  block = has_layout
+              ? read_block(*written, context.size, ranks)
+              : repeated(layout::Layout(parse_element(Value(std::string("u8")))), *context.size);
+  profile.bytes = block->size();
+  if (!has_layout) {
+    const mpi::Bytes bytes(profile.bytes);
+    shape = {bytes.count, bytes.type};
+  }
+  if (has_starts(operation)) {  // so that all ranks skip alike
+    mpi::to_count(
+        checked_multiply(ranks - 1, operation == alltoallw ? block->extent() : shape.count));
+  }
+
+  const bool from_root = operation == bcast || scatters(operation);
+  const bool differs_by_receiver = scatters(operation) || transposes(operation);
+  const bool receives = rank == root ? operation != bcast : !gathers(operation);
+  route = {.rank = rank,
+           .blocks_out = from_root && rank != root ? 0
+                         : differs_by_receiver     ? ranks
+                                                   : 1,
+           .blocks_in = !receives   ? 0
+                        : from_root ? 1
+                                    : ranks,
+           .first_source = from_root ? root : 0,
+           .taken = differs_by_receiver ? rank : 0};
+  const auto place = [&](int blocks) {
+    checked_multiply(profile.bytes, blocks);
+    return Placed(memory, repeated(*block, blocks).true_bounds());
+  };
+  const Placed from = place(route.blocks_out), to = place(route.blocks_in);
+  out = from.origin();
+  in = to.origin();
+  blocks_.emplace(*block, route, from, to);
+  if (has_layout && context.runs_any({"packed"})) {
+    packed_out = memory.add_scratch(profile.bytes * route.blocks_out);
+    packed_in = memory.add_scratch(profile.bytes * route.blocks_in);
+  }
+}
+
+Shape Collective::shape_of(int count, MPI_Datatype type, int64_t extent) const {
+  Shape made{count, type};
+  if (!has_starts(operation)) return made;
+  made.counts.assign(ranks, count);
+  for (int64_t i = 0; i < ranks; ++i)
+    made.starts.push_back(mpi::to_count(i * (operation == alltoallw ? extent : count)));
+  if (operation == alltoallw) made.types.assign(ranks, type);
+  return made;
+}
+
+void Collective::prepare() {
+  if (has_layout) shape = {1, datatype_ = layout::make_datatype(*block)};
+  if (block) shape = shape_of(shape.count, shape.type, block->extent());
+  if (overlaps) work.calibrate(comm, [&] { start_and_wait(*this); });
+}
+
+Payload& Collective::payload() {
+  if (reduction_) return *reduction_;
+  return blocks_ ? static_cast<Payload&>(*blocks_) : parcels;
+}
+
+std::unique_ptr<Payload> Collective::payload_in_place() const {
+  if (operation == barrier || operation == bcast)
+    throw Skip("this operation has no form with MPI_IN_PLACE");
+  if (reduction_) {
+    const Array result = operation == reduce && rank != root ? in : own_terms.slice(0, in.size());
+    return std::make_unique<Reduction>(*this, *operands_, own_terms, result, reduced_, first_);
+  }
+  Blocks::Held held{rank, 1};
+  if (transposes(operation)) held = {0, ranks};
+  if (scatters(operation) || (gathers(operation) && rank != root)) held = {};
+  const bool keeps_own = scatters(operation) && rank == root;
+  return std::make_unique<Blocks>(blocks_->in_place(held, keeps_own ? 0 : route.blocks_in));
+}
+
+}  // namespace mpibench::experiments

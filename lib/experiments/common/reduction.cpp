@@ -1,0 +1,202 @@
+#include "experiments/common/reduction.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <limits>
+#include <span>
+
+namespace mpibench::experiments {
+namespace {
+
+constexpr std::array op_names{"sum", "prod", "min",  "max", "band",
+                              "bor", "bxor", "land", "lor", "lxor"};
+
+bool is_complex(const Element& element) { return element.size != element.alignment; }
+bool is_integer(const Element& element) { return element.name[0] == 'i' || element.name[0] == 'u'; }
+
+template <class Use>
+void with_scalar_type(const Element& element, Use use) {
+  const bool is_signed = element.name[0] == 'i';
+  if (element.name == "f32" || element.name == "c64") return use(float{});
+  if (element.name == "f64" || element.name == "c128") return use(double{});
+  if (element.name.starts_with("long_double")) return use(0.0L);
+  if (element.size == 1) return is_signed ? use(std::int8_t{}) : use(std::uint8_t{});
+  if (element.size == 2) return is_signed ? use(std::int16_t{}) : use(std::uint16_t{});
+  if (element.size == 4) return is_signed ? use(std::int32_t{}) : use(std::uint32_t{});
+  return is_signed ? use(int64_t{}) : use(uint64_t{});
+}
+
+/// Of the operators other than the sum, so many ranks have a say in each element.
+constexpr int voices = 3;
+
+template <class T>
+T neutral(Op op) {
+  using Limits = std::numeric_limits<T>;
+  if (op == Op::min) return Limits::max();
+  if (op == Op::max) return Limits::lowest();
+  if (op == Op::band) return static_cast<T>(-1);
+  return op == Op::prod || op == Op::land ? 1 : 0;
+}
+
+/// The first voice has the sign or top bit set and the second has not, so that a comparison with
+/// the wrong signedness fails in every element.
+template <class T>
+T operand(Op op, uint64_t bits, int voice) {
+  const bool high = voice == 0 || (voice == 2 && (bits >> 40 & 1) != 0);
+  if (op >= Op::land && (bits >> 41 & 3) == 0) return 0;
+  if constexpr (std::is_integral_v<T>) {
+    constexpr uint64_t top = uint64_t{1} << (8 * sizeof(T) - 1);
+    if (op != Op::prod || std::is_unsigned_v<T>)
+      return static_cast<T>((bits & (top - 1)) | (high ? top : 0) | (op == Op::prod ? 1 : 0));
+  }
+  const auto magnitude = static_cast<int>(2 + (bits & (op == Op::prod ? 3 : 0xffff)));
+  return static_cast<T>(high ? -magnitude : magnitude);
+}
+
+template <class T>
+T combine(Op op, T a, T b) {
+  if (op == Op::min) return std::min(a, b);
+  if (op == Op::max) return std::max(a, b);
+  if constexpr (std::is_integral_v<T>) {
+    if (op == Op::band) return a & b;
+    if (op == Op::bor) return a | b;
+    if (op == Op::bxor) return a ^ b;
+    if (op == Op::land) return a != 0 && b != 0;
+    if (op == Op::lor) return a != 0 || b != 0;
+    if (op == Op::lxor) return (a != 0) != (b != 0);
+    return static_cast<T>(static_cast<uint64_t>(+a) * static_cast<uint64_t>(+b));
+  }
+  return a * b;
+}
+
+}  // namespace
+
+Parameter op_parameter() {
+  Parameter key = choice("op", {op_names.begin(), op_names.end()}, "a reduction's operator");
+  key.gained = true;
+  return key;
+}
+
+Op read_op(const Value& name, const Element& element) {
+  const auto op = static_cast<Op>(std::ranges::find(op_names, name.text()) - op_names.begin());
+  if ((op > Op::max && !is_integer(element)) || (op > Op::prod && is_complex(element)))
+    name.fail(fmt::format("MPI does not define '{}' on {}", name.text(), element.name));
+  return op;
+}
+
+MPI_Op handle_of(Op op) {
+  const std::array handles{MPI_SUM, MPI_PROD, MPI_MIN,  MPI_MAX, MPI_BAND,
+                           MPI_BOR, MPI_BXOR, MPI_LAND, MPI_LOR, MPI_LXOR};
+  return handles[static_cast<size_t>(op)];
+}
+
+Parameter::Check summable() {
+  return [](const Value& name) {
+    const Element& element = parse_element(name);
+    for (const char* opaque : {"f16", "c32", "i128", "f128", "c256"}) {
+      if (element.name == opaque) name.fail("MPI's C interface has no arithmetic on this type");
+    }
+    return name.with(std::string(element.name));
+  };
+}
+
+Operands::Operands(const Element& element, Op op, int ranks)
+    : element_(&element), op_(op), ranks_(ranks) {
+  // The small terms add up to 96 in a byte, 24,000 in an i16, and 15 million, which a float holds.
+  const bool narrow = element.size <= 2;
+  contributors_ = std::min(ranks, element.size == 1 ? 8 : narrow ? 2000 : 80'000);
+  weights_ = narrow ? 2 : 16;
+  biases_ = narrow ? 4 : 128;
+}
+
+/// A rank's term is `slope` times its weight, plus `bias`; that of the first turn has more.
+template <class T>
+T Operands::sum(uint64_t bits, int64_t index, Ranks over) const {
+  const auto slope = static_cast<int64_t>(1 + (bits & 3));
+  const auto bias = static_cast<int64_t>(bits >> 2) & (biases_ - 1);
+  const auto terms_before = [&](int64_t turn) {
+    const int64_t n = std::min<int64_t>(turn, contributors_), rest = n & (weights_ - 1);
+    return slope * (n + ((n - rest) * (weights_ - 1) + rest * (rest - 1)) / 2) + bias * n;
+  };
+  const int64_t from = contributors_ == ranks_ ? over.first : (over.first + index) % ranks_;
+  const int64_t to = from + (over.end - over.first);
+  const int64_t small =
+      terms_before(to) - terms_before(from) + (to > ranks_ ? terms_before(to - ranks_) : 0);
+  const bool far = (bits >> 20 & 1) != 0, has_first_turn = from == 0 || to > ranks_;
+  if constexpr (std::is_floating_point_v<T>) {
+    return static_cast<T>(far ? -small : small);
+  } else if constexpr (std::is_unsigned_v<T> && sizeof(T) >= 4) {
+    return static_cast<T>(small + bits * (over.end - over.first));
+  } else {
+    // To the other side of the top bit, and no further. C leaves signed overflow undefined, and
+    // vector kernels may saturate narrow sums, which MPI does not forbid.
+    constexpr uint64_t top = uint64_t{1} << (8 * sizeof(T) - 1);
+    return static_cast<T>(small + (far && has_first_turn ? top : 0));
+  }
+}
+
+template <class T>
+T Operands::folded(uint64_t bits, int64_t index, Ranks over) const {
+  const bool imaginary = is_complex(*element_) && index % 2 == 1;
+  T result = imaginary ? 0 : neutral<T>(op_);
+  for (int voice = 0; voice < std::min(voices, ranks_) && !imaginary; ++voice) {
+    const auto rank = static_cast<int>(((bits >> 32) + voice) % ranks_);
+    if (rank < over.first || rank >= over.end) continue;
+    const T own = operand<T>(op_, mix(bits + voice), voice);
+    result = over.end - over.first == 1 ? own : combine(op_, result, own);
+  }
+  return result;
+}
+
+template <class Use>
+void Operands::for_each(Array array, Ranks over, Pass pass, int64_t first, Use use) const {
+  with_scalar_type(*element_, [&]<class T>(T /*type*/) {
+    int64_t index = first * (is_complex(*element_) ? 2 : 1);
+    for (T& value : std::span(array.as<T>(), array.size() / sizeof(T))) {
+      const uint64_t bits = mix(index + (pass << 40));
+      use(value, op_ == Op::sum ? sum<T>(bits, index, over) : folded<T>(bits, index, over), index);
+      ++index;
+    }
+  });
+}
+
+void Operands::fill(Array array, Ranks over, Pass pass, int64_t first) const {
+  for_each(array, over, pass, first, [](auto& value, auto expected, int64_t) { value = expected; });
+}
+
+void Operands::spoil(Array array, Ranks over, Pass pass, int64_t first) const {
+  if (op_ == Op::sum) {
+    std::memset(array.data(), 0xff, array.size());  // no sum; and NaN, if it is added to one
+    return;
+  }
+  for_each(array, over, pass, first,
+           [](auto& value, auto expected, int64_t) { value = expected == 0; });
+}
+
+Fault Operands::check(Array array, Ranks over, Pass pass, int64_t first) const {
+  Fault fault;
+  for_each(array, over, pass, first, [&](auto value, auto expected, int64_t index) {
+    if (value == expected || fault || (op_ >= Op::land && (value != 0) == (expected != 0))) return;
+    fault = fmt::format("{} {} is {}, not {}", op_names[static_cast<size_t>(op_)], index, +value,
+                        +expected);
+  });
+  return fault;
+}
+
+void Reduction::clear(Pass pass) {
+  if (!in_place()) operands_.spoil(result_, over_, pass, first_);
+}
+
+Fault Reduction::check(Pass pass) {
+  Fault fault = operands_.check(result_, over_, pass, first_);
+  if (in_place()) {
+    // Reduced again and again, anything else grows to infinity, which slows some processors.
+    std::memset(terms_.data(), 0, terms_.size());
+  } else if (!fault && operands_.check(terms_, own_, pass)) {
+    fault = "the terms were overwritten";
+  }
+  return fault;
+}
+
+}  // namespace mpibench::experiments

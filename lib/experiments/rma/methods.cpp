@@ -1,0 +1,126 @@
+#include "experiments/rma/workload.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+struct LockFlush {
+  Rma& d;
+  Exposed window{d, {[this] { begin(); }, [this] { end(); }, true}};
+
+  explicit LockFlush(Rma& data) : d(data) {
+    if (d.alternates)
+      throw Skip("a target takes no part under a lock, so the ranks can't take turns");
+  }
+
+  void begin() const {
+    if (d.is_origin) MPI_Win_lock(d.lock, d.peer, 0, window);
+  }
+  void run() const {
+    if (!d.is_origin) return;
+    d.access(window);
+    MPI_Win_flush(d.peer, window);
+  }
+  void end() const {
+    if (d.is_origin) MPI_Win_unlock(d.peer, window);
+  }
+  Payload& payload() { return window; }
+};
+
+struct Fence {
+  Rma& d;
+  Exposed window{d, {[this] { begin(); }, [this] { end(); }, false}};
+
+  void begin() const { MPI_Win_fence(MPI_MODE_NOPRECEDE, window); }
+  void epoch(bool accesses) const {
+    if (accesses) d.access(window);
+    MPI_Win_fence(0, window);
+  }
+  void run() const {
+    epoch(d.alternates ? d.leads : d.is_origin);
+    if (d.alternates) epoch(!d.leads);
+  }
+  void end() const { MPI_Win_fence(MPI_MODE_NOSUCCEED, window); }
+  Payload& payload() { return window; }
+};
+
+struct FenceReopen : Fence {
+  void run() const {
+    MPI_Win_fence(0, window);
+    Fence::run();
+  }
+};
+
+struct Pscw {
+  Rma& d;
+  Exposed window{d, {[] {}, [] {}, false}};
+  mpi::Group peer;
+
+  explicit Pscw(Rma& data) : d(data) {
+    mpi::Group all;
+    MPI_Comm_group(d.comm, all.out());
+    MPI_Group_incl(all, 1, &d.peer, peer.out());
+  }
+
+  void epoch(bool accesses, bool exposes) const {
+    if (exposes) MPI_Win_post(peer, 0, window);
+    if (accesses) {
+      MPI_Win_start(peer, 0, window);
+      d.access(window);
+      MPI_Win_complete(window);
+    }
+    if (exposes) MPI_Win_wait(window);
+  }
+  void run() const {
+    if (!d.alternates) return epoch(d.is_origin, d.is_target);
+    epoch(d.leads, !d.leads);
+    epoch(!d.leads, d.leads);
+  }
+  Payload& payload() { return window; }
+};
+
+const char* timed(const Value& parameters) {
+  const Value* window = parameters.find("window");
+  return window != nullptr && window->compact() != "1" ? "one access of a window"
+                                                       : "a completed access";
+}
+
+const auto declared =
+    Declare<Rma>(
+        {.name = "rma",
+         .question = "How long does a one-sided access take to complete?",
+         .parameters = {choice("operation", access_names(), "the access"),
+                        gained({"window", "1", "the accesses for each synchronisation",
+                                integer(1, 100'000)}),
+                        gained({"type", "u64", "for the accesses that compute", summable()}),
+                        gained(choice("lock", {"shared", "exclusive"}, "the lock of `lock_flush`")),
+                        gained(choice("direction", {"one", "both", "alternate"},
+                                      "one origin, two at once, or two in turn")),
+                        placement_parameter(), nodes_parameter()},
+         .sizes = "{from=8, to=2MiB, factor=4}",
+         .timed = timed})
+        .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU",
+                           {.setup = true,
+                            .begin = &LockFlush::begin,
+                            .end = &LockFlush::end,
+                            .payload = &LockFlush::payload})
+        .method<Fence>("fence", "then MPI_Win_fence on both ranks",
+                       {.idiom = "fences",
+                        .setup = true,
+                        .begin = &Fence::begin,
+                        .end = &Fence::end,
+                        .payload = &Fence::payload})
+        .method<FenceReopen>("fence_reopen",
+                             "the same, after a fence that opens the epoch anew, as OSU",
+                             {.idiom = "fences",
+                              .by_name = true,
+                              .setup = true,
+                              .begin = &Fence::begin,
+                              .end = &Fence::end,
+                              .payload = &Fence::payload})
+        .method<Pscw>("pscw",
+                      "between MPI_Win_start and MPI_Win_complete; the target posts and waits",
+                      {.by_name = true, .setup = true, .payload = &Pscw::payload});
+
+}  // namespace
+
+}  // namespace mpibench::experiments

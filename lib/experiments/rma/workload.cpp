@@ -1,0 +1,133 @@
+#include "experiments/rma/workload.hpp"
+
+#include "experiments/common/window.hpp"
+
+namespace mpibench::experiments {
+namespace {
+
+constexpr int64_t guard_bytes = 64;
+constexpr Ranks added{0, 1}, before{1, 2}, after{0, 2};
+
+Access access_of(const Value& name) {
+  return static_cast<Access>(std::ranges::find(access_names(), name.text()) -
+                             access_names().begin());
+}
+
+}  // namespace
+
+const std::vector<std::string>& access_names() {
+  static const std::vector<std::string> names{"put",        "get",          "get_accumulate",
+                                              "accumulate", "fetch_and_op", "compare_and_swap"};
+  return names;
+}
+
+Rma::Rma(const Context& context)
+    : Paired(context),
+      operation(access_of(context.parameters.at("operation"))),
+      element(parse_element(context.parameters.at("type"))),
+      accesses(static_cast<int>(context.parameters.at("window").integer())),
+      lock(context.parameters.at("lock").is_word("shared") ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE),
+      alternates(context.parameters.at("direction").is_word("alternate")),
+      is_origin(leads || !context.parameters.at("direction").is_word("one")),
+      is_target(!leads || !context.parameters.at("direction").is_word("one")) {
+  const bool swaps = operation == Access::compare_and_swap;
+  if (swaps && element.name[0] != 'i' && element.name[0] != 'u')
+    context.parameters.at("type").fail("MPI_Compare_and_swap takes integers alone");
+  bytes = computes() ? *context.size / element.size * element.size : *context.size;
+  if (swaps || operation == Access::fetch_and_op) bytes = element.size;
+  profile.bytes = bytes;
+  profile.operations = alternates ? 2 * accesses : accesses;
+  profile.streams = is_origin && is_target && !alternates ? 2 : 1;
+  message = mpi::Bytes(bytes);
+  if (computes()) {
+    message.count = mpi::to_count(bytes / element.size);
+    message.type = element.type;
+  }
+
+  const int64_t all = checked_multiply(bytes, accesses);
+  const bool fetches = operation != Access::put && operation != Access::accumulate;
+  out = memory.add(is_origin && operation != Access::get ? all : 0);
+  in = memory.add(is_origin && fetches ? all : 0);
+  compared = memory.add(is_origin && swaps ? all : 0);
+  require_fixed_buffers();
+  memory.expect(checked_multiply(all, std::ssize(context.methods)));  // a window for each
+}
+
+Exposed::Exposed(Rma& data, Epochs epochs)
+    : d(data),
+      epochs_(std::move(epochs)),
+      exposed_(&base_, 0, d.is_target ? d.bytes * d.accesses : 0),
+      window_(allocate_window(d.comm, exposed_.size() + guard_bytes, &base_)),
+      operands_(d.element, Op::sum, 2) {
+  target_.sends(exposed_.slice(exposed_.size(), guard_bytes), {d.rank, 1});
+  if (d.adds()) return;
+  // A window starts with its rank's channel 2, and an origin sends its channel 0.
+  origin_.sends(d.out, {d.rank});
+  origin_.receives(d.in, {d.peer, 2});
+  if (d.operation == Access::put) target_.receives(exposed_, {d.peer});
+  if (d.operation == Access::get) target_.sends(exposed_, {d.rank, 2});
+  if (d.operation != Access::compare_and_swap) return;
+  // Every second comparison fails, and must leave the window as it is.
+  for (int64_t i = 0, at = 0; i < d.accesses; ++i, at += d.bytes) {
+    if (d.is_origin && i % 2 == 0) origin_.sends(d.compared.slice(at, d.bytes), {d.peer, 2, at});
+    if (d.is_target)
+      target_.receives(exposed_.slice(at, d.bytes),
+                       i % 2 == 0 ? Stream{d.peer, 0, at} : Stream{d.rank, 2, at});
+  }
+}
+
+/// Active synchronisation brings the window's public and private copy together. Without it, this
+/// has to.
+template <class Use>
+void Exposed::locally(Use use) {
+  if (!epochs_.passive) return use();
+  PMPI_Win_lock(MPI_LOCK_EXCLUSIVE, d.rank, 0, window_);
+  PMPI_Win_sync(window_);
+  use();
+  PMPI_Win_sync(window_);
+  PMPI_Win_unlock(d.rank, window_);
+}
+
+void Exposed::write_window(Pass pass) {
+  locally([&] {
+    target_.write(pass);
+    if (d.adds()) operands_.fill(exposed_, before, pass);
+    if (d.operation == Access::compare_and_swap)
+      fill_stream(base_, exposed_.size(), {d.rank, 2}, pass);
+  });
+}
+
+void Exposed::write(Pass pass) {
+  fill_opposite(d.compared.data(), d.compared.size(), {d.peer, 2}, pass);
+  origin_.write(pass);
+  if (d.adds()) operands_.fill(d.out, added, pass);
+  if (!d.in_sample) return write_window(pass);
+  if (d.operation == Access::put) return;  // the window is no source
+  epochs_.close();
+  PMPI_Barrier(d.comm);
+  write_window(pass);
+  PMPI_Barrier(d.comm);
+  epochs_.open();
+  // A library may put off taking the lock until the first access, which is timed.
+  if (epochs_.passive && d.is_origin) PMPI_Win_flush(d.peer, window_);
+}
+
+void Exposed::clear(Pass pass) {
+  origin_.clear(pass);
+  if (d.adds()) operands_.spoil(d.in, before, pass);
+  if (d.operation == Access::put) locally([&] { target_.clear(pass); });
+}
+
+Fault Exposed::check(Pass pass) {
+  Fault fault = origin_.check(pass);
+  if (!fault && d.adds()) fault = operands_.check(d.in, before, pass);
+  if (!fault && d.adds() && operands_.check(d.out, added, pass))
+    fault = "the terms were overwritten";
+  locally([&] {
+    if (!fault && d.adds()) fault = operands_.check(exposed_, after, pass);
+    if (!fault) fault = target_.check(pass);
+  });
+  return fault;
+}
+
+}  // namespace mpibench::experiments

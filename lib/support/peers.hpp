@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace mpibench {
+
+/// If the text is OSU's or Intel's output, words that say so and point to `import`.
+std::optional<std::string> import_hint(std::string_view text);
+
+}  // namespace mpibench

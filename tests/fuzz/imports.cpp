@@ -1,0 +1,21 @@
+#include "fuzz.hpp"
+#include "results/csv_writer.hpp"
+#include "results/import/importer.hpp"
+
+/// Whatever is imported has to be a result file.
+void try_input(std::string_view text) {
+  using namespace mpibench::results;
+  const auto ignore = [](const std::string&) {};
+  import::Importer importer({.system = "fuzz", .ranks = 8}, ignore);
+  importer.read(text, "fuzz.out");
+  std::string written = csv_header();
+  for (const Row& row : importer.rows()) written += csv_row(row);
+  size_t rows = 0;
+  try {
+    parse_rows(
+        written, "fuzz.csv", [&](const Row&) { ++rows; }, ignore);
+  } catch (const mpibench::InputError&) {
+    require(false);
+  }
+  require(rows == importer.rows().size());
+}
