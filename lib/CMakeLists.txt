@@ -1,6 +1,7 @@
 # These know no MPI.
 mpibench_library(support JOINED PUBLIC fmt::fmt)
 target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
+mpibench_library(device PUBLIC mpibench::support PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
 mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
 mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json)
@@ -21,7 +22,8 @@ check_cxx_compiler_flag(-Wa,-mbranches-within-32B-boundaries assembler_pads_jump
 if(assembler_pads_jumps)
   target_compile_options(mpibench_layout PRIVATE -Wa,-mbranches-within-32B-boundaries)
 endif()
-mpibench_library(measure JOINED PUBLIC mpibench::system mpibench::results mpibench::stats Threads::Threads)
+mpibench_library(measure JOINED PUBLIC mpibench::system mpibench::device
+                 mpibench::results mpibench::stats Threads::Threads)
 mpibench_library(scenario JOINED PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml)
 # Objects, not archives: nothing refers to an experiment or a command, so a linker would drop it.
 mpibench_library(experiments OBJECT PUBLIC mpibench::scenario mpibench::layout)

@@ -38,6 +38,19 @@ file(GLOB sources CONFIGURE_DEPENDS interpose/*.cpp)
 add_library(interpose MODULE ${sources})
 target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
+add_library(simulated_cuda MODULE cuda/simulated.cpp)
+target_link_libraries(simulated_cuda PRIVATE mpibench::device)
+set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cuda)
+find_path(CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
+if(CUDA_INCLUDE_DIR)
+  add_library(cuda_declarations OBJECT cuda/declarations.cpp)
+  target_include_directories(cuda_declarations SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
+  target_link_libraries(cuda_declarations PRIVATE mpibench::device)
+endif()
+add_executable(copy_legs targets/copy_legs.cpp)
+target_link_libraries(copy_legs PRIVATE mpibench::device)
+
 add_executable(written_loops targets/written_loops.cpp)
 target_link_libraries(written_loops PRIVATE mpibench::scenario mpibench::layout mpibench::toml
                                             mpibench::report)

@@ -49,8 +49,8 @@ class Memory {
 
   /// An array of the application's, in space(): page-aligned, and between guard bytes.
   virtual Array add(int64_t bytes) = 0;
-  /// A staging buffer on the host. It stays put, and warm, when the application's arrays are cold,
-  /// as the library's own temporaries and the heap do.
+  /// A staging buffer on the host, pinned unless space() is `host`. It stays put, and warm, when
+  /// the application's arrays are cold, as the library's own temporaries and the heap do.
   virtual Array add_scratch(int64_t bytes) = 0;
   /// Counts, for the estimate, memory that a method allocates by itself.
   virtual void expect(int64_t bytes) = 0;
@@ -58,8 +58,15 @@ class Memory {
   /// Whether the buffers are cold, so that an array has another address in each operation.
   virtual bool rotates() const = 0;
 
+  /// Moves managed arrays back to the device, where MPI may have drawn them to the host. It is part
+  /// of each iteration.
+  void settle() {
+    if (migrates_) bring_to_device();
+  }
+
  protected:
   Memory() = default;
+  virtual void bring_to_device() {}
   friend class Workload;
 
   /// Moves every array on to its next copy, if there are several.
@@ -73,6 +80,7 @@ class Memory {
   std::byte* end_ = nullptr;
   std::byte* frame_ = nullptr;
   int64_t stride_ = 0;
+  bool migrates_ = false;
 };
 
 }  // namespace mpibench

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <string>
@@ -27,8 +28,15 @@ struct Needs {
   /// An MPI call that not every library has. mpi::find_call gives its address.
   const char* call = nullptr;
   int thread_level = MPI_THREAD_SINGLE;
-  /// The spaces whose arrays it can handle.
+  /// The spaces whose arrays it can handle; `host` takes in `pinned`. In others it is no default
+  /// method.
   std::vector<Space> spaces = {Space::host};
+  /// Whether it copies a device's arrays to the host itself, and so needs no CUDA-aware MPI.
+  bool stages = false;
+
+  bool takes(Space space) const {
+    return std::ranges::count(spaces, space) > 0 || (space == Space::pinned && takes(Space::host));
+  }
 };
 
 /// A method is a struct `Code` with the calls that its workload's iterate() makes. It is built as

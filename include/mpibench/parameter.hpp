@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "mpibench/memory.hpp"
 #include "mpibench/value.hpp"
 
 namespace mpibench {
@@ -57,6 +59,11 @@ Parameter seed_parameter(const std::string& of_what);
 Parameter exchange_parameter();
 bool goes_both_ways(const Value& parameters);
 const char* round_trip_or_exchange(const Value& parameters);
+
+/// `memory`, which puts a workload's arrays in a space; for pairs, also in one for each end.
+Parameter memory_parameter(bool of_pairs);
+/// The spaces that such a value names: of the first half of the ranks, and of the second.
+std::array<Space, 2> spaces_in(std::string_view memory);
 
 /// Which ranks a point wants. Rank 0 is always the first of them.
 struct TeamRequest {

@@ -187,6 +187,7 @@ class RoundTrip : public Paired {
       method.receive();
     } else {
       method.receive();
+      memory.settle();
       method.send();
     }
   }

@@ -105,6 +105,10 @@ Command::Action declare(Flags& flags) {
   flags.parsed(
       "--date", "TIME", [&o](Flags::Text text) { o.timestamp = results::normal_timestamp(text); },
       "When it ran, for `history`");
+  flags.parsed(
+      "--memory", "SPACE",
+      [&o](Flags::Text text) { o.memory = memory_parameter(true).canonical(Value(text)).text(); },
+      "Where OSU's buffers were, if it doesn't say: device, device-host...");
   flags.option("--tag", "KEY=VALUE", o.tag_texts, "Record a commit, a driver version or the like");
   flags.option("--suffix", "TEXT", o.suffix, "Add this to each benchmark's name, as in _per_nic");
   flags.option("-o,--output", "FILE", o.output, "The result file", Flags::required);

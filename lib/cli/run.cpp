@@ -78,6 +78,8 @@ Command::Action declare(Flags& flags) {
   flags.parsed(
       "--launch", "I/N", [&a](Flags::Text text) { a.launch = read_launch(text); },
       "Record that this is launch I of N planned ones");
+  flags.choice("--cuda-aware", a.cuda_aware, {"auto", "yes", "no"},
+               "Whether MPI takes device pointers");
   flags.parsed("--timeout", "TIME", set_timeout,
                "End the job if a point overruns by this (default: 300s)");
   flags.parsed("--max-memory", "SIZE", read_memory,

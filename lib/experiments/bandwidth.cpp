@@ -1,4 +1,5 @@
 #include "experiments/common/kit.hpp"
+#include "experiments/common/pipeline.hpp"
 
 mpibench::Bandwidth::Bandwidth(const Context& context)
     : Paired(context),
@@ -27,6 +28,14 @@ mpibench::Bandwidth::Bandwidth(const Context& context)
 
 namespace mpibench::experiments {
 namespace {
+
+struct StagedBandwidth : Bandwidth {
+  explicit StagedBandwidth(const Context& context) : Bandwidth(context) {
+    if (context.runs_any({"staged"})) slots = Slots(memory, profile.bytes, window);
+  }
+
+  Slots slots;
+};
 
 struct Isend {
   Bandwidth& d;
@@ -70,8 +79,16 @@ struct Persistent {
   }
 };
 
+struct Staged {
+  StagedBandwidth& d;
+  Pipeline pipeline{d, d.slots};
+  std::vector<Slice> out = slices_of(d.out), in = slices_of(d.in);
+
+  void run_window() { pipeline.move(out, in); }
+};
+
 const auto declared =
-    Declare<Bandwidth>(
+    Declare<StagedBandwidth>(
         {.name = "bandwidth",
          .question = "How many bytes and messages a second can pairs of ranks move?",
          .parameters = {{"window", "64", "the messages in flight", integer(1, 100'000)},
@@ -84,13 +101,17 @@ const auto declared =
                         barrier_parameter(),
                         placement_parameter(),
                         pairs_per_node_parameter(),
-                        nodes_parameter()},
+                        nodes_parameter(),
+                        memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .timed = [](const Value&) { return "one message of a window"; }})
         .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw",
-                       {.setup = true})
+                       {.setup = true, .needs = any_space()})
         .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall",
-                            {.setup = true});
+                            {.setup = true, .needs = any_space()})
+        .method<Staged>(
+            "staged", "through pinned memory, in slices that overlap",
+            {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace
 }  // namespace mpibench::experiments

@@ -1,4 +1,5 @@
 #include "experiments/common/kit.hpp"
+#include "experiments/common/pipeline.hpp"
 
 mpibench::Latency::Latency(const Context& context)
     : RoundTrip(context),
@@ -14,6 +15,14 @@ mpibench::Latency::Latency(const Context& context)
 
 namespace mpibench::experiments {
 namespace {
+
+struct StagedLatency : Latency {
+  explicit StagedLatency(const Context& context) : Latency(context) {
+    if (context.runs_any({"staged"})) slots = Slots(memory, profile.bytes);
+  }
+
+  Slots slots;
+};
 
 struct Send {
   Latency& d;
@@ -66,21 +75,35 @@ struct Persistent {
   }
 };
 
+struct Staged {
+  StagedLatency& d;
+  Pipeline pipeline{d, d.slots};
+  std::vector<Slice> out = slices_of({d.out}), in = slices_of({d.in});
+
+  void send() { pipeline.move(out, {}); }
+  void receive() { pipeline.move({}, in); }
+};
+
 const auto declared =
-    Declare<Latency>(
+    Declare<StagedLatency>(
         {.name = "latency",
          .question = "How long does one message take?",
          .parameters = {gained({"pairs", "1", "how many pairs run side by side, or all",
                                 integer_or_all(1)}),
                         over_pairs_parameter(), barrier_parameter(), placement_parameter(),
-                        pairs_per_node_parameter(), nodes_parameter()},
+                        pairs_per_node_parameter(), nodes_parameter(), memory_parameter(true)},
          .sizes = "{from=1, to=4MiB, factor=2}",
          .timed = round_trip_or_exchange})
-        .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency")
-        .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait")
-        .method<Ssend>("ssend", "MPI_Ssend, which waits until the receive has begun")
+        .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency", {.needs = any_space()})
+        .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait",
+                       {.needs = any_space()})
+        .method<Ssend>("ssend", "MPI_Ssend, which waits until the receive has begun",
+                       {.needs = any_space()})
         .method<Persistent>("persistent", "MPI_Send_init and MPI_Recv_init once, then MPI_Start",
-                            {.setup = true});
+                            {.setup = true, .needs = any_space()})
+        .method<Staged>(
+            "staged", "through pinned memory, in slices that overlap",
+            {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace
 }  // namespace mpibench::experiments

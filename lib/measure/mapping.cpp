@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "support/checked.hpp"
+#include "support/error.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -24,7 +25,7 @@ std::byte guard_value(size_t array) { return static_cast<std::byte>(0x81 + array
 }  // namespace
 
 Mapping::~Mapping() {
-  if (scratch_ != nullptr) ::munmap(scratch_, mapped_);
+  if (scratch_ != nullptr && !pinned_) ::munmap(scratch_, mapped_);
 }
 
 Array Mapping::add(int64_t bytes) {
@@ -74,7 +75,9 @@ int64_t Mapping::bytes_needed(int64_t payload) const {
 bool Mapping::allocate(int64_t payload) {
   const auto [frames, pitch] = places(payload);
   const int64_t bytes = mapped_bytes(payload);
-  void* mapped = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  void* mapped = space_ == Space::host ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                       : pinned_.emplace(Space::pinned, bytes).data();
   if (mapped == MAP_FAILED) return false;
   std::memset(mapped, 1, bytes);
   scratch_ = static_cast<std::byte*>(mapped);
@@ -86,7 +89,40 @@ bool Mapping::allocate(int64_t payload) {
   auto step = static_cast<int64_t>(static_cast<double>(frames) / std::numbers::phi);
   while (std::gcd(step, frames) != 1) ++step;
   stride_ = step * pitch;
+  if (device::is_on_device(space_)) move_to_device();
   return true;
+}
+
+void Mapping::move_to_device() {
+  mirror_ = frame_;
+  begin_ = frame_ = on_device_.emplace(space_, frame_bytes()).data();
+  end_ = begin_ + frame_bytes();
+  migrates_ = space_ == Space::managed;
+  stream_.emplace(space_).copy(frame_, mirror_, frame_bytes());
+  stream_->synchronize();
+  try {
+    settle();
+  } catch (const RunError& error) {
+    throw Skip(std::string(error.what()) +
+               ", so managed memory can't be kept on this device; use memory = \"device\"");
+  }
+}
+
+void Mapping::bring_to_device() {
+  stream_->prefetch(frame_, frame_bytes());
+  stream_->synchronize();
+}
+
+void Mapping::on_host(const std::function<void()>& touch) {
+  if (mirror_ == nullptr) return touch();
+  stream_->copy(mirror_, frame_, frame_bytes());
+  stream_->synchronize();
+  std::swap(frame_, mirror_);
+  touch();
+  std::swap(frame_, mirror_);
+  stream_->copy(frame_, mirror_, frame_bytes());
+  stream_->synchronize();
+  settle();
 }
 
 void Mapping::set_guards() {

@@ -5,6 +5,7 @@
 #include "measure/timer.hpp"
 #include "measure/validation.hpp"
 #include "measure/watchdog.hpp"
+#include "mpi/device_pointers.hpp"
 #include "mpi/session.hpp"
 #include "stats/median.hpp"
 #include "support/error.hpp"
@@ -27,28 +28,26 @@ void check_needs(const Needs& needs, const Workload& workload) {
   if (level < needs.thread_level) {
     throw Skip("needs --thread-level " + mpi::thread_level_name(needs.thread_level));
   }
-  if (std::ranges::count(needs.spaces, workload.memory.space()) == 0) {
+  if (!needs.takes(workload.memory.space()))
     throw Skip("does not take arrays in this memory space");
-  }
+  if (workload.memory.space() == Space::device && !needs.stages) mpi::require_cuda_aware();
 }
 
 /// Sets a quick method up several times, since the first also pays for the library's cold start.
 std::unique_ptr<detail::Method> set_up(const detail::MethodEntry& entry, Workload& workload,
                                        const mpi::Harness& team, Outcome& outcome) {
   std::unique_ptr<detail::Method> method;
+  // Agreed first: a set-up may be collective, and the two ends of a pair may differ in their needs.
+  if (const Fault reason = team.first(skip_in([&] { check_needs(entry.needs, workload); }))) {
+    outcome = {.status = Status::skipped, .note = *reason};
+    return nullptr;
+  }
   std::vector<double> times_us;
   do {
     method.reset();
-    Fault reason;
     team.barrier();
-    double start = system::now();
-    try {
-      check_needs(entry.needs, workload);
-      start = system::now();
-      method = entry.set_up(workload);
-    } catch (const Skip& skip) {
-      reason = skip.what();
-    }
+    const double start = system::now();
+    Fault reason = skip_in([&] { method = entry.set_up(workload); });
     times_us.push_back(team.max(system::now() - start) * 1e6);
     if ((reason = team.first(reason))) {
       outcome = {.status = Status::skipped, .note = *reason};
@@ -96,13 +95,7 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
     return !fault;
   };
 
-  Fault obstacle;
-  try {
-    workload.prepare();
-  } catch (const Skip& skip) {
-    obstacle = skip.what();
-  }
-  if ((obstacle = team.control.first(obstacle))) {
+  if (const Fault obstacle = team.control.first(skip_in([&] { workload.prepare(); }))) {
     result.outcomes.assign(contenders.size(), {.status = Status::skipped, .note = *obstacle});
     return result;
   }

@@ -47,6 +47,17 @@ struct Measurement {
   system::ProbeReadings probes;
 };
 
+/// The reason, if `action` throws Skip.
+template <class Action>
+Fault skip_in(Action action) {
+  try {
+    action();
+    return std::nullopt;
+  } catch (const Skip& skip) {
+    return skip.what();
+  }
+}
+
 /// Sets up, validates, samples and validates again. Collective; the memory must be allocated.
 Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
                           const std::vector<Contender>& contenders, const Settings& settings,

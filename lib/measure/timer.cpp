@@ -125,7 +125,7 @@ void Timer::time_each(Entrant& entrant, bool kept) {
 
 double Timer::time_once(detail::Method& method) {
   const bool rewrite = settings_.buffers == Buffers::written;
-  if (rewrite) method.payload().write(++pass_);
+  if (rewrite) memory_.on_host([&] { method.payload().write(++pass_); });
   if (!deadline_ && (rewrite || settings_.collective || workload_.profile.after_barrier))
     team_.control.barrier();
   const double start = deadline_ ? deadline_->wait() : system::now();

@@ -27,20 +27,26 @@ Fault validate(detail::Method& method, Workload& workload, Mapping& memory,
   const int in_a_row = workload.profile.checked_in_a_row ? steps : 1;
   for (int done = 0; done < steps; done += in_a_row) {
     Fault fault;
-    memory.set_guards();
-    ready_next_step();
+    memory.on_host([&] {
+      memory.set_guards();
+      ready_next_step();
+    });
     team.barrier();  // one-sided calls must not overtake the clearing
     method.begin();
     for (int i = 1; i < in_a_row; ++i) {
       method.run_once();
-      if (!fault) fault = payload.check(pass);
-      ready_next_step();
+      memory.on_host([&] {
+        if (!fault) fault = payload.check(pass);
+        ready_next_step();
+      });
     }
     method.run_once();
     method.end();
     team.barrier();
-    if (!fault) fault = payload.check(pass);
-    if (!fault) fault = memory.check_guards();
+    memory.on_host([&] {
+      if (!fault) fault = payload.check(pass);
+      if (!fault) fault = memory.check_guards();
+    });
     if (fault) fault = fmt::format("wrong data on rank {}: {}", team.rank(), *fault);
     if ((fault = team.first(fault))) return fault;
   }

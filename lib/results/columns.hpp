@@ -70,6 +70,7 @@ inline constexpr auto columns = std::to_array<Column>({
     {"timed", &Row::timed},
     {"tool", &Row::tool},
     {"launch", &Row::launch},
+    {"device", &Row::device},
 });
 
 }  // namespace mpibench::results

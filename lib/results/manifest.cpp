@@ -45,6 +45,9 @@ Manifest manifest_from(const Json& json) {
   }
   for (const char* key : {"cpu", "kernel", "compiler"})
     manifest.settings[key] = json.value(key, "");
+  for (const char* key : {"device", "device_driver"}) {
+    if (!json.value(key, "").empty()) manifest.settings[key] = json.value(key, "");
+  }
   manifest.settings["binding"] = binding_of(json.at("ranks"));
   if (json.value("mpi_settings", Json()).is_object())
     manifest.mpi_settings = json.at("mpi_settings").get<std::map<std::string, std::string>>();

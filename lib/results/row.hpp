@@ -57,7 +57,7 @@ struct Row {
   bool refined = false;
   std::string host_a, host_b;
   Number probe_line_ns, probe_cpu_ns, probe_copy_us;
-  std::string caveat, figures, timed, tool, launch;
+  std::string caveat, figures, timed, tool, launch, device;
 
   RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
   bool ok() const { return status == Status::ok; }

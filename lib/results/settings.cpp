@@ -14,7 +14,7 @@ namespace mpibench::results {
 namespace {
 
 /// These describe the host, and tune nothing.
-constexpr std::array host_facts{"binding", "compiler", "cpu", "kernel"};
+constexpr std::array host_facts{"binding", "compiler", "cpu", "kernel", "device", "device_driver"};
 
 /// What is recorded of a launch, by name. A name that is absent has its default, if `sources` says
 /// that it would have been recorded.

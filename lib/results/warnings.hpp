@@ -39,8 +39,12 @@ inline constexpr Warning state_changed{"state_changed",
                                        "size, so the curve has a step that no size caused",
                                        "compare methods by their ratios, or launch again"};
 
-inline constexpr auto all = {oversubscribed, unbound,     debug_build,  not_converged,
-                             late_starts,    partly_warm, state_changed};
+inline constexpr Warning shared_device{"shared_device",
+                                       "several ranks use one GPU, so their data never leaves it",
+                                       "launch no more ranks on a node than it has GPUs"};
+
+inline constexpr auto all = {oversubscribed, unbound,     debug_build,   not_converged,
+                             late_starts,    partly_warm, state_changed, shared_device};
 
 }  // namespace warnings
 

@@ -115,7 +115,7 @@ void Crew::form_team(const scenario::Series& series, const Order& order) {
 std::optional<TeamResult> Crew::measure(const Order& order, const std::string& point) {
   const scenario::Series& series = launch_.plan.series[order.series];
   const mpi::Harness& control = team_->control;
-  const auto memory = memory_for(series);
+  const auto memory = memory_for(series, control.rank());
   const auto workload =
       series.experiment->make({series.parameters, order.size, control.rank(), control.size(),
                                team_->measured, *memory, series.method_names()});
@@ -123,10 +123,16 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
   const std::int64_t needed = memory->bytes_needed(profile.typical_bytes());
 
   measure::Measurement measurement;
-  if (const auto reason = lack_of_memory(series, needed)) {
+  const int sharers = series.needs_device() ? count_sharers(*memory) : 0;
+  Fault reason = series.needs_device() ? lack_of_device(*memory, sharers) : std::nullopt;
+  if (!reason) reason = lack_of_memory(series, needed);
+  bool allocated = false;
+  if (!reason)
+    reason = control.first(
+        measure::skip_in([&] { allocated = memory->allocate(profile.typical_bytes()); }));
+  if (reason) {
     measurement.outcomes.assign(series.methods.size(), {results::Status::skipped, *reason});
-  } else if (const bool allocated = memory->allocate(profile.typical_bytes());
-             control.any(!allocated)) {
+  } else if (control.any(!allocated)) {
     if (!allocated)
       fatal_ =
           fmt::format("rank {} cannot allocate {}; --max-memory skips points that need too much",
@@ -146,6 +152,13 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
       profile.threads > 1 &&
       control.any(profile.threads > here.count_allowed_cores() ||
                   profile.threads * team_->node.size() > std::ssize(here.allowed_cores));
+  const bool shares_device = series.needs_device() && control.any(sharers > 1);
+  const device::Description& own = device::local();
+  const Fault device = series.needs_device()
+                           ? control.first(own.lacking || memory->space() == Space::host
+                                               ? Fault()
+                                               : own.name + ", " + own.driver)
+                           : Fault();
   if (control.rank() != 0) return std::nullopt;
   return TeamResult{
       .team = team_number_,
@@ -153,6 +166,8 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
       .payload_bytes = profile.mean_bytes.value_or(static_cast<double>(profile.bytes)),
       .streams = profile.streams,
       .crowded = crowded,
+      .device = device.value_or(""),
+      .shares_device = shares_device,
 
       .measurement = std::move(measurement)};
 }
@@ -166,6 +181,28 @@ std::optional<std::string> Crew::lack_of_memory(const scenario::Series& series,
   if (on_node > memory_limit_) {
     reason = fmt::format("needs {} of memory on {}, and --max-memory is {}", format_bytes(on_node),
                          system::host_name(), format_bytes(memory_limit_));
+  }
+  return team_->control.first(reason);
+}
+
+int Crew::count_sharers(const measure::Mapping& memory) const {
+  const auto address = static_cast<int>(stable_hash(device::local().address) >> 34);
+  const bool uses_one = memory.bytes_on_device() > 0 && !device::local().lacking;
+  const auto sharers = team_->node.split(uses_one ? std::optional(address) : std::nullopt, 0);
+  return sharers ? sharers->size() : 0;
+}
+
+std::optional<std::string> Crew::lack_of_device(const measure::Mapping& memory, int sharers) const {
+  Fault reason = memory.space() == Space::host ? std::nullopt : device::local().lacking;
+  if (!reason && sharers > 0) {
+    const auto sides = static_cast<double>(std::max<std::int64_t>(launch_.options.sides, 1));
+    const auto room = static_cast<std::int64_t>(default_memory_share *
+                                                static_cast<double>(device::free_bytes()) / sides);
+    const std::int64_t needed = sharers * memory.bytes_on_device(),
+                       limit = launch_.options.max_memory.value_or(room);
+    if (needed > limit)
+      reason = fmt::format("needs {} of memory on the device, and --max-memory is {}",
+                           format_bytes(needed), format_bytes(limit));
   }
   return team_->control.first(reason);
 }

@@ -43,6 +43,9 @@ class Crew {
   std::optional<TeamResult> measure(const Order& order, const std::string& point);
   std::optional<std::string> lack_of_memory(const scenario::Series& series,
                                             std::int64_t needed) const;
+  std::optional<std::string> lack_of_device(const measure::Mapping& memory, int sharers) const;
+  /// How many ranks of the team use this rank's device.
+  int count_sharers(const measure::Mapping& memory) const;
   void name_the_ends(measure::Measurement& measurement, const TeamRequest& request) const;
 
   const Launch& launch_;

@@ -45,6 +45,7 @@ class Director {
         append(rows, settle(series, point, false, rows));
       const int added = refine(series, rows);
       for (const Row& row : rows) statuses_.insert(row.status);
+      if (first_note_.empty()) first_note_ = rows.front().note;
       console_.finish_series(series, std::move(rows), series.refine_budget - added);
     }
     files_.finish();
@@ -52,7 +53,7 @@ class Director {
     if (statuses_.contains(Status::invalid)) return ExitCode::wrong_data;
     if (statuses_.contains(Status::ok)) return ExitCode::ok;
     if (statuses_.contains(Status::failed)) throw RunError("every point that could run has failed");
-    throw InputError("nothing could run: every point was skipped");
+    throw InputError("nothing could run: every point was skipped; the first: " + first_note_);
   }
 
  private:
@@ -168,6 +169,7 @@ class Director {
   OutputFiles& files_;
   Console console_;
   std::set<Status> statuses_;
+  std::string first_note_;
   /// The lines of --samples for the point under way.
   std::string samples_, turn_lines_;
 };

@@ -5,6 +5,8 @@
 #include <chrono>
 #include <random>
 
+#include "device/device.hpp"
+#include "mpi/device_pointers.hpp"
 #include "mpi/session.hpp"
 #include "results/warnings.hpp"
 #include "run/build_info.hpp"
@@ -112,6 +114,11 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks, const std::s
     refusal = error.what();
   }
   if ((refusal = world.first(refusal))) throw InputError(*refusal);
+
+  mpi::assume_cuda_aware(options.cuda_aware);
+  // A launch on host memory never loads the driver, which may start threads of its own.
+  if (std::ranges::any_of(plan.series, &scenario::Series::needs_device))
+    device::open(topology.seat.rank_in_node);
 
   columns.seed = std::to_string(seed);
   int threads = 1;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "device/device.hpp"
 #include "mpi/session.hpp"
 #include "run/build_info.hpp"
 #include "support/files.hpp"
@@ -74,10 +75,12 @@ std::vector<std::string> command_line() {
 std::string make_manifest(const Launch& launch, std::optional<results::Pairs> mpi_settings) {
   const auto hosts = launch.world.gather(system::host_name());
   const auto cpus = launch.world.gather(system::processors().allowed_cpus);
+  const auto devices = launch.world.gather(device::local().address);
   if (launch.world.rank() != 0) return {};
   Json ranks = Json::array();
   for (size_t rank = 0; rank < hosts.size(); ++rank) {
     ranks.push_back({{"rank", rank}, {"host", hosts[rank]}, {"cpus", cpus[rank]}});
+    if (!devices[rank].empty()) ranks.back()["device"] = devices[rank];
   }
   if (mpi_settings) {
     std::erase_if(*mpi_settings, [](const auto& setting) {
@@ -104,6 +107,8 @@ std::string make_manifest(const Launch& launch, std::optional<results::Pairs> mp
       {"mpi_settings", mpi_settings ? Json(*mpi_settings) : Json()},
       {"cpu", system::cpu_model()},
       {"kernel", system::kernel_version()},
+      {"device", device::local().name},
+      {"device_driver", device::local().driver},
       {"timer",
        {{"clock", "CLOCK_MONOTONIC"},
         {"source", system::clock_source()},

@@ -21,6 +21,7 @@ struct Options {
   std::string thread_level;
   /// "3 of 5", where this launch is one of a planned number.
   std::string launch;
+  std::string cuda_aware = "auto";
   std::optional<std::int64_t> seed;
   std::optional<std::int64_t> max_memory;
   std::int64_t expect_ranks = 0;

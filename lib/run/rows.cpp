@@ -128,6 +128,9 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& ser
     if (system::has_many_teams(series.team)) results::name_the_pair(rows[i]);
     if (result.crowded) add_warning(rows[i], results::warnings::oversubscribed);
 
+    rows[i].device = result.device;
+    if (result.shares_device && rows[i].ok())
+      add_warning(rows[i], results::warnings::shared_device);
     if (!rows[i].ok()) continue;
     fill_times(rows[i], outcomes[i], result);
     fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);

@@ -25,8 +25,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, outcomes, probes)
 
 namespace mpibench::run {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TeamResult, team, nodes, payload_bytes, streams, crowded,
-                                   measurement)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TeamResult, team, nodes, payload_bytes, streams, crowded, device,
+                                   shares_device, measurement)
 
 std::vector<TeamResult> gather(const std::optional<TeamResult>& own, const mpi::Harness& world) {
   std::string packed;

@@ -16,6 +16,9 @@ struct TeamResult {
   int streams = 1;
   /// Its threads outnumber their cores.
   bool crowded = false;
+  /// That of its first rank with one, and its driver.
+  std::string device;
+  bool shares_device = false;
 
   measure::Measurement measurement;
 };

@@ -1,11 +1,14 @@
-#include "mpibench/parameter.hpp"
+#include <algorithm>
+
 #include "mpibench/mpi.hpp"
+#include "mpibench/parameter.hpp"
 #include "support/text.hpp"
 
 namespace mpibench {
 namespace {
 
 constexpr size_t max_list_items = 100'000;
+constexpr std::array space_names{"host", "pinned", "device", "managed"};
 
 std::optional<int> count_or_all(const Value* value) {
   if (value == nullptr || value->is_word("all") || value->is_word("odd")) return std::nullopt;
@@ -83,6 +86,33 @@ bool goes_both_ways(const Value& parameters) {
 
 const char* round_trip_or_exchange(const Value& parameters) {
   return goes_both_ways(parameters) ? "a two-way exchange" : "half a round trip";
+}
+
+Parameter memory_parameter(bool of_pairs) {
+  const auto check = [=](const Value& value) {
+    std::vector<std::string> ends = split(value.text(), '-');
+    if (ends.size() == 2 && !of_pairs)
+      value.fail("names two ends, and this experiment has no pairs");
+    if (ends.size() != 2) ends = {value.text()};
+    for (std::string& end : ends)
+      end = value.with(std::string(trim(end))).choice({space_names.begin(), space_names.end()});
+    return value.with(ends.front() == ends.back() ? ends.front() : join(ends, "-"));
+  };
+  return {.name = "memory",
+          .fallback = "host",
+          .help = std::string("where the arrays live: host, pinned, device, managed") +
+                  (of_pairs ? "; or for each end, as device-host" : ""),
+          .canonical = check,
+          .gained = true};
+}
+
+std::array<Space, 2> spaces_in(std::string_view memory) {
+  const auto named = [](std::string_view name) {
+    const auto* found = std::ranges::find(space_names, name);
+    return found == space_names.end() ? Space::host
+                                      : static_cast<Space>(found - space_names.begin());
+  };
+  return {named(memory.substr(0, memory.find('-'))), named(memory.substr(memory.find('-') + 1))};
 }
 
 Parameter placement_parameter() {

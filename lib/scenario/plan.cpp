@@ -76,6 +76,7 @@ Series make_series(const Benchmark& benchmark, const Resolved& resolved,
                 .team = benchmark.experiment->team(parameters),
                 .methods = chosen_methods(benchmark, resolved.params)};
   series.settings.collective = benchmark.experiment->collective;
+  if (const Value* memory = parameters.find("memory")) series.spaces = spaces_in(memory->compact());
   series.ranks = system::team_size(series.team, conditions.machine);
   if (parameters.at("refine").boolean() && resolved.sizes.size() > 1 &&
       !system::has_many_teams(series.team)) {
@@ -164,9 +165,10 @@ Plan make_plan(const Request& request, const Conditions& conditions, Files& file
   return plan;
 }
 
-std::unique_ptr<measure::Mapping> memory_for(const Series& series) {
+std::unique_ptr<measure::Mapping> memory_for(const Series& series, int rank) {
   const bool cold = series.settings.buffers == measure::Buffers::cold;
-  return std::make_unique<measure::Mapping>(cold ? system::processors().last_level_cache_bytes : 0);
+  return std::make_unique<measure::Mapping>(cold ? system::processors().last_level_cache_bytes : 0,
+                                            series.spaces[rank < series.ranks / 2 ? 0 : 1]);
 }
 
 PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
@@ -176,7 +178,7 @@ PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
   const int ranks =
       std::max(point.skipped ? std::min(series.ranks, 1024) : series.ranks, series.team.min_ranks);
   const auto size_up = [&](int rank) {
-    const auto memory = memory_for(series);
+    const auto memory = memory_for(series, rank);
     const auto workload = series.experiment->make(
         {series.parameters, size, rank, ranks, MPI_COMM_NULL, *memory, series.method_names()});
     point.bytes = workload->profile.bytes;
@@ -187,6 +189,9 @@ PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
     const Profile profile = size_up(0);
     point.threads = profile.threads;
     if (profile.root != 0) size_up(profile.root);
+    if (series.settings.buffers == measure::Buffers::cold &&
+        std::ranges::any_of(series.spaces, device::is_on_device))
+      throw Skip("cold buffers are for the host's caches; use buffers = \"reused\" on a device");
     if (profile.threads > 1 && !conditions.threads_may_call_mpi) {
       throw Skip("needs --thread-level multiple");
     }

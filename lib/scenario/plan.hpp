@@ -47,6 +47,8 @@ struct Series {
   Value parameters;
   std::string params;
   measure::Settings settings;
+  /// Of the first half of the ranks, and of the second.
+  std::array<Space, 2> spaces{};
   /// How many sizes may be added to find crossovers.
   int refine_budget = 0;
   TeamRequest team;
@@ -55,6 +57,7 @@ struct Series {
   std::vector<PlannedPoint> points;
 
   std::vector<std::string_view> method_names() const;
+  bool needs_device() const { return spaces != std::array{Space::host, Space::host}; }
 };
 
 struct Plan {
@@ -73,7 +76,7 @@ Plan make_plan(const Request& request, const Conditions& conditions, Files& file
 PlannedPoint plan_point(const Series& series, std::optional<std::int64_t> size,
                         const Conditions& conditions);
 
-/// The memory that a series' buffer mode asks for, not yet allocated.
-std::unique_ptr<measure::Mapping> memory_for(const Series& series);
+/// The memory that a series asks for on this rank of its team, not yet allocated.
+std::unique_ptr<measure::Mapping> memory_for(const Series& series, int rank);
 
 }  // namespace mpibench::scenario

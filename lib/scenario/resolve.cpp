@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "device/device.hpp"
 #include "toml/toml.hpp"
 
 namespace mpibench::scenario {
@@ -101,7 +102,11 @@ bool takes_sizes(const Benchmark& benchmark) {
 }
 
 bool is_default(const MethodEntry& method, const results::Pairs& params) {
+  const auto spaces = spaces_in(params.contains("memory") ? params.at("memory") : "");
+  const bool on_device = std::ranges::any_of(spaces, device::is_on_device);
+  if (on_device && !(method.needs.takes(spaces[0]) && method.needs.takes(spaces[1]))) return false;
   if (method.with_key == nullptr) return !method.by_name;
+  if (method.with_key == std::string_view("memory")) return on_device;
   return std::ranges::any_of(params, [&](const auto& pair) {
     return pair.first.substr(0, pair.first.find('.')) == method.with_key;
   });

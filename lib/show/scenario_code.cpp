@@ -74,7 +74,7 @@ std::string part_code(const Described::Part& part, const std::string& name, Form
 /// Of a sweep over sizes, the largest.
 std::string series_code(const Series& series, const std::string& method,
                         std::set<std::string>& taken) {
-  const auto memory = memory_for(series);
+  const auto memory = memory_for(series, 0);
   const int ranks = std::max(series.ranks, series.team.min_ranks);
   const auto workload = series.experiment->make(
       {series.parameters, series.points.back().size, 0, ranks, MPI_COMM_NULL, *memory, {method}});

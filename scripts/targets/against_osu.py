@@ -50,7 +50,7 @@ class Suite:
 
 
 def has_sizes(test: str) -> bool:
-    return not re.search("barrier|fop|cas", test)
+    return not re.search("barrier|_fop|_cas", test)
 
 
 def agreement(suite: Suite, launches: int) -> None:

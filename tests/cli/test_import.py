@@ -113,7 +113,8 @@ def test_a_number_that_is_cut_short_is_left_out(imported):
 
 
 def test_every_column_of_the_formatting_flags_is_kept(imported):
-    labels = "Avg Latency(us) Min Latency(us) Max Latency(us) Iterations Validation P50 Tail Lat(us) P99 Tail Lat(us)"
+    labels = "Avg Latency(us) Min Latency(us) Max Latency(us) Iterations Validation"
+    labels += " P50 Tail Lat(us) P99 Tail Lat(us)"
     cells = {8: " 2.50 2.00 3.00 1000 Pass 2.40 7.25", 16: " 2.50 2.00 3.00 1000 Fail 2.40 7.25"}
     good, bad = imported(osu("MPI Gather Latency", labels, cells.get, sizes=cells)).rows
     assert pick([good], "median_us", "p99_us", "iterations") == [("2.5", "7.25", "1000")]
@@ -140,7 +141,8 @@ def test_rates_give_the_time_of_one_message(imported):
         above="# [ pairs: 4 ] [ window size: 64 ]\n",
         sizes=[16384],
     )
-    varied = f"# OSU {title} Test v7.4\n# [ pairs: 4 ] [ window size: varied ]\n#   1   2\n8  4.00  8.00\n"
+    varied = f"# OSU {title} Test v7.4\n# [ pairs: 4 ] [ window size: varied ]\n"
+    varied += "#   1   2\n8  4.00  8.00\n"
     varied += "\n# Message Rate Profile\n#   1   2\n8  500000.00  1000000.00\n"
     both = osu(
         "MPI Bi-Directional Bandwidth", "Bandwidth (MB/s)", lambda _: " 12345.67", sizes=[1 << 20]
@@ -192,7 +194,7 @@ def test_megabytes_of_two_to_the_twentieth_are_recognised(imported):
         (
             osu("MPI Allreduce Latency"),
             (),
-            "bid-0.out:2: 'MPI Allreduce Latency' does not say how many ranks it ran on; give --ranks",
+            "bid-0.out:2: 'MPI Allreduce Latency' does not say how many ranks it ran on; give",
         ),
         (
             imb(block("Bcast", THREE_TIMES, "4 9 1.00 1.00 1.00", ranks=8)),
@@ -200,7 +202,7 @@ def test_megabytes_of_two_to_the_twentieth_are_recognised(imported):
             "ran in a job of 8 ranks, but --ranks is 4",
         ),
         (osu("MPI Multi-threaded Latency"), (), "'MPI Multi-threaded Latency' is not a test"),
-        (osu("MPI-ROCM Latency"), (), "ran on an accelerator's memory"),
+        (osu("MPI-ROCM Latency"), (), "which of its buffers were on the device; give --memory"),
         ("hello\n", (), "bid-0.out: holds no output of OSU's or Intel's benchmarks"),
     ],
 )
@@ -280,6 +282,29 @@ def test_imported_rows_have_the_keys_of_the_shipped_scenarios(imported, tmp_path
     assert sorted(pick(imported("".join(map(output_like, ours))).rows, *key)) == sorted(
         pick(ours, *key)
     )
+
+
+def test_device_output_has_the_keys_of_the_gpu_scenario(imported, tmp_path):
+    flags = ["--scenario", "gpu", "--set", "sizes=64", "--set", "max_time=1us"]
+    env = {"LD_LIBRARY_PATH": str(launching.BUILD / "tests/cuda")}
+    ours = [
+        r
+        for r in launching.measure(flags, tmp_path / "ours.csv", env=env)
+        if r["method"] != "staged"
+    ]
+    text = (
+        "".join(map(output_like, ours))
+        .replace(" Test v", "-CUDA Test v")
+        .replace("Win_allocate", "Win_create")
+    )
+    rows = imported(text, flags=("--ranks", 2, "--memory", "device")).rows
+    key = ("benchmark", "experiment", "params", "method", "bytes", "ranks")
+    assert sorted(pick(rows, *key)) == sorted(pick(ours, *key))
+
+    said = osu(
+        "MPI-CUDA Latency", above="# Send Buffer on DEVICE (D) and Receive Buffer on HOST (H)\n"
+    )
+    assert imported(said).rows[0]["params"] == "memory=device-host"
 
 
 def test_one_spec_serves_every_tool_and_collectives_go_by_their_mean(imported, mpibench, tmp_path):

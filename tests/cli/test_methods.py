@@ -25,6 +25,14 @@ def methods_of(experiment):
     return names_under_first_heading(listing(experiment).split("\n\n", 1)[1])
 
 
+def host_methods_of(experiment):
+    """tests/cli/test_gpu.py has the others."""
+    text = listing(experiment)
+    return [
+        name for name in methods_of(experiment) if not re.search(rf" {name} +\(with memory", text)
+    ]
+
+
 def benchmark(experiment, keys="", sizes=SIZES):
     return f'[[benchmark]]\nexperiment = "{experiment}"\nsizes = {sizes}\n{keys}\n'
 
@@ -46,7 +54,7 @@ def every_method(experiment, keys="", sizes=SIZES):
         "collective": 'operation = "alltoall"\nlayout = { kind = "vector", stride = 2, of = "i8" }',
     }
     work = needs.get(experiment, "")
-    return benchmark(experiment, f"methods = {methods_of(experiment)}\n{work}\n{keys}", sizes)
+    return benchmark(experiment, f"methods = {host_methods_of(experiment)}\n{work}\n{keys}", sizes)
 
 
 def everything(keys="", sizes=SIZES):
@@ -57,7 +65,7 @@ def test_every_method_on_two_ranks(launch):
     done = launch(everything())
     assert_all_ok(done, "MPICH")  # its MPI_Unpack crashes on an empty type before 4.1
     measured = {(row["experiment"], row["method"]) for row in done.rows}
-    assert measured == {(name, method) for name in EXPERIMENTS for method in methods_of(name)}
+    assert measured == {(name, method) for name in EXPERIMENTS for method in host_methods_of(name)}
     assert ("fields", "arena") in measured
 
 

@@ -18,7 +18,9 @@ class Here(JobLauncher):
 site_configuration = {{
     "systems": [{{
         "name": "box", "hostnames": [".*"],
-        "partitions": [{{"name": "cpu", "scheduler": "local", "launcher": "here", "environs": ["plain"]}}],
+        "partitions": [
+            {{"name": "cpu", "scheduler": "local", "launcher": "here", "environs": ["plain"]}}
+        ],
     }}],
     "environments": [{{"name": "plain"}}],
 }}

@@ -15,7 +15,7 @@ INTEGERS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
 LAYOUTS = """[
     { kind = "vector", block = 3, stride = 5, of = "i16" },
     { kind = "struct", members = ["i8", "f64"] },
-    { kind = "resized", extent = 40, of = { kind = "hvector", count = 2, stride = -8, of = "f32" } },
+    { kind = "resized", extent = 40, of = {kind = "hvector", count = 2, stride = -8, of = "f32"} },
 ]"""
 EXCUSES = ("no persistent collectives", "no form with MPI_IN_PLACE", "can't take turns")
 

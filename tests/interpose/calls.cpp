@@ -1,5 +1,7 @@
 // The wrappers. Each takes its parameter types from the library's own declaration of PMPI_*.
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -28,6 +30,25 @@ MPI_Datatype signed_or_not(MPI_Datatype type) {
   return confuses && type == MPI_UINT64_T ? MPI_INT64_T : type;
 }
 
+bool is_cuda_aware() {
+  static const bool pretends = std::getenv("MPIBENCH_CUDA_AWARE") != nullptr;
+  return pretends;
+}
+
+/// For a buffer on the simulated device, the address of its bytes.
+template <class Argument>
+Argument reachable(Argument argument) {
+  if constexpr (std::is_same_v<Argument, void*> || std::is_same_v<Argument, const void*>) {
+    static Argument (*translate)(Argument) = nullptr;
+    if (translate == nullptr && is_cuda_aware()) {
+      if (void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD))
+        translate = reinterpret_cast<decltype(translate)>(dlsym(driver, "simulated_host_address"));
+    }
+    if (translate != nullptr) return translate(argument);
+  }
+  return argument;
+}
+
 int pending(const MPI_Request* requests, int count) {
   return count - static_cast<int>(std::count(requests, requests + count, MPI_REQUEST_NULL));
 }
@@ -37,7 +58,7 @@ int pending(const MPI_Request* requests, int count) {
 // The arguments are a0, a1, and so on.
 // clang-format off
 #define PARAMETER(name, i) decltype(parameter_of<i>(PMPI_##name)) a##i
-#define ARGUMENT(name, i) a##i
+#define ARGUMENT(name, i) reachable(a##i)
 #define LIST1(f, name) f(name, 0)
 #define LIST2(f, name) LIST1(f, name), f(name, 1)
 #define LIST3(f, name) LIST2(f, name), f(name, 2)
@@ -126,6 +147,13 @@ STARTS(Iscatter, 9, a4, a5)
 STARTS(Iallgather, 8, a4, a5)
 STARTS(Ialltoall, 8, a4, a5)
 STARTS(Ireduce_scatter, 7, 0)
+STARTS(Ireduce_scatter_block, 7, 0)
+STARTS(Iscan, 7, 0)
+STARTS(Igatherv, 10, 0)
+STARTS(Iscatterv, 10, 0)
+STARTS(Iallgatherv, 9, 0)
+STARTS(Ialltoallv, 10, 0)
+STARTS(Ialltoallw, 10, 0)
 
 
 PLAIN(Put, 8, a1, a2)
@@ -144,6 +172,7 @@ PLAIN(Win_flush, 2, 0)
 PLAIN(Win_fence, 2, 0)
 MAKES(Win_allocate, 6, "windows", 1)
 MAKES(Win_allocate_shared, 6, "windows", 1)
+MAKES(Win_create, 6, "windows", 1)
 MAKES(Win_free, 1, "windows", -1)
 
 MAKES(Type_contiguous, 3, "datatypes", 1)
@@ -171,6 +200,8 @@ MAKES(Group_incl, 4, "groups", 1)
 MAKES(Group_free, 1, "groups", -1)
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 // clang-format on
+
+extern "C" int MPIX_Query_cuda_support() { return is_cuda_aware() ? 1 : 0; }
 
 extern "C" int MPI_Finalize() {
   interpose::write_ledger();

@@ -49,10 +49,13 @@ class Inlined final : public Method {
     if (traits_.end) traits_.end(code_);
     data_.end_sample();
   }
-  void run_once() override { data_.iterate(code_); }
+  void run_once() override {
+    data_.iterate(code_);
+    data_.memory.settle();
+  }
   void run_batch(int64_t iterations) override {
     for (int64_t i = 0; i < iterations; ++i) {
-      data_.iterate(code_);
+      run_once();
       data_.Workload::advance();
     }
   }

@@ -1,4 +1,5 @@
 #include "experiments/collective/call.hpp"
+#include "experiments/common/slices.hpp"
 #include "layout/pack/tuned.hpp"
 #include "layout/parse.hpp"
 
@@ -8,12 +9,16 @@ namespace {
 struct Blocking {
   Collective& d;
 
+  explicit Blocking(Collective& data) : d(data) { d.require_device_calls(false); }
+
   void run() const { Call(d).blocking(); }
 };
 
 struct Nonblocking {
   Collective& d;
   MPI_Request request = MPI_REQUEST_NULL;
+
+  explicit Nonblocking(Collective& data) : d(data) { d.require_device_calls(true); }
 
   void start() { Call(d).nonblocking(&request); }
   void finish() { MPI_Wait(&request, MPI_STATUS_IGNORE); }
@@ -25,6 +30,7 @@ struct Persistent {
 
   explicit Persistent(Collective& data) : d(data) {
     d.require_fixed_buffers();
+    d.require_device_calls(true);
     Call(d).persistent(request.out());
   }
 
@@ -35,6 +41,8 @@ struct Persistent {
 struct InPlace {
   Collective& d;
   std::unique_ptr<Payload> own = d.payload_in_place();
+
+  explicit InPlace(Collective& data) : d(data) { d.require_device_calls(false); }
 
   void run() const {
     using enum Operation;
@@ -55,8 +63,7 @@ struct InPlace {
 struct Packed {
   Collective& d;
   layout::TunedPacker sent = packer(d.route.blocks_out), received = packer(d.route.blocks_in);
-  mpi::Bytes block{d.profile.bytes};
-  Shape dense = d.shape_of(block.count, block.type, d.profile.bytes);
+  Shape dense = d.dense_shape();
 
   explicit Packed(Collective& data) : d(data) {
     sent.tune(d.out.data(), d.packed_out.data(), d.packed_out.size());
@@ -72,6 +79,46 @@ struct Packed {
     sent.pack(d.out.data(), d.packed_out.data());
     Call(d, dense, d.packed_out.data(), d.packed_in.data()).blocking();
     received.unpack(d.packed_in.data(), d.in.data());
+  }
+};
+
+/// Where the operation goes element by element, it goes in slices, beside the copies of the others.
+struct Staged {
+  Collective& d;
+  device::Stream down{d.memory.space()}, up{d.memory.space()};
+  std::vector<Slice> out = slices(d.out, d.packed_out, d.route.blocks_out),
+                     in = slices(d.in, d.packed_in, d.route.blocks_in);
+  std::vector<device::Event> fetched;
+  Shape whole = d.dense_shape();
+
+  explicit Staged(Collective& data) : d(data) {
+    for (size_t i = 0; i < out.size(); ++i) fetched.emplace_back(down);
+  }
+
+  std::vector<Slice> slices(Array array, Array packed, int blocks) const {
+    const int most =
+        d.is_elementwise() ? slice_bytes(d.profile.bytes) : mpi::to_count(packed.size());
+    const layout::Layout all =
+        d.block ? layout::Layout(layout::Contiguous{blocks, *d.block}) : raw_bytes(packed.size());
+    return slices_of(array, all, most);
+  }
+
+  void run() {
+    const int step = slice_bytes(d.profile.bytes);
+    for (size_t i = 0; i < out.size(); ++i) {
+      out[i].gather(down, d.packed_out.data() + i * step);
+      fetched[i].record();
+    }
+    for (size_t i = 0; i < std::max(out.size(), in.size()); ++i) {
+      if (i < out.size()) fetched[i].synchronize();
+      Call call(d, whole, d.packed_out.data() + i * step, d.packed_in.data() + i * step);
+      if (d.is_elementwise() && step < d.profile.bytes)
+        call.n = static_cast<int>(std::min<int64_t>(step, d.profile.bytes - i * step) /
+                                  (d.profile.bytes / whole.count));
+      call.blocking();
+      if (i < in.size()) in[i].scatter(up, d.packed_in.data() + i * step);
+    }
+    up.synchronize();
   }
 };
 
@@ -103,23 +150,30 @@ const auto declared =
               ranks_parameter(),
               ranks_per_node_parameter(),
               spread_parameter(),
-              nodes_parameter()},
+              nodes_parameter(),
+              memory_parameter(false)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .team = collective_team,
          .sized_by = sized_by_layout,
          .sizes_repeat = true,
          .collective = true,
          .timed = timed})
-        .method<Blocking>("blocking", "the blocking call")
+        .method<Blocking>("blocking", "the blocking call", {.needs = any_space()})
         .method<Nonblocking>("nonblocking", "the nonblocking call, then MPI_Wait",
-                             {.figures = overlap_of<Nonblocking>})
+                             {.needs = any_space(), .figures = overlap_of<Nonblocking>})
         .method<Persistent>("persistent",
                             "MPI-4's persistent call once, then MPI_Start and MPI_Wait",
-                            {.by_name = true, .setup = true, .figures = overlap_of<Persistent>})
+                            {.by_name = true,
+                             .setup = true,
+                             .needs = any_space(),
+                             .figures = overlap_of<Persistent>})
         .method<InPlace>("in_place", "the blocking call with MPI_IN_PLACE",
-                         {.by_name = true, .payload = &InPlace::payload})
+                         {.by_name = true, .needs = any_space(), .payload = &InPlace::payload})
         .method<Packed>("packed", "pack the blocks, make the blocking call on bytes, and unpack",
-                        {.idiom = "packing", .with_key = "layout", .setup = true});
+                        {.idiom = "packing", .with_key = "layout", .setup = true})
+        .method<Staged>(
+            "staged", "the blocking call on pinned memory, between copies",
+            {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace
 

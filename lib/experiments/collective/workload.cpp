@@ -3,6 +3,7 @@
 #include "layout/datatype.hpp"
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
+#include "mpi/device_pointers.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -53,6 +54,10 @@ const std::vector<std::string>& operation_names() {
       "scatterv",  "allgatherv", "alltoallv", "alltoallw",      "reduce_scatter_block",
       "scan"};
   return names;
+}
+
+layout::Layout raw_bytes(int64_t count) {
+  return repeated(layout::Layout(parse_element(Value(std::string("u8")))), count);
 }
 
 TeamRequest collective_team(const Value& parameters) {
@@ -107,6 +112,10 @@ void Collective::declare_reduction(const Context& context) {
   out = memory.add(profile.bytes);
   in = memory.add(mine * element.size);
   own_terms = memory.add(context.runs_any({"in_place"}) ? profile.bytes : 0);
+  if (context.runs_any({"staged"})) {
+    packed_out = memory.add_scratch(out.size());
+    packed_in = memory.add_scratch(in.size());
+  }
   reduced_ = {0, operation == scan ? rank + 1 : ranks};
   reduction_.emplace(*this, operands_.emplace(element, chosen, ranks), out, in, reduced_, first_);
 }
@@ -115,9 +124,7 @@ void Collective::declare_reduction(const Context& context) {
 void Collective::declare_blocks(const Context& context) {
   const Value* written = context.parameters.find("layout");
   has_layout = written != nullptr;
-  block = has_layout
-              ? read_block(*written, context.size, ranks)
-              : repeated(layout::Layout(parse_element(Value(std::string("u8")))), *context.size);
+  block = has_layout ? read_block(*written, context.size, ranks) : raw_bytes(*context.size);
   profile.bytes = block->size();
   if (!has_layout) {
     const mpi::Bytes bytes(profile.bytes);
@@ -148,7 +155,7 @@ void Collective::declare_blocks(const Context& context) {
   out = from.origin();
   in = to.origin();
   blocks_.emplace(*block, route, from, to);
-  if (has_layout && context.runs_any({"packed"})) {
+  if (context.runs_any({"packed", "staged"})) {
     packed_out = memory.add_scratch(profile.bytes * route.blocks_out);
     packed_in = memory.add_scratch(profile.bytes * route.blocks_in);
   }
@@ -162,6 +169,22 @@ Shape Collective::shape_of(int count, MPI_Datatype type, int64_t extent) const {
     made.starts.push_back(mpi::to_count(i * (operation == alltoallw ? extent : count)));
   if (operation == alltoallw) made.types.assign(ranks, type);
   return made;
+}
+
+bool Collective::is_elementwise() const {
+  return is_any(operation, {allreduce, reduce, scan, bcast});
+}
+
+Shape Collective::dense_shape() const {
+  if (!has_layout) return shape;
+  const mpi::Bytes bytes(profile.bytes);
+  return shape_of(bytes.count, bytes.type, profile.bytes);
+}
+
+void Collective::require_device_calls(bool nonblocking) const {
+  if (memory.space() != Space::device || operation == barrier) return;
+  if (nonblocking) mpi::require_cuda_aware_in("nonblocking and persistent collectives");
+  if (operation == reduce_scatter) mpi::require_cuda_aware_in("MPI_Reduce_scatter");
 }
 
 void Collective::prepare() {

@@ -56,8 +56,12 @@ struct Collective : Workload {
   }
 
   bool reduces() const { return reduction_.has_value(); }
-  /// For blocks of `count` items, with `extent` bytes from each block to the next.
-  Shape shape_of(int count, MPI_Datatype type, int64_t extent) const;
+  /// Whether a part of the result needs only the same part of what the ranks give.
+  bool is_elementwise() const;
+  /// For the data without its gaps.
+  Shape dense_shape() const;
+  /// Throws Skip if the arrays are on a device, and the library would not take them in this call.
+  void require_device_calls(bool nonblocking) const;
   /// What arrives if the blocks or terms lie in `in` or `own_terms` to begin with.
   std::unique_ptr<Payload> payload_in_place() const;
 
@@ -74,11 +78,13 @@ struct Collective : Workload {
   /// Without a reduction: what goes from one rank to one other.
   std::optional<layout::Layout> block;
   Blocks::Route route{};
-  /// With a `layout`: room for the packed blocks.
+  /// For `packed` and `staged`.
   Array packed_out, packed_in;
   bool has_layout = false;
 
  private:
+  /// For blocks of `count` items, with `extent` bytes from each block to the next.
+  Shape shape_of(int count, MPI_Datatype type, int64_t extent) const;
   void declare_reduction(const Context& context);
   void declare_blocks(const Context& context);
 
@@ -90,6 +96,7 @@ struct Collective : Workload {
   mpi::Datatype datatype_;
 };
 
+layout::Layout raw_bytes(int64_t count);
 TeamRequest collective_team(const Value& parameters);
 /// A complete `layout`.
 const Value* sized_by_layout(const Value& parameters);

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "device/device.hpp"
 #include "mpibench/mpibench.hpp"
 #include "support/checked.hpp"
 #include "support/random.hpp"
@@ -15,6 +16,16 @@ inline const Value* sized_by_counts(const Value& parameters) { return parameters
 inline Parameter gained(Parameter key) {
   key.gained = true;
   return key;
+}
+
+/// For a method that hands MPI its arrays wherever they are.
+inline Needs any_space() { return {.spaces = {Space::host, Space::device, Space::managed}}; }
+inline Needs staging() { return {.spaces = any_space().spaces, .stages = true}; }
+
+/// Whether either end has its arrays on a device.
+inline bool uses_device(const Value& parameters) {
+  const auto spaces = spaces_in(parameters.at("memory").text());
+  return std::ranges::any_of(spaces, device::is_on_device);
 }
 
 /// The keys `over_pairs` and `barrier`, with which many pairs are timed as OSU times them.

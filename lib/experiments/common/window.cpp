@@ -3,29 +3,46 @@
 #include "measure/watchdog.hpp"
 
 namespace mpibench::experiments {
+namespace {
 
-mpi::Window allocate_window(MPI_Comm comm, int64_t bytes, std::byte** base, bool shared) {
+template <class Make>
+mpi::Window make_window(MPI_Comm comm, const std::string& call, Make make) {
   MPI_Errhandler usual = MPI_ERRHANDLER_NULL;
   PMPI_Comm_get_errhandler(comm, &usual);
   PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-  MPI_Info info = MPI_INFO_NULL;
-  if (shared) {
-    PMPI_Info_create(&info);
-    PMPI_Info_set(info, "alloc_shared_noncontig", "true");  // each part near its own rank
-  }
   MPI_Win handle = MPI_WIN_NULL;
-  const int result =
-      (shared ? MPI_Win_allocate_shared : MPI_Win_allocate)(bytes, 1, info, comm, base, &handle);
-  if (shared) PMPI_Info_free(&info);
+  const int result = make(&handle);
   PMPI_Comm_set_errhandler(comm, usual);
   PMPI_Errhandler_free(&usual);
-  if (result != MPI_SUCCESS)
-    throw Skip(std::string(shared ? "MPI_Win_allocate_shared" : "MPI_Win_allocate") +
-               " fails between these ranks");
+  if (result != MPI_SUCCESS) throw Skip(call + " fails between these ranks");
   measure::Watchdog::watch_errors_of(handle);
   mpi::Window window;
   *window.out() = handle;
   return window;
+}
+
+}  // namespace
+
+mpi::Window allocate_window(MPI_Comm comm, int64_t bytes, std::byte** base, bool shared) {
+  if (!shared) {
+    return make_window(comm, "MPI_Win_allocate", [&](MPI_Win* made) {
+      return MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm, base, made);
+    });
+  }
+  return make_window(comm, "MPI_Win_allocate_shared", [&](MPI_Win* made) {
+    MPI_Info info = MPI_INFO_NULL;
+    PMPI_Info_create(&info);
+    PMPI_Info_set(info, "alloc_shared_noncontig", "true");  // each part near its own rank
+    const int result = MPI_Win_allocate_shared(bytes, 1, info, comm, base, made);
+    PMPI_Info_free(&info);
+    return result;
+  });
+}
+
+mpi::Window create_window(MPI_Comm comm, std::byte* base, int64_t bytes) {
+  return make_window(comm, "MPI_Win_create", [&](MPI_Win* made) {
+    return MPI_Win_create(base, bytes, 1, MPI_INFO_NULL, comm, made);
+  });
 }
 
 }  // namespace mpibench::experiments

@@ -5,6 +5,7 @@
 
 #include "experiments/common/described.hpp"
 #include "experiments/common/kit.hpp"
+#include "experiments/common/pipeline.hpp"
 #include "experiments/common/placed.hpp"
 #include "experiments/datatype/ends.hpp"
 #include "layout/datatype.hpp"
@@ -29,14 +30,20 @@ struct Exchange : Layouts, Described {
     in = destination.origin();
     parcels.sends(packed_out, {rank});
     parcels.receives(packed_in, {peer});
+    if (context.runs_any({"copy_2d"})) slots = Slots(memory, bytes);
+    if (context.runs_any({"copy_2d_device"})) near = {memory.add(bytes), memory.add(bytes)};
+    if (context.runs_any({"staged"}) && device::is_on_device(memory.space()))
+      spans = {memory.add_scratch(source.array().size()),
+               memory.add_scratch(destination.array().size())};
     memory.expect(LayoutPayload::window_for(bytes));
-    const bool packs = context.runs_any({"manual", "manual_tuned", "pipelined", "per_block"});
+    const bool packs =
+        context.runs_any({"manual", "manual_tuned", "pipelined", "per_block", "staged"});
     for (const layout::Layout& end : {ends.sent, ends.received})
       memory.expect(planning_bytes(end, packs));
   }
 
   int64_t staging_bytes(const Context& context) const {
-    if (context.runs_any({"mpi_pack", "manual", "manual_tuned", "contiguous"}))
+    if (context.runs_any({"mpi_pack", "manual", "manual_tuned", "contiguous", "staged"}))
       return ends.sent.size();
     return context.runs_any({"pipelined"}) ? std::min(2 * chunk, ends.sent.size()) : 0;
   }
@@ -63,6 +70,9 @@ struct Exchange : Layouts, Described {
   Placed source, destination;
   Array packed_out, packed_in;
   LayoutPayload gathered;
+  Slots slots;
+  /// Sent and received: packed, beside the arrays; and the arrays, on the host.
+  std::array<Array, 2> near, spans;
 };
 
 }  // namespace mpibench::experiments

@@ -1,10 +1,10 @@
-
 #include <algorithm>
 #include <array>
 #include <span>
 
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pack_buffer.hpp"
+#include "experiments/datatype/device.hpp"
 #include "experiments/datatype/exchange.hpp"
 #include "layout/datatype.hpp"
 #include "layout/pack/plain.hpp"
@@ -268,16 +268,17 @@ const auto declared =
                          .canonical = chunk_size,
                          .method = "pipelined"},
                         exchange_parameter(),
-                        placement_parameter()},
+                        placement_parameter(),
+                        memory_parameter(true)},
          .sizes = "{from=96, to=6MiB, factor=4}",
          .sized_by = complete_layout,
          .timed = round_trip_or_exchange})
         .method<Datatype>("datatype", "MPI_Send with a derived datatype that is kept",
-                          {.idiom = by_datatype, .setup = true})
+                          {.idiom = by_datatype, .setup = true, .needs = any_space()})
         .method<DatatypeFresh>("datatype_fresh", "the same; created, committed and freed each time",
-                               {.idiom = by_datatype})
+                               {.idiom = by_datatype, .needs = any_space()})
         .method<MpiPack>("mpi_pack", "MPI_Pack with the datatype; one contiguous message",
-                         {.idiom = packing, .setup = true})
+                         {.idiom = packing, .setup = true, .needs = any_space()})
         .method<ByHand<layout::PlainPacker>>(
             "manual", "pack with the plain loop that a user writes",
             {.idiom = packing, .setup = true, .note = block_list_note})
@@ -286,11 +287,22 @@ const auto declared =
         .method<Pipelined>("pipelined",
                            "the same kernels; pack a chunk while the last is in flight",
                            {.idiom = packing, .setup = true})
-        .method<PerBlock>("per_block", "one MPI_Isend for each contiguous block", {.setup = true})
+        .method<PerBlock>("per_block", "one MPI_Isend for each contiguous block",
+                          {.setup = true, .needs = any_space()})
         .method<Contiguous>("contiguous", "as many bytes, lying side by side",
                             {.role = Role::reference, .payload = &Contiguous::payload})
-        .method<Persistent>("persistent", "persistent requests with the datatype",
-                            {.idiom = by_datatype, .by_name = true, .setup = true});
+        .method<Persistent>(
+            "persistent", "persistent requests with the datatype",
+            {.idiom = by_datatype, .by_name = true, .setup = true, .needs = any_space()})
+        .method<Staged>(
+            "staged", "copy all that the layout spans to pinned memory, and pack there",
+            {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()})
+        .method<Copy2d>(
+            "copy_2d", "2-D copies to pinned memory, in slices that overlap",
+            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = staging()})
+        .method<Copy2dDevice>(
+            "copy_2d_device", "2-D copies to a buffer on the device, which MPI is given",
+            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = any_space()});
 
 }  // namespace
 }  // namespace mpibench::experiments

@@ -62,6 +62,12 @@ Grid::Grid(const Context& context)
   packed_out = memory.add_scratch(profile.bytes);
   packed_in = memory.add_scratch(profile.bytes);
   mpi::to_count(profile.bytes / element.size);
+  if (context.runs_any({"copy_2d_device"})) {
+    near_out = memory.add(profile.bytes);
+    near_in = memory.add(profile.bytes);
+  }
+  if (works && uses_device(parameters_))
+    throw Skip("the stencil runs on the host alone; use work = \"none\" on a device");
   if (context.runs_any({"put"})) memory.expect(profile.bytes);
   if (context.runs_any({"shared_window"})) memory.expect(2 * profile.bytes);
 }

@@ -28,6 +28,7 @@ struct Grid : Halo, Payload, Described {
 
   /// The box within all variables' arrays.
   layout::Layout layout_of(const Box& box) const;
+  Array cells() const { return grids_[current_]; }
   int64_t bytes_of(const Face& face) const { return int64_t{face.count} * element.size; }
   void require_work() const {
     if (!works) throw Skip("needs work = \"stencil\"");
@@ -35,6 +36,8 @@ struct Grid : Halo, Payload, Described {
 
   const Geometry geometry;
   ProcessGrid processes;
+  /// For `copy_2d_device`: as `packed_out` and `packed_in`, but beside the grid.
+  Array near_out, near_in;
 
  private:
   /// Whether the cells on that side must hold the whole grid's values after an exchange.

@@ -1,4 +1,5 @@
 #include "experiments/halo/collectives.hpp"
+#include "experiments/halo/device.hpp"
 #include "experiments/halo/messages.hpp"
 #include "experiments/halo/windows.hpp"
 
@@ -36,7 +37,8 @@ const auto declared =
               ranks_parameter(),
               ranks_per_node_parameter(),
               spread_parameter(),
-              nodes_parameter()},
+              nodes_parameter(),
+              memory_parameter(false)},
          .sizes = "",
          .team = halo_team,
          .timed = timed})
@@ -48,7 +50,7 @@ const auto declared =
         .method<Tuned>("tuned", "pack_isend, with vector kernels for this CPU",
                        {.idiom = packing, .setup = true})
         .method<Subarrays>("subarray", "a subarray datatype for each face",
-                           {.idiom = datatypes, .setup = true})
+                           {.idiom = datatypes, .setup = true, .needs = any_space()})
         .method<PersistentFaces>("persistent", "pack_isend, with persistent requests",
                                  {.idiom = packing, .setup = true})
         .method<Phases>("phases",
@@ -68,7 +70,13 @@ const auto declared =
                          {.idiom = overlapping, .with_key = "work", .setup = true})
         .method<OverlapPolling>("overlap_polling",
                                 "the same, with MPI_Testall between slabs of the sweep",
-                                {.idiom = overlapping, .with_key = "work", .setup = true});
+                                {.idiom = overlapping, .with_key = "work", .setup = true})
+        .method<StagedFaces>(
+            "staged", "2-D copies of each face to pinned memory; it is sent as it gets there",
+            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = staging()})
+        .method<FacesOnDevice>(
+            "copy_2d_device", "2-D copies to a buffer on the device, which MPI is given",
+            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = any_space()});
 
 }  // namespace
 

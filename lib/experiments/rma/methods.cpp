@@ -78,6 +78,36 @@ struct Pscw {
   Payload& payload() { return window; }
 };
 
+/// The window is on the host, so the target has to take part: it copies what will be read before
+/// the epoch, and what was written after it.
+struct Staged {
+  Rma& d;
+  Exposed window{d, {[] {}, [] {}, false}, true};
+  device::Stream stream{d.memory.space()};
+  int64_t bytes = d.bytes * d.accesses;
+
+  void epoch(bool accesses, bool exposes) const {
+    if (accesses) stream.copy(d.host_out.data(), d.out.data(), d.out.size());
+    if (accesses) stream.copy(d.host_compared.data(), d.compared.data(), d.compared.size());
+    if (exposes && d.operation != Access::put)
+      stream.copy(d.host_exposed.data(), d.exposed->data(), bytes);
+    stream.synchronize();
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
+    if (accesses) d.access(window, d.host_out.data(), d.host_in.data(), d.host_compared.data());
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
+    if (accesses) stream.copy(d.in.data(), d.host_in.data(), d.in.size());
+    if (exposes && d.operation != Access::get)
+      stream.copy(d.exposed->data(), d.host_exposed.data(), bytes);
+    stream.synchronize();
+  }
+  void run() const {
+    if (!d.alternates) return epoch(d.is_origin, d.is_target);
+    epoch(d.leads, !d.leads);
+    epoch(!d.leads, d.leads);
+  }
+  Payload& payload() { return window; }
+};
+
 const char* timed(const Value& parameters) {
   const Value* window = parameters.find("window");
   return window != nullptr && window->compact() != "1" ? "one access of a window"
@@ -95,17 +125,19 @@ const auto declared =
                         gained(choice("lock", {"shared", "exclusive"}, "the lock of `lock_flush`")),
                         gained(choice("direction", {"one", "both", "alternate"},
                                       "one origin, two at once, or two in turn")),
-                        placement_parameter(), nodes_parameter()},
+                        placement_parameter(), nodes_parameter(), memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .timed = timed})
         .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU",
                            {.setup = true,
+                            .needs = any_space(),
                             .begin = &LockFlush::begin,
                             .end = &LockFlush::end,
                             .payload = &LockFlush::payload})
         .method<Fence>("fence", "then MPI_Win_fence on both ranks",
                        {.idiom = "fences",
                         .setup = true,
+                        .needs = any_space(),
                         .begin = &Fence::begin,
                         .end = &Fence::end,
                         .payload = &Fence::payload})
@@ -114,12 +146,20 @@ const auto declared =
                              {.idiom = "fences",
                               .by_name = true,
                               .setup = true,
+                              .needs = any_space(),
                               .begin = &Fence::begin,
                               .end = &Fence::end,
                               .payload = &Fence::payload})
-        .method<Pscw>("pscw",
-                      "between MPI_Win_start and MPI_Win_complete; the target posts and waits",
-                      {.by_name = true, .setup = true, .payload = &Pscw::payload});
+        .method<Pscw>(
+            "pscw", "between MPI_Win_start and MPI_Win_complete; the target posts and waits",
+            {.by_name = true, .setup = true, .needs = any_space(), .payload = &Pscw::payload})
+        .method<Staged>("staged",
+                        "between fences on a window in pinned memory, with copies at both ends",
+                        {.idiom = "staging",
+                         .with_key = "memory",
+                         .setup = true,
+                         .needs = staging(),
+                         .payload = &Staged::payload});
 
 }  // namespace
 

@@ -1,6 +1,7 @@
 #include "experiments/rma/workload.hpp"
 
 #include "experiments/common/window.hpp"
+#include "mpi/device_pointers.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -50,14 +51,37 @@ Rma::Rma(const Context& context)
   in = memory.add(is_origin && fetches ? all : 0);
   compared = memory.add(is_origin && swaps ? all : 0);
   require_fixed_buffers();
-  memory.expect(checked_multiply(all, std::ssize(context.methods)));  // a window for each
+  const std::string& spaces = context.parameters.at("memory").text();
+  if (spaces == "host") {
+    memory.expect(checked_multiply(all, std::ssize(context.methods)));  // a window for each
+    return;
+  }
+  if (!context.parameters.at("buffers").is_word("reused"))
+    throw Skip("takes only reused buffers with this `memory`");
+  has_device = std::ranges::count(spaces_in(spaces), Space::device) > 0;
+  exposed = memory.add((is_target ? all : 0) + guard_bytes);
+  if (!context.runs_any({"staged"})) return;
+  host_out = memory.add_scratch(out.size());
+  host_in = memory.add_scratch(in.size());
+  host_compared = memory.add_scratch(compared.size());
+  host_exposed = memory.add_scratch(exposed->size());
 }
 
-Exposed::Exposed(Rma& data, Epochs epochs)
+mpi::Window Exposed::make_window(bool staged) {
+  const int64_t bytes = exposed_.size() + guard_bytes;
+  if (staged && !d.exposed) throw Skip("needs a `memory` other than host");
+  if (staged) return create_window(d.comm, d.host_exposed.data(), bytes);
+  if (d.has_device) mpi::require_cuda_aware_in("one-sided calls");
+  return d.exposed ? create_window(d.comm, exposed_.data(), bytes)
+                   : allocate_window(d.comm, bytes, &base_);
+}
+
+Exposed::Exposed(Rma& data, Epochs epochs, bool staged)
     : d(data),
       epochs_(std::move(epochs)),
-      exposed_(&base_, 0, d.is_target ? d.bytes * d.accesses : 0),
-      window_(allocate_window(d.comm, exposed_.size() + guard_bytes, &base_)),
+      exposed_(
+          d.exposed.value_or(Array(&base_, 0, 0)).slice(0, d.is_target ? d.bytes * d.accesses : 0)),
+      window_(make_window(staged)),
       operands_(d.element, Op::sum, 2) {
   target_.sends(exposed_.slice(exposed_.size(), guard_bytes), {d.rank, 1});
   if (d.adds()) return;
@@ -93,7 +117,7 @@ void Exposed::write_window(Pass pass) {
     target_.write(pass);
     if (d.adds()) operands_.fill(exposed_, before, pass);
     if (d.operation == Access::compare_and_swap)
-      fill_stream(base_, exposed_.size(), {d.rank, 2}, pass);
+      fill_stream(exposed_.data(), exposed_.size(), {d.rank, 2}, pass);
   });
 }
 

@@ -16,9 +16,9 @@ struct Rma : Paired {
   void end_sample() override { in_sample = false; }
 
   /// All the accesses of one epoch, each to its own part of the window.
-  void access(MPI_Win win) const {
+  void access(MPI_Win win) const { access(win, out.data(), in.data(), compared.data()); }
+  void access(MPI_Win win, const std::byte* from, std::byte* to, const std::byte* expected) const {
     const auto [n, t] = message;
-    std::byte *from = out.data(), *to = in.data();
     for (int64_t i = 0, at = 0; i < accesses; ++i, at += bytes) {
       switch (operation) {  // clang-format off
         case Access::put:              MPI_Put(from + at, n, t, peer, at, n, t, win); break;
@@ -26,7 +26,7 @@ struct Rma : Paired {
         case Access::accumulate:       MPI_Accumulate(from + at, n, t, peer, at, n, t, MPI_SUM, win); break;
         case Access::get_accumulate:   MPI_Get_accumulate(from + at, n, t, to + at, n, t, peer, at, n, t, MPI_SUM, win); break;
         case Access::fetch_and_op:     MPI_Fetch_and_op(from + at, to + at, t, peer, at, MPI_SUM, win); break;
-        case Access::compare_and_swap: MPI_Compare_and_swap(from + at, compared.data() + at, to + at, t, peer, at, win); break;
+        case Access::compare_and_swap: MPI_Compare_and_swap(from + at, expected + at, to + at, t, peer, at, win); break;
       }  // clang-format on
     }
   }
@@ -46,10 +46,16 @@ struct Rma : Paired {
   int64_t bytes = 0;
   mpi::Bytes message;
   Array out, in, compared;
+  /// Unless `memory` is the host's, in which the library allocates the windows: their memory.
+  std::optional<Array> exposed;
+  /// For `staged`: room on the host for these four.
+  Array host_out, host_in, host_compared, host_exposed;
+  /// Whether either end has its arrays on a device that the host can't touch.
+  bool has_device = false;
   bool in_sample = false;
 };
 
-/// A window from MPI_Win_allocate, and what must be in it afterwards. Its owner reads and writes it
+/// A window, and what must be in it afterwards. Its owner reads and writes it
 /// only while no access epoch is open.
 class Exposed : public Payload {
  public:
@@ -59,7 +65,8 @@ class Exposed : public Payload {
     bool passive;
   };
 
-  Exposed(Rma& data, Epochs epochs);
+  /// With `staged`, the window lies on the host's copy of the target's array.
+  Exposed(Rma& data, Epochs epochs, bool staged = false);
 
   void write(Pass pass) override;
   void clear(Pass pass) override;
@@ -71,6 +78,7 @@ class Exposed : public Payload {
   template <class Use>
   void locally(Use use);
   void write_window(Pass pass);
+  mpi::Window make_window(bool staged);
 
   Rma& d;
   Epochs epochs_;

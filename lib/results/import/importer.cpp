@@ -84,11 +84,13 @@ bool Importer::read(std::string_view text, const std::string& source) {
     const std::string place =
         fmt::format("{}:{}: '{}'", source, listing.line, printable(listing.test));
     try {
-      const Test test = test_of(listing, types[listing.line].size() > 1);
+      const Test test = test_of(listing, types[listing.line].size() > 1, given_.memory);
       if (listing.readings.empty()) throw Unknown("has no rows");
       add(listing, test, place);
     } catch (const Unknown& cause) {
       warn_(fmt::format("{} {}, and was passed over", place, cause.what()));
+    } catch (const InputError& gap) {
+      throw InputError(place + ' ' + gap.what());
     }
   }
   return !listings.empty();
@@ -97,11 +99,10 @@ bool Importer::read(std::string_view text, const std::string& source) {
 Row Importer::first_row(const Listing& listing, const Test& test, const std::string& place) const {
   Row row;
   row.ranks = test.ranks > 0 ? test.ranks : given_.ranks;
-  if (row.ranks == 0)
-    throw InputError(place + " does not say how many ranks it ran on; give --ranks");
+  if (row.ranks == 0) throw InputError("does not say how many ranks it ran on; give --ranks");
   if (given_.ranks > 0 &&
       (test.world_ranks > 0 ? test.world_ranks != given_.ranks : row.ranks > given_.ranks)) {
-    throw InputError(fmt::format("{} ran in a job of {} ranks, but --ranks is {}", place,
+    throw InputError(fmt::format("ran in a job of {} ranks, but --ranks is {}",
                                  std::max(row.ranks, test.world_ranks), given_.ranks));
   }
   row.world_ranks = std::max(row.ranks, test.world_ranks);

@@ -14,6 +14,8 @@ struct Circumstances {
   std::string timestamp, tags;
   /// Added to each benchmark's name.
   std::string suffix;
+  /// Where OSU's buffers were, as the key `memory` spells it.
+  std::string memory;
   /// Starts each `run_id`.
   std::string id;
 };

@@ -5,6 +5,7 @@
 #include <regex>
 #include <span>
 
+#include "mpibench/error.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results::import {
@@ -134,11 +135,32 @@ void apply_synchronisation(Test& test, const Listing& listing) {
       test.params["direction"] = "alternate";
   }
   if (const std::string made = fact(listing, "window creation");
-      made == "mpi_win_create" || made == "mpi_win_create_dynamic")
+      (made == "mpi_win_create" && !test.params.contains("memory")) ||
+      made == "mpi_win_create_dynamic")
     test.params["window_creation"] = made.substr(8);
 }
 
-Test osu_test(const Listing& listing, bool all_types) {
+void apply_memory(Test& test, const Listing& listing, std::string memory) {
+  const Pairs names{{"h", "host"},
+                    {"d", "device"},
+                    {"m", "managed"},
+                    {"md", "managed"},
+                    {"mh", "managed_on_host"}};
+  const std::string accelerator = fact(listing, "accelerator");
+  if (std::vector<std::string> ends = split(fact(listing, "buffers"), ' '); !ends.empty()) {
+    for (std::string& end : ends) end = names.contains(end) ? names.at(end) : end;
+    memory = ends.front() == ends.back() ? ends.front() : join(ends, "-");
+  } else if (test.experiment == "collective" && !accelerator.empty()) {
+    memory = accelerator == "managed" ? "managed" : "device";
+  } else if (memory.empty() && !accelerator.empty()) {
+    throw InputError(
+        "does not say which of its buffers were on the device; give --memory, such as device for D "
+        "D");
+  }
+  if (!memory.empty() && memory != "host") test.params["memory"] = memory;
+}
+
+Test osu_test(const Listing& listing, bool all_types, const std::string& memory) {
   const std::string name = join(words_of(lower(listing.test)), " ");
   const std::string title =
       name.starts_with("mpi ") || name.starts_with("mpi_") ? name.substr(4) : "";
@@ -146,8 +168,7 @@ Test osu_test(const Listing& listing, bool all_types) {
   if (!test) test = osu_collective(title);
   if (!test || listing.facts.contains("neighbors"))
     throw Unknown("is not a test that mpibench knows");
-  if (listing.facts.contains("accelerator") && fact(listing, "buffers") != "h h")
-    throw Unknown("ran on an accelerator's memory");
+
   if (!listing.readings.empty() && listing.readings[0].figures.contains("transmitsize"))
     throw Unknown("sent a derived datatype that the file does not describe");
 
@@ -155,6 +176,7 @@ Test osu_test(const Listing& listing, bool all_types) {
   if (listing.facts.contains("pairs")) test->ranks = 2 * std::stoll(fact(listing, "pairs"));
   if (const std::string window = fact(listing, "window"); !window.empty() && window != "64")
     test->params["window"] = window;
+  apply_memory(*test, listing, memory);
   if (test->experiment == "rma") apply_synchronisation(*test, listing);
   apply_osu_type(*test, listing, all_types);
   return *test;
@@ -201,8 +223,8 @@ Test imb_test(const Listing& listing) {
 
 }  // namespace
 
-Test test_of(const Listing& listing, bool all_types) {
-  return listing.tool == "osu" ? osu_test(listing, all_types) : imb_test(listing);
+Test test_of(const Listing& listing, bool all_types, const std::string& memory) {
+  return listing.tool == "osu" ? osu_test(listing, all_types, memory) : imb_test(listing);
 }
 
 }  // namespace mpibench::results::import

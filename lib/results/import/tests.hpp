@@ -22,7 +22,8 @@ struct Unknown : std::runtime_error {
 };
 
 /// With the key that the scenario `osu` or `imb` gives it. `all_types` says that its run printed a
-/// table for each of several datatypes. Throws Unknown.
-Test test_of(const Listing& listing, bool all_types);
+/// table for each of several datatypes. `memory` is where the buffers were, if the user says.
+/// Throws Unknown, and InputError.
+Test test_of(const Listing& listing, bool all_types, const std::string& memory);
 
 }  // namespace mpibench::results::import
