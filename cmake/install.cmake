@@ -7,6 +7,7 @@ add_custom_command(OUTPUT ${generated}/mpibench.1 ${generated}/mpibench
 add_custom_target(manual ALL DEPENDS ${generated}/mpibench.1)
 
 install(TARGETS mpibench)
+install(TARGETS mpibench_record DESTINATION ${CMAKE_INSTALL_LIBDIR}/mpibench)
 if(MPIBENCH_LIBRARY)
   include(CMakePackageConfigHelpers)
   include(CheckCXXSymbolExists)
@@ -39,7 +40,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich, binutils")
 
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++, libopenmpi-dev | libmpich-dev")
 

@@ -26,12 +26,14 @@ function(mpibench_join target)
   endif()
 endfunction()
 
-# mpibench_library(NAME [OBJECT] [JOINED] [PUBLIC ...] [PRIVATE ...]): lib/NAME as mpibench::NAME.
+# mpibench_library(NAME [OBJECT|MODULE] [JOINED] [PUBLIC ...] [PRIVATE ...]): lib/NAME as mpibench::NAME.
 function(mpibench_library name)
-  cmake_parse_arguments(arg "OBJECT;JOINED" "" "PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "OBJECT;MODULE;JOINED" "" "PUBLIC;PRIVATE" ${ARGN})
   set(kind STATIC)
   if(arg_OBJECT)
     set(kind OBJECT)
+  elseif(arg_MODULE)
+    set(kind MODULE)
   endif()
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/${name}/*.cpp)
   add_library(mpibench_${name} ${kind} ${sources})

@@ -5,7 +5,8 @@ mpibench_library(device PUBLIC mpibench::support PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
 mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
 mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json)
-mpibench_library(analysis JOINED PUBLIC mpibench::results mpibench::stats PRIVATE mpibench::toml)
+mpibench_library(profile PUBLIC mpibench::support PRIVATE nlohmann_json::nlohmann_json)
+mpibench_library(analysis JOINED PUBLIC mpibench::results mpibench::profile mpibench::stats PRIVATE mpibench::toml)
 mpibench_library(report JOINED PUBLIC mpibench::analysis
                  PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
 
@@ -43,13 +44,25 @@ target_sources(mpibench_show PRIVATE embedded_sources.cpp)
 mpibench_library(run JOINED PUBLIC mpibench::scenario PRIVATE mpibench::race mpibench::report
                  nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
+mpibench_library(recognise JOINED PUBLIC mpibench::profile mpibench::layout
+                 PRIVATE mpibench::scenario mpibench::report mpibench::toml nlohmann_json::nlohmann_json)
 mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
-                 mpibench::microbench mpibench::show mpibench::layout mpibench::toml CLI11::CLI11)
+                 mpibench::recognise mpibench::microbench mpibench::show mpibench::layout mpibench::toml CLI11::CLI11)
 
-# The program and the library find the scenarios from their own places, in the build tree as when
-# installed.
+# The library that `record` preloads, in a folder of its own.
+mpibench_library(record MODULE JOINED PRIVATE mpibench::profile mpibench::layout Boost::headers ${CMAKE_DL_LIBS})
+target_link_options(mpibench_record PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/record/exports.map)
+set_target_properties(mpibench_record PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/mpibench)
+
+# The program and the library find that and the scenarios from their own places, in the build tree as
+# when installed.
+set(recorder ${CMAKE_INSTALL_FULL_LIBDIR}/mpibench/libmpibench_record.so)
 set(scenarios ${CMAKE_INSTALL_FULL_DATADIR}/mpibench/scenarios)
 foreach(place LIB BIN)
+  cmake_path(RELATIVE_PATH recorder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_${place}DIR}
+             OUTPUT_VARIABLE relative)
+  target_compile_definitions(mpibench_cli PRIVATE MPIBENCH_RECORDER_FROM_${place}="${relative}")
   cmake_path(RELATIVE_PATH scenarios BASE_DIRECTORY ${CMAKE_INSTALL_FULL_${place}DIR}
              OUTPUT_VARIABLE relative)
   target_compile_definitions(mpibench_scenario PRIVATE MPIBENCH_SCENARIOS_FROM_${place}="${relative}")

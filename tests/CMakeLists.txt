@@ -72,5 +72,12 @@ if(MPIBENCH_LIBRARY)
   target_link_libraries(written_halos PRIVATE mpibench::main)
 endif()
 
+# And scripts/targets/record.py these.
+foreach(name call_cost poor_idiom)
+  add_executable(${name} EXCLUDE_FROM_ALL targets/${name}.cpp)
+  target_link_libraries(${name} PRIVATE MPI::MPI_CXX)
+  target_compile_options(${name} PRIVATE -g)
+endforeach()
+
 add_executable(packers EXCLUDE_FROM_ALL targets/packers.cpp)
 target_link_libraries(packers PRIVATE mpibench::microbench mpibench::experiments)

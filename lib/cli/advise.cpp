@@ -3,14 +3,28 @@
 #include "analysis/advice/advice.hpp"
 #include "cli/reporting.hpp"
 #include "report/advice.hpp"
+#include "report/savings.hpp"
 
 namespace mpibench::cli {
 namespace {
 
 struct Options {
   std::vector<std::string> paths;
+  std::string profile;
   Output output;
 };
+
+ExitCode advise_program(const Options& options) {
+  const profile::Profile program = profile::read_profile(options.profile);
+  const auto sites = analysis::savings_for(program, read_rows(options.paths));
+  if (sites.empty())
+    throw InputError(
+        options.profile +
+        ": the results have none of its benchmarks; run the scenario that was recorded with it");
+  options.output.write([&] { return report::page_of(program, sites); },
+                       {{"json", [&] { return report::as_json(program, sites); }}});
+  return ExitCode::ok;
+}
 
 ExitCode advise(const Options& options) {
   const results::Dataset dataset = read_rows(options.paths);
@@ -23,12 +37,16 @@ ExitCode advise(const Options& options) {
 Command::Action declare(Flags& flags) {
   const auto options = std::make_shared<Options>();
   declare_results(flags, options->paths);
+  flags.option("--profile", "FILE", options->profile,
+               "From `record`: say what a change would save that program");
   options->output.declare(flags, {"json"});
-  return [options] { return advise(*options); };
+  return
+      [options] { return options->profile.empty() ? advise(*options) : advise_program(*options); };
 }
 
 const Command command("advise", "Say which method to use for which sizes",
                       "  mpibench advise results/\n"
+                      "  mpibench advise app.csv --profile app.profile.json\n"
                       "  mpibench advise open-mpi/ mpich/ --format markdown --output advice.md",
                       declare);
 

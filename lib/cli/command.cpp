@@ -136,6 +136,11 @@ ExitCode dispatch(int argc, char** argv) {
     parser->description(command->summary)->footer(std::string("Examples:\n") + command->examples);
     Flags flags(*parser);
     actions[parser] = command->declare(flags);
+    if (flags.verbatim == nullptr || argc < 2 || name != argv[1]) continue;
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    if (dashes == argv + argc) continue;
+    flags.verbatim->assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
   }
   try {
     app.parse(argc, argv);

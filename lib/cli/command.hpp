@@ -35,6 +35,10 @@ class Flags {
   void choice(Text name, std::string& value, const std::vector<std::string>& choices, Text help);
   /// Collects the arguments that no flag claims, instead of refusing them.
   void rest(std::vector<std::string>& arguments);
+  /// Takes what follows "--" as it is, where the parser would read quotes and lists.
+  void after_dashes(std::vector<std::string>& words) { verbatim = &words; }
+
+  std::vector<std::string>* verbatim = nullptr;
 
  private:
   CLI::App& app_;

@@ -6,8 +6,6 @@
 
 namespace mpibench::layout {
 
-namespace {
-
 bool is_predefined(int combiner) {
 #ifdef MPI_COMBINER_VALUE_INDEX
   if (combiner == MPI_COMBINER_VALUE_INDEX) return true;
@@ -15,6 +13,8 @@ bool is_predefined(int combiner) {
   return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
          combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
+
+namespace {
 
 /// The arguments that a datatype was made with, to be taken in their order.
 class Contents {
@@ -72,6 +72,19 @@ Layout predefined(MPI_Datatype type) {
   if (type != MPI_SHORT_INT) return bytes(size);
   // The one named type with a gap inside.
   return Layout(Struct{{{bytes(sizeof(short))}, {bytes(sizeof(int)), 1, sizeof(int)}}});
+}
+
+Layout named(MPI_Datatype type) {
+  Layout raw = predefined(type);
+  std::string name(MPI_MAX_OBJECT_NAME, ' ');
+  int length = 0;
+  PMPI_Type_get_name(type, name.data(), &length);
+  try {
+    const Element& element = parse_element(Value(name.substr(0, length)));
+    if (element.size == raw.size()) return Layout(element);
+  } catch (const InputError&) {  // a pair, or a type that the program has renamed
+  }
+  return raw;
 }
 
 Layout vector(Contents& contents, Unit unit, const Layout& of) {
@@ -148,20 +161,25 @@ Layout derived(Contents& contents, const std::vector<Layout>& parts) {
 }
 
 /// MPI_Type_get_contents hands out new handles of derived types, for the caller to free.
-Layout decode_and_free(MPI_Datatype type, bool is_ours) {
+Layout decode_and_free(MPI_Datatype type, bool is_ours, bool as_written) {
   Contents contents(type);
   std::vector<Layout> parts;
-  for (const MPI_Datatype part : contents.types()) parts.push_back(decode_and_free(part, true));
-  const Layout inner =
-      is_predefined(contents.combiner) ? predefined(type) : derived(contents, parts);
+  for (const MPI_Datatype part : contents.types())
+    parts.push_back(decode_and_free(part, true, as_written));
+  Layout inner = !is_predefined(contents.combiner) ? derived(contents, parts)
+                 : as_written                      ? named(type)
+                                                   : predefined(type);
   MPI_Count lower = 0, extent = 0;
   PMPI_Type_get_extent_x(type, &lower, &extent);
   if (is_ours && !is_predefined(contents.combiner)) PMPI_Type_free(&type);
+  if (as_written && lower == inner.bounds().lower && extent == inner.extent()) return inner;
   return Layout(Resized{lower, extent, inner});
 }
 
 }  // namespace
 
-Layout decode(MPI_Datatype type) { return decode_and_free(type, false); }
+Layout decode(MPI_Datatype type) { return decode_and_free(type, false, false); }
+
+Layout decode_as_written(MPI_Datatype type) { return decode_and_free(type, false, true); }
 
 }  // namespace mpibench::layout

@@ -24,7 +24,7 @@ constexpr double probe_share = 0.04;
 constexpr double least_span = 12e-3;
 constexpr double drift_share = 0.1;
 // Short turns pair best.
-constexpr size_t fewest_turns = 32;
+constexpr size_t fewest_turns = 64;
 constexpr double shortest_turn = 1e-3, longest_turn = 2e-3;
 
 /// Long enough to hide the clock, but no longer: the machine drifts, so the closer together the

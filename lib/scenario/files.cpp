@@ -1,11 +1,8 @@
 #include "scenario/files.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <fstream>
 
@@ -20,18 +17,8 @@ namespace fs = std::filesystem;
 
 constexpr std::int64_t max_list_file_bytes = 64 << 20;
 
-/// Found from the place of this code, so that an installation can be moved. That is the program, or
-/// in a user's own driver the shared library.
 fs::path shipped_folder() {
-  Dl_info unused{};
-  link_map* module = nullptr;
-  ::dladdr1(&max_list_file_bytes, &unused, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
-  const bool in_library = module != nullptr && module->l_name[0] != '\0';
-  std::error_code ignored;
-  const fs::path folder =
-      fs::canonical(in_library ? module->l_name : "/proc/self/exe", ignored).parent_path();
-  constexpr std::array ways{MPIBENCH_SCENARIOS_FROM_BIN, MPIBENCH_SCENARIOS_FROM_LIB};
-  return (folder / ways[in_library ? 1 : 0]).lexically_normal();
+  return installed(MPIBENCH_SCENARIOS_FROM_BIN, MPIBENCH_SCENARIOS_FROM_LIB);
 }
 
 Value::Integers parse_integers(std::string_view text, const std::string& path) {

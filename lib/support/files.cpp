@@ -1,15 +1,19 @@
 #include "support/files.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <link.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <optional>
 #include <set>
 #include <tuple>
@@ -56,6 +60,27 @@ std::string read_file(const std::filesystem::path& path, std::int64_t limit) {
     throw InputError(fmt::format("{}: cannot be read: {}", path.string(), std::strerror(errno)));
   }
   return text;
+}
+
+std::string output_of(const std::string& command) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(::popen(command.c_str(), "r"), ::pclose);
+  std::string text;
+  std::array<char, 65536> buffer{};
+  while (const size_t count = pipe ? std::fread(buffer.data(), 1, buffer.size(), pipe.get()) : 0)
+    text.append(buffer.data(), count);
+  return text;
+}
+
+std::filesystem::path installed(const char* from_program, const char* from_library) {
+  static const char here = 0;
+  Dl_info unused{};
+  link_map* module = nullptr;
+  ::dladdr1(&here, &unused, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
+  const bool in_library = module != nullptr && module->l_name[0] != '\0';
+  std::error_code ignored;
+  const auto code =
+      std::filesystem::canonical(in_library ? module->l_name : "/proc/self/exe", ignored);
+  return (code.parent_path() / (in_library ? from_library : from_program)).lexically_normal();
 }
 
 void note_input(const std::filesystem::path& path) {

@@ -12,6 +12,13 @@ namespace mpibench {
 /// A whole input file. Throws InputError if it can't be read or is larger than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit);
 
+/// What a shell command prints.
+std::string output_of(const std::string& command);
+
+/// A path of the installation, given as seen from the program's folder and from the library's. So
+/// an installation can be moved, and a user's own driver finds it too.
+std::filesystem::path installed(const char* from_program, const char* from_library);
+
 /// Remembers that this process works from the file, under whatever name.
 void note_input(const std::filesystem::path& path);
 /// read_file and note_input.

@@ -122,6 +122,13 @@ def test_every_column_of_the_formatting_flags_is_kept(imported):
     assert (bad["status"], bad["median_us"]) == ("invalid", "")
 
 
+def test_percentiles_may_have_titles_and_no_figures(imported):
+    text = osu(
+        "MPI Multi Latency", "Avg Latency(us) P99 Tail Lat(us)", lambda _: " 0.25", sizes=[8]
+    )
+    assert pick(imported(text).rows, "median_us", "p99_us") == [("0.25", "")]
+
+
 def test_barriers_have_no_size_and_nonblocking_tests_an_overlap(imported):
     text = "# OSU MPI Barrier Latency Test v7.4\n# Avg Latency(us)\n    3.21\n"
     text += "# OSU MPI Non-blocking Barrier Latency Test v7.4\n# Overall = Coll. Init + Compute\n\n"

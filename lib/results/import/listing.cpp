@@ -77,7 +77,11 @@ std::optional<Reading> TableReader::decode(const std::vector<std::string>& words
       return std::nullopt;
     reading.figures[labels_[i]] = *value;
   }
-  if (words.size() != labels_.size()) return std::nullopt;
+  // OSU 7.4's osu_multi_lat -z prints the titles of its percentiles, and none of them.
+  const auto tails = std::ranges::find_if(
+      labels_, [](const std::string& label) { return label.find("tail") != std::string::npos; });
+  const bool lacks_tails = line.is_whole && std::ssize(words) == tails - labels_.begin();
+  if (words.size() != labels_.size() && !lacks_tails) return std::nullopt;
   return reading;
 }
 

@@ -72,6 +72,12 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
             metavar="PATH",
             help="compare the results with this file or folder; may be repeated",
         )
+        add(
+            "--profile",
+            type=Path,
+            metavar="FILE",
+            help="show what a change would save this recorded program",
+        )
     if command in ("report", "score"):
         add(
             "--spec",

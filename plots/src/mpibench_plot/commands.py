@@ -98,9 +98,12 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
         options.threshold,
         options.title,
         [path for path in options.results if len(sides_in(path)) > 1],
+        options.profile,
     )
     inputs = [*request.results.files, *(request.baseline.files if request.baseline else ())]
-    if output.exists() and any(output.samefile(path) for path in [*inputs, options.spec] if path):
+    if output.exists() and any(
+        output.samefile(path) for path in [*inputs, options.spec, options.profile] if path
+    ):
         raise InputError(f"{output}: is an input of this command; write to another file")
     for note in notes:
         warn(note)

@@ -50,6 +50,9 @@ class Driver:
     def advise(self, files: Iterable[Path]) -> Json:
         return self._ask("advise", *_arguments(files))
 
+    def savings(self, profile: Path, files: Iterable[Path]) -> Json:
+        return self._ask("advise", "--profile", *_arguments([profile, *files]))
+
     def race(self, folder: Path, threshold: str | None = None) -> Json:
         return self._ask("race", "--results", *_arguments([folder]), threshold=threshold)
 

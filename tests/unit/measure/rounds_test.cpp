@@ -103,7 +103,7 @@ TEST(Rounds, InARaceEveryTurnHasRoundsWithTheAgreedIterations) {
   FakeBench bench({1e-6}, 0);
   const Rounds rounds = bench.run({.in_turns = true});
   EXPECT_EQ(rounds.iterations[0], 128);
-  EXPECT_GE(bench.turns, 32);
+  EXPECT_GE(bench.turns, 64);
   EXPECT_EQ(rounds.turn_ends.size(), bench.turns);
   EXPECT_EQ(std::ranges::adjacent_find(rounds.turn_ends), rounds.turn_ends.end());
 }

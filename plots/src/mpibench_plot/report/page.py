@@ -35,6 +35,7 @@ class Request:
     threshold: str | None = None
     title: str | None = None
     races: Sequence[Path] = ()
+    profile: Path | None = None
 
 
 def _needs_driver(request: Request, study: Study) -> str:
@@ -44,6 +45,7 @@ def _needs_driver(request: Request, study: Study) -> str:
         "crossovers": True,
         "the tables": True,
         "the race": bool(request.races),
+        "the savings": request.profile is not None,
         "the score": request.spec is not None,
         "the comparison": request.baseline is not None,
         "the history": views.has_history(study),
@@ -54,6 +56,8 @@ def _needs_driver(request: Request, study: Study) -> str:
 
 def _views(request: Request, study: Study, gallery: Gallery, warn: Warn) -> list[views.View]:
     driver, found = request.driver, []
+    if driver and request.profile:
+        found.append(views.savings_view(study, driver, request.profile))
     if driver and request.races:
         found.append(
             views.race_view(request.races, driver, request.threshold, request.benchmark, gallery)

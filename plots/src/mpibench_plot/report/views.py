@@ -75,6 +75,11 @@ def score_view(study: Study, driver: Driver, spec: Path, gallery: Gallery) -> Vi
     )
 
 
+def savings_view(study: Study, driver: Driver, profile: Path) -> View:
+    page = driver.pages.savings(profile, study.results.files)
+    return View("Savings", page["outcomes"], opening=page["blocks"][:1], blocks=page["blocks"][1:])
+
+
 def candidate_files(results: Results, baseline: Results) -> list[Path]:
     """Leaves out the baseline's own files, as when it is one file of the folder of results."""
     before = {row.run_id for row in baseline.rows}

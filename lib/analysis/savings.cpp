@@ -1,0 +1,115 @@
+#include "analysis/savings.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+using ContestsByName = std::multimap<std::string, const Contest*>;
+
+/// 0 for the same ranks and keys.
+int unlikeness(const Contest& contest, const profile::Point& recorded) {
+  return (contest.series.params == recorded.params ? 0 : 2) +
+         (contest.series.ranks == recorded.ranks ? 0 : 1);
+}
+
+const Contest* contest_for(const profile::Point& recorded, const std::string& experiment,
+                           const ContestsByName& contests) {
+  const Contest* best = nullptr;
+  for (auto [at, end] = contests.equal_range(recorded.benchmark); at != end; ++at) {
+    if (at->second->series.experiment != experiment) continue;
+    if (best == nullptr || unlikeness(*at->second, recorded) < unlikeness(*best, recorded))
+      best = at->second;
+  }
+  return best;
+}
+
+struct Prospect {
+  double seconds = 0, least_seconds = 0;
+  /// The time of the points at which it was measured, and of those at which it is clearly faster.
+  double known = 0, clear = 0;
+  std::string idiom;
+};
+
+void note_doubts(Saving& saving, const Contest& contest, const profile::Point& recorded) {
+  saving.is_unlike |= unlikeness(contest, recorded) > 0;
+  saving.broken.insert(contest.invalid.begin(), contest.invalid.end());
+  for (const auto& [method, failure] : contest.failed) saving.broken.insert(method);
+  for (const RowRefs& run : contest.runs) {
+    for (const results::Row* row : run) {
+      for (const std::string& code : split(row->warnings, ';')) saving.warnings.insert(code);
+    }
+  }
+  for (const char* shown_by_the_interval : {"not_converged", "state_changed"})
+    saving.warnings.erase(shown_by_the_interval);
+}
+
+Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contests) {
+  Saving saving{&pattern};
+  std::map<std::string, Prospect> prospects;
+  std::string idiom_now;
+  for (const profile::Point& recorded : pattern.points) {
+    const Contest* contest = contest_for(recorded, pattern.experiment, contests);
+    if (contest == nullptr) continue;
+    note_doubts(saving, *contest, recorded);
+    const auto point = std::ranges::find(contest->points, recorded.bytes, &Point::bytes);
+    if (point == contest->points.end() || !point->has(pattern.method)) continue;
+    saving.measured_seconds += recorded.seconds;
+    idiom_now = contest->idiom_of(pattern.method);
+
+    // The benchmark has no late rank, so what the program spent beyond its time is not saved. Nor
+    // is more than the program spent.
+    const double spent =
+        std::min(recorded.seconds, recorded.operations * time_at(*point, pattern.method) * 1e-6);
+    for (const std::string& method : measured_at(*point, contest->drop_in)) {
+      const stats::Estimate ratio = ratio_at(*point, method, pattern.method);
+      Prospect& prospect = prospects[method];
+      prospect.seconds += spent * (1 - ratio.value);
+      prospect.least_seconds += spent * (1 - ratio.high);
+      prospect.known += recorded.seconds;
+      prospect.clear += clearly_slower(*point, pattern.method, method) ? spent : 0;
+      prospect.idiom = contest->idiom_of(method);
+    }
+  }
+  for (const auto& [method, prospect] : prospects) {
+    const bool is_sure = prospect.clear > 0 && prospect.least_seconds > 0 &&
+                         prospect.known >= 0.9 * saving.measured_seconds;
+    if (!is_sure || prospect.seconds <= saving.seconds || saving.broken.contains(method)) continue;
+    saving.method = method;
+    saving.seconds = prospect.seconds;
+    saving.least_seconds = prospect.least_seconds;
+    saving.idiom = prospect.idiom != idiom_now ? prospect.idiom : "";
+    saving.idiom_now = prospect.idiom != idiom_now ? idiom_now : "";
+  }
+  return saving;
+}
+
+}  // namespace
+
+std::vector<Savings> savings_for(const profile::Profile& profile, const Dataset& dataset) {
+  const std::vector<Contest> contests = contests_of(dataset);
+  std::map<SiteKey, ContestsByName> sites;
+  for (const Contest& contest : contests)
+    sites[contest.site].emplace(contest.series.benchmark, &contest);
+
+  std::vector<Savings> found;
+  for (const auto& [site, named] : sites) {
+    Savings savings{site};
+    bool has_any = false;
+    for (const profile::Pattern& pattern : profile.patterns) {
+      if (std::ranges::all_of(pattern.points, &std::string::empty, &profile::Point::benchmark))
+        continue;
+      const Saving& saving = savings.all.emplace_back(saving_for(pattern, named));
+      savings.measured_seconds += saving.measured_seconds;
+      if (saving.seconds >= worthwhile_share * profile.seconds) ++savings.worthwhile;
+      has_any |= saving.measured_seconds > 0 || !saving.broken.empty();
+    }
+    std::ranges::stable_sort(savings.all, std::greater(), &Saving::seconds);
+    if (has_any) found.push_back(std::move(savings));
+  }
+  return found;
+}
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <compare>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace mpibench::profile {
+
+// What the recorder keeps of a program, and hands to `mpibench record`. Both come from one build.
+
+/// Holds "DESCRIPTOR:INODE" of a socket. A rank writes one of the two letters to it once MPI has
+/// started, and rank 0 the recording at the end.
+constexpr const char* channel_variable = "MPIBENCH_RECORD";
+constexpr char first_rank = '0', later_rank = '+';
+
+constexpr size_t most_tallies = 16384, most_parts = 32;
+constexpr size_t most_shapes = 4096, most_shape_bytes = 32 << 20;
+
+enum class Kind : std::uint8_t {
+  other,
+  /// A send alone; one of many in a row; a few in a row; a run of MPI_Pack calls.
+  message,
+  stream,
+  fields,
+  packing,
+  /// A receive after a probe, or with much room to spare.
+  unknown_size,
+  collective,
+  scatter,
+  // These are the far ends of others.
+  receive,
+  unpacking,
+  scatter_part,
+};
+
+/// One bar of the size histogram of one pattern at one call site.
+struct Key {
+  /// Of the call. Once it has a module, it counts from where that was loaded.
+  std::uint64_t address = 0;
+  /// A derived datatype, or a reduction's element.
+  std::uint64_t shape = 0;
+  std::uint32_t module = 0;
+  /// A collective's ranks, a run's length, or the size class of a receive's room.
+  std::int32_t number = 0;
+  /// An index into Recording::calls.
+  std::uint16_t call = 0;
+  Kind kind = Kind::other;
+  std::uint8_t size_class = 0;
+  /// Enough of the tag to find the far end by.
+  std::uint8_t tag_class = 0;
+  /// An index into reduction_ops.
+  std::uint8_t op = 0;
+  bool in_place = false;
+
+  std::strong_ordering operator<=>(const Key&) const = default;
+};
+
+inline constexpr std::array reduction_ops{"sum", "prod", "min",  "max", "band",
+                                          "bor", "bxor", "land", "lor", "lxor"};
+
+inline std::uint8_t size_class(std::int64_t bytes) {
+  return std::bit_width(static_cast<std::uint64_t>(bytes));
+}
+
+struct Timing {
+  std::int64_t count = 0;
+  double seconds = 0, least = 0;
+
+  void add(double time) {
+    least = count++ == 0 ? time : std::min(least, time);
+    seconds += time;
+  }
+  void add(const Timing& more);
+};
+
+/// A message of a run, a packed array, a scatter's chunk, or a receive's room.
+struct Part {
+  std::uint64_t shape = 0;
+  std::int64_t bytes = 0;
+  std::uint8_t tag_class = 0;
+};
+
+struct Tally {
+  /// Once for each operation; and the later calls that complete it.
+  Timing starting, finishing;
+  /// Polls that found nothing, and the making of datatypes.
+  double seconds_besides = 0;
+  double bytes = 0;
+  /// The operations beside which data came the other way, and those with a new datatype.
+  std::int64_t two_way = 0, fresh = 0;
+  /// Of the first operation.
+  std::vector<Part> parts;
+
+  void add(const Tally& more);
+  double seconds() const { return starting.seconds + finishing.seconds + seconds_besides; }
+  /// With every call as quick as the quickest, which had the least to wait for.
+  double busy_seconds() const {
+    return starting.count * starting.least + finishing.count * finishing.least;
+  }
+  std::int64_t mean_bytes() const;
+};
+
+/// A datatype.
+struct Shape {
+  /// As TOML; empty if it was too large to keep.
+  std::string layout;
+  bool derived = false;
+};
+
+struct CallTotal {
+  std::string call;
+  std::int64_t count = 0;
+  double seconds = 0;
+};
+
+/// Of one rank, or the sum of several.
+struct Recording {
+  std::string program;
+  int ranks = 1;
+  /// From MPI_Init to MPI_Finalize.
+  double seconds = 0;
+  /// As MPI numbers them.
+  int thread_level = 0;
+  /// Why it is incomplete, if it is.
+  std::string fault;
+  std::vector<CallTotal> calls;
+  std::map<Key, Tally> tallies;
+  std::map<std::uint64_t, Shape> shapes;
+  /// The paths of the program and its libraries.
+  std::map<std::uint32_t, std::string> modules;
+
+  /// Stays within the limits above.
+  void add(const Recording& more);
+};
+
+std::string encode(const Recording& recording);
+Recording decode(std::string_view bytes);
+
+}  // namespace mpibench::profile

@@ -1,0 +1,134 @@
+#include "record/ledger.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cmath>
+#include <filesystem>
+
+#include "layout/decode.hpp"
+#include "layout/write.hpp"
+#include "support/random.hpp"
+
+namespace mpibench::record {
+namespace {
+
+/// Decoding a type costs more than making it, so one is decoded for all that look alike. After so
+/// many, "alike" means only about as large and as dense.
+constexpr size_t exact_shapes = 256;
+constexpr std::int64_t most_arguments = 400'000, most_layout_bytes = 3 << 20;
+
+struct Outline {
+  std::int64_t arguments = 0;
+  int combiner = MPI_COMBINER_NAMED;
+};
+
+Outline outline_of(MPI_Datatype handle) {
+  int combiner = 0;
+#if MPI_VERSION >= 4
+  MPI_Count integers = 0, addresses = 0, counts = 0, types = 0;
+  PMPI_Type_get_envelope_c(handle, &integers, &addresses, &counts, &types, &combiner);
+#else
+  int integers = 0, addresses = 0, counts = 0, types = 0;
+  PMPI_Type_get_envelope(handle, &integers, &addresses, &types, &combiner);
+#endif
+  return {std::int64_t{integers} + addresses + counts + types, combiner};
+}
+
+std::uint64_t hash_of(std::initializer_list<std::int64_t> numbers) {
+  std::uint64_t hash = 0;
+  for (const std::int64_t number : numbers) hash = mix(hash + number + 1);
+  return hash;
+}
+
+std::string layout_of(MPI_Datatype handle) {
+  try {
+    std::string text = layout::as_toml(layout::decode_as_written(handle));
+    return text.size() <= most_layout_bytes ? text : "";
+  } catch (const InputError&) {
+    return "";
+  }
+}
+
+}  // namespace
+
+size_t Ledger::Hash::operator()(const Key& key) const noexcept {
+  return (key.address + key.shape) * 8191 + key.number * 2039UL + key.size_class * 17UL +
+         key.tag_class;
+}
+
+Tally& Ledger::book(Key key, std::int64_t bytes, double seconds) {
+  key.size_class = profile::size_class(bytes);
+  const auto found = tallies_.find(key);
+  Tally& tally =
+      found != tallies_.end()
+          ? found->second
+          : tallies_[tallies_.size() < profile::most_tallies ? key : Key{.call = key.call}];
+  tally.starting.add(seconds);
+  tally.bytes += static_cast<double>(bytes);
+  return tally;
+}
+
+Type Ledger::type(MPI_Datatype handle) {
+  if (const auto found = types_.find(handle); found != types_.end()) return found->second;
+  Type made = types_[handle] = describe(handle);
+  made.fresh = made.derived;
+  return made;
+}
+
+Type Ledger::describe(MPI_Datatype handle) {
+  if (handle == MPI_DATATYPE_NULL) return {};  // some libraries allow it beside a count of 0
+  const Outline outline = outline_of(handle);
+  MPI_Count size = 0, lower = 0, extent = 0, span = 0;
+  PMPI_Type_size_x(handle, &size);
+  if (layout::is_predefined(outline.combiner)) {
+    const std::string name = layout_of(handle);
+    return {size, shapes_.try_emplace(stable_hash(name), profile::Shape{name}).first->first};
+  }
+  PMPI_Type_get_extent_x(handle, &lower, &extent);
+  PMPI_Type_get_true_extent_x(handle, &lower, &span);
+  std::uint64_t id = hash_of({outline.combiner, outline.arguments, size, extent, span});
+  if (shapes_.size() >= exact_shapes && !shapes_.contains(id)) {
+    id = hash_of({outline.combiner, std::lround(8 * std::log2(size + 1)),
+                  profile::size_class(span / std::max<MPI_Count>(size, 1))});
+  }
+  if (shapes_.size() < profile::most_shapes && !shapes_.contains(id)) {
+    const bool fits = outline.arguments <= most_arguments &&
+                      shape_bytes_ + most_layout_bytes <= profile::most_shape_bytes;
+    shape_bytes_ += (shapes_[id] = {fits ? layout_of(handle) : "", true}).layout.size();
+  }
+  return {size, id, true};
+}
+
+profile::Recording Ledger::recording() const {
+  profile::Recording made{.shapes = shapes_};
+#define NAME(name, ...) "MPI_" #name,
+  for (const char* name : {MPIBENCH_RECORDED_CALLS(NAME, NAME)}) {
+    const profile::Timing& total = totals_[made.calls.size()];
+    made.calls.push_back({name, total.count, total.seconds});
+  }
+#undef NAME
+  std::error_code ignored;
+  made.program = std::filesystem::read_symlink("/proc/self/exe", ignored);
+  std::unordered_map<std::uint64_t, link_map*> modules;  // dladdr1 is slow
+  for (const auto& [raw, tally] : tallies_) {
+    const auto [found, is_new] = modules.try_emplace(raw.address);
+    Dl_info unused{};
+    if (is_new) {
+      // NOLINTNEXTLINE(performance-no-int-to-ptr)
+      ::dladdr1(reinterpret_cast<void*>(raw.address), &unused,
+                reinterpret_cast<void**>(&found->second), RTLD_DL_LINKMAP);
+    }
+    Key key = raw;
+    if (const link_map* module = found->second) {
+      const std::string path = module->l_name[0] != '\0' ? module->l_name : made.program;
+      key.address -= module->l_addr;
+      key.module = static_cast<std::uint32_t>(stable_hash(path));
+      made.modules[key.module] = path;
+    }
+    made.tallies[key].add(tally);
+  }
+  return made;
+}
+
+}  // namespace mpibench::record

@@ -1,0 +1,80 @@
+#include "record/traffic.hpp"
+
+namespace mpibench::record {
+
+/// A receive begins, so the sends that are under way go both ways. False if there are none.
+bool Traffic::meet_sends(Thread& own) {
+  const bool in_run = !own.run.sends.empty() && own.run.sends.front().request != MPI_REQUEST_NULL;
+  const bool any = in_run || !own.in_flight.empty();
+  own.run.two_way |= in_run;
+  for (Tally* tally : own.in_flight) ++tally->two_way;
+  own.in_flight.clear();
+  return any;
+}
+
+void Traffic::probe(const Event& event, bool found) {
+  Thread& own = thread();
+  if (!found) return own.probing.add(event);
+  own.meets_send |= meet_sends(own);
+  close_run(own);
+  if (own.probe) own.probing.add(*own.probe);
+  own.probe = event;
+}
+
+Traffic::Receive Traffic::begin_receive(Thread& own, const Event& event, const Envelope& room) {
+  Receive made{event.key(Kind::receive), room.bytes, own.sends, event.seconds};
+  made.two_way = std::exchange(own.meets_send, false);
+  made.two_way |= meet_sends(own);
+  if (own.probe) {
+    made.key = own.probe->key(Kind::unknown_size);
+    made.seconds += own.probe->seconds;
+    made.seconds_besides = own.probing.take();
+    own.probe.reset();
+  } else if (room.type.derived) {
+    made.key.shape = room.type.shape;
+    made.seconds_besides = own.making_types.take();
+  }
+  return made;
+}
+
+Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Status& status,
+                            std::int64_t& bytes) {
+  own.expects = false;
+  int count = 0, cancelled = 0;
+  PMPI_Test_cancelled(&status, &cancelled);
+  if (cancelled != 0) return ledger_.book({.call = receive.key.call}, 0, receive.seconds);
+  PMPI_Get_count(&status, MPI_BYTE, &count);
+  bytes = count == MPI_UNDEFINED ? receive.room : count;
+
+  Key key = receive.key;
+  const bool has_spare_room = key.kind == Kind::receive && key.shape == 0 &&
+                              receive.room >= std::max(4 * bytes, bytes + 256);
+  if (has_spare_room) {
+    key.kind = Kind::unknown_size;
+    key.number = profile::size_class(receive.room);
+  }
+  if (key.kind == Kind::receive) key.tag_class = tag_class(status.MPI_TAG);
+  Tally& tally = ledger_.book(key, bytes, receive.seconds);
+  if (has_spare_room && tally.parts.empty()) tally.parts.push_back({.bytes = receive.room});
+  tally.seconds_besides += receive.seconds_besides;
+  tally.two_way += receive.two_way || own.sends != receive.sends_before ? 1 : 0;
+  return tally;
+}
+
+void Traffic::receive(const Event& event, const Envelope& room, const MPI_Status& status) {
+  if (!room.travels()) return static_cast<void>(ledger_.not_understood(event));
+  Thread& own = thread();
+  const Receive begun = begin_receive(own, event, room);
+  close_run(own);
+  std::int64_t bytes = 0;
+  end_receive(own, begun, status, bytes);
+}
+
+void Traffic::post(const Event& event, const Envelope& room, MPI_Request request) {
+  Thread& own = thread();
+  if (!room.travels()) return track(request, {&own, &ledger_.not_understood(event)});
+  track(request, {&own, nullptr, 0, begin_receive(own, event, room)});
+  own.expects = true;
+}
+
+}  // namespace mpibench::record
