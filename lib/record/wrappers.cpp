@@ -26,6 +26,7 @@ void call_from_fortran(void* binding, const void* caller, Pointers... arguments)
 }  // namespace
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define PARAMETER(function, i) decltype(parameter_of<i>(function)) a##i
 #define POINTER(unused, i) void* a##i
 #define ARGUMENT(unused, i) a##i
@@ -42,7 +43,6 @@ void call_from_fortran(void* binding, const void* caller, Pointers... arguments)
 #define LIST11(f, x) LIST10(f, x), f(x, 10)
 #define LIST12(f, x) LIST11(f, x), f(x, 11)
 
-// NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define HANDLER(handler) [](auto& call, auto... arguments) { handlers::handler(call, arguments...); }
 #define WRAPPER(symbol, name, arity, handler)                                                   \
   extern "C" int symbol(LIST##arity(PARAMETER, symbol)) {                                       \

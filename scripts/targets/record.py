@@ -76,11 +76,12 @@ def programs(root: Path, _: int) -> None:
         ]
         start = time.monotonic()
         rows = launching.measure(["--scenario", folder / "app.toml"], folder / "app.csv")
-        print(
-            f"| {name} | {'same' if plain and plain == recorded else 'DIFFER'} | {covered[0]:.0%} | {covered[1]:.0%} "
-            f"| {len({row['benchmark'] for row in rows})} | {sum(row['status'] == 'ok' for row in rows)} of {len(rows)} "
-            f"| {time.monotonic() - start:.0f} |"
-        )
+        seconds = time.monotonic() - start
+        same = "same" if plain and plain == recorded else "DIFFER"
+        benchmarks = len({row["benchmark"] for row in rows})
+        ok = f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)}"
+        shares = f"{covered[0]:.1%} | {covered[1]:.1%}"
+        print(f"| {name} | {same} | {shares} | {benchmarks} | {ok} | {seconds:.0f} |")
 
 
 def cost(folder: Path, launches: int) -> None:
@@ -111,9 +112,8 @@ def cost(folder: Path, launches: int) -> None:
                 ["/usr/bin/time", "-o", "/dev/stdout", "-f", "peak %M", *melt(folder, steps)],
                 recorded_run,
             )
-            print(
-                f"{steps} steps, recorded {recorded_run}: {max(map(int, re.findall(r'peak ([0-9]+)', text)))} KiB"
-            )
+            peak = max(map(int, re.findall(r"peak (\d+)", text)))
+            print(f"{steps} steps, recorded {recorded_run}: {peak} KiB")
 
 
 def advice(folder: Path, launches: int) -> None:

@@ -87,7 +87,7 @@ def test_a_race_takes_turns_across_hosts(cluster):
 def test_two_node_tests_run_inside_a_whole_system_launch(cluster):
     output = cluster.private / "ats5.csv"
     flags = ["--scenario", "ats5", "--set", "max_time=1us", "--system", "current", "-o", output]
-    done = cluster.launch([*flags, "--filter", "latency|mbw|bibw|barrier"], slots=2)
+    done = cluster.launch(flags, slots=2)
     assert done.returncode == 0, done.stderr
     teams = {
         row["benchmark"]: (int(row["ranks"]), int(row["nodes"]), row["host_a"], row["host_b"])
@@ -96,6 +96,9 @@ def test_two_node_tests_run_inside_a_whole_system_launch(cluster):
     assert teams["osu_latency"] == teams["osu_mbw_mr_per_nic"] == (2, 2, "n1", "n4")
     assert teams["osu_mbw_mr"] == (4, 2, "n1", "n4")
     assert teams["osu_ibarrier"] == (8, 4, "", "")
+    spec = launching.ROOT / "examples/ats5-spec.toml"
+    scored = launching.run([launching.MPIBENCH, "score", "--spec", spec, output])
+    assert "1.00 (reference)" in scored.stdout, scored.stderr
 
 
 def test_links_can_take_a_pair_for_each_nic(cluster):

@@ -33,6 +33,12 @@ def test_an_installation_can_be_moved(prefix, tmp_path):
     measure_with(prefix / "bin/mpibench", tmp_path)
 
 
+def test_the_moved_installation_records(prefix, tmp_path):
+    recording = [prefix / "bin/mpibench", "record", "--", launching.MPIBENCH, *BRIEFLY]
+    succeed(*launching.launcher(), *recording, cwd=tmp_path)
+    assert 'experiment = "fields"' in (tmp_path / "recorded.toml").read_text()
+
+
 def build_example(prefix, folder):
     source = prefix / "share/mpibench/examples/own_method"
     succeed("cmake", "-S", source, "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}")

@@ -1,7 +1,6 @@
 """`record`, on the programs of tests/record, whose true counts are known."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -42,7 +41,7 @@ def record(folder, *command, ranks=2, flags=("--output", "app.toml")):
 
 
 def patterns_at(done, function):
-    """The experiment, the method and the calls of those in the function. A pause may break a run of sends."""
+    """Their experiments, methods and calls, but for the few runs of sends that a pause broke."""
     found = [
         own for own in done.profile["patterns"] if own["name"].split(" (")[0].endswith(function)
     ]
@@ -249,7 +248,7 @@ def test_the_end_is_the_programs_own_and_leaves_a_message_but_no_scenario(
     app, tmp_path, arguments, code, cause
 ):
     done = record(tmp_path, app, *arguments, ranks=0)
-    assert (done.returncode, os.listdir(tmp_path)) == (code, [])
+    assert (done.returncode, list(tmp_path.iterdir())) == (code, [])
     assert cause in done.stderr
 
 
@@ -294,7 +293,7 @@ def test_a_program_without_mpi_runs_and_gets_a_message(tmp_path):
 def test_what_can_be_checked_is_refused_before_the_program_starts(tmp_path, flags, command, cause):
     (tmp_path / "in.toml").write_text("mine")
     done = record(tmp_path, *command, ranks=0, flags=flags)
-    assert (done.returncode in (2, 4), done.stdout, os.listdir(tmp_path)) == (True, "", ["in.toml"])
+    assert (done.returncode in (2, 4), done.stdout, len(list(tmp_path.iterdir()))) == (True, "", 1)
     assert cause in done.stderr
 
 

@@ -2,9 +2,13 @@
 
 import json
 
+import launching
 import pytest
 
-HEADER = "run_id,system,mpi_library,benchmark,experiment,method,params,ranks,bytes,status,median_us,ci_low_us,ci_high_us\n"
+from mpibench_plot.cli import main
+
+HEADER = "run_id,system,mpi_library,benchmark,experiment,method,params,ranks,bytes,status,"
+HEADER += "median_us,ci_low_us,ci_high_us\n"
 
 
 def pattern(name, seconds, operations=1e6):
@@ -103,6 +107,24 @@ def test_missing_and_bad_evidence_is_no_good_news(advise):
         "on other ranks",
     ):
         assert words in text
+
+
+def test_the_report_opens_with_the_savings(advise, tmp_path):
+    name = "<b>rows</b>"
+    advise([pattern(name, 3)], [row(name, "datatype", 2.9), row(name, "manual", 1)])
+    words = [
+        "report",
+        tmp_path / "r.csv",
+        "--profile",
+        tmp_path / "p.json",
+        "-o",
+        tmp_path,
+        "--driver",
+        launching.MPIBENCH,
+    ]
+    assert main(list(map(str, words))) == 0
+    first = (tmp_path / "report.html").read_text(encoding="utf-8").split("<section")[1]
+    assert "&lt;b&gt;rows&lt;/b&gt;: packing (manual) in place of a datatype saves" in first
 
 
 def test_the_results_of_another_scenario_are_refused(advise):

@@ -76,8 +76,8 @@ struct State {
 } state;
 
 char* pointer_to(Address address) {
-  return reinterpret_cast<char*>(address);
-}  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 bool is_device(const char* pointer) {
   return pointer >= state.arena && pointer < state.arena + arena_bytes;
 }

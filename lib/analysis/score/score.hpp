@@ -118,6 +118,6 @@ struct Scores {
 };
 
 /// They point into the dataset. Throws InputError if the reference is not in the dataset.
-Scores score(const Spec& spec, const Dataset& dataset);
+Scores score(const Spec& written, const Dataset& dataset);
 
 }  // namespace mpibench::analysis

@@ -33,6 +33,7 @@ std::vector<Listing> one_for_each_window(const Listing& listing) {
     }
   }
   std::vector<Listing> listings;
+  listings.reserve(by_window.size());
   for (auto& entry : by_window) listings.push_back(std::move(entry.second));
   return listings;
 }
