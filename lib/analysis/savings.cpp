@@ -56,13 +56,14 @@ Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contest
     note_doubts(saving, *contest, recorded);
     const auto point = std::ranges::find(contest->points, recorded.bytes, &Point::bytes);
     if (point == contest->points.end() || !point->has(pattern.method)) continue;
+    if (measured_at(*point, contest->drop_in).size() < 2) continue;
     saving.measured_seconds += recorded.seconds;
     idiom_now = contest->idiom_of(pattern.method);
 
     // The benchmark has no late rank, so what the program spent beyond its time is not saved. Nor
     // is more than the program spent.
-    const double spent =
-        std::min(recorded.seconds, recorded.operations * time_at(*point, pattern.method) * 1e-6);
+    const double spent = std::min(recorded.longest_seconds,
+                                  recorded.operations * time_at(*point, pattern.method) * 1e-6);
     for (const std::string& method : measured_at(*point, contest->drop_in)) {
       const stats::Estimate ratio = ratio_at(*point, method, pattern.method);
       Prospect& prospect = prospects[method];
@@ -104,7 +105,9 @@ std::vector<Savings> savings_for(const profile::Profile& profile, const Dataset&
       const Saving& saving = savings.all.emplace_back(saving_for(pattern, named));
       savings.measured_seconds += saving.measured_seconds;
       if (saving.seconds >= worthwhile_share * profile.seconds) ++savings.worthwhile;
-      has_any |= saving.measured_seconds > 0 || !saving.broken.empty();
+      has_any |= std::ranges::any_of(pattern.points, [&own = named](const profile::Point& point) {
+        return own.contains(point.benchmark);
+      });
     }
     std::ranges::stable_sort(savings.all, std::greater(), &Saving::seconds);
     if (has_any) found.push_back(std::move(savings));

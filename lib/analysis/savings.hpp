@@ -12,9 +12,9 @@ struct Saving {
   std::string method;
   /// Those of the two methods, if they differ.
   std::string idiom, idiom_now;
-  /// For each rank; and that with every ratio at the bad end of its interval.
+  /// For the busiest rank; and that with every ratio at the bad end of its interval.
   double seconds = 0, least_seconds = 0;
-  /// The part of the pattern's time for which the results have the program's method.
+  /// The part of the pattern's time for which the results have the program's method and another.
   double measured_seconds = 0;
   /// Whether it was measured on other ranks or with other keys than were recorded.
   bool is_unlike = false;

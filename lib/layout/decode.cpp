@@ -4,7 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "support/random.hpp"
+
 namespace mpibench::layout {
+
+namespace {
 
 bool is_predefined(int combiner) {
 #ifdef MPI_COMBINER_VALUE_INDEX
@@ -13,8 +17,6 @@ bool is_predefined(int combiner) {
   return combiner == MPI_COMBINER_NAMED || combiner == MPI_COMBINER_F90_REAL ||
          combiner == MPI_COMBINER_F90_COMPLEX || combiner == MPI_COMBINER_F90_INTEGER;
 }
-
-namespace {
 
 /// The arguments that a datatype was made with, to be taken in their order.
 class Contents {
@@ -50,6 +52,20 @@ class Contents {
   int64_t address() { return counts_.empty() ? addresses_.at(next_address_++) : count(); }
   int64_t displacement(Unit unit) { return unit == Unit::bytes ? address() : count(); }
   std::span<MPI_Datatype> types() { return types_; }
+
+  void add_to(Outline& outline) {
+    outline.arguments += std::ssize(integers_) + std::ssize(addresses_) + std::ssize(counts_);
+    if (combiner == MPI_COMBINER_SUBARRAY && counts_.empty())
+      std::fill_n(integers_.end() - 1 - integers_[0], integers_[0], 0);  // the starts
+    const bool are_places = combiner != MPI_COMBINER_HVECTOR && combiner != MPI_COMBINER_RESIZED;
+    const auto add = [&](int64_t number) { outline.hash = mix(outline.hash + number + 1); };
+    constexpr MPI_Aint far = 16 << 20;
+    add(combiner);
+    for (const int number : integers_) add(number);
+    for (const MPI_Count number : counts_) add(number);
+    for (const MPI_Aint place : addresses_)
+      add(are_places ? std::clamp(place - addresses_[0], -far, far) : place);
+  }
 
   int combiner = MPI_COMBINER_NAMED;
 
@@ -176,7 +192,29 @@ Layout decode_and_free(MPI_Datatype type, bool is_ours, bool as_written) {
   return Layout(Resized{lower, extent, inner});
 }
 
+/// False for a predefined type.
+bool add_outline(MPI_Datatype type, Outline& outline) {
+  Contents contents(type);
+  if (is_predefined(contents.combiner)) {
+    int size = 0;
+    PMPI_Type_size(type, &size);
+    outline.hash = mix(outline.hash + size);
+    return false;
+  }
+  contents.add_to(outline);
+  for (MPI_Datatype part : contents.types()) {
+    if (add_outline(part, outline)) PMPI_Type_free(&part);
+  }
+  return true;
+}
+
 }  // namespace
+
+Outline outline(MPI_Datatype type) {
+  Outline made;
+  made.derived = add_outline(type, made);
+  return made;
+}
 
 Layout decode(MPI_Datatype type) { return decode_and_free(type, false, false); }
 

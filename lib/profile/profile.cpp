@@ -11,11 +11,12 @@ namespace mpibench::profile {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Time, seconds, busy_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, seconds, busy_seconds, benchmark, params, ranks, bytes,
-                                   calls, operations)
+                                   calls, operations, longest_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pattern, name, call, experiment, method, points)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calls, seconds, busy_seconds, call, count, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, schema, program, system, mpi_library, thread_level,
-                                   ranks, seconds, mpi, covered, patterns, calls, not_understood)
+                                   ranks, threads, seconds, mpi, covered, patterns, calls,
+                                   not_understood)
 
 Time Pattern::time() const {
   Time sum;

@@ -25,8 +25,8 @@ struct Point : Time {
   std::string benchmark;
   std::string params;
   std::int64_t ranks = 0, bytes = 0, calls = 0;
-  /// How many of the benchmark's operations a rank takes part in.
-  double operations = 0;
+  /// How many of the benchmark's operations the busiest rank takes part in, and its time in them.
+  double operations = 0, longest_seconds = 0;
 };
 
 /// One way of communicating, at one call site.
@@ -48,7 +48,7 @@ struct Calls : Time {
 struct Profile {
   std::int64_t schema = 1;
   std::string program, system, mpi_library, thread_level;
-  std::int64_t ranks = 0;
+  std::int64_t ranks = 0, threads = 1;
   double seconds = 0;
   /// All of it, and what the scenario stands for.
   Time mpi, covered;

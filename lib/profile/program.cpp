@@ -48,7 +48,8 @@ void listen(int channel, const std::string& program,
   for (ssize_t count = 0; (count = ::read(channel, buffer.data(), buffer.size())) > 0;)
     bytes.append(buffer.data(), count);
   if (bytes.empty())
-    throw RunError(program + " ended without starting MPI, or has MPI linked in statically");
+    throw RunError(
+        program + " ended without starting MPI, has MPI linked in statically, or reset LD_PRELOAD");
   if (bytes.front() == later_rank) return;
   const size_t start = bytes.find_first_not_of(first_rank);
   if (start == std::string::npos) throw RunError(program + " ended before MPI_Finalize was done");
@@ -116,9 +117,11 @@ void become(const std::vector<std::string>& command, const fs::path& recorder, b
             const std::function<void(const Recording&)>& keep) {
   ::unsetenv(channel_variable);
   if (may_be_first) start_listener(command.front(), keep);
-  // By its name alone, since LD_PRELOAD takes no path with a space. The folder holds nothing else.
-  prepend("LD_LIBRARY_PATH", recorder.parent_path());
-  prepend("LD_PRELOAD", recorder.filename());
+  // LD_PRELOAD takes no path with a space. The recorder's folder holds nothing else.
+  const bool has_space = recorder.string().find(' ') != std::string::npos;
+  if (has_space) prepend("LD_LIBRARY_PATH", recorder.parent_path());
+  prepend("LD_PRELOAD", has_space ? recorder.filename() : recorder);
+  prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // or a sanitized program refuses to start
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(),
                          [](const std::string& word) { return const_cast<char*>(word.c_str()); });

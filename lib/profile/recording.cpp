@@ -9,12 +9,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Key, address, shape, module, number, call, ki
                                    tag_class, op, in_place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, count, seconds, least)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Part, shape, bytes, tag_class)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, starting, finishing, seconds_besides, bytes, two_way,
-                                   fresh, parts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Load, count, seconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, busiest, starting, finishing, seconds_besides, bytes,
+                                   two_way, fresh, parts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, layout, derived)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallTotal, call, count, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, program, ranks, seconds, thread_level, fault, calls,
-                                   tallies, shapes, modules)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, program, ranks, seconds, thread_level, threads, fault,
+                                   calls, tallies, shapes, modules)
 
 void Timing::add(const Timing& more) {
   if (more.count > 0) least = count == 0 ? more.least : std::min(least, more.least);
@@ -30,6 +31,7 @@ void Tally::add(const Tally& more) {
   bytes += more.bytes;
   two_way += more.two_way;
   fresh += more.fresh;
+  busiest.raise_to(more.busiest);
 }
 
 std::int64_t Tally::mean_bytes() const {
@@ -38,6 +40,7 @@ std::int64_t Tally::mean_bytes() const {
 
 void Recording::add(const Recording& more) {
   ranks += more.ranks;
+  threads = std::max(threads, more.threads);
   seconds += more.seconds;
   if (fault.empty()) fault = more.fault;
   for (size_t i = 0; i < std::min(calls.size(), more.calls.size()); ++i) {

@@ -24,7 +24,7 @@ constexpr size_t most_shapes = 4096, most_shape_bytes = 32 << 20;
 
 enum class Kind : std::uint8_t {
   other,
-  /// A send alone; one of many in a row; a few in a row; a run of MPI_Pack calls.
+  /// A send alone; one of many large ones in a row; several in a row; a run of MPI_Pack calls.
   message,
   stream,
   fields,
@@ -59,6 +59,11 @@ struct Key {
   bool in_place = false;
 
   std::strong_ordering operator<=>(const Key&) const = default;
+  Key untagged() const {
+    Key key = *this;
+    key.tag_class = 0;
+    return key;
+  }
 };
 
 inline constexpr std::array reduction_ops{"sum", "prod", "min",  "max", "band",
@@ -86,6 +91,16 @@ struct Part {
   std::uint8_t tag_class = 0;
 };
 
+/// What one rank did, whatever the tags.
+struct Load {
+  double count = 0, seconds = 0;
+
+  void raise_to(const Load& other, double share = 1) {
+    count = std::max(count, share * other.count);
+    seconds = std::max(seconds, share * other.seconds);
+  }
+};
+
 struct Tally {
   /// Once for each operation; and the later calls that complete it.
   Timing starting, finishing;
@@ -94,6 +109,7 @@ struct Tally {
   double bytes = 0;
   /// The operations beside which data came the other way, and those with a new datatype.
   std::int64_t two_way = 0, fresh = 0;
+  Load busiest;
   /// Of the first operation.
   std::vector<Part> parts;
 
@@ -127,6 +143,8 @@ struct Recording {
   double seconds = 0;
   /// As MPI numbers them.
   int thread_level = 0;
+  /// The most that called MPI on one rank.
+  int threads = 1;
   /// Why it is incomplete, if it is.
   std::string fault;
   std::vector<CallTotal> calls;

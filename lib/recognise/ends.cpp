@@ -29,7 +29,8 @@ std::map<Kind, std::vector<Source>> sources_among(std::vector<Joined>& entries) 
     if (kind == Kind::scatter) sources[Kind::scatter_part].push_back(whole);
     if (kind != Kind::fields) continue;
     for (const profile::Part& part : entry.tally.parts)
-      sources[Kind::receive].push_back({&entry, part.bytes, part.tag_class, count});
+      sources[Kind::receive].push_back({&entry, part.bytes, part.tag_class,
+                                        count * entry.key.number / entry.tally.parts.size()});
   }
   return sources;
 }
@@ -65,6 +66,18 @@ std::vector<Source> likeliest(const Joined& far, const std::vector<Source>& sour
   return best;
 }
 
+/// Where each rank has an index list of its own, the one with the most time stands for all.
+void fold_many_shapes(std::vector<Joined>& alike) {
+  constexpr size_t most_apart = 12;
+  if (alike.size() <= most_apart) return;
+  std::ranges::stable_sort(alike, std::greater(),
+                           [](const Joined& one) { return one.time.seconds; });
+  for (; alike.size() > 1; alike.pop_back()) {
+    alike.front().tally.add(alike.back().tally);
+    alike.front().time.add(alike.back().time);
+  }
+}
+
 }  // namespace
 
 std::vector<Joined> join_ends(const profile::Recording& recording) {
@@ -82,6 +95,8 @@ std::vector<Joined> join_ends(const profile::Recording& recording) {
     for (const Source& source : near) sum += source.weight;
     for (const Source& source : near) {
       source.entry->time.add(far.time, source.weight / sum);
+      if (source.entry->key.kind == Kind::message)
+        source.entry->tally.busiest.raise_to(far.tally.busiest, source.weight / sum);
       if (far.key.kind == Kind::receive)
         receives[source.entry][far.key.shape] += far.tally.starting.count * source.weight / sum;
     }
@@ -94,16 +109,23 @@ std::vector<Joined> join_ends(const profile::Recording& recording) {
     const auto usual =
         std::ranges::max_element(shapes, {}, [](const auto& pair) { return pair.second; });
     const auto received = usual == shapes.end() ? std::nullopt : std::optional(usual->first);
-    Key key = entries[i].key;
-    key.tag_class = 0;
+    const Key key = entries[i].key.untagged();
     Joined& sum =
         whatever_the_tag.try_emplace({key, received}, Joined{key, {}, {}, received}).first->second;
     sum.tally.add(entries[i].tally);
     sum.time.add(entries[i].time);
   }
+  std::map<Key, std::vector<Joined>> whatever_the_shape;
+  for (auto& [key, entry] : whatever_the_tag) {
+    Key plain = entry.key;
+    plain.shape = 0;
+    whatever_the_shape[plain].push_back(std::move(entry));
+  }
   std::vector<Joined> joined;
-  joined.reserve(whatever_the_tag.size());
-  for (auto& [key, entry] : whatever_the_tag) joined.push_back(std::move(entry));
+  for (auto& [key, alike] : whatever_the_shape) {
+    fold_many_shapes(alike);
+    std::ranges::move(alike, std::back_inserter(joined));
+  }
   return joined;
 }
 

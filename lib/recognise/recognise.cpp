@@ -42,13 +42,18 @@ class Recogniser {
     profile.ranks = recording_.ranks;
     profile.seconds = recording_.seconds / recording_.ranks;
     profile.thread_level = mpi::thread_level_name(recording_.thread_level);
+    profile.threads = recording_.threads;
+    double in_mpi = 0;
+    for (const profile::CallTotal& total : recording_.calls) in_mpi += total.seconds;
+    if (in_mpi > recording_.seconds) scale_ = recording_.seconds / in_mpi;
     group_entries();
     choose();
     for (Group& group : groups_) add_pattern(group);
     for (const auto& [key, calls] : others_) profile.not_understood.push_back(calls);
     for (const profile::CallTotal& total : recording_.calls) {
       if (total.count > 0)
-        profile.calls.push_back({{total.seconds / recording_.ranks}, total.call, total.count});
+        profile.calls.push_back(
+            {{scale_ * total.seconds / recording_.ranks}, total.call, total.count});
     }
     for (auto* list : {&profile.calls, &profile.not_understood})
       std::ranges::stable_sort(*list, std::greater(), &profile::Calls::seconds);
@@ -64,6 +69,7 @@ class Recogniser {
 
   void not_understood(const std::string& call, const profile::Point& point,
                       const std::string& cause) {
+    if (point.seconds == 0) return;
     profile::Calls& calls =
         others_.try_emplace({call, cause}, profile::Calls{{}, call, 0, cause}).first->second;
     calls.add(point);
@@ -77,7 +83,7 @@ class Recogniser {
     for (const Joined& entry : join_ends(recording_)) {
       const std::string& call = recording_.calls.at(entry.key.call).call;
       profile::Point point;
-      point.add(entry.time, 1.0 / recording_.ranks);
+      point.add(entry.time, scale_ / recording_.ranks);
       point.bytes = entry.tally.mean_bytes();
       point.calls = entry.tally.starting.count;
       made_.profile.mpi.add(point);
@@ -86,7 +92,9 @@ class Recogniser {
         const std::string& name = names.at({entry.key.module, entry.key.address});
         Group& group = groups[{name, call, question.experiment, question.methods.front()}];
         group.pattern = {name, call, question.experiment, question.methods.front()};
-        point.operations = question.operations / recording_.ranks;
+        point.operations =
+            scale_ * std::max(question.operations / recording_.ranks, entry.tally.busiest.count);
+        point.longest_seconds = std::max(point.seconds, scale_ * entry.tally.busiest.seconds);
         group.candidates.push_back({question, point});
         group.time.add(point);
       } catch (const InputError& cause) {
@@ -183,6 +191,8 @@ class Recogniser {
 
   const profile::Recording& recording_;
   Shapes shapes_;
+  /// Below 1 where threads were in MPI side by side, and their times add up to more than the run's.
+  double scale_ = 1;
   scenario::Files files_;
   std::vector<Group> groups_;
   std::map<std::pair<std::string, std::string>, profile::Calls> others_;

@@ -18,29 +18,6 @@ namespace {
 constexpr size_t exact_shapes = 256;
 constexpr std::int64_t most_arguments = 400'000, most_layout_bytes = 3 << 20;
 
-struct Outline {
-  std::int64_t arguments = 0;
-  int combiner = MPI_COMBINER_NAMED;
-};
-
-Outline outline_of(MPI_Datatype handle) {
-  int combiner = 0;
-#if MPI_VERSION >= 4
-  MPI_Count integers = 0, addresses = 0, counts = 0, types = 0;
-  PMPI_Type_get_envelope_c(handle, &integers, &addresses, &counts, &types, &combiner);
-#else
-  int integers = 0, addresses = 0, counts = 0, types = 0;
-  PMPI_Type_get_envelope(handle, &integers, &addresses, &types, &combiner);
-#endif
-  return {std::int64_t{integers} + addresses + counts + types, combiner};
-}
-
-std::uint64_t hash_of(std::initializer_list<std::int64_t> numbers) {
-  std::uint64_t hash = 0;
-  for (const std::int64_t number : numbers) hash = mix(hash + number + 1);
-  return hash;
-}
-
 std::string layout_of(MPI_Datatype handle) {
   try {
     std::string text = layout::as_toml(layout::decode_as_written(handle));
@@ -69,35 +46,35 @@ Tally& Ledger::book(Key key, std::int64_t bytes, double seconds) {
   return tally;
 }
 
-Type Ledger::type(MPI_Datatype handle) {
-  if (const auto found = types_.find(handle); found != types_.end()) return found->second;
-  Type made = types_[handle] = describe(handle);
-  made.fresh = made.derived;
-  return made;
+Type Ledger::type(MPI_Datatype handle, bool is_sent) {
+  auto found = types_.find(handle);
+  if (found == types_.end()) found = types_.emplace(handle, describe(handle)).first;
+  const Type known = found->second;
+  found->second.fresh &= !is_sent;
+  return known;
 }
 
 Type Ledger::describe(MPI_Datatype handle) {
   if (handle == MPI_DATATYPE_NULL) return {};  // some libraries allow it beside a count of 0
-  const Outline outline = outline_of(handle);
-  MPI_Count size = 0, lower = 0, extent = 0, span = 0;
+  const layout::Outline outline = layout::outline(handle);
+  MPI_Count size = 0, lower = 0, span = 0;
   PMPI_Type_size_x(handle, &size);
-  if (layout::is_predefined(outline.combiner)) {
+  if (!outline.derived) {
     const std::string name = layout_of(handle);
     return {size, shapes_.try_emplace(stable_hash(name), profile::Shape{name}).first->first};
   }
-  PMPI_Type_get_extent_x(handle, &lower, &extent);
-  PMPI_Type_get_true_extent_x(handle, &lower, &span);
-  std::uint64_t id = hash_of({outline.combiner, outline.arguments, size, extent, span});
+  std::uint64_t id = outline.hash;
   if (shapes_.size() >= exact_shapes && !shapes_.contains(id)) {
-    id = hash_of({outline.combiner, std::lround(8 * std::log2(size + 1)),
-                  profile::size_class(span / std::max<MPI_Count>(size, 1))});
+    PMPI_Type_get_true_extent_x(handle, &lower, &span);
+    id = mix(64 * std::lround(8 * std::log2(size + 1)) +
+             profile::size_class(span / std::max<MPI_Count>(size, 1)));
   }
   if (shapes_.size() < profile::most_shapes && !shapes_.contains(id)) {
     const bool fits = outline.arguments <= most_arguments &&
                       shape_bytes_ + most_layout_bytes <= profile::most_shape_bytes;
     shape_bytes_ += (shapes_[id] = {fits ? layout_of(handle) : "", true}).layout.size();
   }
-  return {size, id, true};
+  return {size, id, true, true};
 }
 
 profile::Recording Ledger::recording() const {
@@ -111,6 +88,11 @@ profile::Recording Ledger::recording() const {
   std::error_code ignored;
   made.program = std::filesystem::read_symlink("/proc/self/exe", ignored);
   std::unordered_map<std::uint64_t, link_map*> modules;  // dladdr1 is slow
+  std::map<Key, profile::Load> loads;
+  for (const auto& [key, tally] : tallies_) {
+    loads[key.untagged()].count += static_cast<double>(tally.starting.count);
+    loads[key.untagged()].seconds += tally.seconds();
+  }
   for (const auto& [raw, tally] : tallies_) {
     const auto [found, is_new] = modules.try_emplace(raw.address);
     Dl_info unused{};
@@ -127,6 +109,7 @@ profile::Recording Ledger::recording() const {
       made.modules[key.module] = path;
     }
     made.tallies[key].add(tally);
+    made.tallies[key].busiest = loads[raw.untagged()];
   }
   return made;
 }

@@ -30,7 +30,7 @@ struct Type {
   std::int64_t size = 0;
   std::uint64_t shape = 0;
   bool derived = false;
-  /// Whether this is its first use.
+  /// Whether it has not been sent before.
   bool fresh = false;
 };
 
@@ -42,9 +42,13 @@ class Ledger {
   Tally& not_understood(const Event& event) {
     return book({.call = static_cast<std::uint16_t>(event.call)}, 0, event.seconds);
   }
-  void count(const Event& event) { totals_[static_cast<size_t>(event.call)].add(event.seconds); }
+  void count(const Event& event) {
+    totals_[static_cast<size_t>(event.call)].add(event.seconds);
+    last_return_ = event.start + event.seconds;
+  }
+  double last_return() const { return last_return_; }
 
-  Type type(MPI_Datatype handle);
+  Type type(MPI_Datatype handle, bool is_sent = false);
   /// A freed handle may come back as another type.
   void forget(MPI_Datatype handle) { types_.erase(handle); }
 
@@ -63,6 +67,7 @@ class Ledger {
   std::unordered_map<MPI_Datatype, Type> types_;
   std::map<std::uint64_t, profile::Shape> shapes_;
   size_t shape_bytes_ = 0;
+  double last_return_ = 0;
 };
 
 }  // namespace mpibench::record

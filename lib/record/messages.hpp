@@ -21,11 +21,15 @@ inline bool is_own_rank(int peer, MPI_Comm comm) {
 
 inline Envelope envelope(Ledger& ledger, const void* buffer, std::int64_t count,
                          MPI_Datatype handle, int peer = MPI_ANY_SOURCE, int tag = 0,
-                         MPI_Comm comm = MPI_COMM_NULL) {
-  const Type type = ledger.type(handle);
+                         MPI_Comm comm = MPI_COMM_NULL, bool is_sent = false) {
+  const Type type = ledger.type(handle, is_sent);
   return {buffer, count * type.size,
           type,   peer >= 0 && is_own_rank(peer, comm) ? MPI_PROC_NULL : peer,
           tag,    comm};
+}
+
+Envelope outgoing(Ledger& ledger, auto... arguments) {
+  return envelope(ledger, arguments..., true);
 }
 
 /// The size of what came is wanted, even if the program doesn't want it.
@@ -54,7 +58,7 @@ void other_request(auto& call, auto... arguments) {
 void send(auto& call, const void* buffer, auto count, MPI_Datatype type, int peer, int tag,
           MPI_Comm comm, auto... request) {
   if (call(buffer, count, type, peer, tag, comm, request...))
-    call.traffic.send(call, envelope(call.ledger, buffer, count, type, peer, tag, comm),
+    call.traffic.send(call, outgoing(call.ledger, buffer, count, type, peer, tag, comm),
                       started(request...));
 }
 
@@ -91,7 +95,7 @@ void sendrecv(auto& call, const void* out, auto sent, MPI_Datatype sent_type, in
   const Status status(given);
   if (!call(out, sent, sent_type, to, sent_tag, in, count, type, from, tag, comm, status.get()))
     return;
-  const Envelope message = envelope(call.ledger, out, sent, sent_type, to, sent_tag, comm);
+  const Envelope message = outgoing(call.ledger, out, sent, sent_type, to, sent_tag, comm);
   call.traffic.exchange(call, message, envelope(call.ledger, in, count, type, from, tag, comm),
                         *status.get());
 }
@@ -100,7 +104,7 @@ void sendrecv_replace(auto& call, void* buffer, auto count, MPI_Datatype type, i
                       int from, int tag, MPI_Comm comm, MPI_Status* given) {
   const Status status(given);
   if (!call(buffer, count, type, to, sent_tag, from, tag, comm, status.get())) return;
-  const Envelope message = envelope(call.ledger, buffer, count, type, to, sent_tag, comm);
+  const Envelope message = outgoing(call.ledger, buffer, count, type, to, sent_tag, comm);
   call.traffic.exchange(call, message, envelope(call.ledger, buffer, count, type, from, tag, comm),
                         *status.get());
 }

@@ -27,12 +27,13 @@ Traffic::Receive Traffic::begin_receive(Thread& own, const Event& event, const E
   made.two_way |= meet_sends(own);
   if (own.probe) {
     made.key = own.probe->key(Kind::unknown_size);
-    made.seconds += own.probe->seconds;
+    made.probe_seconds = own.probe->seconds;
     made.seconds_besides = own.probing.take();
     own.probe.reset();
-  } else if (room.type.derived) {
+  }
+  if (room.type.derived) {
     made.key.shape = room.type.shape;
-    made.seconds_besides = own.making_types.take();
+    made.seconds_besides += own.making_types.take();
   }
   return made;
 }
@@ -42,7 +43,8 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
   own.expects = false;
   int count = 0, cancelled = 0;
   PMPI_Test_cancelled(&status, &cancelled);
-  if (cancelled != 0) return ledger_.book({.call = receive.key.call}, 0, receive.seconds);
+  if (cancelled != 0)
+    return ledger_.book({.call = receive.key.call}, 0, receive.seconds + receive.probe_seconds);
   PMPI_Get_count(&status, MPI_BYTE, &count);
   bytes = count == MPI_UNDEFINED ? receive.room : count;
 
@@ -53,12 +55,26 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
     key.kind = Kind::unknown_size;
     key.number = profile::size_class(receive.room);
   }
-  if (key.kind == Kind::receive) key.tag_class = tag_class(status.MPI_TAG);
-  Tally& tally = ledger_.book(key, bytes, receive.seconds);
-  if (has_spare_room && tally.parts.empty()) tally.parts.push_back({.bytes = receive.room});
-  tally.seconds_besides += receive.seconds_besides;
-  tally.two_way += receive.two_way || own.sends != receive.sends_before ? 1 : 0;
-  return tally;
+  // Its sender is told the layout in any case. Unpacking a datatype is no cost of the probe's.
+  const bool is_unknown = key.kind == Kind::unknown_size,
+             goes_to_sender = !is_unknown || key.shape != 0;
+  const Key far_end{.address = key.address,
+                    .shape = key.shape,
+                    .call = key.call,
+                    .kind = Kind::receive,
+                    .tag_class = tag_class(status.MPI_TAG)};
+  Tally* tally = &ledger_.book(far_end, bytes, goes_to_sender ? receive.seconds : 0);
+  if (is_unknown) {
+    key.shape = 0;
+    Tally& own_tally =
+        ledger_.book(key, bytes, receive.probe_seconds + (goes_to_sender ? 0 : receive.seconds));
+    if (has_spare_room && own_tally.parts.empty())
+      own_tally.parts.push_back({.bytes = receive.room});
+    own_tally.two_way += receive.two_way || own.sends != receive.sends_before ? 1 : 0;
+    if (!goes_to_sender) tally = &own_tally;
+  }
+  tally->seconds_besides += receive.seconds_besides;
+  return *tally;
 }
 
 void Traffic::receive(const Event& event, const Envelope& room, const MPI_Status& status) {

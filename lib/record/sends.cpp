@@ -1,6 +1,15 @@
 #include "record/traffic.hpp"
 
 namespace mpibench::record {
+namespace {
+
+/// Long runs are told apart by the five leading bits of their length.
+int blurred(std::int64_t length) {
+  const int dropped = length < 64 ? 0 : profile::size_class(length) - 5;
+  return static_cast<int>(std::min<std::int64_t>(length >> dropped << dropped, INT32_MAX));
+}
+
+}  // namespace
 
 void Traffic::send(const Event& event, const Envelope& message, MPI_Request request) {
   Thread& own = thread();
@@ -26,7 +35,11 @@ void Traffic::send(const Event& event, const Envelope& message, MPI_Request requ
   run.sends.push_back(
       {event, {message.type.shape, message.bytes, tag_class(message.tag)}, message.type, request});
   track(request, {&own, nullptr, message.bytes});
-  if (!run.streams && run.sends.size() <= profile::most_parts) return;
+  run.bytes += message.bytes;
+  // So much would not be sent as one message.
+  constexpr std::int64_t most_sends = 8192, most_bytes = 16 << 20;
+  if (std::ssize(run.sends) == most_sends) return close_run(own);
+  if (!run.streams && (run.sends.size() <= profile::most_parts || run.bytes <= most_bytes)) return;
   run.streams = true;
   for (const Sent& sent : run.sends) book_sends(own, {&sent, 1}, Kind::stream);
   run.sends.clear();
@@ -50,13 +63,14 @@ void Traffic::book_run(Thread& own) {
     book_sends(own, run.sends, run.sends.size() > 1 ? Kind::fields : Kind::message);
   run.sends.clear();
   run.two_way = run.streams = false;
+  run.bytes = 0;
 }
 
 void Traffic::book_sends(Thread& own, std::span<const Sent> sends, Kind kind) {
   const Sent& first = sends.front();
   Key key = first.event.key(kind);
   key.shape = first.type.derived ? first.type.shape : 0;
-  key.number = static_cast<int>(sends.size());
+  key.number = blurred(std::ssize(sends));
   key.tag_class = first.part.tag_class;
   std::int64_t bytes = 0;
   double seconds = 0;
@@ -67,7 +81,7 @@ void Traffic::book_sends(Thread& own, std::span<const Sent> sends, Kind kind) {
   Tally& tally = ledger_.book(key, bytes, seconds);
   const bool is_new = tally.parts.empty();
   for (const Sent& sent : sends) {
-    if (is_new) tally.parts.push_back(sent.part);
+    if (is_new && tally.parts.size() < profile::most_parts) tally.parts.push_back(sent.part);
     if (sent.request != MPI_REQUEST_NULL) requests_[sent.request].tally = &tally;
   }
   if (first.type.derived) tally.seconds_besides += own.making_types.take();
@@ -100,10 +114,7 @@ void Traffic::close_packing(Thread& own, std::uint8_t tag) {
   Packing& packing = own.packing;
   if (packing.calls == 0) return;
   Key key = packing.event.key(Kind::packing);
-  // Long runs are told apart by their three leading bits.
-  const int blurred = packing.calls < 64 ? 0 : profile::size_class(packing.calls) - 3;
-  key.number =
-      static_cast<int>(std::min<std::int64_t>(packing.calls >> blurred << blurred, INT32_MAX));
+  key.number = blurred(packing.calls);
   key.shape = packing.parts.front().shape;
   key.tag_class = tag;
   packing.tally = &ledger_.book(key, packing.bytes, packing.event.seconds);

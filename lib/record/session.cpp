@@ -162,6 +162,7 @@ int end(const char* name) {
       if (done->has_failed) throw std::bad_alloc();
       done->traffic.finish();
       recording = done->ledger.recording();
+      recording.threads = done->traffic.threads();
     });
     int rank = 0, ranks = 0, level = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);

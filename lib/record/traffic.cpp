@@ -13,12 +13,29 @@ Traffic::Thread& Traffic::thread() {
 void Traffic::track(MPI_Request handle, const Request& request) {
   constexpr size_t most_requests = 1 << 17;  // libraries reuse their handles long before
   if (handle == MPI_REQUEST_NULL) return;
-  if (requests_.size() >= most_requests) requests_.clear();
-  requests_[handle] = request;
+  if (requests_.size() >= most_requests) requests_ = displaced_ = {};
+  Request& entry = requests_[handle];
+  if (entry.thread != nullptr && entry.thread != request.thread) displaced_[handle] = entry;
+  entry = request;
+  entry.since = ledger_.last_return();
+}
+
+/// Between a call's return and its booking, another thread may be given the handle that it freed.
+Traffic::Request* Traffic::find_request(MPI_Request handle, const Event& completion) {
+  auto found = requests_.find(handle);
+  if (found == requests_.end()) return nullptr;
+  if (found->second.thread == &thread() || found->second.since <= completion.start)
+    return &found->second;
+  found = displaced_.find(handle);
+  return found == displaced_.end() ? nullptr : &found->second;
 }
 
 void Traffic::interrupt(Tally& tally, MPI_Request request) {
   Thread& own = thread();
+  if (own.packing.calls > 0) {  // for a collective or a file, and not for a message
+    ledger_.not_understood(own.packing.event).starting.count += own.packing.calls - 1;
+    own.packing = {};
+  }
   close_run(own);
   track(request, {&own, &tally});
 }
@@ -56,15 +73,15 @@ void Traffic::complete(const Event& event, std::span<const Completion> done) {
   boost::container::small_vector<std::pair<Tally*, std::int64_t>, 16> shares;
   std::int64_t sum = 0;
   for (const auto& [handle, status] : done) {
-    const auto found = requests_.find(handle);
-    if (found == requests_.end()) continue;
-    Request& request = found->second;
+    Request* const found = find_request(handle, event);
+    if (found == nullptr) continue;
+    Request& request = *found;
     Tally* tally = request.tally;
     if (request.receive) {
       tally = &end_receive(*request.thread, *request.receive, *status, request.bytes);
       request.receive.reset();
     } else if (tally == nullptr) {  // another thread's send, or a receive that has ended before
-      close_run(*request.thread);
+      if (request.thread != nullptr) close_run(*request.thread);
       tally = request.tally;
     }
     if (tally != nullptr) sum += shares.emplace_back(tally, request.bytes + latency_bytes).second;

@@ -54,6 +54,7 @@ class Traffic {
   void interrupt(Tally& tally, MPI_Request request = MPI_REQUEST_NULL);
   /// Books what is still open.
   void finish();
+  int threads() const { return static_cast<int>(thread_count_); }
 
  private:
   /// Time that belongs to an operation still to come.
@@ -77,6 +78,7 @@ class Traffic {
     MPI_Comm comm = MPI_COMM_NULL;
     int peer = MPI_PROC_NULL;
     double end = 0;
+    std::int64_t bytes = 0;
     bool two_way = false, streams = false;
   };
   struct Packing {
@@ -104,7 +106,7 @@ class Traffic {
   struct Receive {
     Key key;
     std::int64_t room = 0, sends_before = 0;
-    double seconds = 0, seconds_besides = 0;
+    double seconds = 0, probe_seconds = 0, seconds_besides = 0;
     bool two_way = false;
   };
   /// A send's stays after its end: libraries give all sends that are done at once the same handle.
@@ -113,10 +115,12 @@ class Traffic {
     Tally* tally = nullptr;
     std::int64_t bytes = 0;
     std::optional<Receive> receive;
+    double since = 0;
   };
 
   Thread& thread();
   void track(MPI_Request handle, const Request& request);
+  Request* find_request(MPI_Request handle, const Event& completion);
 
   // In sends.cpp.
   bool continues_run(const Run& run, const Event& event, const Envelope& message) const;
@@ -138,7 +142,7 @@ class Traffic {
   /// Threads beyond these share one, which only blurs their runs.
   std::array<Thread, 256> threads_;
   size_t thread_count_ = 0;
-  std::unordered_map<MPI_Request, Request> requests_;
+  std::unordered_map<MPI_Request, Request> requests_, displaced_;
   std::unordered_map<MPI_Request, std::pair<Envelope, bool>> prepared_;
 };
 

@@ -65,7 +65,8 @@ std::vector<std::string> savings_cautions(const Savings& savings, const Profile&
     warnings.insert(saving.warnings.begin(), saving.warnings.end());
   }
   if (!lacking.empty())
-    lines.push_back("not measured with the program's method and sizes: " + format_values(lacking));
+    lines.push_back("not measured with the program's method and another: " +
+                    format_values(lacking));
   if (!unlike.empty())
     lines.push_back("measured on other ranks or with other keys than were recorded: " +
                     format_values(unlike));
@@ -116,6 +117,8 @@ std::vector<std::string> sentences(const Profile& profile) {
           "The scenario stands for {} of the MPI time, and for about {} of that outside waiting.",
           format_share(profile.covered.seconds, profile.mpi.seconds),
           format_share(profile.covered.busy_seconds, profile.mpi.busy_seconds))};
+  if (profile.thread_level == "multiple" && profile.threads > 1)
+    lines.emplace_back("Its threads' times are added up, so what they would save may overlap.");
   std::vector<std::string> calls;
   double sum = 0;
   for (const profile::Calls& own : profile.not_understood) {

@@ -64,6 +64,7 @@ class Cluster:
             "plm_rsh_no_tree_spawn": 1,
             "btl": "self,tcp",
             "btl_tcp_if_include": "eth0",
+            "osc": "sm,pt2pt",  # Debian leaves out the one that works over TCP
             "mpi_yield_when_idle": 1,
             "rtc": "^hwloc",
         }

@@ -35,6 +35,8 @@ def test_scenarios_and_measuring_commands_plan(page, mpibench, tmp_path):
             done = mpibench("--scenario", "mine.toml", "--dry-run")
             assert done.returncode == 0, done.stderr
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        if " record " in line:
+            break  # what follows runs its scenario, as test_record.py does
         if found := re.match(r"mpirun -np (\d+) \S*mpibench ([^$;]*)$", line):
             done = mpibench(*shlex.split(found[2], comments=True), "--dry-run", "--ranks", found[1])
             assert done.returncode == 0, line + done.stderr
@@ -45,7 +47,7 @@ def test_every_run_flag_method_and_column_is_documented(mpibench):
     flags = set(re.findall(r"--[a-z-]+\b", mpibench("--help").stdout)) - {"--help", "--version"}
     assert {flag for flag in flags if flag not in (docs / "running.md").read_text()} == set()
 
-    pages = "".join(page.read_text() for page in docs.glob("experiments/*.md"))
+    pages = "".join(page.read_text() for page in [*docs.glob("experiments/*.md"), docs / "gpu.md"])
     experiments = mpibench("list").stdout.split("\n\n")[0]
     methods = re.findall(r"\w+", " ".join(re.findall(r"^ {21}(.*)", experiments, re.MULTILINE)))
     assert "swing_pack" in methods

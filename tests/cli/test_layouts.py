@@ -201,7 +201,7 @@ def test_kernels_times_every_operation_of_every_layout(mpibench, tmp_path):
     assert [run["name"] for run in report["benchmarks"] if run["real_time"] > 0] == [
         f"b0/layout.stride={stride}/4096/{operation}"
         for stride in (2, 3)
-        for operation in (*copies, "memcpy", "create_commit", "tuned_plan")
+        for operation in (*copies, "memcpy", "create_commit", "tuned_plan", "tuned_trial")
     ]
 
 

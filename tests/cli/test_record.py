@@ -72,9 +72,9 @@ def recorded(app, tmp_path_factory):
 def test_every_call_counts_once_and_the_output_is_the_programs_on_two_ranks(app, recorded):
     assert recorded.stdout == launching.run([*launching.launcher(), app, STEPS]).stdout != ""
     for call, times in {
-        "Send": 7,
-        "Recv": 9,
-        "Isend": 6,
+        "Send": 107,
+        "Recv": 111,
+        "Isend": 8,
         "Pack": 2,
         "Scatterv": 2,
         "Mprobe": 1,
@@ -96,7 +96,12 @@ def test_every_call_counts_once_and_the_output_is_the_programs_on_two_ranks(app,
         ("from_bottom", [("datatype", "datatype_fresh", 1)]),
         ("three_arrays", [("fields", "multi_send", 1)]),
         ("packs", [("fields", "mpi_pack", 1)]),
-        ("probes", [("latency", "ssend", 1), ("unknown_size", "mprobe", 1)]),
+        ("one_by_one", [("collective", "blocking", 2), ("fields", "multi_send", 1)]),
+        ("transposes", [("datatype", "datatype_fresh", 2), ("unknown_size", "probe", 2)]),
+        (
+            "probes",
+            [("collective", "blocking", 2), ("latency", "ssend", 1), ("unknown_size", "mprobe", 1)],
+        ),
         ("roomy", [("bandwidth", "isend", 2), ("unknown_size", "fixed", 2)]),
         ("kept_requests", [("bandwidth", "persistent", 2)]),
         ("deals", [("scatter", "scatterv", 1)]),
@@ -132,6 +137,10 @@ def test_benchmarks_have_the_real_layouts_counts_and_directions_on_two_ranks(rec
     assert params("deals") == ["counts=[8000,16000]"]
     assert params("maxima") == ["op=max;type=f64"]
     assert "exchange=both;max_size=524288" in params("roomy")
+
+    assert "fields=100;types=[f64]" in params("one_by_one")
+    (turned,) = (own for own in benchmarks_at(recorded, "transposes") if "layout" in own)
+    assert (turned["layout"]["stride"], turned["receive_layout"]["stride"]) == (480, 8)
 
     (bottom,) = benchmarks_at(recorded, "from_bottom")
     assert (bottom["layout"]["members"], bottom["layout"]["blocks"]) == (
@@ -195,7 +204,11 @@ def test_five_ranks_merge(app, tmp_path):
 def test_threads_count_together(app, tmp_path):
     done = record(tmp_path, app, 2000, "threads")
     assert done.scenario["thread_level"] == "multiple"
-    assert patterns_at(done, "in_a_thread") == [("collective", "blocking", 8000)]
+    assert patterns_at(done, "in_a_thread") == [
+        ("bandwidth", "isend", 8000),
+        ("collective", "blocking", 8000),
+    ]
+    assert done.profile["mpi"]["seconds"] <= 1.001 * done.profile["seconds"]
 
 
 def test_memory_does_not_grow_with_the_steps(app, tmp_path):
@@ -227,7 +240,13 @@ def test_python_through_a_script(tmp_path):
         or Path(shutil.which(launching.MPIEXEC)).resolve() != Path("/usr/bin/mpirun").resolve()
     ):
         pytest.skip("needs Debian's mpi4py and its MPI")
-    done = record(tmp_path, "sh", "-c", '/usr/bin/python3 "$0"; exit', SOURCES / "pickles.py")
+    done = record(
+        tmp_path,
+        "sh",
+        "-c",
+        'LD_LIBRARY_PATH=. /usr/bin/python3 "$0"; exit',
+        SOURCES / "pickles.py",
+    )
     assert done.stdout == "2.0\n", done.stderr
     assert (done.counts["MPI_Mprobe"], done.counts["MPI_Allreduce"]) == (400, 400)
     assert {"unknown_size", "collective"} <= {

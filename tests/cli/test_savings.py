@@ -20,6 +20,7 @@ def pattern(name, seconds, operations=1e6):
         "bytes": 96,
         "calls": 1,
         "operations": operations,
+        "longest_seconds": seconds,
     }
     return {
         "name": name,
@@ -47,6 +48,7 @@ def advise(mpibench, tmp_path):
             "mpi_library": "lib",
             "thread_level": "single",
             "ranks": 2,
+            "threads": 1,
             "seconds": 14,
             "mpi": time,
             "covered": time,
@@ -101,9 +103,9 @@ def test_missing_and_bad_evidence_is_no_good_news(advise):
     text = advise([pattern("rows", 2), pattern("other", 6)], rows).text
     assert "Nothing is worth" not in text
     for words in (
-        "only 25% of its MPI time",
+        "only 0.0% of its MPI time",
         "wrong data or a failure in manual",
-        "method and sizes: other",
+        "and another: rows, other",
         "on other ranks",
     ):
         assert words in text

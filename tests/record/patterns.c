@@ -87,11 +87,38 @@ static void probes(void) {
   MPI_Message message;
   MPI_Status status;
   int count;
+  MPI_Barrier(WORLD);
   if (leads) MPI_Ssend(a, 6000, MPI_DOUBLE, peer, 9, WORLD);
   if (leads) return;
   MPI_Mprobe(MPI_ANY_SOURCE, 9, WORLD, &message, &status);
   MPI_Get_count(&status, MPI_DOUBLE, &count);
   MPI_Mrecv(b, count, MPI_DOUBLE, &message, IGNORE);
+}
+
+static void one_by_one(void) {
+  for (int i = 0; i < 100; ++i) {
+    if (leads) MPI_Send(&a[9 * i], 1, MPI_DOUBLE, peer, 12, WORLD);
+    if (!leads) MPI_Recv(&b[9 * i], 1, MPI_DOUBLE, peer, 12, WORLD, IGNORE);
+  }
+  MPI_Barrier(WORLD);
+}
+
+/* Two types of one size and extent, made anew each time. */
+static void transposes(void) {
+  MPI_Datatype row, column, rows, columns;
+  MPI_Request request;
+  MPI_Type_contiguous(60, MPI_DOUBLE, &row);
+  MPI_Type_vector(60, 1, 60, MPI_DOUBLE, &column);
+  MPI_Type_create_hvector(60, 1, 480, row, &rows);
+  MPI_Type_create_hvector(60, 1, 8, column, &columns);
+  MPI_Type_commit(&rows);
+  MPI_Type_commit(&columns);
+  MPI_Isend(a, 1, rows, peer, 13, WORLD, &request);
+  MPI_Probe(peer, 13, WORLD, IGNORE);
+  MPI_Recv(b, 1, columns, peer, 13, WORLD, IGNORE);
+  MPI_Wait(&request, IGNORE);
+  MPI_Datatype all[] = {row, column, rows, columns};
+  for (int i = 0; i < 4; ++i) MPI_Type_free(&all[i]);
 }
 
 static void roomy(void) {
@@ -126,7 +153,13 @@ static void maxima(void) { MPI_Allreduce(MPI_IN_PLACE, a, 4000, MPI_DOUBLE, MPI_
 static void prefixes(void) { MPI_Exscan(a, b, 4000, MPI_DOUBLE, MPI_SUM, WORLD); }
 
 static void* in_a_thread(void* comm) {
-  char bytes[64] = {0};
+  char bytes[64] = {0}, other[64];
+  MPI_Request requests[2];
+  for (int i = 0; i < steps; ++i) {
+    MPI_Irecv(other, 64, MPI_BYTE, peer, 0, *(MPI_Comm*)comm, &requests[0]);
+    MPI_Isend(bytes, 64, MPI_BYTE, peer, 0, *(MPI_Comm*)comm, &requests[1]);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+  }
   for (int i = 0; i < steps; ++i) MPI_Bcast(bytes, 64, MPI_BYTE, 0, *(MPI_Comm*)comm);
   return NULL;
 }
@@ -157,7 +190,8 @@ int main(int argc, char** argv) {
 
   if (threaded) threads();
   if (!threaded && steps > 0) {
-    void (*each[])(void) = {ping_pong, from_bottom, three_arrays, packs, probes, roomy, deals, maxima, prefixes};
+    void (*each[])(void) = {ping_pong, from_bottom, three_arrays, packs, probes, roomy, deals,
+                            one_by_one, transposes, maxima, prefixes};
     for (unsigned k = 0; k < sizeof each / sizeof *each; ++k) {
       for (int i = 0; i < steps; ++i) each[k]();
     }
