@@ -150,9 +150,13 @@ class Asker {
     }
     if (std::ranges::count(types, types.front()) == std::ssize(types)) types.resize(1);
     if (key_.number > std::ssize(counts)) {
+      const int pieces = (key_.number - 1) / 10'000 + 1;  // `fields` takes no more
+      if (pieces > 1)
+        question.remark = fmt::format("One of the program's operations is {} of these.", pieces);
       question.keys.insert(question.keys.end(), {"types = [" + types.front() + ']',
-                                                 fmt::format("fields = {}", key_.number)});
-      question.size = bytes_;
+                                                 fmt::format("fields = {}", key_.number / pieces)});
+      question.size = bytes_ / pieces;
+      question.operations *= pieces;
     } else {
       question.keys.insert(question.keys.end(), {"types = [" + join(types, ", ") + ']',
                                                  "counts = " + layout::inline_list(counts)});

@@ -21,7 +21,7 @@ class Collective {
   }
   explicit operator bool() const { return is_known_; }
 
-  Tally& book(Kind kind, std::int64_t bytes, Key key = {}) const {
+  [[gnu::always_inline]] Tally& book(Kind kind, std::int64_t bytes, Key key = {}) const {
     key.address = event_.address;
     key.call = static_cast<std::uint16_t>(event_.call);
     key.kind = kind;

@@ -29,29 +29,15 @@ std::string layout_of(MPI_Datatype handle) {
 
 }  // namespace
 
-size_t Ledger::Hash::operator()(const Key& key) const noexcept {
-  return (key.address + key.shape) * 8191 + key.number * 2039UL + key.size_class * 17UL +
-         key.tag_class;
+Tally& Ledger::find(const Key& key) {
+  const bool fits = tallies_.size() < profile::most_tallies || tallies_.contains(key);
+  return tallies_[fits ? key : Key{.call = key.call}];
 }
 
-Tally& Ledger::book(Key key, std::int64_t bytes, double seconds) {
-  key.size_class = profile::size_class(bytes);
-  const auto found = tallies_.find(key);
-  Tally& tally =
-      found != tallies_.end()
-          ? found->second
-          : tallies_[tallies_.size() < profile::most_tallies ? key : Key{.call = key.call}];
-  tally.starting.add(seconds);
-  tally.bytes += static_cast<double>(bytes);
-  return tally;
-}
-
-Type Ledger::type(MPI_Datatype handle, bool is_sent) {
+void Ledger::look_up(MPI_Datatype handle) {
   auto found = types_.find(handle);
   if (found == types_.end()) found = types_.emplace(handle, describe(handle)).first;
-  const Type known = found->second;
-  found->second.fresh &= !is_sent;
-  return known;
+  last_type_ = &*found;
 }
 
 Type Ledger::describe(MPI_Datatype handle) {

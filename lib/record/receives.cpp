@@ -21,21 +21,24 @@ void Traffic::probe(const Event& event, bool found) {
   own.probe = event;
 }
 
-Traffic::Receive Traffic::begin_receive(Thread& own, const Event& event, const Envelope& room) {
-  Receive made{event.key(Kind::receive), room.bytes, own.sends, event.seconds};
+void Traffic::begin_receive(Thread& own, const Event& event, const Envelope& room, Receive& made) {
+  made.was_probed = own.probe.has_value();
+  made.address = own.probe ? own.probe->address : event.address;
+  made.call = own.probe ? own.probe->call : event.call;
+  made.room = room.bytes;
+  made.sends_before = own.sends;
+  made.seconds = event.seconds;
   made.two_way = std::exchange(own.meets_send, false);
   made.two_way |= meet_sends(own);
   if (own.probe) {
-    made.key = own.probe->key(Kind::unknown_size);
     made.probe_seconds = own.probe->seconds;
     made.seconds_besides = own.probing.take();
     own.probe.reset();
   }
   if (room.type.derived) {
-    made.key.shape = room.type.shape;
+    made.shape = room.type.shape;
     made.seconds_besides += own.making_types.take();
   }
-  return made;
 }
 
 Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Status& status,
@@ -44,28 +47,27 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
   int count = 0, cancelled = 0;
   PMPI_Test_cancelled(&status, &cancelled);
   if (cancelled != 0)
-    return ledger_.book({.call = receive.key.call}, 0, receive.seconds + receive.probe_seconds);
+    return ledger_.not_understood({receive.call, 0, 0, receive.seconds + receive.probe_seconds});
   PMPI_Get_count(&status, MPI_BYTE, &count);
   bytes = count == MPI_UNDEFINED ? receive.room : count;
 
-  Key key = receive.key;
-  const bool has_spare_room = key.kind == Kind::receive && key.shape == 0 &&
-                              receive.room >= std::max(4 * bytes, bytes + 256);
-  if (has_spare_room) {
-    key.kind = Kind::unknown_size;
-    key.number = profile::size_class(receive.room);
-  }
+  const bool has_spare_room =
+      !receive.was_probed && receive.shape == 0 && receive.room >= std::max(4 * bytes, bytes + 256);
   // Its sender is told the layout in any case. Unpacking a datatype is no cost of the probe's.
-  const bool is_unknown = key.kind == Kind::unknown_size,
-             goes_to_sender = !is_unknown || key.shape != 0;
-  const Key far_end{.address = key.address,
-                    .shape = key.shape,
-                    .call = key.call,
-                    .kind = Kind::receive,
-                    .tag_class = tag_class(status.MPI_TAG)};
-  Tally* tally = &ledger_.book(far_end, bytes, goes_to_sender ? receive.seconds : 0);
+  const bool is_unknown = receive.was_probed || has_spare_room;
+  const bool goes_to_sender = !is_unknown || receive.shape != 0;
+  const auto call = static_cast<std::uint16_t>(receive.call);
+  Tally* tally = &ledger_.book({.address = receive.address,
+                                .shape = receive.shape,
+                                .call = call,
+                                .kind = Kind::receive,
+                                .tag_class = tag_class(status.MPI_TAG)},
+                               bytes, goes_to_sender ? receive.seconds : 0);
   if (is_unknown) {
-    key.shape = 0;
+    const Key key{.address = receive.address,
+                  .number = has_spare_room ? profile::size_class(receive.room) : 0,
+                  .call = call,
+                  .kind = Kind::unknown_size};
     Tally& own_tally =
         ledger_.book(key, bytes, receive.probe_seconds + (goes_to_sender ? 0 : receive.seconds));
     if (has_spare_room && own_tally.parts.empty())
@@ -80,7 +82,8 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
 void Traffic::receive(const Event& event, const Envelope& room, const MPI_Status& status) {
   if (!room.travels()) return static_cast<void>(ledger_.not_understood(event));
   Thread& own = thread();
-  const Receive begun = begin_receive(own, event, room);
+  Receive begun;
+  begin_receive(own, event, room, begun);
   close_run(own);
   std::int64_t bytes = 0;
   end_receive(own, begun, status, bytes);
@@ -88,8 +91,12 @@ void Traffic::receive(const Event& event, const Envelope& room, const MPI_Status
 
 void Traffic::post(const Event& event, const Envelope& room, MPI_Request request) {
   Thread& own = thread();
-  if (!room.travels()) return track(request, {&own, &ledger_.not_understood(event)});
-  track(request, {&own, nullptr, 0, begin_receive(own, event, room)});
+  if (!room.travels()) {
+    track(request, own, &ledger_.not_understood(event));
+    return;
+  }
+  if (Request* posted = track(request, own, nullptr))
+    begin_receive(own, event, room, posted->receive.emplace(Receive()));
   own.expects = true;
 }
 

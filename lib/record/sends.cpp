@@ -13,7 +13,10 @@ int blurred(std::int64_t length) {
 
 void Traffic::send(const Event& event, const Envelope& message, MPI_Request request) {
   Thread& own = thread();
-  if (!message.travels()) return track(request, {&own, &ledger_.not_understood(event)});
+  if (!message.travels()) {
+    track(request, own, &ledger_.not_understood(event));
+    return;
+  }
   ++own.sends;
   if (message.buffer == own.packing.buffer &&
       (own.packing.calls > 0 || message.bytes == own.packing.sent_bytes)) {
@@ -23,7 +26,8 @@ void Traffic::send(const Event& event, const Envelope& message, MPI_Request requ
     Tally& tally = *own.packing.tally;
     tally.finishing.add(event.seconds);
     note_direction(own, tally, own.expects, request != MPI_REQUEST_NULL);
-    return track(request, {&own, &tally, message.bytes});
+    track(request, own, &tally, message.bytes);
+    return;
   }
 
   Run& run = own.run;
@@ -34,7 +38,7 @@ void Traffic::send(const Event& event, const Envelope& message, MPI_Request requ
   run.two_way |= own.expects;
   run.sends.push_back(
       {event, {message.type.shape, message.bytes, tag_class(message.tag)}, message.type, request});
-  track(request, {&own, nullptr, message.bytes});
+  track(request, own, nullptr, message.bytes);
   run.bytes += message.bytes;
   // So much would not be sent as one message.
   constexpr std::int64_t most_sends = 8192, most_bytes = 16 << 20;

@@ -10,14 +10,19 @@ Traffic::Thread& Traffic::thread() {
   return *own;
 }
 
-void Traffic::track(MPI_Request handle, const Request& request) {
+Traffic::Request* Traffic::track(MPI_Request handle, Thread& own, Tally* tally,
+                                 std::int64_t bytes) {
   constexpr size_t most_requests = 1 << 17;  // libraries reuse their handles long before
-  if (handle == MPI_REQUEST_NULL) return;
+  if (handle == MPI_REQUEST_NULL) return nullptr;
   if (requests_.size() >= most_requests) requests_ = displaced_ = {};
   Request& entry = requests_[handle];
-  if (entry.thread != nullptr && entry.thread != request.thread) displaced_[handle] = entry;
-  entry = request;
+  if (entry.thread != nullptr && entry.thread != &own) displaced_[handle] = entry;
+  entry.thread = &own;
+  entry.tally = tally;
+  entry.bytes = bytes;
+  entry.receive.reset();
   entry.since = ledger_.last_return();
+  return &entry;
 }
 
 /// Between a call's return and its booking, another thread may be given the handle that it freed.
@@ -37,7 +42,7 @@ void Traffic::interrupt(Tally& tally, MPI_Request request) {
     own.packing = {};
   }
   close_run(own);
-  track(request, {&own, &tally});
+  track(request, own, &tally);
 }
 
 void Traffic::start(const Event& event, MPI_Request request) {

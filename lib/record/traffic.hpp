@@ -104,7 +104,11 @@ class Traffic {
     Deferred probing, testing, making_types;
   };
   struct Receive {
-    Key key;
+    /// Of the probe, if there was one.
+    std::uint64_t address = 0;
+    Call call{};
+    bool was_probed = false;
+    std::uint64_t shape = 0;
     std::int64_t room = 0, sends_before = 0;
     double seconds = 0, probe_seconds = 0, seconds_besides = 0;
     bool two_way = false;
@@ -119,7 +123,8 @@ class Traffic {
   };
 
   Thread& thread();
-  void track(MPI_Request handle, const Request& request);
+  /// Null for a blocking call.
+  Request* track(MPI_Request handle, Thread& own, Tally* tally, std::int64_t bytes = 0);
   Request* find_request(MPI_Request handle, const Event& completion);
 
   // In sends.cpp.
@@ -134,7 +139,7 @@ class Traffic {
 
   // In receives.cpp.
   bool meet_sends(Thread& own);
-  Receive begin_receive(Thread& own, const Event& event, const Envelope& room);
+  void begin_receive(Thread& own, const Event& event, const Envelope& room, Receive& made);
   Tally& end_receive(Thread& own, const Receive& receive, const MPI_Status& status,
                      std::int64_t& bytes);
 

@@ -133,8 +133,10 @@ def advice(folder: Path, launches: int) -> None:
             saved.append(
                 float(run(folder, [program, data])) - float(run(folder, [program, data, "packed"]))
             )
-        promise, real = statistics.median(predicted), statistics.median(saved)
-        print(f"{dict(tops)}; predicted {promise:.3f} s, saved {real:.3f} s, {real / promise:.2f}")
+        print(dict(tops))
+        for average in (statistics.median, statistics.fmean):
+            promise, real = average(predicted), average(saved)
+            print(f"{average.__name__}: predicted {promise:.3f} s, saved {real:.3f} s")
 
 
 def main() -> None:
