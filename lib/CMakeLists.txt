@@ -15,6 +15,8 @@ mpibench_library(race JOINED PUBLIC mpibench::analysis PRIVATE nlohmann_json::nl
 mpibench_library(mpi JOINED PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
+# Unoptimised, GCC 12 can't compile its gathers after a precompiled header.
+set_source_files_properties(layout/pack/style_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
 target_compile_options(mpibench_layout PRIVATE -falign-loops=32)
 # So is a jump that touches one, on the Intel cores from Skylake to Cascade Lake.

@@ -40,6 +40,7 @@ def validate(launcher: list[str], folder: Path) -> bool:
         "no persistent",
         "take turns",
         "any pitch",
+        "crashes MPICH",
         "needs a `layout`",
     )
     return all(any(words in note for words in excuses) for _, note in others)

@@ -1,6 +1,7 @@
 """The tests that procurements ask for: their data, what they time, and the thread level."""
 
 import collections
+import re
 
 import launching
 import pytest
@@ -17,7 +18,12 @@ LAYOUTS = """[
     { kind = "struct", members = ["i8", "f64"] },
     { kind = "resized", extent = 40, of = {kind = "hvector", count = 2, stride = -8, of = "f32"} },
 ]"""
-EXCUSES = ("no persistent collectives", "no form with MPI_IN_PLACE", "can't take turns")
+EXCUSES = (
+    "crashes MPICH",
+    "no persistent collectives",
+    "no form with MPI_IN_PLACE",
+    "can't take turns",
+)
 
 
 def benchmark(experiment, name="", **keys):
@@ -45,7 +51,8 @@ def figures(row):
     "ranks", [2, pytest.param(5, marks=pytest.mark.many)], ids=["two_ranks", "five"]
 )
 def test_every_collective_operation_in_every_form(launch, ranks):
-    common = {"root": ranks - 1, "sizes": [0, 52, 9001]}
+    # Above 8 KiB, MPICH 4.0 fails to scatter padded structs.
+    common = {"root": ranks - 1, "sizes": [0, 52, 9001 if launching.is_open_mpi() else 6001]}
     text = benchmark(
         "collective", "plain", operation=["barrier", *MOVES, *REDUCES], methods=FORMS, **common
     )
@@ -54,7 +61,8 @@ def test_every_collective_operation_in_every_form(launch, ranks):
     )
     rows = assert_right(launch(QUICKLY + text, ranks=ranks))
     counts = collections.Counter((row["benchmark"], row["method"]) for row in rows)
-    assert (counts["plain", "in_place"], counts["laid", "packed"]) == (14 * 3, 10 * 3 * 3)
+    in_place = 14 * 3 - 3 * ("MPICH 4.0" in rows[0]["mpi_library"])
+    assert (counts["plain", "in_place"], counts["laid", "packed"]) == (in_place, 10 * 3 * 3)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +76,12 @@ def test_every_operator_on_its_types(launch, ranks):
         "collective", "real", op=operators[:4], type=["f32", "f64", "long double"], **common
     )
     text += benchmark("collective", "complex", op=operators[:2], type=["c64", "c128"], **common)
-    assert len(assert_right(launch(QUICKLY + text, ranks=ranks))) == 2 * (80 + 12 + 4)
+    rows = launch(QUICKLY + text, ranks=ranks).rows
+    assert len(rows) == 2 * (80 + 12 + 4)
+    for row in rows:
+        # This library does compare unsigned numbers as signed.
+        is_buggy = "MPICH 4.0" in row["mpi_library"] and re.search("op=m..;.*type=u", row["params"])
+        assert row["status"] == ("invalid" if is_buggy else "ok"), row
 
 
 @pytest.mark.parametrize(("op", "kind"), [("min", "u64"), ("max", "u8")])

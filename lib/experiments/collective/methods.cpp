@@ -42,7 +42,13 @@ struct InPlace {
   Collective& d;
   std::unique_ptr<Payload> own = d.payload_in_place();
 
-  explicit InPlace(Collective& data) : d(data) { d.require_device_calls(false); }
+  explicit InPlace(Collective& data) : d(data) {
+    d.require_device_calls(false);
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+    if (d.operation == Operation::reduce && d.root != 0)
+      throw Skip("MPI_Reduce in place crashes MPICH before 4.2, unless the root is 0");
+#endif
+  }
 
   void run() const {
     using enum Operation;

@@ -1,6 +1,7 @@
 #include "experiments/common/window.hpp"
 
 #include "measure/watchdog.hpp"
+#include "support/checked.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -24,6 +25,7 @@ mpi::Window make_window(MPI_Comm comm, const std::string& call, Make make) {
 }  // namespace
 
 mpi::Window allocate_window(MPI_Comm comm, int64_t bytes, std::byte** base, bool shared) {
+  bytes = round_up(bytes, 64);  // MPICH 4.0 gives a wrong address unless it is a multiple of 16
   if (!shared) {
     return make_window(comm, "MPI_Win_allocate", [&](MPI_Win* made) {
       return MPI_Win_allocate(bytes, 1, MPI_INFO_NULL, comm, base, made);

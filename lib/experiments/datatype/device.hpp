@@ -7,7 +7,7 @@ namespace mpibench::experiments {
 
 /// For any layout. The receiver fetches what its layout spans too, to put the gaps back as they
 /// were.
-struct Staged {
+struct StagedSpan {
   Exchange& d;
   bool on_host = !device::is_on_device(d.memory.space());
   device::Stream down{d.memory.space()}, up{d.memory.space()};

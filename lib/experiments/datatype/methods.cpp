@@ -294,7 +294,7 @@ const auto declared =
         .method<Persistent>(
             "persistent", "persistent requests with the datatype",
             {.idiom = by_datatype, .by_name = true, .setup = true, .needs = any_space()})
-        .method<Staged>(
+        .method<StagedSpan>(
             "staged", "copy all that the layout spans to pinned memory, and pack there",
             {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()})
         .method<Copy2d>(

@@ -34,8 +34,7 @@ struct Put : PackedFaces<> {
   }
 
   std::byte* exposed = nullptr;
-  // MPICH 4.0 gives a wrong address for a window that is no multiple of 16 bytes.
-  mpi::Window window = allocate_window(d.comm, round_up(d.profile.bytes, 64), &exposed);
+  mpi::Window window = allocate_window(d.comm, d.profile.bytes, &exposed);
   mpi::Group neighbours;
 };
 
