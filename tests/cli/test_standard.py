@@ -59,7 +59,15 @@ def test_every_collective_operation_in_every_form(launch, ranks):
     text += benchmark(
         "collective", "laid", operation=MOVES, layout=LAYOUTS, methods=[*FORMS, "packed"], **common
     )
-    rows = assert_right(launch(QUICKLY + text, ranks=ranks))
+    done = launch(QUICKLY + text, ranks=ranks)
+    if "MPICH 4.0" in done.rows[0]["mpi_library"]:  # these do deliver the first start's data again
+        stale = [row for row in done.rows if row["status"] == "invalid"]
+        assert {(row["method"], row["params"].split(";")[0]) for row in stale} == {
+            ("persistent", f"operation={name}") for name in ("gather", "scatter", "allgather")
+        }
+        assert done.returncode == 3
+        done.returncode, done.rows = 0, [row for row in done.rows if row not in stale]
+    rows = assert_right(done)
     counts = collections.Counter((row["benchmark"], row["method"]) for row in rows)
     in_place = 14 * 3 - 3 * ("MPICH 4.0" in rows[0]["mpi_library"])
     assert (counts["plain", "in_place"], counts["laid", "packed"]) == (in_place, 10 * 3 * 3)

@@ -31,6 +31,10 @@ struct Persistent {
   explicit Persistent(Collective& data) : d(data) {
     d.require_fixed_buffers();
     d.require_device_calls(true);
+
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+    if (d.has_layout) throw Skip("a derived type in a persistent collective crashes MPICH 4.0");
+#endif
     Call(d).persistent(request.out());
   }
 
