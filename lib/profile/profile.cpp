@@ -40,7 +40,7 @@ Profile read_profile(const std::string& path) {
   Profile profile;
   try {
     const auto json = nlohmann::json::parse(read_input(path, most_bytes));
-    if (json.at("schema") > profile.schema)
+    if (json.at("schema").get<std::int64_t>() > profile.schema)
       throw InputError(path + ": has a newer schema than this mpibench reads");
     json.get_to(profile);
   } catch (const nlohmann::json::exception& error) {

@@ -122,6 +122,13 @@ def test_every_column_of_the_formatting_flags_is_kept(imported):
     assert (bad["status"], bad["median_us"]) == ("invalid", "")
 
 
+def test_colours_and_no_break_spaces_change_nothing(imported):
+    dressed = osu().replace(" ", "\u00a0").replace("\n", "\x1b[0m\n\x1b[1;32m")
+    assert pick(imported(dressed).rows, "bytes", "median_us") == pick(
+        imported(osu()).rows, "bytes", "median_us"
+    )
+
+
 def test_percentiles_may_have_titles_and_no_figures(imported):
     text = osu(
         "MPI Multi Latency", "Avg Latency(us) P99 Tail Lat(us)", lambda _: " 0.25", sizes=[8]

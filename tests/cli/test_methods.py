@@ -41,7 +41,8 @@ def assert_all_ok(done, except_skipped_for=None):
     assert done.returncode == 0, done.stderr
     for row in done.rows:
         excused = row["status"] == "skipped" and re.search(
-            f"no persistent collectives|{except_skipped_for or '$^'}", row["note"]
+            f"no persistent collectives|collective crashes MPICH|{except_skipped_for or '$^'}",
+            row["note"],
         )
         assert row["status"] == "ok" or excused, row
         assert (row["status"] == "ok") == (row["median_us"] != "")

@@ -71,11 +71,27 @@ std::string thread_level_in(const Listing& listing) {
   return "single";
 }
 
+/// Without the colours of a CI log, or the no-break spaces of a web page or a mail.
+std::string as_printed(std::string_view text) {
+  std::string plain;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text.substr(i).starts_with("\x1b[")) {
+      i = std::min(text.find_first_not_of("0123456789;", i + 2), text.size());
+    } else if (text.substr(i).starts_with("\u00a0")) {
+      plain += ' ';
+      ++i;
+    } else {
+      plain += text[i];
+    }
+  }
+  return plain;
+}
+
 }  // namespace
 
 bool Importer::read(std::string_view text, const std::string& source) {
   if (text.starts_with(csv::utf8_mark)) text.remove_prefix(csv::utf8_mark.size());
-  const std::vector<Listing> listings = listings_in(text, source, warn_);
+  const std::vector<Listing> listings = listings_in(as_printed(text), source, warn_);
   std::map<int, std::set<std::string>> types;
   for (const Listing& listing : listings) {
     if (listing.facts.contains("datatype"))
