@@ -23,6 +23,8 @@ def launch(tmp_path):
     def run(scenario, *arguments, ranks=2, fault="", env=None):
         (tmp_path / "test.toml").write_text(scenario, encoding="utf-8", newline="")
         flags = ["--scenario", "test.toml", "--output", "out.csv", *arguments]
+        # Or Open MPI sleeps for two seconds after each launch that fails.
+        env = {"OMPI_MCA_odls_base_sigkill_timeout": "0", **(env or {})}
         done = launching.run(launching.command(flags, ranks, fault), env, tmp_path)
         output = tmp_path / "out.csv"
         done.rows = launching.read_rows(output) if output.exists() else None

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "results/import/listing.hpp"
 
 namespace mpibench::results::import {
