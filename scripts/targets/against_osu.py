@@ -39,7 +39,9 @@ class Suite:
     def theirs(self, test: str, *flags: str) -> str:
         program = self.programs[test.removesuffix("_fence")]
         fence = ["-s", "fence"] * test.endswith("_fence")
-        return launching.run([*launching.launcher(), program, *fence, *flags]).stdout
+        like_the_others = ["-w", "allocate", "-s", "flush"] * ("get_acc" in test)
+        words = [*launching.launcher(), program, *like_the_others, *fence, *flags]
+        return launching.run(words).stdout
 
     def imported(self, text: str) -> list[launching.Row]:
         log, output = self.scratch / "theirs.out", self.scratch / "theirs.csv"
@@ -54,7 +56,7 @@ def has_sizes(test: str) -> bool:
 
 
 def agreement(suite: Suite, launches: int) -> None:
-    print("| test | bytes | OSU, µs | mpibench, µs | ratio |")
+    print("| test | bytes | OSU, µs | mpibench, µs | ratio | of the fastest launches |")
     for test in suite.tests:
         text, ours = "", []
         for _ in range(launches):
@@ -67,7 +69,8 @@ def agreement(suite: Suite, launches: int) -> None:
                 times[row["bytes"]][side].append(float(row["rank_mean_us"] or row["median_us"]))
         for size, sides in times.items():
             osu, own = map(statistics.median, sides)
-            print(f"| {test} | {size} | {osu:.4g} | {own:.4g} | {own / osu:.2f} |", flush=True)
+            ratios = f"{own / osu:.2f} | {min(sides[1]) / min(sides[0]):.2f}"
+            print(f"| {test} | {size} | {osu:.4g} | {own:.4g} | {ratios} |", flush=True)
 
 
 def durations(suite: Suite, launches: int) -> None:
