@@ -4,6 +4,7 @@
 
 #include "cli/command.hpp"
 #include "mpi/session.hpp"
+#include "mpibench/mpi.hpp"
 #include "profile/program.hpp"
 #include "recognise/files.hpp"
 #include "report/savings.hpp"
@@ -75,7 +76,7 @@ ExitCode record(const Options& options) {
   if (!fs::exists(recorder))
     throw InputError(recorder.string() + ": is missing from this installation");
   Dl_info library{};
-  ::dladdr(::dlsym(RTLD_DEFAULT, "PMPI_Initialized"), &library);
+  ::dladdr(mpi::find_call("PMPI_Initialized"), &library);
   profile::check_program(options.command.front(),
                          library.dli_fname != nullptr ? library.dli_fname : "");
   if (speaks()) check_output(options);

@@ -47,10 +47,7 @@ void Recording::add(const Recording& more) {
     calls[i].count += more.calls[i].count;
     calls[i].seconds += more.calls[i].seconds;
   }
-  for (const auto& [key, tally] : more.tallies) {
-    const bool fits = tallies.size() < most_tallies || tallies.contains(key);
-    tallies[fits ? key : Key{.call = key.call}].add(tally);
-  }
+  for (const auto& [key, tally] : more.tallies) tally_for(tallies, key).add(tally);
   size_t bytes = 0;
   for (const auto& [id, shape] : shapes) bytes += shape.layout.size();
   for (const auto& [id, shape] : more.shapes) {

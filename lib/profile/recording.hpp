@@ -122,6 +122,12 @@ struct Tally {
   std::int64_t mean_bytes() const;
 };
 
+/// In a full table, a new key counts among the calls that were not understood.
+Tally& tally_for(auto& tallies, const Key& key) {
+  const bool fits = tallies.size() < most_tallies || tallies.contains(key);
+  return tallies[fits ? key : Key{.call = key.call}];
+}
+
 /// A datatype.
 struct Shape {
   /// As TOML; empty if it was too large to keep.

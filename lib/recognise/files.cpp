@@ -13,7 +13,7 @@ namespace {
 
 std::string comment(const std::string& text) {
   std::string lines;
-  for (const std::string& line : split(wrap(as_utf8(printable(text)), 0, 98), '\n'))
+  for (const std::string& line : split(wrap(as_utf8(text), 0, 98), '\n'))
     lines += "# " + line + '\n';
   return lines;
 }

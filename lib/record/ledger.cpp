@@ -29,10 +29,7 @@ std::string layout_of(MPI_Datatype handle) {
 
 }  // namespace
 
-Tally& Ledger::find(const Key& key) {
-  const bool fits = tallies_.size() < profile::most_tallies || tallies_.contains(key);
-  return tallies_[fits ? key : Key{.call = key.call}];
-}
+Tally& Ledger::find(const Key& key) { return profile::tally_for(tallies_, key); }
 
 void Ledger::look_up(MPI_Datatype handle) {
   auto found = types_.find(handle);

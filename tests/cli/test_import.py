@@ -208,7 +208,8 @@ def test_megabytes_of_two_to_the_twentieth_are_recognised(imported):
         (
             osu("MPI Allreduce Latency"),
             (),
-            "bid-0.out:2: 'MPI Allreduce Latency' does not say how many ranks it ran on; give",
+            "bid-0.out:2: 'MPI Allreduce Latency' does not say how many ranks it ran on; "
+            "give --ranks",
         ),
         (
             imb(block("Bcast", THREE_TIMES, "4 9 1.00 1.00 1.00", ranks=8)),
