@@ -164,6 +164,12 @@ def test_overlap_is_the_share_of_the_operation_that_work_hides(launch):
     assert figures(hidden)["overlap_fixed_work"] > figures(stuck)["overlap_fixed_work"]
 
 
+def test_the_work_is_not_fitted_to_the_first_slow_calls(launch):
+    text = benchmark("collective", operation="barrier", overlap=True, methods="nonblocking")
+    (row,) = launch(text, fault="call=MPI_Wait action=delay us=2000 times=6").rows
+    assert figures(row)["compute_us"] < 500
+
+
 def test_every_one_sided_access_on_two_ranks(launch):
     methods = ["lock_flush", "fence", "fence_reopen", "pscw"]
     keys = {"operation": ACCESSES, "direction": ["one", "both", "alternate"], "methods": methods}

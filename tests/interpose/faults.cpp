@@ -67,7 +67,8 @@ std::vector<Fault> faults_in(const std::string& call) {
     if (keys.contains("rank") && keys["rank"] != world_rank()) continue;
     const auto number = [&](const char* key) { return std::atof(keys[key].c_str()); };
     faults.push_back({action_named(keys["action"]), number("us"), number("fraction"),
-                      number("min_bytes"), number("after"), number("offset"), number("number")});
+                      number("min_bytes"), number("after"), number("offset"), number("number"),
+                      number("times")});
   }
   return faults;
 }
@@ -92,7 +93,8 @@ Fault* Call::striking(const Message& message) {
   for (Fault& fault : faults_) {
     int size = 0;
     if (fault.min_bytes > 0 && message.count > 0) PMPI_Type_size(message.type, &size);
-    if (1.0 * size * message.count >= fault.min_bytes && --fault.after < 0) return &fault;
+    if (1.0 * size * message.count < fault.min_bytes || --fault.after >= 0) continue;
+    if (fault.times == 0 || -fault.after <= fault.times) return &fault;
   }
   return nullptr;
 }

@@ -7,11 +7,12 @@
 //   rank=1          only on this rank of MPI_COMM_WORLD
 //   min_bytes=4096  only where the call's count and type make at least so many bytes
 //   after=100       only once so many calls have passed that it would have struck
+//   times=10        only so many times
 //   action=delay us=5           spins at the end of the call
 //   action=poll us=5            the same, while the library makes progress
 //   action=moody us=5           the same for 0 to twice that, drawn anew every millisecond
-//   action=background us=5      of each two calls, the second ends no sooner than that after the
-//   first action=slow fraction=0.2    spins for that share of the call's own duration
+//   action=background us=5      of two calls, the second ends at least that after the first
+//   action=slow fraction=0.2    spins for that share of the call's own duration
 //   action=corrupt offset=8     changes that byte of a blocking call's receive buffer (default 0)
 //   action=drop                 leaves a blocking call's receive buffer as it was
 //   action=omit                 returns success without making the call
@@ -62,7 +63,7 @@ struct Fault {
   };
 
   Action action = Action::delay;
-  double us = 0, fraction = 0, min_bytes = 0, after = 0, offset = 0, number = 0;
+  double us = 0, fraction = 0, min_bytes = 0, after = 0, offset = 0, number = 0, times = 0;
 };
 
 /// The faults that MPIBENCH_FAULT plants in this call on this rank.

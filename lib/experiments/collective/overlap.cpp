@@ -42,9 +42,15 @@ double percent_hidden(double overall, double computing, double pure) {
 
 }  // namespace
 
-void Work::calibrate(MPI_Comm comm, const std::function<void()>& communicate) {
+void Work::calibrate(MPI_Comm comm, double max_time, const std::function<void()>& communicate) {
+  // The first calls make connections and fault pages in, and large ones speed up for tens of
+  // milliseconds as the caches settle. Work that is fitted to those is too long.
+  const double warm_at = now() + std::min(max_time / 5, 50e-3);
+  do {
+    communicate();
+  } while (over_ranks(comm, warm_at - now(), MPI_MAX) > 0);
+
   constexpr double seconds = 2e-3;
-  communicate();  // the first one makes connections
   const double once = over_ranks(comm, time_together(comm, communicate), MPI_MAX);
   trials_ = static_cast<int>(std::clamp(seconds / once, 5.0, 300.0));
   std::vector<double> times(trials_);

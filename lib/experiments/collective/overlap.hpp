@@ -9,8 +9,9 @@ namespace mpibench::experiments {
 /// Arithmetic that touches no memory, and that would take about as long as the communication.
 class Work {
  public:
-  /// Collective. Times `communicate` on this rank, and chooses the amount.
-  void calibrate(MPI_Comm comm, const std::function<void()>& communicate);
+  /// Collective. Times `communicate` on this rank, and chooses the amount. `max_time` is the
+  /// point's.
+  void calibrate(MPI_Comm comm, double max_time, const std::function<void()>& communicate);
   void run() const;
 
   /// Collective. Times the operation alone, around this work, and around a wait for a deadline as

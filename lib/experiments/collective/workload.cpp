@@ -75,7 +75,8 @@ Collective::Collective(const Context& context)
     : Workload(context),
       operation(operation_of(context.parameters)),
       root(static_cast<int>(context.parameters.at("root").integer())),
-      overlaps(context.parameters.at("overlap").boolean()) {
+      overlaps(context.parameters.at("overlap").boolean()),
+      max_time_(context.parameters.at("max_time").seconds()) {
   profile.root = root;
   const Value* written = context.parameters.find("layout");
   if (written != nullptr && (is_reduction(operation) || operation == barrier))
@@ -190,7 +191,7 @@ void Collective::require_device_calls(bool nonblocking) const {
 void Collective::prepare() {
   if (has_layout) shape = {1, datatype_ = layout::make_datatype(*block)};
   if (block) shape = shape_of(shape.count, shape.type, block->extent());
-  if (overlaps) work.calibrate(comm, [&] { start_and_wait(*this); });
+  if (overlaps) work.calibrate(comm, max_time_, [&] { start_and_wait(*this); });
 }
 
 Payload& Collective::payload() {

@@ -88,6 +88,7 @@ struct Collective : Workload {
   void declare_reduction(const Context& context);
   void declare_blocks(const Context& context);
 
+  const double max_time_;
   std::optional<Operands> operands_;
   Ranks reduced_{};
   int64_t first_ = 0;
