@@ -1,11 +1,13 @@
 """The report, in a real browser where there is one."""
 
+import base64
 import html
 import json
 import re
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import made_up
 import pytest
@@ -92,6 +94,16 @@ def test_a_phone_gets_figures_whose_text_is_not_shrunk(report):
     widths = re.findall(r'<source media="screen and \(max-width[^>]* width="(\d+)"', page)
     assert len(widths) == page.count("<img ") >= 8
     assert max(map(int, widths)) <= 360
+
+
+def test_marks_share_their_styles_and_every_style_is_defined(report):
+    sources = re.findall(r'base64,([^"]+)', report.read_text(encoding="utf-8"))
+    assert len(sources) >= 16
+    for source in sources:
+        svg = ElementTree.fromstring(base64.b64decode(source))
+        defined = set(re.findall(r"\.(s\d+)\{", svg.find(".//{*}style").text))
+        assert defined == {own.get("class") for own in svg.iterfind(".//*[@class]")} != set()
+        assert svg.find(".//*[@style]") is None
 
 
 def test_the_ranking_and_the_limits_are_those_of_score(report, driver):

@@ -21,6 +21,7 @@ from .style import RC
 _DPI = 160
 _MOST_WORKERS = 8  # login nodes are shared
 _PANELS_PER_WORKER = 6
+_NEEDLESS = r' id="[A-Za-z0-9.]+_\d+"| transform="rotate\(-0 [^)]*\)"'
 _UNDATED: dict[str, dict[str, None]] = {
     "svg": dict.fromkeys(["Date", "Creator", "Format", "Type"]),
     "pdf": {"CreationDate": None},
@@ -38,7 +39,7 @@ def _lay_out(panels: Sequence[Panel]) -> Figure:
 
 
 def _compact_tag(tag: re.Match[str]) -> str:
-    compact = re.sub(r' id="[A-Za-z0-9.]+_\d+"', "", re.sub(r"\s+", " ", tag[0]))
+    compact = re.sub(_NEEDLESS, "", re.sub(r"\s+", " ", tag[0]))
     if "<image" not in compact:
         compact = re.sub(r"(\.\d\d)\d+", r"\1", compact)
     return compact.replace("'DejaVu Sans', sans-serif", "DejaVu Sans,Verdana,sans-serif")

@@ -1,6 +1,7 @@
 """Collects a report's panels, to draw them all in one go."""
 
 import base64
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -8,6 +9,19 @@ from ..figures.panel import PHONE_WIDTH, Panel
 from ..figures.render import render_all
 
 _PIXELS_PER_INCH = 96
+
+
+def _with_shared_styles(svg: str) -> str:
+    """Matplotlib spells out the style of every mark, which is half of a figure's bytes."""
+    classes: dict[str, str] = {}
+
+    def as_class(style: re.Match[str]) -> str:
+        name = classes.setdefault(style[1], f"s{len(classes)}")
+        return f' class="{name}"'
+
+    svg = re.sub(r' style="([^"<>]*)"(?=[^<>]*>)', as_class, svg)
+    rules = "".join(f".{name}{{{style}}}" for style, name in classes.items())
+    return svg.replace("</style>", f"{rules}</style>", 1)
 
 
 @dataclass
@@ -48,4 +62,5 @@ class Gallery:
         drawings = [own for image in self.images for own in (image.full, image.narrow)]
         drawn = render_all([[drawing.panel] for drawing in drawings], ["svg"])
         for drawing, (svg,) in zip(drawings, drawn, strict=True):
-            drawing.source = "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+            small = _with_shared_styles(svg.decode()).encode()
+            drawing.source = "data:image/svg+xml;base64," + base64.b64encode(small).decode()
