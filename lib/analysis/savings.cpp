@@ -1,6 +1,7 @@
 #include "analysis/savings.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "support/text.hpp"
 
@@ -33,8 +34,7 @@ struct Prospect {
   std::string idiom;
 };
 
-void note_doubts(Saving& saving, const Contest& contest, const profile::Point& recorded) {
-  saving.is_unlike |= unlikeness(contest, recorded) > 0;
+void note_doubts(Saving& saving, const Contest& contest) {
   saving.broken.insert(contest.invalid.begin(), contest.invalid.end());
   for (const auto& [method, failure] : contest.failed) saving.broken.insert(method);
   for (const RowRefs& run : contest.runs) {
@@ -49,11 +49,13 @@ void note_doubts(Saving& saving, const Contest& contest, const profile::Point& r
 Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contests) {
   Saving saving{&pattern};
   std::map<std::string, Prospect> prospects;
+  std::set<const Contest*> seen;
   std::string idiom_now;
   for (const profile::Point& recorded : pattern.points) {
     const Contest* contest = contest_for(recorded, pattern.experiment, contests);
     if (contest == nullptr) continue;
-    note_doubts(saving, *contest, recorded);
+    saving.is_unlike |= unlikeness(*contest, recorded) > 0;
+    if (seen.insert(contest).second) note_doubts(saving, *contest);
     const auto point = std::ranges::find(contest->points, recorded.bytes, &Point::bytes);
     if (point == contest->points.end() || !point->has(pattern.method)) continue;
     if (measured_at(*point, contest->drop_in).size() < 2) continue;
