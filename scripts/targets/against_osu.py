@@ -1,6 +1,7 @@
 """Holds the scenario `osu` and `import` against the OSU micro-benchmarks, on 2 ranks."""
 
 import argparse
+import random
 import re
 import statistics
 import tempfile
@@ -55,22 +56,42 @@ def has_sizes(test: str) -> bool:
     return not re.search("barrier|_fop|_cas", test)
 
 
-def agreement(suite: Suite, launches: int) -> None:
-    print("| test | bytes | OSU, µs | mpibench, µs | ratio | of the fastest launches |")
+def times_of(row: launching.Row) -> dict[str, float]:
+    """The time that OSU prints first, and for a nonblocking call that without the work."""
+    times = {"": float(row["rank_mean_us"] or row["median_us"])}
+    if pure := re.search(r"pure_us=([^;]+)", row["figures"]):
+        times[", pure"] = float(pure[1])
+    return times
+
+
+def ratio_interval(osu: list[float], own: list[float]) -> tuple[float, float]:
+    """90% for the ratio of the medians, from redrawing the pairs of launches."""
+    draw, pairs = random.Random(1), list(zip(osu, own, strict=True))
+    samples = (zip(*draw.choices(pairs, k=len(pairs)), strict=True) for _ in range(2000))
+    ratios = [statistics.median(ours) / statistics.median(theirs) for theirs, ours in samples]
+    cuts = statistics.quantiles(ratios, n=20)
+    return cuts[0], cuts[-1]
+
+
+def agreement(suite: Suite, launches: int, flags: list[str]) -> None:
+    """Both sweep from 1 B, as users run them: a launch's first large messages are slower."""
+    print("| test | bytes | OSU, µs | mpibench, µs | ratio | 90% interval |")
     for test in suite.tests:
         text, ours = "", []
         for _ in range(launches):
-            text += suite.theirs(test, *["-m", "8:8"] * has_sizes(test))
-            ours += suite.ours("--filter", f"^{test}/", "--set", "sizes=8,1MiB")
-            text += suite.theirs(test, "-m", f"{MIB}:{MIB}") if has_sizes(test) else ""
+            text += suite.theirs(test, *flags, *["-m", f"1:{MIB}"] * has_sizes(test))
+            sweep = ["--set", "sizes={from=1, to=1MiB}"] * has_sizes(test)
+            ours += suite.ours("--filter", f"^{test}/", *sweep)
         times: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
         for side, rows in enumerate((suite.imported(text), ours)):
             for row in rows:
-                times[row["bytes"]][side].append(float(row["rank_mean_us"] or row["median_us"]))
-        for size, sides in times.items():
+                if int(row["bytes"]) in (8, MIB) or not has_sizes(test):
+                    for kind, time_us in times_of(row).items():
+                        times[f"{test}{kind} | {row['bytes']}"][side].append(time_us)
+        for label, sides in times.items():
             osu, own = map(statistics.median, sides)
-            ratios = f"{own / osu:.2f} | {min(sides[1]) / min(sides[0]):.2f}"
-            print(f"| {test} | {size} | {osu:.4g} | {own:.4g} | {ratios} |", flush=True)
+            ratio = "{:.2f} | {:.2f} to {:.2f}".format(own / osu, *ratio_interval(*sides))
+            print(f"| {label} | {osu:.4g} | {own:.4g} | {ratio} |", flush=True)
 
 
 def durations(suite: Suite, launches: int) -> None:
@@ -126,6 +147,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds OSU's programs, at any depth")
     parser.add_argument("--launches", type=int, default=20)
     parser.add_argument("--only", default="", help="a regular expression for the tests")
+    parser.add_argument("--flags", default="", help="for OSU's programs, in the agreement")
     parser.add_argument("--imb", type=Path, help="Intel's IMB-MPI1, for the figures")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -133,8 +155,10 @@ def main() -> None:
         suite.tests = [test for test in suite.tests if re.search(given.only, test)]
         if given.part == "figures":
             figures(suite, given.imb)
+        elif given.part == "durations":
+            durations(suite, given.launches)
         else:
-            (agreement if given.part == "agreement" else durations)(suite, given.launches)
+            agreement(suite, given.launches, given.flags.split())
 
 
 if __name__ == "__main__":
