@@ -12,6 +12,7 @@
 #include "results/timestamp.hpp"
 #include "scenario/experiment.hpp"
 #include "support/files.hpp"
+#include "support/random.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 
@@ -39,12 +40,21 @@ std::vector<results::Row> read_all(const Options& options) {
   namespace fs = std::filesystem;
   results::import::Importer importer(options, warn);
   std::set<fs::path> seen;
+  std::map<std::uint64_t, std::string> first_with_text;
   const auto read = [&](const std::string& file) {
     const std::string text = read_input(file, largest_log);
     std::error_code ignored;
     const bool is_new =
         !fs::is_regular_file(file, ignored) || seen.insert(fs::canonical(file, ignored)).second;
-    return !is_new || importer.read(text, file);
+    if (!is_new) return true;
+    if (!importer.read(text, file)) return false;
+    // Short tables may be alike by chance, so a twin is not left out.
+    if (const auto [first, is_first] = first_with_text.try_emplace(stable_hash(text), file);
+        !is_first)
+      warn(fmt::format(
+          "{}: has the same text as {}; remove it if it is a copy, as both count as launches", file,
+          first->second));
+    return true;
   };
   for (const std::string& path : options.paths) {
     std::error_code ignored;

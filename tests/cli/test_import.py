@@ -88,6 +88,9 @@ def test_figures_keep_every_printed_digit_and_nothing_is_made_up(imported):
         lambda text: "\ufeff" + text.lstrip(),
         lambda text: "".join(f" 0: {line}" for line in text.splitlines(keepends=True)),
         lambda text: "".join(f"[1,0]<stdout>:{line}" for line in text.splitlines(keepends=True)),
+        lambda text: re.sub("(?m)^", "Sat Dec  5 12:09:39 2026<stdout>:", text),
+        lambda text: re.sub("(?m)^", "Sat Dec 26 12:09:39 2026[1,0]<stdout>:", text),
+        lambda text: re.sub("(?m)^", "[Sat Dec 26 12:09:39 2026][1,0]<stdout>: ", text),
         lambda text: (
             "Job 17 starts\n2026 3\n"
             + text.replace("\n64 ", "\n[n1:5] UCX WARN 3.5\n64 ")
@@ -110,6 +113,23 @@ def test_a_number_that_is_cut_short_is_left_out(imported):
     done = imported(osu()[:-2])
     assert len(done.rows) == len(SIZES) - 1
     assert "bid-0.out:14: is a row that is cut off" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("4412345 0.35", "out of sequence"), ("8388608  40slurmstepd: error", "that is cut off")],
+)
+def test_a_stray_or_garbled_line_after_a_table_is_named_and_left_out(imported, line, cause):
+    done = imported(f"{osu()}{line}\n")
+    assert len(done.rows) == len(SIZES)
+    assert f"bid-0.out:15: is a row {cause}" in done.stderr
+
+
+def test_twin_files_are_named(imported):
+    done = imported(osu(), osu(scale=1.1), osu())
+    assert len(done.rows) == 3 * len(SIZES)
+    assert done.stderr.count("warning") == 1
+    assert "bid-2.out: has the same text as bid-0.out" in done.stderr
 
 
 def test_every_column_of_the_formatting_flags_is_kept(imported):

@@ -53,7 +53,7 @@ std::vector<Listing> imb_listings(const std::vector<Line>& lines, const std::str
     } else if (std::regex_match(text, parts, waiting)) {
       listings.back().facts["waiting"] = parts[1];
     } else if (text.find("#repetitions") != std::string::npos) {
-      table.emplace(imb_labels(text), source, warn);
+      table.emplace(imb_labels(text), TableReader::Sizes::rising, source, warn);
     } else if (auto reading = table ? table->read(line) : std::nullopt) {
       reading->invalid = reading->figures.contains("defects") && reading->figures.at("defects") > 0;
       listings.back().readings.push_back(std::move(*reading));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <regex>
 
 #include "results/csv/entries.hpp"
@@ -22,6 +23,12 @@ std::optional<double> plain_number(const std::string& word) {
   return whole_word && value >= 0 && value < 1e15 ? std::optional(value) : std::nullopt;
 }
 
+/// Whether doubling `from` once or more gives `size`. After 0 comes 1.
+bool doubles_to(double from, double size) {
+  int exponent = 0;
+  return size > from && std::frexp(size / std::max(from, 1.0), &exponent) == 0.5;
+}
+
 bool holds_counts(const std::string& label) {
   return label == "size" || label == "iterations" || label == "repetitions" ||
          label == "transmitsize" || label == "msg/sec" || label == "group";
@@ -38,8 +45,10 @@ std::vector<std::string> words_of(std::string_view text) {
 }
 
 std::vector<Line> lines_of(std::string_view text) {
-  // Those of srun --label, and of mpirun's --tag-output and -prepend-rank.
-  static const std::regex label(R"(^(?: *\d{1,7}: |\[[\w,@.-]{1,80}\](?:<stdout>:| )))");
+  // Those of srun --label, and of mpirun's --timestamp-output, --tag-output and -prepend-rank.
+  static const std::regex label(
+      R"(^(?:\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}(?:<stdout>:)?)?)"
+      R"((?: *\d{1,7}: |(?:\[[\w,@.: -]{1,80}\]){1,2}<stdout>:|\[[\w,@.-]{1,80}\] )?)");
   std::vector<Line> lines;
   for (int number = 1; !text.empty(); ++number) {
     std::string_view line = csv::first_line(text);
@@ -91,16 +100,15 @@ std::optional<Reading> TableReader::read(const Line& line) {
   const bool sized = labels_.front() == "size";
   const double size = sized ? *plain_number(words.front()) : 0;
   std::optional<Reading> reading = decode(words, line);
-  if (reading && (size > last_size_ || !last_size_)) {
+  const bool follows = !last_size_ || doubles_to(*last_size_, size);
+  if (reading && (follows || (sizes_ == Sizes::rising && size > last_size_))) {
     last_size_ = size;
     return reading;
   }
   // Any other number at the start of a line is the job's own business.
-  const bool is_due = !last_size_ || (!line.is_whole && size > last_size_) ||
-                      (sized && size == std::max(2 * *last_size_, 1.0));
-  if (reading || is_due) {
+  if (reading || follows || (!line.is_whole && size > last_size_)) {
     warn_(fmt::format("{}:{}: {}, and was left out", source_, line.number,
-                      reading ? "is a row out of order, as from a second job"
+                      reading ? "is a row out of sequence, as from another program"
                               : "is a row that is cut off or garbled"));
   }
   return std::nullopt;

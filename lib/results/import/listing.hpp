@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -47,9 +48,12 @@ std::vector<Line> lines_of(std::string_view text);
 /// Reads the rows under a header, among whatever else a job printed.
 class TableReader {
  public:
-  TableReader(std::vector<std::string> labels, const std::string& source,
+  /// OSU's sizes always double. Intel's may come from a file.
+  enum class Sizes : std::uint8_t { doubling, rising };
+
+  TableReader(std::vector<std::string> labels, Sizes sizes, const std::string& source,
               const WarningHandler& warn)
-      : labels_(std::move(labels)), source_(source), warn_(warn) {}
+      : labels_(std::move(labels)), sizes_(sizes), source_(source), warn_(warn) {}
 
   /// Nothing for a line that is no row of this table.
   std::optional<Reading> read(const Line& line);
@@ -58,6 +62,7 @@ class TableReader {
   std::optional<Reading> decode(const std::vector<std::string>& words, const Line& line) const;
 
   std::vector<std::string> labels_;
+  Sizes sizes_;
   const std::string& source_;
   const WarningHandler& warn_;
   std::optional<double> last_size_;

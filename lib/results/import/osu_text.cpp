@@ -64,7 +64,7 @@ std::vector<Listing> osu_listings(const std::vector<Line>& lines, const std::str
       // With -V, the columns are windows.
       if (std::isdigit(static_cast<unsigned char>(labels.front()[0])) != 0)
         labels.insert(labels.begin(), "size");
-      table.emplace(std::move(labels), source, warn);
+      table.emplace(std::move(labels), TableReader::Sizes::doubling, source, warn);
     } else if (auto reading = table ? table->read(line) : std::nullopt) {
       listings.back().readings.push_back(std::move(*reading));
     } else {
