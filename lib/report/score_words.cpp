@@ -89,7 +89,7 @@ std::optional<std::string> audit_sentence(const Flag& flag) {
                          flag.row->run_id, flag.name);
     case Flag::Kind::copy:
       return fmt::format("copied figures: {} {} {}; a system's own copies count once",
-                         some_of(flag.values), flag.values.size() == 1 ? "repeats" : "repeat",
+                         some_of(flag.values), flag.values.size() == 1 ? "matches" : "match",
                          some_of(flag.wanted));
     case Flag::Kind::withheld:
       return fmt::format("only {} of {} planned launches are here: {}", flag.rows, flag.of_rows,

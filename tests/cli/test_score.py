@@ -79,6 +79,26 @@ def test_a_bid_with_an_edited_row_gets_no_score(score, edited, factor, cause):
     assert f"latency/send/ranks:2/bytes:64 of launch {rows[3]['run_id']}, {cause}" in done.words
 
 
+@pytest.mark.parametrize(
+    ("tool", "mean", "figures", "cause"),
+    [
+        ("", 0.51, "", None),
+        ("", 0.1, "", "rank_mean_us is below the slowest rank's share"),
+        ("imb", 0.8, "rank_min_us=1.5", None),
+        ("imb", 0.6, "rank_min_us=1.5", "the mean is outside rank_min_us"),
+        ("osu", 1, "rank_max_us=2.5;rank_min_us=2.2", "the mean is outside rank_min_us"),
+        ("osu", 1, "rank_max_us=1.9;rank_min_us=1.8", "the mean is outside rank_min_us"),
+        ("osu", 1, "compute_us=1.25;overlap=25;pure_us=1", None),
+        ("osu", 1, "compute_us=0.5;overlap=0;pure_us=1", None),
+        ("osu", 1, "compute_us=1.25;overlap=95;pure_us=1", "overlap does not follow"),
+    ],
+)
+def test_figures_over_the_ranks_agree_with_the_time(score, tool, mean, figures, cause):
+    (row,) = made_up.point(8, {"send": 2.0}, benchmark="latency", experiment="latency", system="a")
+    done = score(a=[row | {"tool": tool, "rank_mean_us": 2 * mean, "figures": figures}])
+    assert cause in done.words if cause else "contradict" not in done.words
+
+
 def test_no_measured_row_contradicts_itself_even_when_rounded(mpibench, tmp_path):
     listed = mpibench("list").stdout.partition("\n\n")[0].splitlines()[1:-1]
     text = "".join(
@@ -117,14 +137,18 @@ def test_copies_under_new_ids_count_once(score):
     ]
     done = score("launches = 5\n" + SPEC, a=[row | {"launch": ""} for row in rows])
     assert (done.returncode, done.systems["a"]["launches"]) == (1, 1)
-    assert "copy0, copy1, copy2 and 1 more repeat 20260101T030000Z-61" in done.words
+    assert "copy0, copy1, copy2 and 1 more match 20260101T030000Z-61" in done.words
 
 
-def test_another_system_s_launches_are_noticed(score):
-    rows = [row | {"system": "a", "run_id": "z" + row["run_id"]} for row in bid("current", 4)]
+@pytest.mark.parametrize("mark", ["0", "z"])
+def test_a_copy_between_systems_flags_both_whichever_is_dated_first(score, mark):
+    rows = [row | {"system": "a", "run_id": mark + row["run_id"]} for row in bid("current", 4)]
     done = score(a=rows)
     assert done.returncode == 5
-    assert "Copied launches: a." in done.words
+    for name, other in (("a", "current"), ("current", "a")):
+        (flag,) = done.systems[name]["flags"]
+        assert flag["blocking"]
+        assert f" of {other}" in flag["text"]
 
 
 @pytest.mark.parametrize(("kept", "code"), [((2, 3, 9, 14, 17), 5), ((1, 2, 3, 4, 5), 0)])

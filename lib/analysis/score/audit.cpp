@@ -20,7 +20,32 @@ double rounding_of(double figure) {
   return 0.005 + (has_two_decimals ? 0.0051 / std::max(figure, 0.005) : 0);
 }
 
-bool exceeds(Row::Number a, Row::Number b) { return a && b && *a > *b * (1 + rounding_of(*b)); }
+bool exceeds(Row::Number a, Row::Number b) {
+  return a && b && *a > *b + std::max(*b, 0.005) * rounding_of(*b);
+}
+
+/// Among the mean over the ranks and what other tools print beside it.
+std::optional<std::string> contradiction_over_ranks(const Row& row) {
+  const double time = *row.median_us;
+  if (exceeds(row.rank_mean_us, time)) return "rank_mean_us is above the slowest rank's time";
+  if (exceeds(time / static_cast<double>(row.ranks), row.rank_mean_us))
+    return "rank_mean_us is below the slowest rank's share";
+  if (row.tool.empty()) return std::nullopt;
+
+  const auto figure = [&](const char* name) { return results::figure_of(row, name); };
+  if (exceeds(figure("rank_min_us"), row.rank_mean_us.value_or(time)) ||
+      exceeds(time, figure("rank_max_us")))
+    return "the mean is outside rank_min_us to rank_max_us";
+  if (row.tool != "osu") return std::nullopt;
+  if (row.rank_mean_us && exceeds(time, row.rank_mean_us)) return "rank_mean_us is not OSU's time";
+  const auto overlap = figure("overlap"), pure = figure("pure_us"), work = figure("compute_us");
+  if (overlap && pure && work) {
+    const double exposed = std::min(time - *work, *pure), claimed = *pure * (1 - *overlap / 100);
+    if (std::abs(exposed - claimed) > 3 * time * rounding_of(time))
+      return "overlap does not follow from the times";
+  }
+  return std::nullopt;
+}
 
 /// The columns that can't both be true.
 std::optional<std::string> contradiction_in(const Row& row) {
@@ -31,14 +56,12 @@ std::optional<std::string> contradiction_in(const Row& row) {
     return "ratio is outside its interval";
   if (exceeds(row.min_us, time) || exceeds(row.min_us, row.mean_us))
     return "min_us is not the least time";
-  if (exceeds(row.rank_mean_us, time)) return "rank_mean_us is above the slowest rank's time";
   if (row.p99_us && exceeds(row.min_us, 2 * *row.p99_us)) return "p99_us is below min_us";
+  if (auto cause = contradiction_over_ranks(row)) return cause;
+
   const auto differ = [](double a, double b, double slack) {
     return std::abs(a - b) > slack * std::max(a, b);
   };
-  const bool is_mean_over_ranks = row.tool == "osu" && row.rank_mean_us;
-  if (is_mean_over_ranks && differ(*row.rank_mean_us, time, 0.005))
-    return "rank_mean_us is not OSU's time";
 
   const std::optional<double> streams = results::streams_of(row);
   if (const auto rate = row.messages_per_s) {
@@ -169,16 +192,19 @@ std::vector<std::vector<Flag>> remove_copies(const Dataset& dataset, std::vector
     Site& site = sites[i];
     Flag flag{.kind = Flag::Kind::copy, .blocking = true};
     std::set<Unit> own;
-    for (const auto& [unit, number] : copies) {
-      if (!std::ranges::binary_search(site.launches, unit.first)) continue;
-      const Launch& original = dataset.launches()[number];
-      flag.values.insert(dataset.launches()[unit.first].run_id +
-                         (unit.second.empty() ? "" : " (" + unit.second + ')'));
-      flag.wanted.insert(original.run_id + (original.site().system == site.key.system
-                                                ? ""
-                                                : " of " + original.site().system));
-      // Between two systems, nobody can tell which is the copy.
-      if (std::ranges::binary_search(site.launches, number)) own.insert(unit);
+    const auto has = [&](std::uint32_t launch) {
+      return std::ranges::binary_search(site.launches, launch);
+    };
+    for (const auto& [unit, original] : copies) {
+      if (!has(unit.first) && !has(original)) continue;
+      // Between two systems, nobody can tell which is the copy, so both are flagged.
+      const Launch& here = dataset.launches()[has(unit.first) ? unit.first : original];
+      const Launch& other = dataset.launches()[has(unit.first) ? original : unit.first];
+      flag.values.insert(here.run_id + (unit.second.empty() ? "" : " (" + unit.second + ')'));
+      flag.wanted.insert(other.run_id + (other.site().system == site.key.system
+                                             ? ""
+                                             : " of " + other.site().system));
+      if (has(unit.first) && has(original)) own.insert(unit);
     }
     if (!flag.values.empty()) flags[i].push_back(std::move(flag));
     std::erase_if(site.launches, [&](std::uint32_t launch) { return own.contains({launch, ""}); });
