@@ -125,6 +125,35 @@ def test_prints_with_its_details_open(report, seen):
     assert 3 <= len(re.findall(rb"/Type /Page\b", printed.read_bytes())) <= 20
 
 
+def answers_of(plot, rows, *flags):
+    assert plot("report", made_up.write(Path("a.csv"), rows), *flags).code == 0
+    page = Path("report.html").read_text(encoding="utf-8")
+    return page.partition('<section id="answers">')[2].partition("</section>")[0]
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_the_answers_warn_of_a_bid_that_the_audit_rejects(plot, driver, is_edited):
+    rows = made_up.fields(sizes=[64, 65536], system="beta", scale=0.5)
+    rows[0]["median_us"] /= 1 + is_edited
+    rows += made_up.fields(sizes=[64, 65536])
+    Path("spec.toml").write_text(made_up.SPEC)
+    answers = answers_of(plot, rows, "--spec", "spec.toml", "--driver", driver)
+    assert ("does not accept the files of beta" in answers) == is_edited
+
+
+@pytest.mark.parametrize(
+    ("experiment", "params", "answer"),
+    [
+        ("bandwidth", "", "moves 8000 MB/s"),
+        ("rma", "window=64", "moves 8000 MB/s"),
+        ("rma", "", "takes 8.00 µs"),
+    ],
+)
+def test_a_bandwidth_is_answered_as_a_rate(plot, driver, experiment, params, answer):
+    rows = made_up.point(64000, {"only": 8.0}, experiment=experiment, params=params)
+    assert answer in answers_of(plot, rows, "--driver", driver)
+
+
 def test_wrong_data_is_said_at_the_top(report):
     above_the_answers = report.read_text(encoding="utf-8").partition("<section")[0]
     assert "Wrong data was delivered in &lt;marquee&gt;" in above_the_answers

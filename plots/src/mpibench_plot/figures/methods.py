@@ -78,7 +78,7 @@ def method_curves(stops: Sequence[Stop], abscissa: Abscissa, title: str) -> Pane
         return [curve_of(stops, method, style, pick) for method, style in styles.items()]
 
     charts = [Chart(time_label(family), text.short_time, curves(lambda p: p.time), 2.35)]
-    if family[0].key.experiment == "bandwidth" or len(styles) == 1:
+    if family[0].is_bandwidth or len(styles) == 1:
         charts.append(Chart("throughput", text.rate, curves(lambda p: p.rate), 1.45))
     caption = caption_of(family, rows, title, spread_note(family, "bands"))
     if len(styles) > 1:
@@ -124,10 +124,10 @@ def _against_parameter(family: Sequence[Series], key: str) -> Panel:
 
 
 def figures_of(point: Point, series: Series) -> tuple[str, ...]:
-    """The time, or why there is none; for `bandwidth` also the throughput."""
+    """The time, or why there is none; for a bandwidth also the throughput."""
     lack = next((row.status for row in point.rows if not row.ok), "missing")
     time = text.time(point.time.value) if point.time else lack
-    if series.key.experiment != "bandwidth":
+    if not series.is_bandwidth:
         return (time,)
     return time, text.rate(point.rate.value) if point.rate else ""
 

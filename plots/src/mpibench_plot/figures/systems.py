@@ -66,7 +66,7 @@ def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
     times = [curve_of(stops[s], method, rivals[s][1], time_of) for s in rivals]
     charts = [Chart(label, text.short_time, times, 2.35)]
     first, (first_name, _) = next(iter(rivals.items()))
-    if first.key.experiment == "bandwidth":
+    if first.is_bandwidth:
         rates = [curve_of(stops[s], method, rivals[s][1], lambda p: p.rate) for s in rivals]
         charts.append(Chart("throughput", text.rate, rates, 1.45))
     ratios = [_relative(curve, times[0]) for curve in times]

@@ -38,6 +38,8 @@ class View:
     opening: list[Json] = field(default_factory=list)
     """Blocks before all else. A view that has some opens the report, its tables first."""
     closing: list[Json] = field(default_factory=list)
+    caution: str = ""
+    """What the reader of the later sections has to know."""
 
     @property
     def anchor(self) -> str:
@@ -65,6 +67,8 @@ def score_view(study: Study, driver: Driver, spec: Path, gallery: Gallery) -> Vi
     scores = driver.score(spec, study.results.files)
     page = driver.pages.score(spec, study.results.files)
     ranking, *rest = _blocks(page, without=[*scores["conclusions"], "Scores"])
+    doubted = [s["name"] for s in scores["systems"] if any(f["blocking"] for f in s["flags"])]
+    caution = f"The score does not accept the files of {text.some_of(doubted)} as they are."
     return View(
         "Score",
         scores["conclusions"],
@@ -72,6 +76,7 @@ def score_view(study: Study, driver: Driver, spec: Path, gallery: Gallery) -> Vi
         opening=[ranking],
         blocks=rest[:-2],
         closing=rest[-2:],  # the launches used
+        caution=f"{caution} The sections below show their rows all the same." if doubted else "",
     )
 
 

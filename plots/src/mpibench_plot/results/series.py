@@ -126,6 +126,12 @@ class Series:
         return any(point.time for point in self.points.values())
 
     @property
+    def is_bandwidth(self) -> bool:
+        """Whether it streams windows of messages, so that people ask for its rate."""
+        experiment = self.key.experiment
+        return experiment == "bandwidth" or (experiment == "rma" and "window" in self.params)
+
+    @property
     def timed(self) -> str:
         """What one operation is, if the rows or the driver say."""
         first = self.rows[0]
