@@ -75,7 +75,7 @@ def ratio_interval(osu: list[float], own: list[float]) -> tuple[float, float]:
 
 def agreement(suite: Suite, launches: int, flags: list[str]) -> None:
     """Both sweep from 1 B, as users run them: a launch's first large messages are slower."""
-    print("| test | bytes | OSU, µs | mpibench, µs | ratio | 90% interval |")
+    print("| test | bytes | OSU, µs | mpibench, µs | ratio | 90% interval | lower quartiles |")
     for test in suite.tests:
         text, ours = "", []
         for _ in range(launches):
@@ -91,7 +91,10 @@ def agreement(suite: Suite, launches: int, flags: list[str]) -> None:
         for label, sides in times.items():
             osu, own = map(statistics.median, sides)
             ratio = "{:.2f} | {:.2f} to {:.2f}".format(own / osu, *ratio_interval(*sides))
-            print(f"| {label} | {osu:.4g} | {own:.4g} | {ratio} |", flush=True)
+            # Where launches run at one of two speeds, a median jumps between them.
+            fast_osu, fast_own = (statistics.quantiles(side)[0] for side in sides)
+            cells = f"{label} | {osu:.4g} | {own:.4g} | {ratio} | {fast_own / fast_osu:.2f}"
+            print(f"| {cells} |", flush=True)
 
 
 def durations(suite: Suite, launches: int) -> None:
