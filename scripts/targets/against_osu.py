@@ -30,9 +30,9 @@ class Suite:
     def __init__(self, folder: Path, scratch: Path) -> None:
         self.programs = {path.name: path for path in folder.rglob("osu_*") if path.is_file()}
         self.scratch = scratch
-        rows = self.ours("--set", "sizes=8", "--set", "max_time=1us")
-        names = (row["benchmark"] for row in rows if row["status"] == "ok")
-        self.tests = [name for name in names if name.removesuffix("_fence") in self.programs]
+        present = "|".join(name for name in self.programs if name.isidentifier())
+        probe = ["--filter", f"^({present})(_fence)?/", "--set", "sizes=8", "--set", "max_time=1us"]
+        self.tests = [row["benchmark"] for row in self.ours(*probe) if row["status"] == "ok"]
 
     def ours(self, *flags: str) -> list[launching.Row]:
         return launching.measure(["--scenario", "osu", *flags], self.scratch / "ours.csv")
