@@ -109,6 +109,12 @@ def test_a_job_log_gives_the_clean_file_s_rows(imported, untidy):
     ]
 
 
+@pytest.mark.parametrize("remark", [" (run 2, Zürich)", "srun: step created", "\0"])
+def test_text_after_a_title_s_version_loses_no_table(imported, remark):
+    done = imported(osu() + osu(version=f"7.4{remark}"))
+    assert len(done.rows) == 2 * len(SIZES)
+
+
 def test_a_number_that_is_cut_short_is_left_out(imported):
     done = imported(osu()[:-2])
     assert len(done.rows) == len(SIZES) - 1

@@ -33,7 +33,9 @@ void read_osu_fact(const std::string& line, Pairs& facts) {
 
 std::vector<Listing> osu_listings(const std::vector<Line>& lines, const std::string& source,
                                   const WarningHandler& warn) {
-  static const std::regex title(R"(# *OSU +(.*?) +Test(?: +v?([\w.-]+))?$)", std::regex::icase),
+  // A remark, or another rank's output, may follow the version.
+  static const std::regex title(R"(# *OSU +(.*?) +Test(?: +v?(\d[\w.-]*|[\w.-]+$)|$))",
+                                std::regex::icase),
       accelerator("-(cuda|rocm|openacc|managed|sycl)", std::regex::icase),
       header(R"(# *(size +.*|avg latency\(us\).*|overall\(us\).*|(\d+ +)+\d+))");
   std::vector<Listing> listings;
