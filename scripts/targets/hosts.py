@@ -75,9 +75,9 @@ class Cluster:
         return [str(word) for word in (*words, launching.MPIBENCH, *arguments)]
 
     @contextlib.contextmanager
-    def throttled(self, host: str) -> Iterator[None]:
+    def throttled(self, host: str, mbit_per_s: int = 400) -> Iterator[None]:
         queue = f"tc -n {self.prefix}{host} qdisc {{}} dev eth0 root"
-        _shell(queue.format("add") + " tbf rate 400mbit burst 256kb latency 50ms")
+        _shell(queue.format("add") + f" tbf rate {mbit_per_s}mbit burst 256kb latency 50ms")
         try:
             yield
         finally:

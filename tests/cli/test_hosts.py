@@ -52,7 +52,8 @@ def test_placement_is_honoured_and_only_rank_0_needs_the_files(cluster):
 
 
 def test_a_throttled_host_is_the_only_one_named(cluster):
-    with cluster.throttled("n3"):
+    # Four ranks on two busy cores make a healthy link take up to 4 ms, and this one 20 times that.
+    with cluster.throttled("n3", mbit_per_s=50):
         assert cluster.suspects() == [["n3"]]
     rows = launching.read_rows(cluster.private / "links.csv")
     assert any(row["note"] == "measured again alone" for row in rows)
