@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(mpibench VERSION 0.1.0 LANGUAGES CXX
+project(mpibench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Finds the fastest way to write an MPI communication")
 
 option(MPIBENCH_LIBRARY "Build the libraries: for methods of your own, and the packer" ON)

@@ -2,9 +2,9 @@
 # Repeated launches of one scenario, for `mpibench score` and `mpibench links`.
 #
 #   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch SYSTEM [SCENARIO [LAUNCHES [FLAG...]]]
-#   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch bid-a procurement 5 --thread-level single
+#   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch bid-a procurement 5
 #
-# The flags go to mpibench. Without that one, Open MPI 4 is at a disadvantage in small messages.
+# The flags go to mpibench.
 # Results go to results/SYSTEM/. Load your MPI's module first, and have mpibench on PATH. Many
 # MPIs need srun's --mpi=pmix: set SLURM_MPI_TYPE=pmix (`srun --mpi=list` shows the choices). Where
 # srun can't start your MPI, set LAUNCHER, for example to "mpirun --bind-to core".

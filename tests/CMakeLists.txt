@@ -72,6 +72,12 @@ if(MPIBENCH_LIBRARY)
   target_link_libraries(written_halos PRIVATE mpibench::main)
 endif()
 
+# scripts/targets/defaults.py this one.
+if(MPIBENCH_LIBRARY)
+  add_executable(exchange_program EXCLUDE_FROM_ALL targets/exchange_program.cpp)
+  target_link_libraries(exchange_program PRIVATE mpibench::pack MPI::MPI_CXX)
+endif()
+
 # And scripts/targets/record.py these.
 foreach(name call_cost poor_idiom)
   add_executable(${name} EXCLUDE_FROM_ALL targets/${name}.cpp)

@@ -35,7 +35,7 @@ struct MyPack {
     unpack();
   }
 
-  // For exchange = "both".
+  // Both ranks send at once, as they do by default. send() and receive() are for a ping-pong.
   void exchange() {
     pack();
     MPI_Sendrecv(outgoing.data(), bytes, MPI_BYTE, d.peer, tag, incoming.data(), bytes, MPI_BYTE,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "mpibench/payload.hpp"
+#include "mpibench/value.hpp"
 
 namespace mpibench {
 
@@ -64,6 +65,8 @@ struct Traits {
   /// What it reports besides its time. Runs on every rank, after the timing; the first rank's
   /// count.
   std::function<Figures(Code&)> figures = {};
+  /// Keeps it out of the default methods of a benchmark for whose keys it makes no sense.
+  bool (*applies)(const Value& parameters) = nullptr;
 };
 
 }  // namespace mpibench

@@ -23,19 +23,19 @@ struct Parameter {
   };
 
   std::string name;
-  /// The default, as `--set` would take it. It never changes. Empty if there is none.
+  /// What a row means by leaving the key out of `params`, as `--set` would take it. So it never
+  /// changes. It is the default too, unless there is a `preferred` value. Empty if there is none.
   std::string fallback;
   std::string help;
   Check canonical;
   /// A list is one value; a list of lists is a sweep.
   bool is_list = false;
   Column column = Column::params;
-  /// Added to a released experiment. It leaves to other benchmarks a `--set` that they had before.
-  bool gained = false;
   /// The one method that it matters to, if there is such. A sweep of it is judged by that method.
   const char* method = nullptr;
-  /// Where some benchmarks write it, a `--set` leaves the others alone.
-  bool particular = false;
+  /// The default, where that is not `fallback`, in the benchmarks whose other keys allow it.
+  const char* preferred = nullptr;
+  bool (*allows_preferred)(const Value& parameters) = [](const Value&) { return true; };
 };
 
 constexpr std::int64_t max_ranks = 10'000'000;
@@ -64,6 +64,8 @@ const char* round_trip_or_exchange(const Value& parameters);
 Parameter memory_parameter(bool of_pairs);
 /// The spaces that such a value names: of the first half of the ranks, and of the second.
 std::array<Space, 2> spaces_in(std::string_view memory);
+/// Whether either end has its arrays on a device.
+bool uses_device(const Value& parameters);
 
 /// Which ranks a point wants. Rank 0 is always the first of them.
 struct TeamRequest {

@@ -44,7 +44,8 @@ struct UnknownSize : Workload, Payload, detail::Threaded {
 
   template <class Code>
   void admit() const {
-    if (both_ways && !starts<Code>) throw Skip("has no start(), which exchange = \"both\" calls");
+    if (both_ways && !starts<Code>)
+      throw Skip("has no start(); give it one, or set exchange = \"ping_pong\"");
   }
 
   template <class Code>

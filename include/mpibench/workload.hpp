@@ -66,6 +66,14 @@ struct Profile {
   int64_t typical_bytes() const { return mean_bytes ? static_cast<int64_t>(*mean_bytes) : bytes; }
 };
 
+/// A known fault of the MPI library in use.
+struct Defect {
+  enum class Effect { crash, wrong_data };
+
+  Effect effect;
+  std::string cause;
+};
+
 /// The data of one point on one rank, shared by all its methods. The constructor checks the
 /// parameters and declares arrays. It also runs while planning, so it makes no MPI call, and
 /// leaves anything slow or large to prepare().
@@ -103,6 +111,10 @@ class Workload {
   /// May throw Skip if a method lacks a call that this point needs. A derived class may hide it.
   template <class Code>
   void admit() const {}
+
+  /// What would go wrong in this method. Then it is skipped: always for a crash, and for wrong data
+  /// unless the user has named it.
+  virtual std::optional<Defect> defect(std::string_view /*method*/) const { return std::nullopt; }
 
   /// For the methods that hand MPI a buffer once and for all.
   void require_fixed_buffers() const {
@@ -165,7 +177,7 @@ class RoundTrip : public Paired {
   template <class Code>
   void admit() const {
     if (both_ways && !exchanges<Code> && !starts<Code>)
-      throw Skip("has no exchange(), which exchange = \"both\" calls");
+      throw Skip("has no exchange(); give it one, or set exchange = \"ping_pong\"");
   }
 
   template <class Code>

@@ -44,6 +44,25 @@ std::set<std::uint32_t> launches_with_a_time(const Point& point) {
   return launches;
 }
 
+/// Where most of a launch's times were disturbed, the rest met a busy machine too, and go with
+/// them.
+bool drop_disturbed(results::Series& series) {
+  std::map<std::uint32_t, int> calm_lead;
+  for (const Result* result : series.results()) {
+    if (result->status == results::Status::ok)
+      calm_lead[result->launch] += result->disturbed ? -1 : 1;
+  }
+  size_t dropped = 0;
+  for (Point& point : series.points) {
+    for (Track& track : point.tracks) {
+      dropped += std::erase_if(track.timings, [&](const Result& result) {
+        return result.disturbed || calm_lead[result.launch] <= 0;
+      });
+    }
+  }
+  return dropped > 0;
+}
+
 void add_methods(Contest& contest, const RowRefs& rows) {
   for (const Row* row : rows) {
     if (row->verdict == results::Verdict::reference) continue;
@@ -74,7 +93,8 @@ Estimate across_launches(const std::vector<Estimate>& ratios) {
     span.high = std::max(span.high, ratio.high);
   }
   span.value = stats::median(values);
-  return stats::median_interval(values).value_or(span);
+  // The range of five launches holds their median 94% of the time, which will do.
+  return stats::median_interval(values, values.size() == 5 ? 0.9 : 0.95).value_or(span);
 }
 
 Estimate time_of(const Row& row) {
@@ -139,6 +159,7 @@ Contest::Contest(SiteKey where, results::Series whole, const results::Catalogue&
     failed[result->row->method].sizes.insert(result->row->bytes);
   }
   attempts = tried.size();
+  disturbed = drop_disturbed(whole);
 
   std::map<std::string, RowRefs> by_run;
   std::set<std::uint32_t> with_a_time;

@@ -58,6 +58,8 @@ struct Contest {
   /// All of its launches, and those with a time.
   size_t attempts = 0;
   size_t launches = 0;
+  /// Whether times were left out, because another process was using the cores.
+  bool disturbed = false;
   /// The timed rows of each run. Times at two sizes can be compared only within one.
   std::vector<RowRefs> runs;
   /// The common ones that have a time.

@@ -5,8 +5,6 @@
 #include <map>
 #include <set>
 
-#include "results/warnings.hpp"
-
 namespace mpibench::analysis {
 namespace {
 
@@ -58,14 +56,6 @@ std::vector<Difference> differences_between(std::span<const Launch> before,
     for (const std::string& setting : names) check(setting, kind);
   }
   return differences;
-}
-
-bool has_thread_bias(std::span<const Launch> before, std::span<const Launch> after) {
-  const auto is_slowed = [](const Launch& launch) {
-    return results::thread_level_slows(launch.settings.at("mpi_library"),
-                                       launch.settings.at("thread_level"));
-  };
-  return std::ranges::any_of(before, is_slowed) != std::ranges::any_of(after, is_slowed);
 }
 
 }  // namespace mpibench::analysis

@@ -18,7 +18,4 @@ struct Difference {
 std::vector<Difference> differences_between(std::span<const Launch> before,
                                             std::span<const Launch> after);
 
-/// Whether the thread level slows the launches of one group and not those of the other.
-bool has_thread_bias(std::span<const Launch> before, std::span<const Launch> after);
-
 }  // namespace mpibench::analysis

@@ -136,7 +136,8 @@ Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria&
                                    .baseline_us = median_time(pair.baseline()),
                                    .candidate_us = median_time(pair.candidate()),
                                    .figure = figure,
-                                   .raw = figure});
+                                   .raw = figure,
+                                   .asked_bytes = pair.asked_bytes});
       if (changes.size() < sums.size()) continue;
       for (const auto& [set, change] : changes) sums[set] += change;
       ++whole_rows;

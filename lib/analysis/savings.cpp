@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "support/text.hpp"
+#include "results/warnings.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -37,13 +37,10 @@ struct Prospect {
 void note_doubts(Saving& saving, const Contest& contest) {
   saving.broken.insert(contest.invalid.begin(), contest.invalid.end());
   for (const auto& [method, failure] : contest.failed) saving.broken.insert(method);
+  if (contest.disturbed) saving.warnings.emplace(results::warnings::disturbed.code);
   for (const RowRefs& run : contest.runs) {
-    for (const results::Row* row : run) {
-      for (const std::string& code : split(row->warnings, ';')) saving.warnings.insert(code);
-    }
+    for (const results::Row* row : run) saving.warnings.merge(cautions_of(*row));
   }
-  for (const char* shown_by_the_interval : {"not_converged", "state_changed"})
-    saving.warnings.erase(shown_by_the_interval);
 }
 
 Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contests) {

@@ -18,6 +18,7 @@ struct Options : LaunchOptions {
 ExitCode run_ab(const Options& options) {
   check_command(options.baseline, "--baseline", "ab");
   check_command(options.candidate, "--candidate", "ab");
+  options.output.destination.check();
   const auto folder =
       race::prepare_folder(options.results, "ab", {options.baseline, options.candidate});
   const std::vector<Turn> order = race::balanced_order(options.launches, options.seed);
@@ -30,7 +31,8 @@ ExitCode run_ab(const Options& options) {
       return code;
   }
   if (!options.quiet) tell("The launches are in " + folder.string() + '\n');
-  return compare_results(folder / options.baseline.name, folder / options.candidate.name, options);
+  return compare_results(folder / options.baseline.name, folder / options.candidate.name, options,
+                         analysis::compare::ThreadLevels::may_differ);
 }
 
 Command::Action declare(Flags& flags) {
@@ -44,7 +46,7 @@ Command::Action declare(Flags& flags) {
 }
 
 const Command command(
-    "ab", "Run two launch commands in turns, and compare them",
+    "ab", Job::regressions, "Run two launch commands in turns, and compare them",
     "  mpibench ab --baseline 'mpirun -np 2 mpibench --scenario ci' \\\n"
     "              --candidate 'mpirun -np 2 --mca pml ucx mpibench --scenario ci'",
     declare);

@@ -12,6 +12,7 @@ struct Options {
   std::vector<std::string> paths;
   std::string profile;
   Output output;
+  bool details = false;
 };
 
 ExitCode advise_program(const Options& options) {
@@ -29,7 +30,7 @@ ExitCode advise_program(const Options& options) {
 ExitCode advise(const Options& options) {
   const results::Dataset dataset = read_rows(options.paths);
   const analysis::Advice advice = analysis::advise(dataset);
-  options.output.write([&] { return report::page_of(advice); },
+  options.output.write([&] { return report::page_of(advice, options.details); },
                        {{"json", [&] { return report::as_json(advice); }}});
   return ExitCode::ok;
 }
@@ -39,13 +40,16 @@ Command::Action declare(Flags& flags) {
   declare_results(flags, options->paths);
   flags.option("--profile", "FILE", options->profile,
                "From `record`: say what a change would save that program");
+  flags.flag("--details", options->details,
+             "Add every range of sizes, set-up costs, jumps and broken guidelines");
   options->output.declare(flags, {"json"});
   return
       [options] { return options->profile.empty() ? advise(*options) : advise_program(*options); };
 }
 
-const Command command("advise", "Say which method to use for which sizes",
+const Command command("advise", Job::choose, "Say which method to use for which sizes",
                       "  mpibench advise results/\n"
+                      "  mpibench advise results/ --details\n"
                       "  mpibench advise app.csv --profile app.profile.json\n"
                       "  mpibench advise open-mpi/ mpich/ --format markdown --output advice.md",
                       declare);

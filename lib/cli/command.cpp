@@ -13,7 +13,6 @@
 #include "run/build_info.hpp"
 #include "scenario/experiment.hpp"
 #include "scenario/files.hpp"
-#include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -72,9 +71,13 @@ void Flags::rest(std::vector<std::string>& arguments) {
   app_.final_callback([&arguments, app = &app_] { arguments = app->remaining(); });
 }
 
-Command::Command(const char* command_name, const char* one_line, const char* example_lines,
-                 Action (*declare_flags)(Flags&))
-    : name(command_name), summary(one_line), examples(example_lines), declare(declare_flags) {
+Command::Command(const char* command_name, Job its_job, const char* one_line,
+                 const char* example_lines, Action (*declare_flags)(Flags&))
+    : name(command_name),
+      job(its_job),
+      summary(one_line),
+      examples(example_lines),
+      declare(declare_flags) {
   commands()[name] = this;
 }
 
@@ -94,6 +97,24 @@ std::vector<Description> describe_commands() {
 }
 
 namespace {
+
+/// Examples first, then the commands, and the flags last.
+class HelpFormat : public CLI::Formatter {
+ public:
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    return fmt::format("Examples:\n{}\n\n{}.\n{}\n{}{}{}", app->get_footer(),
+                       app->get_description(), make_subcommands(app, mode), make_usage(app, name),
+                       make_positionals(app), make_groups(app, mode));
+  }
+};
+
+std::vector<const Command*> commands_by_job() {
+  std::vector<const Command*> all;
+  for (const auto& entry : commands()) all.push_back(entry.second);
+  std::ranges::stable_sort(all, {}, &Command::job);
+  return all;
+}
 
 void refuse_unknown_command(const std::string& word) {
   if (word.starts_with('-') || commands().contains(word)) return;
@@ -131,9 +152,15 @@ ExitCode dispatch(int argc, char** argv) {
                                    run::build_info.commit, mpi::library_name()));
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Command::Action> actions;
-  for (const auto& [name, command] : commands()) {
-    CLI::App* parser = name.empty() ? &app : app.add_subcommand(name);
-    parser->description(command->summary)->footer(std::string("Examples:\n") + command->examples);
+  app.formatter(std::make_shared<HelpFormat>());
+  for (const Command* command : commands_by_job()) {
+    constexpr std::array jobs{"Choose a method", "Speed up a program", "Catch regressions",
+                              "Buy and accept a cluster", "Set up your shell"};
+    const std::string name = command->name;
+    CLI::App* parser =
+        name.empty() ? &app
+                     : app.add_subcommand(name)->group(jobs[static_cast<size_t>(command->job)]);
+    parser->description(command->summary)->footer(command->examples);
     Flags flags(*parser);
     actions[parser] = command->declare(flags);
     if (flags.verbatim == nullptr || argc < 2 || name != argv[1]) continue;
@@ -182,14 +209,8 @@ void let_rank_zero_finish() {
 
 void warn(const std::string& message) { tell("mpibench: warning: " + message); }
 
-void emit(const std::string& text, const std::string& path) {
-  if (!path.empty()) {
-    refuse_if_input(path);
-    OutputFile file(path, OutputFile::Mode::overwrite);
-    file.write(text);
-    file.close();
-  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
-             std::fflush(stdout) != 0) {
+void emit(const std::string& text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw RunError("standard output cannot be written");
   }
 }

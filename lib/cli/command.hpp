@@ -44,15 +44,19 @@ class Flags {
   CLI::App& app_;
 };
 
+/// How --help groups the commands, in its order.
+enum class Job { choose, program, regressions, systems, other };
+
 /// A command registers itself by defining one of these at namespace scope.
 struct Command {
   using Action = std::function<ExitCode()>;
 
   /// `declare_flags` returns what to do once they are parsed. The run command has no name.
-  Command(const char* command_name, const char* one_line, const char* example_lines,
+  Command(const char* command_name, Job its_job, const char* one_line, const char* example_lines,
           Action (*declare_flags)(Flags&));
 
   const char* name;
+  Job job;
   const char* summary;
   const char* examples;
   Action (*declare)(Flags&);
@@ -88,7 +92,7 @@ void let_rank_zero_finish();
 
 /// Prints "mpibench: warning: ..." on standard error.
 void warn(const std::string& message);
-/// Writes a command's result to a file, or to standard output if `path` is empty.
-void emit(const std::string& text, const std::string& path = {});
+/// Writes a command's result to standard output.
+void emit(const std::string& text);
 
 }  // namespace mpibench::cli

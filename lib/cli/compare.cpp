@@ -18,10 +18,14 @@ Command::Action declare(Flags& flags) {
   flags.option("candidate", "PATH", options->candidate, "The same, after the change",
                Flags::required);
   options->declare(flags);
-  return [options] { return compare_results(options->baseline, options->candidate, *options); };
+  return [options] {
+    return compare_results(options->baseline, options->candidate, *options,
+                           analysis::compare::ThreadLevels::must_agree);
+  };
 }
 
-const Command command("compare", "Say whether the candidate's launches are slower (a CI gate)",
+const Command command("compare", Job::regressions,
+                      "Say whether the candidate's launches are slower (a CI gate)",
                       "  mpibench compare results/main results/branch\n"
                       "  mpibench compare nightly tonight.csv --format junit --output junit.xml",
                       declare);
@@ -29,15 +33,14 @@ const Command command("compare", "Say whether the candidate's launches are slowe
 }  // namespace
 
 ExitCode compare_results(const std::string& baseline, const std::string& candidate,
-                         const GateOptions& options) {
+                         const GateOptions& options, analysis::compare::ThreadLevels levels) {
   results::Dataset before = read_times({baseline});
-  const report::Comparison comparison =
-      analysis::compare::compare(std::move(before), read_times({candidate}), options.criteria);
-  options.output.write([&] { return report::page_of(comparison, options.all); },
-                       {{"junit", [&] { return report::as_junit(comparison); }},
-                        {"csv", [&] { return report::as_csv(comparison); }},
-                        {"json", [&] { return report::as_json(comparison); }}});
-  if (!options.output.path.empty()) emit(report::page_of(comparison, options.all).terminal());
+  const report::Comparison comparison = analysis::compare::compare(
+      std::move(before), read_times({candidate}), options.criteria, levels);
+  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
+                                {{"junit", [&] { return report::as_junit(comparison); }},
+                                 {"csv", [&] { return report::as_csv(comparison); }},
+                                 {"json", [&] { return report::as_json(comparison); }}});
   return comparison.exit_code();
 }
 

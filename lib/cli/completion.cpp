@@ -58,7 +58,7 @@ complete -o default -o filenames -F _mpibench mpibench
   return ExitCode::ok;
 }
 
-const Command command("completion", "Print the shell completion script",
+const Command command("completion", Job::other, "Print the shell completion script",
                       "  source <(mpibench completion)",
                       [](Flags& /*flags*/) -> Command::Action { return print_completion; });
 

@@ -11,7 +11,7 @@ namespace {
 struct Options {
   std::vector<std::string> results;
   std::string format = "gbench";
-  std::string output;
+  Destination output;
 };
 
 ExitCode export_results(const Options& options) {
@@ -22,7 +22,7 @@ ExitCode export_results(const Options& options) {
     throw InputError(join(options.results, ", ") + ": no row has the status ok");
   }
   if (untimed > 0) warn("left out " + plural(untimed, "point") + " with no time in any launch");
-  emit(report::as_gbench(dataset), options.output);
+  options.output.write(report::as_gbench(dataset));
   return ExitCode::ok;
 }
 
@@ -31,11 +31,11 @@ Command::Action declare(Flags& flags) {
   flags.option("results", "PATH", options->results, "Result files, or folders of them",
                Flags::required);
   flags.choice("--format", options->format, {"gbench"}, "Google Benchmark's JSON");
-  flags.option("--output", "FILE", options->output, "Write there, not to standard output");
+  options->output.declare(flags);
   return [options] { return export_results(*options); };
 }
 
-const Command command("export", "Write results in another tool's format",
+const Command command("export", Job::regressions, "Write results in another tool's format",
                       "  mpibench export --format gbench results/main --output main.json", declare);
 
 }  // namespace

@@ -13,9 +13,8 @@ struct Options : GateOptions {
 ExitCode show_history(const Options& options) {
   const auto history =
       analysis::history::find_history(read_times(options.results), options.criteria);
-  options.output.write([&] { return report::page_of(history, options.all); },
-                       {{"json", [&] { return report::as_json(history); }}});
-  if (!options.output.path.empty()) emit(report::page_of(history, options.all).terminal());
+  options.output.write_and_show([&] { return report::page_of(history, options.all); },
+                                {{"json", [&] { return report::as_json(history); }}});
   return history.searched_points() > 0 ? ExitCode::ok : ExitCode::undecided;
 }
 
@@ -27,7 +26,8 @@ Command::Action declare(Flags& flags) {
   return [options] { return show_history(*options); };
 }
 
-const Command command("history", "Find when times changed, in launches made over time",
+const Command command("history", Job::regressions,
+                      "Find when times changed, in launches made over time",
                       "  mpibench history nightly\n"
                       "  mpibench history nightly --threshold 10% --format markdown",
                       declare);

@@ -127,7 +127,7 @@ Command::Action declare(Flags& flags) {
 }
 
 const Command command(
-    "import", "Make a result file of OSU's or Intel's output",
+    "import", Job::systems, "Make a result file of OSU's or Intel's output",
     "  mpibench import bid-a/*.out --system bid-a --ranks 2 --nodes 2 --output bid-a.csv", declare);
 
 }  // namespace

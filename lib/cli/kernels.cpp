@@ -12,6 +12,7 @@ struct Arguments {
   scenario::Request request;
   std::string instruction_set = layout::instruction_set();
   std::vector<std::string> benchmark_flags;
+  bool force = false;
 };
 
 Command::Action declare(Flags& flags) {
@@ -24,6 +25,7 @@ Command::Action declare(Flags& flags) {
                "`datatype`, to give a layout by --set without a file");
   flags.choice("--instruction-set", given->instruction_set, layout::instruction_sets(),
                "For the tuned kernels");
+  flags.flag("--force", given->force, "Let --benchmark_out replace a file");
   flags.rest(given->benchmark_flags);
   return [given] {
     scenario::Request& request = given->request;
@@ -31,12 +33,12 @@ Command::Action declare(Flags& flags) {
       request.scenarios = {"applications"};
     for (std::string& name : request.scenarios) name = scenario::locate_scenario(name);
     layout::use_instruction_set(given->instruction_set);
-    return microbench::run_kernels(request, given->benchmark_flags);
+    return microbench::run_kernels(request, given->benchmark_flags, given->force);
   };
 }
 
 const Command command(
-    "kernels", "Time packing and unpacking locally; takes Google Benchmark's --benchmark_* flags",
+    "kernels", Job::choose, "Time packing alone; takes Google Benchmark's --benchmark_* flags",
     "  mpibench kernels --benchmark_filter=milc\n"
     "  mpibench kernels --scenario a.toml --benchmark_out=kernels.json\n"
     "  mpibench kernels --experiment datatype --set layout.stride=4,16 --set sizes=64KiB",

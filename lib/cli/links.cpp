@@ -47,7 +47,8 @@ Command::Action declare(Flags& flags) {
   return [options] { return links(*options); };
 }
 
-const Command command("links", "Name slow nodes and slow links; exits with 1 if there are any",
+const Command command("links", Job::systems,
+                      "Name slow nodes and slow links; exits with 1 if there are any",
                       "  mpibench links results/acceptance.csv\n"
                       "  mpibench links results/ --factor 1.2 --format markdown",
                       declare);

@@ -20,7 +20,8 @@ std::string entry(const std::string& name, const std::string& text, int width = 
 std::string describe_keys(const std::vector<Parameter>& parameters) {
   std::string text;
   for (const Parameter& key : parameters) {
-    text += entry(key.name, key.help + (key.fallback.empty() ? "" : " [" + key.fallback + "]"));
+    const std::string usual = key.preferred != nullptr ? key.preferred : key.fallback;
+    text += entry(key.name, key.help + (usual.empty() ? "" : " [" + usual + "]"));
   }
   return text;
 }
@@ -41,15 +42,21 @@ std::string describe(const Experiment& experiment) {
 
 std::string overview() {
   std::string text = "Experiments (`mpibench list NAME` gives methods and parameters)\n";
+  std::vector<std::string> standard;
   for (const Experiment* experiment : scenario::all_experiments()) {
+    if (experiment->standard) standard.push_back(experiment->name);
     std::vector<std::string> methods;
     for (const scenario::MethodEntry& method : experiment->methods)
       methods.push_back(method.name + (method.by_name || method.with_key != nullptr ? "*" : ""));
     text += entry(experiment->name, experiment->question) + entry("", join(methods, ", "));
   }
-  text += "  * runs where `methods` names it, or with the key that it needs\n";
+  text += "  * runs with the key that it needs, or where `methods` names it\n";
   text += "\nKeys for [measure] or any benchmark [default]\n";
-  text += describe_keys(scenario::measure_keys()) + "\nShipped scenarios\n";
+  text += describe_keys(scenario::measure_keys());
+  text += paragraph("Buffers are reused by default on a device, and in the standard tests: " +
+                        join(standard, ", "),
+                    2);
+  text += "\nShipped scenarios\n";
   for (const auto& shipped : scenario::shipped_scenarios())
     text += entry(shipped.name, shipped.summary);
   return text;
@@ -67,7 +74,8 @@ Command::Action declare(Flags& flags) {
   };
 }
 
-const Command command("list", "Show the experiments, their methods and keys, and the scenarios",
+const Command command("list", Job::choose,
+                      "Show the experiments, their methods and keys, and the scenarios",
                       "  mpibench list\n  mpibench list scatter", declare);
 
 }  // namespace

@@ -62,7 +62,7 @@ The full manual is installed in share/doc/mpibench.
   return ExitCode::ok;
 }
 
-const Command command("manual", "Print the man page", "  mpibench manual | man -l -",
+const Command command("manual", Job::other, "Print the man page", "  mpibench manual | man -l -",
                       [](Flags& /*flags*/) -> Command::Action { return print_manual; });
 
 }  // namespace

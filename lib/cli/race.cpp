@@ -14,6 +14,7 @@
 #include "race/set.hpp"
 #include "report/advice.hpp"
 #include "report/race.hpp"
+#include "scenario/experiment.hpp"
 #include "support/random.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -52,20 +53,20 @@ std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
 }
 
 ExitCode report_race(const std::filesystem::path& folder, const Options& options) {
-  const std::vector<analysis::Runner> runners = race::read_race(folder, warn);
+  const std::vector<analysis::Runner> runners =
+      race::read_race(folder, warn, scenario::catalogue());
   const Output& output = options.output;
   if (runners.size() == 1) {
     const analysis::Advice advice = analysis::advise(runners[0].dataset);
-    output.write([&] { return report::page_of(advice); },
+    output.write([&] { return report::page_of(advice, options.all); },
                  {{"json", [&] { return report::as_json(advice); }}});
     return ExitCode::ok;
   }
   const analysis::Race race = analysis::judge_race(runners, options.criteria);
-  output.write([&] { return report::page_of(race, options.all); },
-               {{"junit", [&] { return report::as_junit(race); }},
-                {"csv", [&] { return report::as_csv(race); }},
-                {"json", [&] { return report::as_json(race); }}});
-  if (!output.path.empty()) emit(report::page_of(race, options.all).terminal());
+  output.write_and_show([&] { return report::page_of(race, options.all); },
+                        {{"junit", [&] { return report::as_junit(race); }},
+                         {"csv", [&] { return report::as_csv(race); }},
+                         {"json", [&] { return report::as_json(race); }}});
   return race.exit_code();
 }
 
@@ -81,6 +82,7 @@ ExitCode run_race(const Options& options) {
   if (!options.results.empty() && std::filesystem::exists(options.results + "/race.json")) {
     throw InputError(options.results + ": holds a race already; give --results a new folder");
   }
+  options.output.destination.check();
   const auto folder = race::prepare_folder(options.results, "race", sides);
   std::vector<std::string> names(sides.size());
   std::ranges::transform(sides, names.begin(), &race::Side::name);
@@ -117,7 +119,7 @@ Command::Action declare(Flags& flags) {
 }
 
 const Command command(
-    "race", "Let launch commands take turns, and say which is faster (a CI gate)",
+    "race", Job::regressions, "Let launch commands take turns, and say which is faster (a CI gate)",
     "  mpibench race --side old='mpirun -np 2 mpibench --scenario ci' \\\n"
     "                --side new='mpirun -np 2 --mca pml ucx mpibench --scenario ci'\n"
     "  mpibench race --results results/race-20260131T120000Z --format markdown",

@@ -44,23 +44,47 @@ void check_output(const Options& options) {
   fs::remove(trial);
 }
 
-void keep(const Options& options, const profile::Recording& recording) {
-  const fs::path output = options.output;
-  recognise::Recognised found = recognise::recognise(recording, output.stem());
-  profile::Profile& program = found.profile;
+/// What a recording leaves, by path. The scenario comes last, so that none is left without its
+/// files.
+using Texts = std::vector<std::pair<fs::path, std::string>>;
 
-  program.system = system::host_name();
-  program.mpi_library = mpi::library_name();
+Texts texts_of(const Options& options, const recognise::Recognised& found) {
+  Texts texts;
+  for (const auto& [name, text] : found.files)
+    texts.emplace_back(fs::path(options.output).parent_path() / name, text);
+  texts.emplace_back(options.beside(".profile.json"), as_json(found.profile));
+  texts.emplace_back(options.beside(".spec.toml"), spec_text(found));
+  texts.emplace_back(options.output, scenario_text(found));
+  return texts;
+}
+
+/// Files may have appeared while the program ran. Neither they nor the recording must be lost, so
+/// it moves on to a name that is free.
+recognise::Recognised under_free_name(Options& options, const profile::Recording& recording) {
+  const std::string stem = options.beside("");
+  for (int next = 2;; ++next) {
+    recognise::Recognised found = recognise::recognise(recording, fs::path(options.output).stem());
+    found.profile.system = system::system_name();
+    found.profile.mpi_library = mpi::library_name();
+    if (options.force || found.benchmarks.empty()) return found;
+    const Texts texts = texts_of(options, found);
+    const auto taken =
+        std::ranges::find_if(texts, [](const auto& it) { return fs::exists(it.first); });
+    if (taken == texts.end()) return found;
+    warn(taken->first.string() + ": exists by now, and is left as it is");
+    options.output = fmt::format("{}-{}.toml", stem, next);
+  }
+}
+
+void keep(Options options, const profile::Recording& recording) {
+  const recognise::Recognised found = under_free_name(options, recording);
+  const profile::Profile& program = found.profile;
   for (const std::string& sentence : report::sentences(program))
     tell(wrap("mpibench: " + sentence, 2));
   if (found.benchmarks.empty())
     throw RunError(program.program +
                    " sent nothing to another rank that a benchmark could stand for");
-  // The scenario comes last, so that none is left without its files.
-  for (const auto& [name, text] : found.files) replace_file(output.parent_path() / name, text);
-  replace_file(options.beside(".profile.json"), as_json(program));
-  replace_file(options.beside(".spec.toml"), spec_text(found));
-  replace_file(output, scenario_text(found));
+  for (const auto& [path, text] : texts_of(options, found)) replace_file(path, text);
   const std::string results = shell_word(options.beside(".csv"));
   tell(fmt::format(
       "mpibench: wrote {}, with {}. Next:\n  mpirun -np {} mpibench --scenario {} --output "
@@ -93,7 +117,7 @@ Command::Action declare(Flags& flags) {
   return [options] { return record(*options); };
 }
 
-const Command command("record",
+const Command command("record", Job::program,
                       "Run the program after --, and write a scenario of its communication",
                       "  mpirun -np 8 mpibench record --output app.toml -- ./app input.dat",
                       declare);

@@ -28,14 +28,19 @@ void Output::declare(Flags& flags, std::vector<std::string> others, const std::s
   others.insert(others.begin(), {"terminal", "markdown"});
   others.emplace_back("page");
   flags.choice("--format", format, others, format_help);
-  flags.option("--output", "FILE", path, path_help);
+  destination.declare(flags, path_help);
 }
 
 void Output::write(const report::Page& page) const {
-  emit(format == "markdown" ? page.markdown()
-       : format == "page"   ? page.json()
-                            : page.terminal(),
-       path);
+  destination.write(format == "markdown" ? page.markdown()
+                    : format == "page"   ? page.json()
+                                         : page.terminal());
+}
+
+void Output::write_and_show(const std::function<report::Page()>& page,
+                            const std::map<std::string, std::function<std::string()>>& data) const {
+  if (!destination.path.empty()) emit(page().terminal());
+  write(page, data);
 }
 
 void GateOptions::declare(Flags& flags, const std::vector<std::string>& formats) {

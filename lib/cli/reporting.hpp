@@ -6,8 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/change.hpp"
+#include "analysis/compare/compare.hpp"
 #include "cli/command.hpp"
+#include "cli/destination.hpp"
 #include "report/page.hpp"
 #include "results/dataset.hpp"
 
@@ -22,7 +23,7 @@ results::Dataset read_times(const std::vector<std::string>& paths);
 
 struct Output {
   std::string format = "terminal";
-  std::string path;
+  Destination destination;
 
   /// Every command has a page's formats, and `others` besides.
   void declare(Flags& flags, std::vector<std::string> others,
@@ -32,8 +33,11 @@ struct Output {
   /// `data` has what makes the other formats' text.
   void write(const std::function<report::Page()>& page,
              const std::map<std::string, std::function<std::string()>>& data) const {
-    data.contains(format) ? emit(data.at(format)(), path) : write(page());
+    data.contains(format) ? destination.write(data.at(format)()) : write(page());
   }
+  /// The same for a gate, whose verdict reaches the terminal whatever becomes of the file.
+  void write_and_show(const std::function<report::Page()>& page,
+                      const std::map<std::string, std::function<std::string()>>& data) const;
 };
 
 /// The flags of `compare`, `ab` and `history`.
@@ -57,6 +61,6 @@ struct LaunchOptions : GateOptions {
 
 /// Compares two files or folders, and reports.
 ExitCode compare_results(const std::string& baseline, const std::string& candidate,
-                         const GateOptions& options);
+                         const GateOptions& options, analysis::compare::ThreadLevels levels);
 
 }  // namespace mpibench::cli

@@ -67,14 +67,14 @@ Command::Action declare(Flags& flags) {
                "Override a key in every benchmark that has it");
   flags.option("--filter", "REGEX", a.request.filter, "Run only the matching benchmark/method");
   flags.option("-o,--output", "FILE|FOLDER", a.output,
-               "The CSV, or its folder (default: results/)");
+               "A file such as a.csv, or a folder (default: results/)");
   flags.option("--samples", "FILE", a.samples, "Also write every sample, as CSV");
   flags.option("--system", "NAME", a.system,
-               "The system's name in the results (default: host name)");
+               "The system's name in the results (default: the cluster's, or else the host's)");
   flags.option("--tag", "KEY=VALUE", a.tag_texts, "Record a commit, a driver version or the like");
   flags.parsed("--seed", "N", read_seed, "Seeds the order of the rounds (default: random)");
   flags.choice("--thread-level", a.thread_level, mpi::thread_level_names(),
-               "What MPI is started with (default: the scenario's, or else funneled)");
+               "What MPI is started with (default: single, unless the scenario needs more)");
   flags.parsed(
       "--launch", "I/N", [&a](Flags::Text text) { a.launch = read_launch(text); },
       "Record that this is launch I of N planned ones");
@@ -98,8 +98,9 @@ Command::Action declare(Flags& flags) {
 }
 
 const Command command(
-    "", "Finds the fastest way to write an MPI communication, and from which size on",
+    "", Job::choose, "Finds the fastest way to write an MPI communication, and from which size on",
     "  mpirun -np 2 mpibench --scenario quick\n"
+    "  mpibench advise results/\n"
     "  mpirun -np 8 mpibench --scenario a.toml --output a.csv --system cluster-a\n"
     "  mpirun -np 2 mpibench --experiment fields --set types=i32,f64 --set sizes=4KiB\n"
     "  mpibench --scenario a.toml --dry-run --ranks 4096\n"

@@ -54,7 +54,7 @@ Command::Action declare(Flags& flags) {
   return [options] { return score(*options); };
 }
 
-const Command command("score", "Check systems against a specification, and rank them",
+const Command command("score", Job::systems, "Check systems against a specification, and rank them",
                       "  mpibench score --spec spec.toml current/ bid-a/ bid-b/\n"
                       "  mpibench score --spec spec.toml results/ --format csv --output scores.csv",
                       declare);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "cli/command.hpp"
+#include "cli/destination.hpp"
 #include "show/scenario_code.hpp"
 #include "show/source.hpp"
 #include "support/text.hpp"
@@ -13,7 +13,8 @@ namespace {
 struct Arguments {
   std::vector<std::string> names;
   scenario::Request request;
-  std::string method, output;
+  std::string method;
+  Destination output{Destination::Holds::source_code};
 };
 
 /// "datatype/pipelined", or "datatype" for all of its methods.
@@ -55,15 +56,15 @@ Command::Action declare(Flags& flags) {
                "Override a key in every benchmark that has it");
   flags.option("--method", "NAME", given->method,
                "The method that the C code is for (default: a datatype and loops)");
-  flags.option("--output", "FILE", given->output, "Write there, not to standard output");
+  given->output.declare(flags);
   return [given] {
     const std::string text = text_for(*given);
-    if (speaks()) emit(text, given->output);
+    if (speaks()) given->output.write(text);
     return ExitCode::ok;
   };
 }
 
-const Command command("show", "Print a method's source, or C code for your own layout",
+const Command command("show", Job::choose, "Print a method's source, or C code for your own layout",
                       "  mpibench show datatype/pipelined\n"
                       "  mpibench show --scenario mine.toml --method manual --output pack.c",
                       declare);

@@ -44,7 +44,8 @@ Command::Action declare(Flags& flags) {
   return [options] { return show_tables(*options); };
 }
 
-const Command command("table", "Show every time over its launches, with the warnings and the gaps",
+const Command command("table", Job::choose,
+                      "Show every time over its launches, with the warnings and the gaps",
                       "  mpibench table results/\n"
                       "  mpibench table results/ --benchmark fields --format markdown",
                       declare);

@@ -87,6 +87,13 @@ struct Staged {
   void run_window() { pipeline.move(out, in); }
 };
 
+Parameter receive_buffers_parameter() {
+  Parameter key = choice("receive_buffers", {"shared", "separate"},
+                         "one for the whole window, as OSU has, or one for each message");
+  key.preferred = "separate";  // MPI forbids pending receives that overlap
+  return key;
+}
+
 const auto declared =
     Declare<StagedBandwidth>(
         {.name = "bandwidth",
@@ -95,8 +102,7 @@ const auto declared =
                         choice("direction", {"one", "both"}, "which ends send"),
                         {"pairs", "1", "how many pairs run side by side, or all",
                          integer_or_all(1)},
-                        choice("receive_buffers", {"shared", "separate"},
-                               "one for the whole window, as OSU has, or one for each message"),
+                        receive_buffers_parameter(),
                         over_pairs_parameter(),
                         barrier_parameter(),
                         placement_parameter(),
@@ -104,7 +110,8 @@ const auto declared =
                         nodes_parameter(),
                         memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
-         .timed = [](const Value&) { return "one message of a window"; }})
+         .timed = [](const Value&) { return "one message of a window"; },
+         .standard = true})
         .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw",
                        {.setup = true, .needs = any_space()})
         .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall",

@@ -79,7 +79,8 @@ const auto declared =
                                    ranks_parameter(), ranks_per_node_parameter(),
                                    spread_parameter(), nodes_parameter()},
                     .team = group_team,
-                    .timed = [](const Value&) { return "the slowest rank's shift"; }})
+                    .timed = [](const Value&) { return "the slowest rank's shift"; },
+                    .standard = true})
         .method<Sendrecv>("sendrecv", "MPI_Sendrecv for each direction, as Intel's Sendrecv")
         .method<IsendRecv>("isend_recv",
                            "MPI_Isend, MPI_Recv, then MPI_Waitall, as Intel's Exchange")

@@ -85,15 +85,19 @@ struct Staged {
 };
 
 const auto declared =
-    Declare<StagedLatency>(
-        {.name = "latency",
-         .question = "How long does one message take?",
-         .parameters = {gained({"pairs", "1", "how many pairs run side by side, or all",
-                                integer_or_all(1)}),
-                        over_pairs_parameter(), barrier_parameter(), placement_parameter(),
-                        pairs_per_node_parameter(), nodes_parameter(), memory_parameter(true)},
-         .sizes = "{from=1, to=4MiB, factor=2}",
-         .timed = round_trip_or_exchange})
+    Declare<StagedLatency>({.name = "latency",
+                            .question = "How long does one message take?",
+                            .parameters = {{"pairs", "1", "how many pairs run side by side, or all",
+                                            integer_or_all(1)},
+                                           over_pairs_parameter(),
+                                           barrier_parameter(),
+                                           placement_parameter(),
+                                           pairs_per_node_parameter(),
+                                           nodes_parameter(),
+                                           memory_parameter(true)},
+                            .sizes = "{from=1, to=4MiB, factor=2}",
+                            .timed = round_trip_or_exchange,
+                            .standard = true})
         .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency", {.needs = any_space()})
         .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait",
                        {.needs = any_space()})

@@ -93,13 +93,14 @@ const auto declared =
                         {"max_rounds", "31",
                          "the most rounds of disjoint pairs; n nodes need n - 1", integer(1), false,
                          Parameter::Column::none},
-                        gained(switch_parameter("alone", "measure one pair at a time")),
+                        switch_parameter("alone", "measure one pair at a time"),
                         placement_parameter(),
                         pairs_per_node_parameter(),
                         nodes_parameter()},
          .sizes = "[8, 1MiB]",
          .team = team,
-         .timed = timed})
+         .timed = timed,
+         .standard = true})
         .method<Send>(
             "send", "MPI_Send and MPI_Recv; in a bisection, MPI_Sendrecv; in a window, MPI_Isend");
 

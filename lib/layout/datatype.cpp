@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "mpi/session.hpp"
 #include "mpibench/mpi.hpp"
 
 namespace mpibench::layout {
@@ -142,7 +143,8 @@ mpi::Datatype make_datatype(const Layout& layout) {
 }
 
 mpi::Datatype make_datatype_to_pack(const Layout& layout) {
-  if (!library_packs_empty_types && layout.size() == 0) {
+  if (mpi::library_is("MPICH", "0", "4.1") &&
+      any_part(layout, [](const Layout& part) { return part.size() == 0; })) {
     throw Skip("MPI_Unpack of an empty type crashes MPICH before 4.1");
   }
   return make_datatype(layout);

@@ -167,4 +167,13 @@ void Struct::append(const Layout& of, int64_t block) {
   members.push_back({of, block, round_up(start, of.alignment())});
 }
 
+bool any_part(const Layout& layout, bool (*test)(const Layout&)) {
+  const auto in_member = [&](const Struct::Member& member) { return any_part(member.of, test); };
+  return test(layout) ||
+         match(
+             layout, [](const Element*) { return false; },
+             [&](const Struct& node) { return std::ranges::any_of(node.members, in_member); },
+             [&](const auto& node) { return any_part(node.of, test); });
+}
+
 }  // namespace mpibench::layout

@@ -162,4 +162,7 @@ decltype(auto) match(const Layout& layout, Cases... cases) {
   return std::visit(Overloaded<Cases...>{cases...}, layout.node());
 }
 
+/// Whether the layout, or any that it is made of, passes the test.
+bool any_part(const Layout& layout, bool (*test)(const Layout&));
+
 }  // namespace mpibench::layout

@@ -33,12 +33,25 @@ void check_needs(const Needs& needs, const Workload& workload) {
   if (workload.memory.space() == Space::device && !needs.stages) mpi::require_cuda_aware();
 }
 
+void check_defects(std::string_view method, const Workload& workload, const Settings& settings) {
+  const std::optional<Defect> defect = workload.defect(method);
+  if (!defect) return;
+  if (defect->effect == Defect::Effect::crash) throw Skip(defect->cause);
+  if (!settings.methods_named)
+    throw Skip(defect->cause + "; name it in `methods` to run it anyway");
+}
+
 /// Sets a quick method up several times, since the first also pays for the library's cold start.
 std::unique_ptr<detail::Method> set_up(const detail::MethodEntry& entry, Workload& workload,
-                                       const mpi::Harness& team, Outcome& outcome) {
+                                       const Settings& settings, const mpi::Harness& team,
+                                       Outcome& outcome) {
   std::unique_ptr<detail::Method> method;
   // Agreed first: a set-up may be collective, and the two ends of a pair may differ in their needs.
-  if (const Fault reason = team.first(skip_in([&] { check_needs(entry.needs, workload); }))) {
+  const auto check = [&] {
+    check_needs(entry.needs, workload);
+    check_defects(entry.name, workload, settings);
+  };
+  if (const Fault reason = team.first(skip_in(check))) {
     outcome = {.status = Status::skipped, .note = *reason};
     return nullptr;
   }
@@ -105,7 +118,8 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
   std::vector<Outcome*> outcomes;
   for (size_t i = 0; i < contenders.size(); ++i) {
     Watchdog::enter_method(contenders[i].name);
-    auto method = set_up(*contenders[i].entry, workload, team.control, result.outcomes[i]);
+    auto method =
+        set_up(*contenders[i].entry, workload, settings, team.control, result.outcomes[i]);
     if (!method || !is_valid(*method, result.outcomes[i])) continue;
     entrants.push_back({method.get(), contenders[i].name});
     outcomes.push_back(&result.outcomes[i]);
@@ -122,6 +136,7 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
                           .in_turns = pacer != nullptr};
   Timer timer(team, workload, memory, settings, entrants, pacer);
   Rounds rounds = sample_rounds(timer, sampling, order);
+  result.disturbed = rounds.disturbed;
   result.probes = team.probes.take(team.control);
 
   for (size_t i = 0; i < entrants.size(); ++i) {

@@ -45,6 +45,8 @@ struct Measurement {
   /// One for each contender.
   std::vector<Outcome> outcomes;
   system::ProbeReadings probes;
+  /// Whether other processes kept taking the cores.
+  bool disturbed = false;
 };
 
 /// The reason, if `action` throws Skip.

@@ -23,6 +23,10 @@ constexpr double probe_share = 0.04;
 /// not.
 constexpr double least_span = 12e-3;
 constexpr double drift_share = 0.1;
+constexpr double fewest_phases = 40;
+/// For how long an idle machine's own daemons may take a core. Repeats get at least that.
+constexpr double longest_hiccup = 20e-3;
+constexpr int most_chance_repeats = 3;
 // Short turns pair best.
 constexpr size_t fewest_turns = 64;
 constexpr double shortest_turn = 1e-3, longest_turn = 2e-3;
@@ -44,12 +48,14 @@ Times estimated_series(const Times& times) {
   return series;
 }
 
+/// The interquartile range, as a share of the median.
+double spread_of(const std::vector<double>& values) {
+  return (stats::quantile(values, 0.75) - stats::quantile(values, 0.25)) / stats::median(values);
+}
+
 int64_t rounds_needed(const Times& pilot, double precision) {
   double spread = 0;
-  for (const auto& values : estimated_series(pilot)) {
-    const double range = stats::quantile(values, 0.75) - stats::quantile(values, 0.25);
-    spread = std::max(spread, range / stats::median(values));
-  }
+  for (const auto& values : estimated_series(pilot)) spread = std::max(spread, spread_of(values));
   // For normal data, a median's 95% interval reaches 1.82 interquartile ranges over sqrt(n) each
   // way. Ten rounds measure that range poorly, hence the margin.
   constexpr double margin = 2;
@@ -72,6 +78,7 @@ class Sampler {
     if (sampling_.in_turns) bench_.await_turn(slots_);
     for (const Slot& slot : slots_) rounds.iterations[slot.method] = slot.iterations;
     sampling_.in_turns ? take_turns(rounds) : converge(rounds);
+    rounds.disturbed = stays_disturbed(std::ssize(rounds.seconds[0]));
     return rounds;
   }
 
@@ -87,11 +94,11 @@ class Sampler {
       if (turn >= stats::min_interval_samples && bench_.elapsed() >= limit) break;
       if (turn > 0) bench_.await_turn({});
       // The other sides have had the caches. A round that long warms them up by itself.
-      if (round_seconds_ < 4 * length) timed_round(false);
+      if (round_seconds_ < 4 * length) bench_.run_round(slots_);
       const double end = bench_.elapsed() + length;
       do {
         probe_if_due();
-        add_round(rounds.seconds, true);
+        keep(shuffled_round(end), rounds);
       } while (bench_.elapsed() < end);
       rounds.turn_ends.push_back(rounds.seconds[0].size());
     }
@@ -111,7 +118,10 @@ class Sampler {
         planned *= 2;
       }
       probe_if_due();
-      add_round(rounds.seconds, true);
+      const std::vector<Sample> samples = shuffled_round(sampling_.max_time);
+      if (done >= stats::min_interval_samples && std::ranges::any_of(samples, &Sample::disturbed))
+        break;
+      keep(samples, rounds);
     }
   }
 
@@ -124,6 +134,12 @@ class Sampler {
     const auto only_drifts = [&](const std::vector<double>& values) {
       return stats::median_interval(values)->relative_width() <= sampling_.precision;
     };
+    // A few phases of a drift show neither how far it goes nor how long they last.
+    const auto has_seen_enough = [&](const std::vector<double>& values) {
+      return spread_of(values) <= sampling_.precision ||
+             stats::effective_count(values) >= fewest_phases;
+    };
+    if (!std::ranges::all_of(times, has_seen_enough)) return false;
     const Times series = estimated_series(times);
     if (!std::ranges::all_of(std::span(series).subspan(times.size()), precise)) return false;
     return std::ranges::all_of(times, precise) ||
@@ -136,7 +152,7 @@ class Sampler {
   void calibrate() {
     std::vector<double> cost(sampling_.methods, std::numeric_limits<double>::infinity());
     for (int round = 0; round < max_calibration_rounds; ++round) {
-      const std::vector<Sample> samples = timed_round(false);
+      const std::vector<Sample> samples = undisturbed_round(sampling_.max_time / 4);
       bool grew = false;
       for (size_t i = 0; i < slots_.size(); ++i) {
         cost[i] = std::min(cost[i], std::max(samples[i].cost, 1e-9));
@@ -157,7 +173,8 @@ class Sampler {
     const double left = sampling_.max_time - bench_.elapsed();
     if (left < (pilot_rounds + min_planned_rounds) * round_seconds_) return 0;
     Times times(sampling_.methods);
-    for (int round = 0; round < pilot_rounds; ++round) add_round(times, false);
+    for (int round = 0; round < pilot_rounds; ++round)
+      append(shuffled_round(sampling_.max_time / 2), times);
     return rounds_needed(times, sampling_.precision);
   }
 
@@ -169,17 +186,47 @@ class Sampler {
     }
   }
 
-  void add_round(Times& times, bool kept) {
-    order_.shuffle(slots_);
-    const std::vector<Sample> samples = timed_round(kept);
+  /// A median stands a few disturbed samples. But where repeats have left time for only a few
+  /// rounds, these fell into short gaps, far apart and with cold caches.
+  bool stays_disturbed(int64_t rounds) const {
+    const bool starved = rounds < min_planned_rounds && repeats_ > most_chance_repeats &&
+                         redone_seconds_ > longest_hiccup &&
+                         spoilt_seconds_ + redone_seconds_ > bench_.elapsed() / 3;
+    return starved || 4 * std::ranges::max(kept_disturbed_) > rounds;
+  }
+
+  void append(const std::vector<Sample>& samples, Times& times) const {
     for (size_t i = 0; i < slots_.size(); ++i)
       times[slots_[i].method].push_back(samples[i].seconds);
   }
 
-  std::vector<Sample> timed_round(bool kept) {
+  void keep(const std::vector<Sample>& samples, Rounds& rounds) {
+    bench_.keep_round();
+    append(samples, rounds.seconds);
+    for (size_t i = 0; i < slots_.size(); ++i)
+      kept_disturbed_[slots_[i].method] += samples[i].disturbed ? 1 : 0;
+  }
+
+  std::vector<Sample> shuffled_round(double limit) {
+    order_.shuffle(slots_);
+    return undisturbed_round(limit);
+  }
+
+  /// A round whose disturbed samples are done again, until the point has taken `limit` seconds.
+  std::vector<Sample> undisturbed_round(double limit) {
     const double start = bench_.elapsed();
-    std::vector<Sample> samples = bench_.run_round(slots_, kept);
+    std::vector<Sample> samples = bench_.run_round(slots_);
     round_seconds_ = bench_.elapsed() - start;
+    if (std::ranges::any_of(samples, &Sample::disturbed)) spoilt_seconds_ += round_seconds_;
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      while (samples[i].disturbed &&
+             (bench_.elapsed() < limit || redone_seconds_ < longest_hiccup)) {
+        const double again = bench_.elapsed();
+        samples[i] = bench_.run_round({&slots_[i], 1}).front();
+        redone_seconds_ += bench_.elapsed() - again;
+        ++repeats_;
+      }
+    }
     return samples;
   }
 
@@ -187,7 +234,12 @@ class Sampler {
   const Sampling& sampling_;
   Random& order_;
   std::vector<Slot> slots_;
+  /// For each method: the disturbed samples that had to be kept.
+  std::vector<int64_t> kept_disturbed_ = std::vector<int64_t>(sampling_.methods);
   double round_seconds_ = 0;
+  /// Spent on the rounds that had a disturbed sample, and on the repeats.
+  double spoilt_seconds_ = 0, redone_seconds_ = 0;
+  int64_t repeats_ = 0;
   double probe_seconds_ = std::numeric_limits<double>::infinity();
   double next_probe_ = 0;
 };

@@ -19,6 +19,8 @@ struct Sample {
   double seconds;
   /// Per iteration, with the untimed work between single operations.
   double cost;
+  /// Whether some rank lost its core to another process meanwhile.
+  bool disturbed = false;
 };
 
 /// What the sampling needs from the machine. Every call gives all ranks the same answer, so they
@@ -27,8 +29,10 @@ class Bench {
  public:
   virtual ~Bench() = default;
 
-  /// Samples the methods in this order. Samples that are not `kept` only guide the sampling.
-  virtual std::vector<Sample> run_round(std::span<const Slot> slots, bool kept) = 0;
+  /// Samples the methods in this order.
+  virtual std::vector<Sample> run_round(std::span<const Slot> slots) = 0;
+  /// Each method's latest sample counts. The others only guide the sampling.
+  virtual void keep_round() = 0;
   /// Reads the machine probes, and returns the seconds that this took.
   virtual double probe() = 0;
   /// The seconds from the start of the point to the end of the last round.
@@ -61,11 +65,13 @@ struct Rounds {
   std::vector<std::vector<double>> seconds;
   /// In a race: how many rounds there were at the end of each turn.
   std::vector<size_t> turn_ends;
+  /// Whether other processes took the cores so often that the samples say little.
+  bool disturbed = false;
 };
 
 /// Warms up, calibrates, and samples in shuffled rounds until the intervals are narrow enough or
-/// the time is up. There are always enough rounds for an interval. In a race it samples for a fixed
-/// number of turns.
+/// the time is up. Until then, a disturbed sample is done again. There are always enough rounds for
+/// an interval. In a race it samples for a fixed number of turns.
 Rounds sample_rounds(Bench& bench, const Sampling& sampling, Random& order);
 
 }  // namespace mpibench::measure

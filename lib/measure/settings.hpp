@@ -13,6 +13,10 @@ struct Settings {
   bool collective = false;
   bool time_singly = false;
   bool start_by_clock = false;
+  /// By the user, who then sees for themselves what the library gets wrong.
+  bool methods_named = false;
+  /// Whether the launch's own ranks or threads take each other's cores, as no repeat can mend.
+  bool shares_cores = false;
 };
 
 }  // namespace mpibench::measure

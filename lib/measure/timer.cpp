@@ -3,6 +3,7 @@
 #include "measure/watchdog.hpp"
 #include "stats/median.hpp"
 #include "system/clock.hpp"
+#include "system/core_watch.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -24,20 +25,32 @@ Timer::Timer(Team& team, Workload& workload, Mapping& memory, const Settings& se
   start_ = system::now();
 }
 
-std::vector<Sample> Timer::run_round(std::span<const Slot> slots, bool kept) {
+std::vector<Sample> Timer::run_round(std::span<const Slot> slots) {
   if (deadline_) deadline_->refresh();
   std::vector<double> shared;
+  system::CoreWatch watch;
   for (const Slot& slot : slots) {
-    const Sample mine = sample(entrants_[slot.method], slot.iterations, kept);
-    shared.insert(shared.end(), {mine.seconds, mine.cost});
+    const Sample mine = sample(entrants_[slot.method], slot.iterations);
+    const bool disturbed = watch.lost_core() && !settings_.shares_cores;
+    shared.insert(shared.end(), {mine.seconds, mine.cost, disturbed ? 1.0 : 0.0});
   }
   shared.push_back(system::now() - start_);
   team_.control.reduce(shared, MPI_MAX);
 
   elapsed_ = shared.back();
   std::vector<Sample> samples(slots.size());
-  for (size_t i = 0; i < slots.size(); ++i) samples[i] = {shared[2 * i], shared[2 * i + 1]};
+  for (size_t i = 0; i < slots.size(); ++i)
+    samples[i] = {shared[3 * i], shared[3 * i + 1], shared[3 * i + 2] > 0};
   return samples;
+}
+
+void Timer::keep_round() {
+  for (Entrant& entrant : entrants_) {
+    entrant.own_seconds.push_back(entrant.latest.own_seconds);
+    entrant.started_late = entrant.started_late || entrant.latest.started_late;
+    if (team_.control.rank() == 0)
+      std::ranges::copy(entrant.latest.single_seconds, std::back_inserter(entrant.single_seconds));
+  }
 }
 
 void Timer::await_turn(std::span<Slot> slots) {
@@ -61,7 +74,7 @@ double Timer::probe() {
   return team_.control.max(system::now() - start);
 }
 
-Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
+Sample Timer::sample(Entrant& entrant, int64_t iterations) {
   detail::Method& method = *entrant.method;
   Watchdog::enter_method(entrant.name);
   method.begin();
@@ -73,19 +86,17 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations, bool kept) {
   Sample result{};
   if (settings_.collective || settings_.time_singly || settings_.buffers == Buffers::written ||
       workload_.profile.after_barrier) {
-    singles_.resize(iterations);
+    std::vector<double>& singles = entrant.latest.single_seconds;
+    singles.resize(iterations);
     const double start = system::now();
-    time_each(entrant, kept);
+    time_each(entrant);
     result.cost = (system::now() - start) / count;
-    if (kept) entrant.own_seconds.push_back(stats::mean(singles_));
-    combine_ranks(singles_);
-    result.seconds = stats::mean(singles_);
-    if (kept && team_.control.rank() == 0) {
-      entrant.single_seconds.insert(entrant.single_seconds.end(), singles_.begin(), singles_.end());
-    }
+    entrant.latest.own_seconds = stats::mean(singles);
+    combine_ranks(singles);
+    result.seconds = stats::mean(singles);
   } else {
     result.seconds = result.cost = time_batch(method, iterations) / count;
-    if (kept) entrant.own_seconds.push_back(result.seconds);
+    entrant.latest.own_seconds = result.seconds;
     if (workload_.profile.averaged) combine_ranks({&result.seconds, 1});
   }
   method.end();
@@ -108,12 +119,13 @@ double Timer::time_batch(detail::Method& method, int64_t iterations) {
   return workload_.profile.keeps_time ? seconds : 0;
 }
 
-void Timer::time_each(Entrant& entrant, bool kept) {
-  for (double& seconds : singles_) {
+void Timer::time_each(Entrant& entrant) {
+  entrant.latest.started_late = false;
+  for (double& seconds : entrant.latest.single_seconds) {
     seconds = time_once(*entrant.method);
     for (int late = 1; deadline_ && !deadline_->all_were_on_time(); ++late) {
       if (late == max_late_starts || deadline_->has_given_up()) {
-        entrant.started_late = entrant.started_late || kept;
+        entrant.latest.started_late = true;
         break;
       }
       memory_.rotate();

@@ -25,22 +25,29 @@ class Timer final : public Bench {
     /// On the first rank, the slowest rank's time for each iteration that was timed alone.
     std::vector<double> single_seconds;
     bool started_late = false;
+    /// The same of its latest sample, which may not be kept.
+    struct {
+      double own_seconds = 0;
+      std::vector<double> single_seconds;
+      bool started_late = false;
+    } latest;
   };
 
   Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
         std::vector<Entrant>& entrants, const Pacer* pacer);
 
-  std::vector<Sample> run_round(std::span<const Slot> slots, bool kept) override;
+  std::vector<Sample> run_round(std::span<const Slot> slots) override;
+  void keep_round() override;
   double probe() override;
   double elapsed() const override { return elapsed_; }
   int64_t agree(int64_t value) override { return team_.control.broadcast(value); }
   void await_turn(std::span<Slot> slots) override;
 
  private:
-  Sample sample(Entrant& entrant, int64_t iterations, bool kept);
+  Sample sample(Entrant& entrant, int64_t iterations);
   void combine_ranks(std::span<double> seconds) const;
   double time_batch(detail::Method& method, int64_t iterations);
-  void time_each(Entrant& entrant, bool kept);
+  void time_each(Entrant& entrant);
   double time_once(detail::Method& method);
 
   Team& team_;
@@ -50,7 +57,6 @@ class Timer final : public Bench {
   std::vector<Entrant>& entrants_;
   const Pacer* pacer_;
   std::optional<DeadlineStart> deadline_;
-  std::vector<double> singles_;
   Pass pass_ = 0;
   double start_;
   double elapsed_ = 0;

@@ -13,7 +13,7 @@ namespace mpibench::microbench {
 namespace {
 
 /// Google Benchmark ends the process over these, with exit codes that mean something else here.
-void check_flag(const std::string& flag) {
+void check_flag(const std::string& flag, bool force) {
   const size_t equals = flag.find('=');
   if (equals == std::string::npos) return;
   const Value value(flag.substr(equals + 1), flag.substr(0, equals));
@@ -26,13 +26,15 @@ void check_flag(const std::string& flag) {
     one_of({"ns", "us", "ms", "s"});
   } else if (value.key() == "--benchmark_out" && !value.text().empty()) {
     refuse_if_input(value.text());
+    if (!force && has_content(value.text()))
+      throw FileExists(value.text() + ": exists already; --force overwrites it");
     OutputFile(value.text(), OutputFile::Mode::append).close();
   }
 }
 
 /// The library keeps a pointer into `flags`.
-void hand_over(std::vector<std::string>& flags) {
-  for (const std::string& flag : flags) check_flag(flag);
+void hand_over(std::vector<std::string>& flags, bool force) {
+  for (const std::string& flag : flags) check_flag(flag, force);
   flags.insert(flags.begin(), {"mpibench", "--benchmark_min_time=" MPIBENCH_KERNEL_MIN_TIME});
   std::vector<char*> arguments;
   arguments.reserve(flags.size());
@@ -49,13 +51,13 @@ void hand_over(std::vector<std::string>& flags) {
 
 }  // namespace
 
-ExitCode run_kernels(const scenario::Request& request, std::vector<std::string> flags) {
+ExitCode run_kernels(const scenario::Request& request, std::vector<std::string> flags, bool force) {
   if (mpi::size_from_launcher().value_or(1) > 1) {
     throw InputError("kernels times one process; start it without a launcher");
   }
   const std::vector<Case> cases = read_cases(request);
-  hand_over(flags);
-  const mpi::Session session("funneled");
+  hand_over(flags, force);
+  const mpi::Session session("single");
   Bench bench(cases);
   for (const Case& one : cases) register_operations(one, bench);
   benchmark::AddCustomContext("mpi_library", mpi::library_name());

@@ -10,6 +10,6 @@ namespace mpibench::microbench {
 
 /// Times the local operations on each layout of the scenarios, in this process alone. `flags` are
 /// Google Benchmark's.
-ExitCode run_kernels(const scenario::Request& request, std::vector<std::string> flags);
+ExitCode run_kernels(const scenario::Request& request, std::vector<std::string> flags, bool force);
 
 }  // namespace mpibench::microbench

@@ -83,6 +83,11 @@ std::string library_name() {
   return join(words, " ");
 }
 
+bool library_is(const std::string& name, const std::string& from, const std::string& before) {
+  static const std::string own = natural_key(library_name());
+  return natural_key(name + ' ' + from) <= own && own < natural_key(name + ' ' + before);
+}
+
 std::optional<int> rank_from_launcher() {
   return first_variable({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID",
                          "FLUX_TASK_RANK", "SLURM_PROCID"});

@@ -24,6 +24,8 @@ std::string thread_level();
 std::string library_description();
 /// Its name and version alone, such as "Open MPI 4.1.4".
 std::string library_name();
+/// Whether it is that library, from one version up to but not including another.
+bool library_is(const std::string& name, const std::string& from, const std::string& before);
 
 /// What a launcher put in the environment. For the commands that don't start MPI.
 std::optional<int> rank_from_launcher();

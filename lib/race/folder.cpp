@@ -16,8 +16,8 @@ void write_index(const fs::path& folder, const std::vector<Side>& sides, size_t 
                index.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 
-std::vector<analysis::Runner> read_race(const fs::path& folder,
-                                        const results::WarningHandler& warn) {
+std::vector<analysis::Runner> read_race(const fs::path& folder, const results::WarningHandler& warn,
+                                        const results::Catalogue& catalogue) {
   const fs::path path = folder / "race.json";
   if (!fs::exists(path))
     throw InputError(folder.string() + ": holds no race; to run one, give --side");
@@ -39,7 +39,8 @@ std::vector<analysis::Runner> read_race(const fs::path& folder,
     std::vector<std::string> files;
     for (std::int64_t set = 1; set <= sets; ++set) files.push_back(Attempt(side, folder, set).csv);
     using Keep = results::Dataset::Keep;
-    runners.push_back({side.name, {files, sides.size() == 1 ? Keep::rows : Keep::times, warn}});
+    runners.push_back(
+        {side.name, {files, sides.size() == 1 ? Keep::rows : Keep::times, warn, catalogue}});
     for (const std::string& file : files) {
       const auto& launches = runners.back().dataset.launches();
       const auto launch = std::ranges::find(launches, file, &results::Launch::file);

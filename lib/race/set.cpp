@@ -164,11 +164,7 @@ class Set {
     }
     const Runner& runner = runners_[*failure.side];
     std::ofstream(runner.attempt.log, std::ios::app) << runner.unread;
-    const std::string output = read_file(runner.attempt.log, std::int64_t{1} << 30);
-    const bool too_old =
-        output.find("not expected") != output.npos && output.find(sides_flag) != output.npos;
-    runner.attempt.report(too_old ? std::string("is an mpibench from before `race`") + use_ab
-                                  : failure.cause);
+    runner.attempt.report(failure.cause);
   }
 
   Processes processes_;

@@ -43,6 +43,7 @@ std::string benchmark_text(const Benchmark& benchmark) {
       fmt::format("[[benchmark]]\nname = {}\nexperiment = \"{}\"\nmethods = [{}]\n",
                   toml_string(benchmark.name), question.experiment, join(methods, ", "));
   for (const std::string& key : question.keys) text += key + '\n';
+  text += "buffers = \"written\"\n";
   if (!benchmark.sizes.empty()) text += "sizes = " + layout::inline_list(benchmark.sizes) + '\n';
   return text;
 }
@@ -59,7 +60,7 @@ std::string scenario_text(const Recognised& recognised) {
   for (const Benchmark& benchmark : recognised.benchmarks)
     points += std::max<std::int64_t>(std::ssize(benchmark.sizes), 1);
   constexpr std::int64_t all_ms = 20'000;
-  text += fmt::format("version = 1\nthread_level = \"{}\"\n\n[measure]\nmax_time = \"{}ms\"\n",
+  text += fmt::format("version = 2\nthread_level = \"{}\"\n\n[measure]\nmax_time = \"{}ms\"\n",
                       profile.thread_level, std::min<std::int64_t>(all_ms / points, 250));
   for (const Benchmark& benchmark : recognised.benchmarks)
     text += '\n' + comment(origin(benchmark, profile)) + comment(benchmark.question.remark) +

@@ -8,6 +8,7 @@
 #include "layout/overlap.hpp"
 #include "layout/signature.hpp"
 #include "layout/write.hpp"
+#include "mpi/session.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::recognise {
@@ -64,10 +65,15 @@ class Asker {
   double count() const { return static_cast<double>(tally_.starting.count); }
 
   /// A message one way keeps two ranks busy. Of an exchange, each rank has counted its half.
-  Question between_two(const std::string& experiment, Words methods,
-                       const char* both = R"(exchange = "both")") const {
-    if (is_two_way()) return {experiment, std::move(methods), {both}, {}, "both ways", count()};
-    return {experiment, std::move(methods), {}, {}, "one way", 2 * count()};
+  Question between_two(const std::string& experiment, Words methods, Words keys) const {
+    if (is_two_way())
+      return {experiment, std::move(methods), std::move(keys), {}, "both ways", count()};
+    return {experiment, std::move(methods), std::move(keys), {}, "one way", 2 * count()};
+  }
+
+  Question between_two(const std::string& experiment, Words methods) const {
+    return between_two(experiment, std::move(methods),
+                       {"exchange = " + toml_string(is_two_way() ? "both" : "ping_pong")});
   }
 
   Question among_many(const std::string& experiment, Words methods, double operations) const {
@@ -82,15 +88,19 @@ class Asker {
     if (is_two_way() || (key_.kind == Kind::stream && (is_nonblocking() || is_persistent()))) {
       question = between_two(
           "bandwidth", led_by(is_persistent() ? "persistent" : "isend", {"isend", "persistent"}),
-          R"(direction = "both")");
-      const int window = key_.kind != Kind::stream ? 1 : bytes_ > 1 << 20 ? 4 : 64;
+          {"direction = " + toml_string(is_two_way() ? "both" : "one"),
+           R"(receive_buffers = "separate")"});
+      // Each message of the window has buffers of its own.
+      const int window = key_.kind != Kind::stream || bytes_ > 16 << 20 ? 1
+                         : bytes_ > 1 << 20                             ? 4
+                                                                        : 64;
       question.keys.push_back(fmt::format("window = {}", window));
     } else {
       const char* used = is_persistent()                         ? "persistent"
                          : call_ == "ssend" || call_ == "issend" ? "ssend"
                          : is_nonblocking()                      ? "isend"
                                                                  : "send";
-      question = between_two("latency", led_by(used, {"send", "isend", "persistent"}));
+      question = between_two("latency", led_by(used, {"send", "isend", "persistent"}), {});
     }
     question.size = bytes_;
     return question;
@@ -200,7 +210,9 @@ class Asker {
     Words methods{"blocking", "nonblocking"};
     if (operation == "allreduce" || operation == "scan" || operation.starts_with("allgather"))
       methods.emplace_back("in_place");
-    if (MPI_VERSION >= 4) methods.emplace_back("persistent");
+    // To name the method would be to ask for the wrong data that MPICH 4.0 is known to deliver.
+    if (MPI_VERSION >= 4 && !mpi::library_is("MPICH", "4.0", "4.1"))
+      methods.emplace_back("persistent");
     Question question = among_many("collective",
                                    led_by(is_nonblocking() ? "nonblocking"
                                           : key_.in_place  ? "in_place"

@@ -7,9 +7,8 @@
 
 namespace mpibench::report {
 
-Page page_of(const analysis::Advice& advice);
-/// The few lines that end a run. Empty where no benchmark has a choice of methods.
-Page short_page_of(analysis::Advice advice);
+/// The short answers, and with `details` all the rest after them.
+Page page_of(const analysis::Advice& advice, bool details);
 std::string as_json(const analysis::Advice& advice);
 
 }  // namespace mpibench::report

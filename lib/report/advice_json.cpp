@@ -6,6 +6,7 @@
 #include "report/advice_words.hpp"
 #include "report/json.hpp"
 #include "report/reproduce.hpp"
+#include "report/short_answer.hpp"
 
 namespace mpibench::report {
 namespace {
@@ -17,11 +18,8 @@ Json sizes_json(const SizeSpan& sizes) {
 }
 
 Json gain_json(const Gain& gain) {
-  return {{"method", gain.method},
-          {"over", gain.over},
-          {"least", gain.least},
-          {"most", gain.most},
-          {"idiom", gain.idiom}};
+  return {{"method", gain.method}, {"over", gain.over},   {"least", gain.least},
+          {"most", gain.most},     {"idiom", gain.idiom}, {"error", gain.error}};
 }
 
 Json new_layout_json(const Gain& gain) {
@@ -82,18 +80,20 @@ Json winners_json(const Answer& answer) {
     if (!point.has(method)) continue;
     list.push_back({{"bytes", point.bytes},
                     {"method", method},
+                    {"clear", point.has(baseline) && clearly_slower(point, baseline, method)},
                     {"speedup", point.has(baseline) ? Json(ratio_at(point, baseline, method).value)
                                                     : Json()}});
   }
   return list;
 }
 
-Json inversion_json(const Inversion& inversion, const SizeLabels& labels) {
+Json inversion_json(const Inversion& inversion, const SizeLabels& labels,
+                    const results::Catalogue& catalogue) {
   return merged(sizes_json(inversion.sizes), {{"method", inversion.winner->method},
                                               {"bound", inversion.bound->method},
-                                              {"factor", inversion.factor},
+                                              {"factor", inversion.factor.value},
                                               {"text", sentence(inversion, labels)},
-                                              {"command", testing_command(inversion)}});
+                                              {"command", testing_command(inversion, catalogue)}});
 }
 
 Json sweep_json(const KeySweep& sweep) {
@@ -121,11 +121,11 @@ Json sweep_json(const KeySweep& sweep) {
 }
 
 template <class Convert>
-auto with(const SizeLabels& labels, Convert convert) {
-  return [&labels, convert](const auto& item) { return convert(item, labels); };
+auto with(const auto& context, Convert convert) {
+  return [&context, convert](const auto& item) { return convert(item, context); };
 }
 
-Json answer_json(const Answer& answer) {
+Json answer_json(const Answer& answer, const results::Catalogue& catalogue) {
   const SizeLabels labels = labels_of(answer);
   const Contest& contest = answer.contest;
   return merged(
@@ -134,9 +134,12 @@ Json answer_json(const Answer& answer) {
        {"launches", contest.launches},
        {"title", title(contest.series)},
        {"summary", summary(answer)},
+       {"compared_with", answer.ranges.empty() ? Json() : Json(base_words(answer, catalogue))},
+       {"in_short", short_sentences(answer, catalogue)},
        {"timed", contest.timed},
        {"show", answer.ranges.empty() ? Json() : Json(show_command(answer))},
-       {"inversion", or_null(answer.inversion, with(labels, inversion_json))},
+       {"inversion",
+        answer.inversion ? inversion_json(*answer.inversion, labels, catalogue) : Json()},
        {"details", details(answer)},
        {"cautions", cautions(answer)},
        {"baseline", contest.drop_in.empty() ? Json() : Json(contest.drop_in.front())},
@@ -153,11 +156,10 @@ Json answer_json(const Answer& answer) {
 }
 
 Json portability_json(const Portability& portability) {
-  const SizeLabels labels = labels_of(portability.ranges);
+  const SizeLabels& labels = portability.labels;
   const auto disagreement_json = [&](const Disagreement& disagreement) {
-    return merged(
-        sizes_json(disagreement.sizes),
-        {{"methods", disagreement.methods}, {"text", sentence(disagreement, portability.sites)}});
+    return merged(sizes_json(disagreement.sizes), {{"methods", disagreement.methods},
+                                                   {"text", sentence(disagreement, portability)}});
   };
   return merged(
       json_of(portability.series),
@@ -169,7 +171,7 @@ Json portability_json(const Portability& portability) {
        {"single", or_null(portability.single, with(labels, compromise_json))}});
 }
 
-Json violation_json(const Violation& violation) {
+Json violation_json(const Violation& violation, const results::Catalogue& catalogue) {
   return merged(merged(json_of(violation.site), json_of(violation.series)),
                 {{"guideline", violation.guideline},
                  {"expectation", violation.expectation},
@@ -179,17 +181,30 @@ Json violation_json(const Violation& violation) {
                  {"against", against(violation)},
                  {"factor", violation.factor},
                  {"text", sentence(violation)},
-                 {"command", reproducing_command(*violation.row, *violation.rival)}});
+                 {"command", reproducing_command(*violation.row, *violation.rival, catalogue)}});
+}
+
+Json slow_paths_json(const Advice& advice) {
+  std::set<SiteKey> sites;
+  for (const Answer& answer : advice.answers) sites.insert(answer.contest.site);
+  Json list = Json::array();
+  for (const SiteKey& site : sites) {
+    if (const auto text = slow_path_sentence(advice, site))
+      list.push_back(merged(json_of(site), {{"text", *text}}));
+  }
+  return list;
 }
 
 }  // namespace
 
 std::string as_json(const Advice& advice) {
-  return json_text({{"schema", 1},
-                    {"answers", json_list(advice.answers, answer_json)},
-                    {"sweeps", json_list(advice.sweeps, sweep_json)},
-                    {"portability", json_list(advice.portability, portability_json)},
-                    {"guidelines", json_list(advice.violations, violation_json)}});
+  return json_text(
+      {{"schema", 1},
+       {"slow_paths", slow_paths_json(advice)},
+       {"answers", json_list(advice.answers, with(*advice.catalogue, answer_json))},
+       {"sweeps", json_list(advice.sweeps, sweep_json)},
+       {"portability", json_list(advice.portability, portability_json)},
+       {"guidelines", json_list(advice.violations, with(*advice.catalogue, violation_json))}});
 }
 
 }  // namespace mpibench::report

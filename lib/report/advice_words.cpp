@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <set>
@@ -17,9 +18,16 @@ namespace {
 
 using namespace analysis;
 
-/// "1.07", "2.4", "31".
-std::string factor(double value) {
-  return fmt::format("{:.{}f}", value, value < 1.095 ? 2 : value < 9.95 ? 1 : 0);
+/// "1.07", "2.4", "31"; or with the decimals of another value.
+std::string factor(double value, double like) {
+  return fmt::format("{:.{}f}", value, like < 1.095 ? 2 : value < 9.95 ? 1 : 0);
+}
+std::string factor(double value) { return factor(value, value); }
+
+std::string rounded_down(double value) {
+  const int decimals = value < 1.1 ? 2 : value < 10 ? 1 : 0;
+  const double scale = std::pow(10, decimals);
+  return fmt::format("{:.{}f}", std::floor(value * scale + 1e-6) / scale, decimals);
 }
 
 std::string from_to(const std::string& from, const std::string& to) {
@@ -27,10 +35,7 @@ std::string from_to(const std::string& from, const std::string& to) {
 }
 
 std::string describe_gain(const Gain& gain) {
-  const std::string most = factor(gain.most);
-  return fmt::format("{}× faster than {}",
-                     gain.least > 1 ? from_to(factor(gain.least), most) : "up to " + most,
-                     gain.idiom.empty() ? gain.over : gain.idiom);
+  return factor_words(gain, "faster") + " than " + (gain.idiom.empty() ? gain.over : gain.idiom);
 }
 
 std::string winners(const Range& range) {
@@ -97,18 +102,32 @@ std::vector<std::string> short_names(const std::vector<SiteKey>& sites) {
   return names;
 }
 
-SizeLabels labels_of(const Violation& violation) {
-  return {violation.sizes.front(), violation.sizes.back(), violation.row->bytes,
-          violation.rival->bytes};
-}
-
 }  // namespace
 
-SizeLabels labels_of(const Answer& answer) {
-  SizeLabels labels;
-  for (const Point& point : answer.contest.points) labels.add(point.bytes);
-  return labels;
+std::string factor_words(const Gain& gain, std::string_view direction) {
+  // A wide interval says more by its lower end, and a very wide one says nothing else.
+  // So does one whose longer arm, read as a ±, would seem to leave the gain open.
+  constexpr double wide = 0.25;
+  const bool everywhere = gain.least > 1;
+  const bool by_floor = gain.error > wide || (everywhere && gain.least * (1 - gain.error) < 1);
+  const std::string surely = rounded_down(gain.surely);
+  const std::string floor = "at least " + surely + "×";
+  const std::string most = factor(gain.most, everywhere && gain.most < 2 ? gain.least : gain.most);
+  if (gain.error > vague_interval || (by_floor && surely == most))
+    return fmt::format("{} {}{}", floor, direction, everywhere ? "" : " at some sizes");
+  return fmt::format("{}× {} ({})",
+                     everywhere ? from_to(factor(gain.least), most) : "up to " + most, direction,
+                     by_floor ? floor : fmt::format("±{:.0f}%", std::max(100 * gain.error, 1.0)));
 }
+
+std::string factor_words(const Inversion& inversion, std::string_view direction) {
+  Gain gain{.least = inversion.count > 1 ? 1 : inversion.factor.value,
+            .most = inversion.factor.value};
+  gain.note_interval(inversion.factor);
+  return factor_words(gain, direction);
+}
+
+SizeLabels labels_of(const Answer& answer) { return labels_of(answer.contest.points); }
 
 SizeLabels labels_of(const std::vector<Compromise>& ranges) {
   SizeLabels labels;
@@ -122,7 +141,7 @@ SizeLabels labels_of(const std::vector<Compromise>& ranges) {
 std::string against(const Violation& violation) {
   const results::Row& rival = *violation.rival;
   if (rival.method != violation.row->method) return rival.method;
-  const std::string size = labels_of(violation)(rival.bytes);
+  const std::string size = violation.labels(rival.bytes);
   return violation.repeats > 1 ? fmt::format("{} messages of {}", violation.repeats, size)
                                : "at " + size;
 }
@@ -167,7 +186,7 @@ std::string sentence(const BreakEven& break_even, const SizeLabels& labels) {
 
 std::string sentence(const Violation& violation) {
   const auto& sizes = violation.sizes;
-  const SizeLabels labels = labels_of(violation);
+  const SizeLabels& labels = violation.labels;
   std::string text = fmt::format("{}: {} at {} is {}× slower than {}", title(violation.series),
                                  violation.row->method, labels(violation.row->bytes),
                                  factor(violation.factor), against(violation));
@@ -176,8 +195,8 @@ std::string sentence(const Violation& violation) {
   return text;
 }
 
-std::string sentence(const Disagreement& disagreement, const std::vector<SiteKey>& sites) {
-  const std::vector<std::string> names = short_names(sites);
+std::string sentence(const Disagreement& disagreement, const Portability& portability) {
+  const std::vector<std::string> names = short_names(portability.sites);
   std::map<std::string, std::vector<std::string>> by_method;
   for (size_t i = 0; i < names.size(); ++i) by_method[disagreement.methods[i]].push_back(names[i]);
   std::vector<std::string> parts;
@@ -185,8 +204,7 @@ std::string sentence(const Disagreement& disagreement, const std::vector<SiteKey
   for (const auto& [method, where] : by_method) {
     parts.push_back(fmt::format("{} on {}", method, listed(where, "and")));
   }
-  return fmt::format("they disagree at {}: {}",
-                     describe(disagreement.sizes, {disagreement.sizes.from, disagreement.sizes.to}),
+  return fmt::format("they disagree at {}: {}", describe(disagreement.sizes, portability.labels),
                      join(parts, "; "));
 }
 
@@ -200,10 +218,9 @@ std::string sentence(const Inversion& inversion, const SizeLabels& labels) {
                             "another eager limit may gain more than any method"
                           : "No setting is known to cause that at such a size, so it may be chance";
   return fmt::format(
-      "upside down {}: {} is {}{}× faster than {}, which has less to do. {}; this race tests it",
+      "a slow path {}: {} is {} than {}, which has less to do. {}; this race tests it",
       at_sizes(inversion.count, inversion.sizes, labels), inversion.winner->method,
-      inversion.count > 1 ? "up to " : "", factor(inversion.factor), inversion.bound->method,
-      cause);
+      factor_words(inversion, "faster"), inversion.bound->method, cause);
 }
 
 std::string title(const KeySweep& sweep) {
@@ -213,10 +230,10 @@ std::string title(const KeySweep& sweep) {
 
 Sentences sentences(const KeySweep& sweep) {
   SizeLabels labels;
-  for (const KeySweep::Best& best : sweep.best) labels.add(best.bytes);
+  for (const KeySweep::Best& best : sweep.best) labels.add(best.bytes, best.asked_bytes);
   const auto verdict = [&](const KeySweep::Best& best) {
     return best.gain ? sweep.key + '=' + listed(best.values, "or")
-                     : sweep.key + " makes no clear difference";
+                     : "the value of " + sweep.key + " makes no clear difference";
   };
   Sentences lines;
   for (auto first = sweep.best.begin(); first != sweep.best.end();) {
@@ -227,6 +244,8 @@ Sentences sentences(const KeySweep& sweep) {
       if (gain->over != end->gain->over) break;
       gain->least = std::min(gain->least, end->gain->least);
       gain->most = std::max(gain->most, end->gain->most);
+      gain->error = std::max(gain->error, end->gain->error);
+      gain->surely = std::min(gain->surely, end->gain->surely);
     }
     if (gain) gain->over = sweep.key + '=' + gain->over;
     lines.push_back(fmt::format("{}: {}{}",
@@ -258,18 +277,10 @@ std::string show_command(const Answer& answer) {
   return join(words, " ");
 }
 
-std::string short_sentence(const Range& range, const SizeLabels& labels) {
-  Methods methods{range.method};
-  methods.insert(methods.end(), range.tied.begin(), range.tied.end());
-  methods.insert(methods.end(), range.unclear.begin(), range.unclear.end());
-  return fmt::format("{}: {}{}", describe(range.sizes, labels), listed(methods, "or"),
-                     range.gain ? ", " + describe_gain(*range.gain) : "");
-}
-
 std::string summary(const Answer& answer) {
   const SizeLabels labels = labels_of(answer);
   Sentences parts;
-  for (const Range& range : answer.ranges) parts.push_back(short_sentence(range, labels));
+  for (const Range& range : answer.ranges) parts.push_back(sentence(range, labels));
   return join(parts, "; ");
 }
 
@@ -309,10 +320,10 @@ Sentences details(const Answer& answer) {
 }
 
 Sentences sentences(const Portability& portability) {
-  const SizeLabels labels = labels_of(portability.ranges);
+  const SizeLabels& labels = portability.labels;
   Sentences lines;
   for (const Disagreement& disagreement : portability.disagreements) {
-    lines.push_back(sentence(disagreement, portability.sites));
+    lines.push_back(sentence(disagreement, portability));
   }
   if (lines.empty()) lines.emplace_back("no clear disagreement");
   for (const Compromise& range : portability.ranges) {

@@ -16,12 +16,14 @@ using Sentences = std::vector<std::string>;
 SizeLabels labels_of(const analysis::Answer& answer);
 SizeLabels labels_of(const std::vector<analysis::Compromise>& ranges);
 
+/// "1.8 to 2.4× faster (±4%)", or with "(at least 1.3×)" where an interval is wide.
+std::string factor_words(const analysis::Gain& gain, std::string_view direction);
+std::string factor_words(const analysis::Inversion& inversion, std::string_view direction);
+
 /// "64 B to 4 KiB".
 std::string describe(const analysis::SizeSpan& sizes, const SizeLabels& labels);
-/// "64 B to 1 KiB: packed, 1.8 to 2.4× faster than multi_send".
+/// "64 B to 1 KiB: packed, 1.8 to 2.4× faster (±4%) than multi_send".
 std::string sentence(const analysis::Range& range, const SizeLabels& labels);
-/// The same, without telling ties from unclear cases.
-std::string short_sentence(const analysis::Range& range, const SizeLabels& labels);
 /// "with a new data layout: arena, 1.2× faster than packed".
 std::string new_layout_sentence(const analysis::Gain& gain);
 /// "packed, at worst 2.1× slower than the best (at 4 KiB)".
@@ -29,9 +31,9 @@ std::string sentence(const analysis::Compromise& compromise, const SizeLabels& l
 std::string sentence(const analysis::BreakEven& break_even, const SizeLabels& labels);
 std::string sentence(const analysis::Violation& violation);
 std::string sentence(const analysis::Disagreement& disagreement,
-                     const std::vector<analysis::SiteKey>& sites);
+                     const analysis::Portability& portability);
 
-/// "upside down at 512 KiB: datatype is 1.4× faster than contiguous, ..." and the likely cause.
+/// "a slow path at 512 KiB: datatype is 1.4× faster than contiguous, ..." and the likely cause.
 std::string sentence(const analysis::Inversion& inversion, const SizeLabels& labels);
 /// "bandwidth (2 ranks), by window".
 std::string title(const analysis::KeySweep& sweep);

@@ -6,7 +6,6 @@
 
 #include "report/point_labels.hpp"
 #include "report/words.hpp"
-#include "results/warnings.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -36,6 +35,13 @@ std::string reason_for(const Comparison& comparison) {
       return "The candidate lacks most of the baseline's points.";
     case Doubt::untested_change:
       return "A point changed by over 50%, and has too few launches for a verdict.";
+    case Doubt::thread_levels:
+      return "The launches differ in their thread level, which changes the times. Measure the "
+             "baseline again, or give the candidate the baseline's --thread-level. To compare the "
+             "levels themselves, use `race` or `ab`.";
+    case Doubt::disturbed:
+      return "Some times changed while another process was using the cores. Launch again on idle "
+             "cores.";
     case Doubt::none:
       break;
   }
@@ -133,13 +139,15 @@ std::string limits(const Comparison& comparison) {
   std::string text =
       comparison.exit_code() == ExitCode::undecided ? ' ' + reason_for(comparison) : "";
   const auto [typical, worst] = comparison.blind_spots();
-  if (worst == nullptr) return text;
+  if (worst == nullptr || comparison.doubt == Doubt::thread_levels) return text;
   if (*worst->figure.high <= 0) return text + " No other slowdown could hide.";
   const auto bound = [](const Finding* point) {
     return format_change(std::max(*point->figure.high, 0.0));
   };
-  const std::string place = fmt::format("{}/{} at {}", worst->key.benchmark, worst->key.method,
-                                        format_bytes(worst->key.bytes));
+  SizeLabels size;
+  size.add(worst->key.bytes, worst->asked_bytes);
+  const std::string place =
+      fmt::format("{}/{} at {}", worst->key.benchmark, worst->key.method, size(worst->key.bytes));
   if (typical == worst)
     return text + fmt::format(" A slowdown could still hide: up to {} in {}.", bound(worst), place);
   return text +
@@ -168,8 +176,13 @@ std::vector<std::string> notices(const Comparison& comparison) {
         format_probe_shifts(comparison.moved_probes)));
   }
   if (comparison.mixed_tools) lines.push_back(fmt::format("Note that {}.", mixed_tools_remark));
-  if (comparison.thread_bias)
-    lines.push_back(fmt::format("Note that {}.", results::thread_level_remark));
+  const auto has = [&](Gap::Kind kind) {
+    return std::ranges::count(comparison.gaps, kind, &Gap::kind) > 0;
+  };
+  if (has(Gap::Kind::missing) && has(Gap::Kind::added) && !comparison.mixed_tools &&
+      std::ranges::count(comparison.differences, "version", &Difference::setting) > 0)
+    lines.push_back(
+        fmt::format("The sides are of different versions, and {}.", other_defaults_remedy));
   if (comparison.shared_launches > 0 && comparison.doubt != Doubt::same_launches) {
     lines.push_back(fmt::format("Given on both sides, and counted only where there are fewer: {}.",
                                 plural(comparison.shared_launches, "launch")));
@@ -194,8 +207,8 @@ std::vector<std::string> notices(const Comparison& comparison) {
 void add_details(Page& page, const Comparison& comparison, bool all,
                  const std::array<std::string, 2>& names) {
   PointLabels labels;
-  for (const Finding& point : comparison.points) labels.add(point.key);
-  for (const Gap& gap : comparison.gaps) labels.add(gap.key);
+  for (const Finding& point : comparison.points) labels.add(point.key, point.asked_bytes);
+  for (const Gap& gap : comparison.gaps) labels.add(gap.key, gap.asked_bytes);
 
   page.table(sides_table(comparison, names));
   for (const std::string& notice : notices(comparison)) page.paragraph(notice);

@@ -32,6 +32,7 @@ Json point_json(const Finding& point) {
   json["adjusted"] = point.adjusted ? json_of(*point.adjusted) : Json();
   json["is_adjusted"] = point.is_adjusted;
   json["strays"] = point.strays;
+  if (point.asked_bytes > 0) json["asked_bytes"] = point.asked_bytes;
   return json;
 }
 
@@ -40,6 +41,7 @@ Json gap_json(const Gap& gap) {
   json["status"] = name_of(gap.kind);
   json["note"] = gap.note;
   json["fails_gate"] = gap.fails_gate;
+  if (gap.asked_bytes > 0) json["asked_bytes"] = gap.asked_bytes;
   return json;
 }
 

@@ -133,6 +133,15 @@ std::string faults_summary(const History& history) {
   return text;
 }
 
+std::string restarts_summary(const History& history) {
+  if (history.restarts.empty()) return "";
+  const Launch& launch = history.dataset.launches()[*history.restarts.rbegin()];
+  return fmt::format(
+      " The thread level changed to {} at {}, so a new series starts there. To go on with the old "
+      "one, launch with its --thread-level.",
+      launch.thread_level(), when(launch));
+}
+
 Json launch_json(const Launch& launch) {
   return {{"run_id", launch.run_id},
           {"timestamp", launch.timestamp},
@@ -181,7 +190,8 @@ std::vector<Json> faults_by_point(const History& history) {
   return lists;
 }
 
-Json series_json(const Track& point, const Json& steps, const Json& faults) {
+Json series_json(const Track& point, const Json& steps, const Json& faults,
+                 const Dataset& dataset) {
   std::vector<size_t> launches;
   std::vector<double> times;
   for (const Result& timing : point.timings) {
@@ -189,7 +199,10 @@ Json series_json(const Track& point, const Json& steps, const Json& faults) {
     times.push_back(timing.median_us);
   }
   Json json = json_of(point.key);
+  if (point.asked_bytes > 0) json["asked_bytes"] = point.asked_bytes;
   json["refined"] = point.refined;
+  json["thread_level"] =
+      launches.empty() ? "" : dataset.launches()[launches.front()].thread_level();
   json["launches"] = launches;
   json["median_us"] = times;
   json["steps"] = steps;
@@ -213,12 +226,12 @@ std::string steps_summary(const History& history) {
 }
 
 std::string summary(const History& history) {
-  return faults_summary(history) + steps_summary(history);
+  return faults_summary(history) + steps_summary(history) + restarts_summary(history);
 }
 
 Page page_of(const History& history, bool all) {
   PointLabels labels;
-  for (const Track& point : history.dataset.tracks()) labels.add(point.key);
+  for (const Track& point : history.dataset.tracks()) labels.add(point.key, point.asked_bytes);
   Page page;
   page.paragraph(summary(history));
   page.table(faults_table(history, labels));
@@ -238,7 +251,7 @@ std::string as_json(const History& history) {
   size_t next = 0;
   writer.list("series", dataset.tracks(), [&](const Track& point) {
     const size_t i = next++;
-    return series_json(point, steps[i], faults[i]);
+    return series_json(point, steps[i], faults[i], dataset);
   });
   return std::move(writer).finish();
 }

@@ -92,8 +92,7 @@ Table series_table(const Series& series, std::vector<Reading> readings) {
                verdict_column("verdict"),
                {"note"}});
   if (has_pairs(series)) readings = worth_listing(std::move(readings));
-  SizeLabels sizes;
-  for (const Point& point : series.points) sizes.add(point.bytes);
+  const SizeLabels sizes = labels_of(series.points);
   for (const Reading& reading : readings) {
     const RowKey& key = reading.track->key;
     const auto [verdict, note] = remarks_on(*reading.track);
@@ -141,19 +140,19 @@ Table warnings_table(const Overview& overview) {
 /// Wrong data first.
 Table untimed_table(const Overview& overview) {
   using Cause = std::tuple<bool, Status, SeriesKey, std::string, std::string>;
-  std::map<Cause, std::pair<Names, std::set<std::int64_t>>> causes;
+  std::map<Cause, std::tuple<Names, std::set<std::int64_t>, SizeLabels>> causes;
   for_each_row(overview, [&](const Site& site, const Series& series, const Row& row) {
     if (row.ok()) return;
-    auto& [methods, sizes] =
+    auto& [methods, sizes, label] =
         causes[{row.status == Status::skipped, row.status, series.key, site.key.label(), row.note}];
     add_once(methods, row.method);
     sizes.insert(row.bytes);
+    label.add(row.bytes, row.asked_bytes.value_or(0));
   });
   Table table({verdict_column("status"), {"series"}, {"system"}, {"methods"}, {"sizes"}, {"why"}});
   for (const auto& [cause, extent] : causes) {
     const auto& [skipped, status, series, site, note] = cause;
-    const auto& [methods, sizes] = extent;
-    const SizeLabels label{*sizes.begin(), *sizes.rbegin()};
+    const auto& [methods, sizes, label] = extent;
     const std::string first = label(*sizes.begin());
     table.add_words({std::string(name_of(status)), title(series), site, join(methods, ", "),
                      sizes.size() == 1 ? first

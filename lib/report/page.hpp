@@ -29,6 +29,7 @@ class Page {
   void list(const std::vector<std::string>& items);
   void table(Table table);
 
+  bool empty() const { return blocks_.empty(); }
   std::string terminal() const;
   std::string markdown() const;
   /// For the HTML report; docs/reference/json.md has the keys.

@@ -12,9 +12,11 @@ namespace mpibench::report {
 /// Short names for tables: the benchmark and method, and of the rest only what tells points apart.
 class PointLabels {
  public:
-  void add(const results::RowKey& key);
+  void add(const results::RowKey& key, std::int64_t asked_bytes = 0);
   /// "fields/packed fields=8". The key must have been added.
   std::string label(const results::RowKey& key) const;
+  /// " fields=8". A parameter that only other points have is taken from `defaults`.
+  std::string what_differs(const results::RowKey& key, const results::Pairs& defaults = {}) const;
   Cell size(const results::RowKey& key) const { return size_cell(key.bytes, sizes_of(key)); }
   const SizeLabels& sizes_of(const results::RowKey& key) const {
     return benchmarks_.at(key.benchmark).sizes;
@@ -25,6 +27,8 @@ class PointLabels {
     results::RowKey first;
     /// The parameters, ranks and experiment that all of its points share.
     results::Pairs shared;
+    /// The same that any of them has.
+    results::Pairs seen;
     SizeLabels sizes;
   };
 

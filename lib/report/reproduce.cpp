@@ -36,7 +36,8 @@ std::string one_or_both(const std::string& a, const std::string& b, const char* 
   return a == b ? a : a + separator + b;
 }
 
-/// As environment variables.
+}  // namespace
+
 std::string setting_against(const analysis::Inversion& inversion) {
   using enum analysis::Inversion::Cause;
   const results::Row& row = *inversion.bound;
@@ -52,16 +53,14 @@ std::string setting_against(const analysis::Inversion& inversion) {
   if (inversion.cause == unknown) return "";
   if (!open_mpi) return "UCX_RNDV_THRESH=" + eager;
   std::string network = fmt::format("OMPI_MCA_btl_tcp_eager_limit={0} UCX_RNDV_THRESH={0}", eager);
-  // An eager message through shared memory has to fit a fragment.
-  if (row.nodes > 1 || row.bytes > 15'000) return network;
+  if (row.nodes > 1 || row.bytes > analysis::largest_eager_in_a_node) return network;
   return fmt::format("OMPI_MCA_btl_{}_eager_limit={} {}", before_5 ? "vader" : "sm", eager,
                      network);
 }
 
-}  // namespace
-
-std::string testing_command(const analysis::Inversion& inversion) {
-  const std::string launch = reproducing_command(*inversion.bound, *inversion.winner);
+std::string testing_command(const analysis::Inversion& inversion,
+                            const results::Catalogue& catalogue) {
+  const std::string launch = reproducing_command(*inversion.bound, *inversion.winner, catalogue);
   const std::string setting = setting_against(inversion);
   std::string command = "mpibench race --side " + shell_word("now=" + launch);
   if (setting.empty()) return command;
@@ -71,14 +70,15 @@ std::string testing_command(const analysis::Inversion& inversion) {
   return command + " --side " + shell_word("changed=" + changed);
 }
 
-std::string reproducing_command(const results::Row& a, const results::Row& b) {
-  const results::Pairs params = results::parse_pairs(a.params);
+std::string reproducing_command(const results::Row& a, const results::Row& b,
+                                const results::Catalogue& catalogue) {
+  results::Pairs params = results::parse_pairs(a.params);
   Words words{"mpirun", "-np", std::to_string(a.ranks), "mpibench"};
   const auto add = [&](const std::string& flag, const std::string& value) {
     words.insert(words.end(), {flag, shell_word(value)});
   };
   if (a.nodes > 1) add("--expect-nodes", std::to_string(a.nodes));
-  if (!a.thread_level.empty() && a.thread_level != "funneled") {
+  if (!a.thread_level.empty() && a.thread_level != "single") {
     add("--thread-level", a.thread_level);
   }
   if (std::ranges::any_of(params, [](const auto& pair) { return pair.second.starts_with('#'); })) {
@@ -89,6 +89,10 @@ std::string reproducing_command(const results::Row& a, const results::Row& b) {
     return join(words, " ");
   }
   add("--experiment", a.experiment);
+  if (const auto declared = catalogue.find(a.experiment); declared != catalogue.end()) {
+    for (const std::string& key : declared->second.preferring)
+      params.try_emplace(key, declared->second.defaults.at(key));
+  }
   for (const auto& [key, value] : params) add("--set", fmt::format("{}={}", key, value));
   if (!fixes_size(a.experiment, params)) {
     add("--set", "sizes=" + one_or_both(std::to_string(a.bytes), std::to_string(b.bytes), ","));

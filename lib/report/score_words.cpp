@@ -102,8 +102,6 @@ std::optional<std::string> audit_sentence(const Flag& flag) {
           "measured with {}{}; {}", tool_names(flag.values),
           flag.values == flag.wanted ? "" : ", others with " + tool_names(flag.wanted),
           mixed_tools_remark);
-    case Flag::Kind::thread_bias:
-      return std::string(results::thread_level_remark);
     case Flag::Kind::unrecorded:
       return "imported rows have no scenario_hash, so nothing shows how their tests were run" +
              (flag.values.empty()

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "results/warnings.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -50,7 +51,12 @@ std::string rule_of(const Criteria& criteria) {
 }
 
 std::string caution_sentence(const std::set<std::string>& codes) {
-  return "measured with warnings: " + join({codes.begin(), codes.end()}, ", ");
+  std::vector<std::string> others(codes.begin(), codes.end()), parts;
+  if (std::erase(others, results::warnings::disturbed.code) > 0)
+    parts.emplace_back(
+        "another process was using the cores, and the times that it disturbed are left out");
+  if (!others.empty()) parts.push_back("measured with warnings: " + join(others, ", "));
+  return join(parts, "; ");
 }
 
 std::string unlike_sentence(const results::Variations& variations) {

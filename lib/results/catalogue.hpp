@@ -17,10 +17,20 @@ struct Declared {
     std::string idiom;
   };
 
+  struct Way {
+    std::string words;
+    std::vector<std::string> methods;
+  };
+
+  std::string question;
+  /// What people have in mind when they ask it.
+  std::vector<Way> ways;
   /// The baseline first.
   std::vector<Method> methods;
   /// The values that `params` leaves out.
   Pairs defaults;
+  /// The keys for which a benchmark has to ask for that value, since they prefer another.
+  std::vector<std::string> preferring;
   /// The keys that matter to one method alone, and that method.
   Pairs method_of_key;
   /// The `timed` column, from `params`.

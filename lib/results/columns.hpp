@@ -71,6 +71,7 @@ inline constexpr auto columns = std::to_array<Column>({
     {"tool", &Row::tool},
     {"launch", &Row::launch},
     {"device", &Row::device},
+    {"asked_bytes", &Row::asked_bytes},
 });
 
 }  // namespace mpibench::results

@@ -10,6 +10,7 @@
 #include "results/manifest.hpp"
 #include "results/resumed.hpp"
 #include "results/settings.hpp"
+#include "results/warnings.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -137,6 +138,7 @@ bool Dataset::add(const Row& row, const Row* kept) {
       run_of(row),
       row.status,
       row.refined,
+      has_warning(row, warnings::disturbed),
       row.median_us.value_or(0),
       {row.probe_line_ns.value_or(0), row.probe_cpu_ns.value_or(0), row.probe_copy_us.value_or(0)},
       row.experiment == "collective" ? row.rank_mean_us.value_or(0) : 0,
@@ -144,7 +146,7 @@ bool Dataset::add(const Row& row, const Row* kept) {
   const size_t at = look_up(row);
   if (at == tracks_.size()) {
     tracks_by_hash_.emplace(hash_of(row), at);
-    tracks_.push_back({row.key()});
+    tracks_.push_back({row.key(), row.asked_bytes.value_or(0)});
   }
   for (std::vector<Result>* results : {&tracks_[at].timings, &tracks_[at].misses}) {
     const auto first = place_of(result.launch, *results);
@@ -194,6 +196,36 @@ std::set<std::string> Dataset::tools() const {
   std::set<std::string> found;
   for (const Launch& launch : launches_) found.insert(launch.settings.at("tool"));
   return found;
+}
+
+std::set<std::string> Dataset::thread_levels() const {
+  std::set<std::string> found;
+  for (const Launch& launch : launches_) found.insert(launch.thread_level());
+  found.erase("");
+  return found;
+}
+
+std::set<std::uint32_t> Dataset::split_by_thread_level() {
+  std::set<std::uint32_t> starts;
+  if (thread_levels().size() < 2) return starts;
+  const auto level_of = [&](const Result& result) {
+    return launches_[result.launch].thread_level();
+  };
+  for (size_t i = 0; i < tracks_.size(); ++i) {
+    std::vector<Result>& timings = tracks_[i].timings;
+    if (timings.empty()) continue;
+    const std::string first = level_of(timings.front());
+    const auto others = std::stable_partition(
+        timings.begin(), timings.end(),
+        [&](const Result& it) { return level_of(it) == first || level_of(it).empty(); });
+    if (others == timings.end()) continue;
+    Track rest{tracks_[i].key, tracks_[i].asked_bytes};
+    for (const Result& result : std::span(others, timings.end())) rest.add(result, {});
+    timings.erase(others, timings.end());
+    starts.insert(rest.timings.front().launch);
+    tracks_.push_back(std::move(rest));
+  }
+  return starts;
 }
 
 void Dataset::go_by_rank_mean() {

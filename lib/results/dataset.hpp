@@ -15,6 +15,7 @@
 #include "results/manifest.hpp"
 #include "results/reader.hpp"
 #include "results/row.hpp"
+#include "support/size_labels.hpp"
 
 namespace mpibench::results {
 
@@ -56,6 +57,7 @@ struct Launch {
   /// As in its SiteKey. Only a dataset that keeps the rows has it.
   std::string setting;
 
+  const std::string& thread_level() const { return settings.at("thread_level"); }
   SiteKey site() const { return {settings.at("system"), settings.at("mpi_library"), setting}; }
 };
 
@@ -65,6 +67,8 @@ struct Result {
   std::uint32_t launch = 0;
   Status status = Status::ok;
   bool refined = false;
+  /// Whether another process kept taking the cores.
+  bool disturbed = false;
   double median_us = 0;
   Probes probes{};
   /// 0 if it has none.
@@ -76,6 +80,8 @@ struct Result {
 /// One method at one point, through the launches.
 struct Track {
   RowKey key;
+  /// As in its rows, or 0.
+  std::int64_t asked_bytes = 0;
   /// The results with a time and those without, each in the order of the launches.
   std::vector<Result> timings, misses;
   /// The gravest status of its results, with that row's note.
@@ -112,6 +118,8 @@ struct SeriesKey {
 
   std::strong_ordering operator<=>(const SeriesKey&) const = default;
 };
+
+SizeLabels labels_of(std::span<const Point> points);
 
 /// The points of a benchmark that differ only in size.
 struct Series {
@@ -170,8 +178,14 @@ class Dataset {
 
   /// The values of the `tool` column.
   std::set<std::string> tools() const;
+  /// The thread levels that the launches record.
+  std::set<std::string> thread_levels() const;
   /// Lets the mean over the ranks stand for a collective operation's time, as it does in OSU's.
   void go_by_rank_mean();
+
+  /// Gives a point that was measured at several thread levels a track for each, the earliest in
+  /// the old one's place. Returns the first launch of each track that it added.
+  std::set<std::uint32_t> split_by_thread_level();
 
   /// Forgets the launches of these run ids.
   void remove(const std::set<std::string>& run_ids);

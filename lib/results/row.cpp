@@ -64,7 +64,8 @@ std::optional<std::pair<int, int>> parse_launch(const std::string& text) {
 }
 
 std::optional<double> streams_of(const Row& row) {
-  if (!is_standard(row.experiment)) return std::nullopt;
+  constexpr std::array standard{"latency", "bandwidth", "collective", "rma", "links", "chain"};
+  if (std::ranges::count(standard, row.experiment) == 0) return std::nullopt;
   Pairs params = parse_pairs(row.params);
   const double directions =
       params["direction"] == "both" || params["test"] == "bisection" || params["test"] == "two_way"
@@ -75,11 +76,6 @@ std::optional<double> streams_of(const Row& row) {
   if (row.experiment == "links")
     return directions * std::max(1.0, std::atof(params["pairs_per_node"].c_str()));
   return row.experiment == "chain" ? 2 * directions : directions;
-}
-
-bool is_standard(std::string_view experiment) {
-  constexpr std::array names{"latency", "bandwidth", "collective", "rma", "links", "chain"};
-  return std::ranges::count(names, experiment) > 0;
 }
 
 void name_the_pair(Row& row) {

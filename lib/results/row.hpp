@@ -58,6 +58,7 @@ struct Row {
   std::string host_a, host_b;
   Number probe_line_ns, probe_cpu_ns, probe_copy_us;
   std::string caveat, figures, timed, tool, launch, device;
+  std::optional<std::int64_t> asked_bytes;
 
   RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
   bool ok() const { return status == Status::ok; }
@@ -79,9 +80,6 @@ std::optional<std::pair<int, int>> parse_launch(const std::string& text);
 
 /// For one of the standard tests: the messages that a rate counts in the time of one operation.
 std::optional<double> streams_of(const Row& row);
-
-/// Whether the experiment is one of the tests that OSU's and Intel's benchmarks have too.
-bool is_standard(std::string_view experiment);
 
 /// Where many pairs of hosts measure one point, `params` tells their rows apart.
 void name_the_pair(Row& row);

@@ -56,7 +56,7 @@ class SiteBuilder {
     if (added) groups_.push_back({key});
     Point& point = groups_[entry->second].by_nodes[result.row->nodes][track.key.bytes];
     if (point.tracks.empty() || point.tracks.back().key != track.key)
-      point.tracks.push_back({track.key});
+      point.tracks.push_back({track.key, track.asked_bytes});
     point.tracks.back().add(result, result.row->note);
   }
 
@@ -89,7 +89,8 @@ class SiteBuilder {
   static void merge(const Point& from, Point& into) {
     for (const Track& track : from.tracks) {
       auto same = std::ranges::find(into.tracks, track.key, &Track::key);
-      if (same == into.tracks.end()) same = into.tracks.insert(same, {track.key});
+      if (same == into.tracks.end())
+        same = into.tracks.insert(same, {track.key, track.asked_bytes});
       for (const Result& result : track.timings) same->add(result, {});
       for (const Result& result : track.misses) same->add(result, result.row->note);
     }
@@ -154,6 +155,12 @@ std::span<const Result> Point::timings(const std::string& method) const {
       std::ranges::find_if(tracks, [&](const Track& each) { return each.key.method == method; });
   if (track == tracks.end() || track->distrusted) return {};
   return track->timings;
+}
+
+SizeLabels labels_of(std::span<const Point> points) {
+  SizeLabels labels;
+  for (const Point& point : points) labels.add(point.bytes, point.tracks.front().asked_bytes);
+  return labels;
 }
 
 std::vector<const Result*> Series::results() const {

@@ -6,8 +6,9 @@
 
 namespace mpibench::results {
 
-bool thread_level_slows(std::string_view library, std::string_view thread_level) {
-  return library.starts_with("Open MPI 4") && !thread_level.empty() && thread_level != "single";
+bool is_mild(std::string_view code) {
+  using namespace warnings;
+  return code == not_converged.code || code == state_changed.code;
 }
 
 std::set<std::string> cautions_of(const Row& row) {
@@ -19,7 +20,9 @@ std::set<std::string> cautions_of(const Row& row) {
 }
 
 bool has_warning(const Row& row, const Warning& warning) {
-  return std::ranges::count(split(row.warnings, ';'), warning.code) > 0;
+  // The search spares most of a million rows the split.
+  return row.warnings.find(warning.code) != std::string::npos &&
+         std::ranges::count(split(row.warnings, ';'), warning.code) > 0;
 }
 
 void add_warning(Row& row, const Warning& warning) {

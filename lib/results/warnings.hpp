@@ -29,7 +29,11 @@ inline constexpr Warning not_converged{
 inline constexpr Warning late_starts{"late_starts", "ranks kept missing the shared start",
                                      "use a quieter machine or `sync = barrier`"};
 
-/// Only in the files of version 0.1.0.
+inline constexpr Warning disturbed{
+    "disturbed", "another process is using the cores, so these times show the scheduler",
+    "stop that process, or measure on other nodes"};
+
+/// Only in stored files.
 inline constexpr Warning partly_warm{
     "partly_warm", "the payload is too small a part of its buffers to leave the cache",
     "measure it again"};
@@ -43,19 +47,13 @@ inline constexpr Warning shared_device{"shared_device",
                                        "several ranks use one GPU, so their data never leaves it",
                                        "launch no more ranks on a node than it has GPUs"};
 
-inline constexpr auto all = {oversubscribed, unbound,     debug_build,   not_converged,
-                             late_starts,    partly_warm, state_changed, shared_device};
+inline constexpr auto all = {oversubscribed, unbound,     debug_build,   not_converged, late_starts,
+                             disturbed,      partly_warm, state_changed, shared_device};
 
 }  // namespace warnings
 
-/// Whether this is Open MPI before 5 with more than MPI_THREAD_SINGLE.
-bool thread_level_slows(std::string_view library, std::string_view thread_level);
-constexpr std::string_view thread_level_remark =
-    "above thread level single, Open MPI 4's small messages take up to 50% longer, while MPICH's "
-    "and OSU's own tests are unchanged; to compare with those, launch with --thread-level single";
-
-/// Whether a warning only widens the intervals, which show it anyway.
-inline bool is_mild(std::string_view code) { return code == warnings::not_converged.code; }
+/// Whether a warning leaves the ratios within a point sound, and their intervals say the rest.
+bool is_mild(std::string_view code);
 
 /// The codes of a row's warnings that are not mild.
 std::set<std::string> cautions_of(const Row& row);

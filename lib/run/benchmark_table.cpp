@@ -91,7 +91,7 @@ Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods,
   }
   const auto best = std::ranges::find(point, Verdict::best, &Row::verdict);
   const bool decided = best != point.end();
-  const bool gains = decided && best->ratio && best->method != best->baseline;
+  const bool gains = decided && best->ratio_high && *best->ratio_high * results::tie_margin < 1;
   if (extras.gain) cells.push_back(gains ? fmt::format("{:.2f}×", 1 / *best->ratio) : "-");
   if (extras.rate)
     cells.push_back(decided && best->mb_per_s ? format_number(*best->mb_per_s) : "-");
@@ -142,7 +142,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
     SizeLabels sizes;
     for (const Row& row : finished.rows) {
       points[row.bytes].push_back(row);
-      sizes.add(row.bytes);
+      sizes.add(row.bytes, row.asked_bytes.value_or(0));
     }
     for (const auto& point : points) {
       table.add_words(point_cells(point.second, sizes, methods, extras));
@@ -207,7 +207,7 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
 std::string table_legend() {
   return "* best   = tied with it   ? unclear   ~ less precise than asked   + size added by "
          "refine\n"
-         "gain: how many times faster the best method is than the first\n";
+         "gain: how many times faster the best method is than the first, where that is clear\n";
 }
 
 }  // namespace mpibench::run

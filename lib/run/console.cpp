@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "analysis/advice/advice.hpp"
-#include "report/advice.hpp"
+#include "analysis/advice/ranges.hpp"
 #include "report/links.hpp"
+#include "report/short_answer.hpp"
 #include "results/warnings.hpp"
 #include "run/dry_run.hpp"
 #include "support/terminal.hpp"
@@ -28,23 +30,32 @@ void warn(const results::Warning& warning, const std::string& extent) {
   say(fmt::format("warning: {}{}: {}; {}", warning.code, extent, warning.cause, warning.remedy));
 }
 
-/// Only the standard tests are read as absolute times, and set beside those of other tools.
-bool is_slowed_by_default(const Launch& launch) {
-  const auto is_standard = [](const scenario::Series& series) {
-    return results::is_standard(series.experiment->name);
-  };
-  return !launch.options.quiet && launch.options.thread_level.empty() &&
-         launch.plan.thread_levels.empty() &&
-         results::thread_level_slows(launch.columns.mpi_library, launch.columns.thread_level) &&
-         std::ranges::all_of(launch.plan.series, is_standard);
+/// Where methods are compared, the answer rests on paired ratios and states their uncertainty. So a
+/// mild warning matters only to a time that stands alone.
+bool could_change_an_answer(const results::Warning& warning, const Rows& rows) {
+  if (!results::is_mild(warning.code)) return true;
+  std::map<std::string, int> timed;
+  const auto point = [](const Row& row) { return point_id(row) + row.params; };
+  for (const Row& row : rows) timed[point(row)] += row.ok() ? 1 : 0;
+  return std::ranges::any_of(rows, [&](const Row& row) {
+    if (!has_warning(row, warning) || timed[point(row)] > 1) return false;
+    return warning.code != results::warnings::not_converged.code ||
+           1 + analysis::time_of(row).relative_width() > analysis::notable_difference;
+  });
 }
 
 void report_rows_with(Status status, const char* severity, const Rows& rows) {
   const auto count = std::ranges::count(rows, status, &Row::status);
   if (count == 0) return;
   const Row& first = *std::ranges::find(rows, status, &Row::status);
-  say(fmt::format("{}: {} {}; the first is {}, method {}: {}", severity, plural(count, "row"),
-                  name_of(status), describe_point(first), first.method, printable(first.note)));
+  // A skip is no fault, so nobody has to find its exact point.
+  const std::string which =
+      status == Status::skipped
+          ? fmt::format("{} in {} at {}", first.method, printable(first.benchmark),
+                        format_bytes(first.asked_bytes.value_or(first.bytes)))
+          : describe_point(first) + ", method " + first.method;
+  say(fmt::format("{}: {} {}; the first is {}: {}", severity, plural(count, "row"), name_of(status),
+                  which, printable(first.note)));
 }
 
 }  // namespace
@@ -58,7 +69,6 @@ Console::Console(const Launch& launch, const std::string& output)
     allowed_ahead_ += static_cast<double>(points) * sampling_time(series, machine);
   }
   for (const std::string& notice : launch.plan.notices) say("note: " + notice);
-  if (is_slowed_by_default(launch)) say("note: " + std::string(results::thread_level_remark));
   for (const results::Warning& warning : results::warnings::all) {
     if (has_warning(launch.columns, warning)) warn(warning, "");
   }
@@ -118,27 +128,30 @@ void Console::flush_benchmark() {
 
 void Console::finish() {
   flush_benchmark();
-  if (!launch_.options.quiet) {
-    show(table_legend());
-    const results::Dataset dataset(all_rows_, scenario::catalogue());
-    for (const std::string& findings :
-         {report::page_of(analysis::analyse_links(dataset)).terminal(),
-          report::short_page_of(analysis::advise(dataset)).terminal()}) {
-      if (!findings.empty()) show('\n' + findings);
-    }
-    show(fmt::format("\n{} in {}: {}\n", plural(std::ssize(all_rows_), "row"),
-                     format_duration(system::now() - start_), output_));
-  }
+  show(table_legend());
+  show(fmt::format("\n{} in {}: {}\n", plural(std::ssize(all_rows_), "row"),
+                   format_duration(system::now() - start_), output_));
   for (const results::Warning& warning : results::warnings::all) {
     const auto rows =
         std::ranges::count_if(all_rows_, [&](const Row& row) { return has_warning(row, warning); });
-    if (rows > 0 && !has_warning(launch_.columns, warning) && !launch_.options.quiet) {
+    // Even a quiet run must not pass disturbed times off as measurements.
+    const bool is_due = warning.code == results::warnings::disturbed.code || !launch_.options.quiet;
+    if (rows > 0 && is_due && !has_warning(launch_.columns, warning) &&
+        could_change_an_answer(warning, all_rows_))
       warn(warning, fmt::format(" ({} of {} rows)", rows, all_rows_.size()));
-    }
   }
   if (launch_.options.quiet) report_rows_with(Status::skipped, "note", all_rows_);  // no tables
   report_rows_with(Status::failed, "warning", all_rows_);
   report_rows_with(Status::invalid, "error", all_rows_);
+  if (launch_.options.quiet) return;
+
+  constexpr size_t most_answers = 8;
+  const results::Dataset dataset(all_rows_, scenario::catalogue());
+  for (const report::Page& answer :
+       {report::page_of(analysis::analyse_links(dataset)),
+        report::short_page_of(analysis::advise(dataset), most_answers)}) {
+    if (!answer.empty()) show('\n' + answer.terminal());
+  }
 }
 
 void Console::show(const std::string& text) const {

@@ -24,15 +24,14 @@ bool is_left_out(const Order& order, size_t method) { return (order.failed_metho
 
 measure::Measurement measure_methods(measure::Team& team, Workload& workload,
                                      measure::Mapping& memory, const scenario::Series& series,
-                                     const Order& order, Random random,
-                                     const measure::Pacer* pacer) {
+                                     const measure::Settings& settings, const Order& order,
+                                     Random random, const measure::Pacer* pacer) {
   std::vector<measure::Contender> contenders;
   for (size_t i = 0; i < series.methods.size(); ++i) {
     const scenario::ChosenMethod& method = series.methods[i];
     if (!is_left_out(order, i)) contenders.push_back({method.name.c_str(), method.entry});
   }
-  auto measurement =
-      measure_point(team, workload, memory, contenders, series.settings, random, pacer);
+  auto measurement = measure_point(team, workload, memory, contenders, settings, random, pacer);
   for (size_t i = 0; i < series.methods.size(); ++i) {
     auto& outcomes = measurement.outcomes;
     if (is_left_out(order, i)) outcomes.insert(outcomes.begin() + i, {results::Status::failed});
@@ -121,6 +120,13 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
                                team_->measured, *memory, series.method_names()});
   const Profile& profile = workload->profile;
   const std::int64_t needed = memory->bytes_needed(profile.typical_bytes());
+  const system::Processors& here = system::processors();
+  const bool crowded =
+      profile.threads > 1 &&
+      control.any(profile.threads > here.count_allowed_cores() ||
+                  profile.threads * team_->node.size() > std::ssize(here.allowed_cores));
+  measure::Settings settings = series.settings;
+  settings.shares_cores = crowded || launch_.topology.oversubscribed;
 
   measure::Measurement measurement;
   const int sharers = series.needs_device() ? count_sharers(*memory) : 0;
@@ -142,16 +148,11 @@ std::optional<TeamResult> Crew::measure(const Order& order, const std::string& p
     const Random random(launch_.seed + stable_hash(point));
     std::optional<measure::Pacer> pacer;
     if (doorbell_) pacer.emplace(measure::Pacer{*doorbell_, std::bind_front(ask_for_turn, point)});
-    measurement = measure_methods(*team_, *workload, *memory, series, order, random,
+    measurement = measure_methods(*team_, *workload, *memory, series, settings, order, random,
                                   pacer ? &*pacer : nullptr);
   }
 
   name_the_ends(measurement, series.team);
-  const system::Processors& here = system::processors();
-  const bool crowded =
-      profile.threads > 1 &&
-      control.any(profile.threads > here.count_allowed_cores() ||
-                  profile.threads * team_->node.size() > std::ssize(here.allowed_cores));
   const bool shares_device = series.needs_device() && control.any(sharers > 1);
   const device::Description& own = device::local();
   const Fault device = series.needs_device()

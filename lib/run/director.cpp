@@ -31,6 +31,11 @@ constexpr double start_up_seconds = 300;
 
 void append(Rows& rows, const Rows& more) { rows.insert(rows.end(), more.begin(), more.end()); }
 
+/// Then the size that was asked for is a fair name for it.
+bool is_slightly_rounded(const PlannedPoint& point) {
+  return point.size > point.bytes && *point.size - point.bytes <= *point.size / 10;
+}
+
 /// Rank 0's walk through the plan.
 class Director {
  public:
@@ -69,6 +74,7 @@ class Director {
     const auto first = std::ranges::find_if(so_far, &Row::ok);
     for (Row& row : rows) {
       row.refined = refined;
+      if (!refined && is_slightly_rounded(point)) row.asked_bytes = point.size;
       const bool comparable = first != so_far.end() && !system::has_many_teams(series.team);
       if (comparable && analysis::probes_differ(*first, row))
         add_warning(row, results::warnings::state_changed);
@@ -206,7 +212,8 @@ ExitCode run_launch(const Options& options) {
   mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
   measure::Alarm alarm;         // outlives the session
   alarm.set(options.timeout + start_up_seconds, "MPI did not start");
-  const std::string thread_level = thread_level_for(options);
+  const std::string thread_level = thread_level_for(
+      options, system::Machine::even(std::max(mpi::size_from_launcher().value_or(2), 1), 1));
   const mpi::Session session(thread_level);
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -46,6 +46,23 @@ void check_something_can_run(const scenario::Plan& plan, const system::Machine& 
                                machine.ranks == 1 ? "; start it with `mpirun -np 2`" : ""));
 }
 
+/// A forgotten launcher, or that of another MPI, would give times in which nothing is sent.
+void check_one_rank_is_meant(const Options& options, const scenario::Plan& plan) {
+  const std::optional<int> launched = mpi::size_from_launcher();
+  const auto is_for_one = [](const scenario::Series& series) {
+    return series.team.kind == TeamRequest::Kind::group && series.team.count == 1;
+  };
+  if (launched == 1 || options.expect_ranks == 1 || std::ranges::all_of(plan.series, is_for_one))
+    return;
+  throw InputError(
+      launched
+          ? fmt::format("the launcher started {} processes, but each is an MPI job of one rank; "
+                        "use the launcher that belongs to {}",
+                        *launched, mpi::library_name())
+          : "this launch has one rank, so nothing would be sent; start it with `mpirun -np 2`, "
+            "or pass --expect-ranks 1 if one rank is meant");
+}
+
 scenario::Plan shared_plan(const Options& options, const scenario::Conditions& conditions,
                            const mpi::Harness& world) {
   scenario::Request request = options.request;
@@ -56,6 +73,7 @@ scenario::Plan shared_plan(const Options& options, const scenario::Conditions& c
     try {
       check_expectations(options, conditions.machine);
       plan = plan_from_disk(request, conditions, files);
+      if (conditions.machine.ranks == 1) check_one_rank_is_meant(options, plan);
       check_something_can_run(plan, conditions.machine);
     } catch (const InputError& refusal) {
       error = refusal.what();
@@ -88,7 +106,7 @@ results::Row launch_columns(const Options& options, const mpi::Harness& world) {
   row.system = options.system;
   if (row.system.empty() && options.resume && world.rank() == 0)
     row.system = system_in(options.output).value_or("");
-  row.system = world.broadcast(row.system.empty() ? system::host_name() : row.system);
+  row.system = world.broadcast(row.system.empty() ? system::system_name() : row.system);
   row.mpi_library = mpi::library_name();
   row.thread_level = mpi::thread_level();
   row.world_ranks = world.size();
@@ -132,24 +150,33 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks, const std::s
   if (!build_info.optimised) add_warning(columns, results::warnings::debug_build);
 }
 
-std::string thread_level_for(const Options& options) {
+std::string thread_level_for(const Options& options, const system::Machine& machine) {
   if (!options.thread_level.empty()) return options.thread_level;
-  return scenario::peek_thread_level(options.request.scenarios).value_or("funneled");
+  scenario::Request request = options.request;
+  scenario::Files files{.leaves_pipes = true};
+  try {
+    return plan_from_disk(request, {machine}, files).thread_level();
+  } catch (const InputError&) {
+    return "single";  // rank 0 will report bad input, and check_thread_level a file out of reach
+  }
 }
 
 void check_thread_level(const scenario::Plan& plan, const Options& options,
                         const std::string& asked_level) {
-  if (!options.thread_level.empty() || plan.thread_levels.empty()) return;
-  const Value& first = plan.thread_levels.front();
+  if (!options.thread_level.empty()) return;
+  const std::string needed = plan.thread_level();
   for (const Value& level : plan.thread_levels) {
-    if (level.text() == first.text()) continue;
+    if (level.text() == needed) continue;
     level.fail(
         fmt::format("is {0}, but {1} at {2}; choose with --thread-level {0} or --thread-level {1}",
-                    level.text(), first.text(), first.place().text()));
+                    level.text(), needed, plan.thread_levels.front().place().text()));
   }
-  if (first.text() != asked_level)
-    first.fail("not every rank could read this before MPI started; pass --thread-level " +
-               first.text());
+  if (needed != asked_level) {
+    throw InputError(
+        fmt::format("the scenario needs the thread level {0}, but not every rank could read it "
+                    "before MPI started; pass --thread-level {0}",
+                    needed));
+  }
 }
 
 scenario::Plan plan_from_disk(scenario::Request& request, const scenario::Conditions& conditions,

@@ -22,8 +22,9 @@ struct Launch {
   results::Row columns;
 };
 
-/// What to start MPI with: the flag, or else what a scenario says, or else the default.
-std::string thread_level_for(const Options& options);
+/// What to start MPI with: the flag, or else the level of the plan, as far as this process can
+/// make that by itself.
+std::string thread_level_for(const Options& options, const system::Machine& machine);
 
 /// Throws InputError unless the flag or `asked_level` settles what the scenarios ask for.
 void check_thread_level(const scenario::Plan& plan, const Options& options,

@@ -29,16 +29,18 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-bool has_content(const fs::path& path) { return is_file(path) && fs::file_size(path) > 0; }
-
+/// A new name does unless it ends as a file's would: `nightly` and `openmpi-4.1.4` are folders.
 bool names_a_folder(const std::string& output) {
   std::error_code ignored;
-  return output.empty() || output.ends_with('/') || fs::is_directory(output, ignored);
+  if (fs::exists(output, ignored)) return fs::is_directory(output, ignored);
+  const std::string ending = fs::path(output).extension();
+  return ending.size() < 2 || std::isalpha(static_cast<unsigned char>(ending[1])) == 0;
 }
 
 void check_paths(const Options& options) {
   const bool in_folder = names_a_folder(options.output);
-  if (options.resume && in_folder) throw InputError("--resume: needs --output to name the CSV");
+  if (options.resume && in_folder)
+    throw InputError("--resume: needs --output to name the CSV, as in --output run.csv");
   std::vector<fs::path> paths;
   if (!in_folder) paths = {options.output, manifest_path(options.output)};
   if (!options.samples.empty()) paths.emplace_back(options.samples);
@@ -60,6 +62,11 @@ void check_companions(const Options& options) {
   const fs::path json = manifest_path(options.output);
   if (has_content(json) && !is_manifest(read_file(json, max_manifest_bytes))) {
     throw FileExists(json.string() + ": exists already, and is no manifest of a run");
+  }
+  if (has_content(json) && !has_content(options.output)) {
+    throw FileExists(
+        json.string() +
+        ": is the manifest of an earlier run, whose CSV is not here; move it, or put the CSV back");
   }
   std::string header;
   if (has_content(options.samples) && std::getline(std::ifstream(options.samples), header) &&
@@ -127,9 +134,10 @@ void OutputFiles::open_in_folder(const fs::path& folder, const Launch& launch) {
   const std::string stem = join(scenarios, "+").substr(0, 160) + '-' + time;
   // Creation is atomic, so jobs that start in the same second get a name each.
   for (int attempt = 1; !csv_; ++attempt) {
+    const fs::path csv =
+        folder / (stem + (attempt > 1 ? fmt::format("-{}", attempt) : "") + ".csv");
     try {
-      csv_.emplace(folder / (stem + (attempt > 1 ? fmt::format("-{}", attempt) : "") + ".csv"),
-                   Mode::create);
+      if (!is_file(manifest_path(csv))) csv_.emplace(csv, Mode::create);
     } catch (const FileExists&) {
       continue;
     }

@@ -23,7 +23,7 @@ stats::Estimate ratio_of(const Outcome& outcome, const Outcome& other) {
 }
 
 void fill_times(Row& row, const Outcome& outcome, const TeamResult& result) {
-  const stats::Estimate time = stats::serial_median_interval(outcome.samples_us).value();
+  const stats::Estimate time = stats::duration_interval(outcome.samples_us).value();
   row.median_us = time.value;
   row.ci_low_us = time.low;
   row.ci_high_us = time.high;
@@ -53,7 +53,6 @@ void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, doubl
     width = std::max(width, ratio.relative_width());
   }
   row.converged = width <= precision;
-
   if (outcome.started_late) add_warning(row, results::warnings::late_starts);
 }
 
@@ -69,6 +68,10 @@ void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
     }
   }
   if (choices.empty()) return;
+  if (choices.size() > 1 && has_warning(rows[choices[0]], results::warnings::disturbed)) {
+    for (const size_t i : choices) rows[i].verdict = Verdict::unclear;
+    return;
+  }
   size_t best = std::ranges::min(choices, {}, [&](size_t i) { return *rows[i].median_us; });
   // When the machine changes state in mid-point, medians can fall on either side of the change.
   // Paired rounds can't, so they have the last word.
@@ -134,6 +137,7 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& ser
     if (!rows[i].ok()) continue;
     fill_times(rows[i], outcomes[i], result);
     fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);
+    if (measurement.disturbed) add_warning(rows[i], results::warnings::disturbed);
     rows[i].probe_line_ns = measurement.probes.line_ns;
     rows[i].probe_cpu_ns = measurement.probes.cpu_ns;
     rows[i].probe_copy_us = measurement.probes.copy_us;

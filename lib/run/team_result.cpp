@@ -20,7 +20,7 @@ namespace mpibench::measure {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, status, note, sent_bytes, setup_us, iterations,
                                    samples_us, turns_us, p99_us, figures, rank_mean_us,
                                    started_late, host_a, host_b)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, outcomes, probes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, outcomes, probes, disturbed)
 }  // namespace mpibench::measure
 
 namespace mpibench::run {

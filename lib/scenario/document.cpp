@@ -12,7 +12,7 @@
 namespace mpibench::scenario {
 namespace {
 
-constexpr std::int64_t current_version = 1;
+constexpr std::int64_t current_version = 2;
 constexpr size_t max_name_bytes = 500;
 
 void check_measure_table(const Value& table) {
@@ -30,7 +30,7 @@ void check_measure_table(const Value& table) {
 const Experiment& experiment_of(const Value& table) {
   if (table.find("experiment") == nullptr) {
     // A misspelt key is a better thing to report than the gap that it leaves.
-    std::vector<std::string> any_key{"experiment", "name", "methods", "sizes"};
+    std::vector<std::string> any_key = benchmark_keys();
     for (const Experiment* experiment : all_experiments()) {
       for (const Parameter* key : parameters_of(*experiment)) any_key.push_back(key->name);
     }
@@ -41,7 +41,7 @@ const Experiment& experiment_of(const Value& table) {
 
 Benchmark read_benchmark(Value table, const Value& measure) {
   const Experiment& experiment = experiment_of(table);
-  std::vector<std::string> keys{"name", "experiment", "methods", "sizes"};
+  std::vector<std::string> keys = benchmark_keys();
   for (const Parameter* parameter : parameters_of(experiment)) keys.push_back(parameter->name);
   for (const Value& member : table.members()) {
     if (std::ranges::count(keys, member.key()) > 0) continue;
@@ -55,6 +55,9 @@ Benchmark read_benchmark(Value table, const Value& measure) {
   for (const Value& shared : measure.members()) {
     if (table.find(shared.key()) == nullptr) table.set(shared.key(), shared);
   }
+  if (const Value* ignored = table.find("ignore_set")) {
+    for (const Value& key : ignored->items()) key.choice(keys);
+  }
   const Value* name = table.find("name");
   if (name != nullptr && trim(name->text()).empty()) name->fail("is empty");
   if (name != nullptr && name->text().size() > max_name_bytes)
@@ -62,11 +65,19 @@ Benchmark read_benchmark(Value table, const Value& measure) {
   return {name != nullptr ? std::string(trim(name->text())) : experiment.name, &experiment, table};
 }
 
+/// Version 1 had no preferred values.
+void migrate_from_version_1(Benchmark& benchmark) {
+  for (const Parameter* key : parameters_of(*benchmark.experiment)) {
+    if (key->preferred != nullptr && benchmark.table.find(key->name) == nullptr)
+      benchmark.table.set(key->name, benchmark.table.with(key->fallback));
+  }
+}
+
 }  // namespace
 
 std::vector<const Parameter*> parameters_of(const Experiment& experiment) {
   std::vector<const Parameter*> all;
-  for (const auto* list : {&experiment.parameters, &measure_keys()}) {
+  for (const auto* list : {&experiment.parameters, &measure_keys(experiment.standard)}) {
     for (const Parameter& parameter : *list) all.push_back(&parameter);
   }
   return all;
@@ -74,10 +85,11 @@ std::vector<const Parameter*> parameters_of(const Experiment& experiment) {
 
 Document read_document(const std::string& path, Files& files) {
   const Value root = parse_toml(files.read(path, max_toml_bytes), path);
-  if (const Value* version = root.find("version");
-      version && version->integer(1) > current_version) {
-    version->fail(fmt::format("{} needs a newer mpibench; this one reads version {}",
-                              version->integer(), current_version));
+  const Value* written = root.find("version");
+  const std::int64_t version = written != nullptr ? written->integer(1) : current_version;
+  if (version > current_version) {
+    written->fail(fmt::format("{} needs a newer mpibench; this one reads up to version {}", version,
+                              current_version));
   }
   if (const Value* stray = root.find("experiment")) stray->fail("needs a line [[benchmark]] above");
   root.allow_only({"version", "thread_level", "measure", "benchmark"});
@@ -92,28 +104,11 @@ Document read_document(const std::string& path, Files& files) {
     for (const Value& table : tables->items()) {
       document.benchmarks.push_back(
           read_benchmark(with_files_read(table, file.parent_path(), files), measure));
+      if (version == 1) migrate_from_version_1(document.benchmarks.back());
     }
   }
   if (document.benchmarks.empty()) root.fail("has no [[benchmark]]");
   return document;
-}
-
-std::optional<std::string> peek_thread_level(const std::vector<std::string>& scenarios) {
-  for (const std::string& name : scenarios) {
-    try {
-      const std::string path = locate_scenario(name);
-      // A pipe can be read only once.
-      if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
-      const std::string text = read_file(path, max_toml_bytes);
-      if (lower(text).find("thread") == std::string::npos) continue;
-      const Value root = parse_toml(text, path);
-      if (const Value* level = root.find("thread_level"))
-        return level->choice(mpi::thread_level_names());
-    } catch (const InputError&) {
-      continue;
-    }
-  }
-  return std::nullopt;
 }
 
 Document document_for_experiment(const std::string& name) {

@@ -25,10 +25,6 @@ struct Document {
 /// The experiment's parameters, then the measure keys.
 std::vector<const Parameter*> parameters_of(const Experiment& experiment);
 
-/// The `thread_level` of the first of these scenarios that has one and that this process can read.
-/// For the time before MPI has started, so it reports no error.
-std::optional<std::string> peek_thread_level(const std::vector<std::string>& scenarios);
-
 Document read_document(const std::string& path, Files& files);
 /// A scenario of one benchmark, with every key at its default.
 Document document_for_experiment(const std::string& name);

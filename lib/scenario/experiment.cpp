@@ -69,7 +69,8 @@ std::map<std::string, Experiment> checked_experiments() {
   std::set<std::string> names;
   for (const auto& [experiment, origin] : declarations().experiments) {
     claim(experiment.name, names, "the experiment", origin);
-    std::set<std::string> keys{"name", "experiment", "methods", "sizes"};
+    std::set<std::string> keys(scenario::benchmark_keys().begin(),
+                               scenario::benchmark_keys().end());
     for (const auto* list : {&scenario::measure_keys(), &experiment.parameters}) {
       for (const Parameter& key : *list)
         claim(key.name, keys, experiment.name + ": the key", origin);
@@ -103,6 +104,12 @@ void detail::add_method(const std::string& experiment, MethodEntry method) {
   declarations().methods.emplace_back(experiment, std::move(method));
 }
 
+const std::vector<std::string>& scenario::benchmark_keys() {
+  static const std::vector<std::string> keys{"name", "experiment", "methods", "sizes",
+                                             "ignore_set"};
+  return keys;
+}
+
 std::vector<const Experiment*> scenario::all_experiments() {
   std::vector<const Experiment*> all;
   for (const auto& [name, experiment] : registry()) all.push_back(&experiment);
@@ -131,14 +138,17 @@ results::Catalogue scenario::catalogue() {
                                   method.role == Role::new_layout,
                                   method.idiom != nullptr ? method.idiom : ""});
     }
-    for (const auto* list : {&measure_keys(), &experiment.parameters}) {
+    for (const auto* list : {&measure_keys(experiment.standard), &experiment.parameters}) {
       for (const Parameter& key : *list) {
         if (key.method != nullptr) declared.method_of_key[key.name] = key.method;
+        if (key.preferred != nullptr) declared.preferring.push_back(key.name);
         if (key.fallback.empty()) continue;
         key.canonical(parse_flag_value(key.fallback, key.name, name))
             .flatten(key.name, declared.defaults);
       }
     }
+    declared.question = experiment.question;
+    for (const Way& way : experiment.ways) declared.ways.push_back({way.words, way.methods});
     declared.timed = [timed = experiment.timed](const results::Pairs& params) {
       Value table;
       for (const auto& [key, text] : params) table.set(key, text);

@@ -14,6 +14,9 @@ struct Experiment : Definition {
   std::vector<MethodEntry> methods;
 };
 
+/// The keys that a benchmark has besides its parameters.
+const std::vector<std::string>& benchmark_keys();
+
 /// All experiments, by name. Throws InputError, with its place, if a declaration is wrong.
 std::vector<const Experiment*> all_experiments();
 const Experiment& find_experiment(const Value& name);

@@ -45,6 +45,8 @@ Value::Integers parse_integers(std::string_view text, const std::string& path) {
 }  // namespace
 
 const std::string& Files::read(const std::string& path, std::int64_t limit) {
+  if (std::error_code ignored; leaves_pipes && !fs::is_regular_file(path, ignored))
+    throw InputError(path + ": is no regular file");
   if (!texts.contains(path)) texts.emplace(path, read_input(path, limit));
   return texts.at(path);
 }
@@ -77,6 +79,10 @@ std::vector<Shipped> shipped_scenarios() {
   }
   std::ranges::sort(all, {}, &Shipped::name);
   return all;
+}
+
+bool is_shipped(const std::string& path) {
+  return fs::path(path).parent_path().string().ends_with("/mpibench/scenarios");
 }
 
 std::string locate_scenario(const std::string& name_or_path) {

@@ -15,6 +15,8 @@ struct Files {
   const std::string& read(const std::string& path, std::int64_t limit);
 
   std::map<std::string, std::string> texts;
+  /// For a first look, since a pipe can be read only once.
+  bool leaves_pipes = false;
 };
 
 /// Replaces each `{ file = "..." }` by the whole numbers in that file, which is found from
@@ -26,6 +28,8 @@ struct Shipped {
   std::string summary;
 };
 std::vector<Shipped> shipped_scenarios();
+/// Goes by the path alone, so that all ranks agree wherever mpibench is installed.
+bool is_shipped(const std::string& path);
 
 /// The path of a scenario file, or of the shipped scenario of that name.
 std::string locate_scenario(const std::string& name_or_path);

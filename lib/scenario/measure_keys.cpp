@@ -18,20 +18,29 @@ Value max_time(const Value& value) {
 
 Value boolean(const Value& value) { return value.with(value.boolean()); }
 
-}  // namespace
-
-const std::vector<Parameter>& measure_keys() {
+std::vector<Parameter> keys_for(bool standard_test) {
+  Parameter buffers = choice("buffers", {"reused", "written", "cold"}, "the state of the caches");
+  if (!standard_test) buffers.preferred = "written";
+  // A device's arrays are rewritten by way of the host, as no program does.
+  buffers.allows_preferred = [](const Value& parameters) { return !uses_device(parameters); };
   constexpr auto none = Parameter::Column::none;
-  static const std::vector<Parameter> keys{
+  return {
       {"precision", "2%", "stop once each 95% interval is within this", precision, false, none},
       {"max_time", "250ms", "or once a point has been sampled this long", max_time, false, none},
-      choice("buffers", {"reused", "written", "cold"}, "the state of the caches"),
+      buffers,
       choice("timing", {"batch", "single"}, "how operations are timed"),
       choice("sync", {"barrier", "clock"}, "how a collective operation starts"),
       {"refine", "false", "add sizes to find crossovers and jumps", boolean, false, none},
       {"refine_budget", "24", "the most sizes added to a sweep", integer(0, 1000), false, none},
   };
-  return keys;
+}
+
+}  // namespace
+
+const std::vector<Parameter>& measure_keys(bool standard_test) {
+  static const std::vector<Parameter> of_standard_tests = keys_for(true),
+                                      of_others = keys_for(false);
+  return standard_test ? of_standard_tests : of_others;
 }
 
 measure::Settings settings_from(const Value& parameters) {

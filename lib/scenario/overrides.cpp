@@ -71,6 +71,7 @@ class Target {
     Value& table = benchmark_.table;
     const std::string& top = change.path.front();
     if (!keys().contains(top) || (top == "sizes" && !takes_sizes(benchmark_))) return false;
+    if (ignores(top)) return false;
     const bool from_default = written_.find(top) == nullptr;
     if (change.path.size() > 1 && table.find(top) == nullptr && !replaces_whole(top)) {
       if (const auto fallback = default_of(top)) table.set(top, *fallback);
@@ -78,17 +79,15 @@ class Target {
     return set_at(table, change.path, change.value, from_default || change.path.size() == 1);
   }
 
-  /// Whether the key came to its experiment after a release, and the benchmark does not write it.
-  bool only_gained(const std::string& key) const {
-    return written_.find(key) == nullptr &&
-           std::ranges::any_of(benchmark_.experiment->parameters,
-                               [&](const Parameter& it) { return it.name == key && it.gained; });
+  /// Whether the key is written, or has a default.
+  bool has_value(const std::string& key) const {
+    return written_.find(key) != nullptr || default_of(key);
   }
 
-  bool claims(const std::string& key) const {
-    return std::ranges::any_of(benchmark_.experiment->parameters, [&](const Parameter& it) {
-      return it.name == key && (!it.gained || (it.particular && written_.find(key) != nullptr));
-    });
+  bool ignores(const std::string& key) const {
+    const Value* listed = written_.find("ignore_set");
+    return listed != nullptr &&
+           std::ranges::any_of(listed->items(), [&](const Value& it) { return it.is_word(key); });
   }
 
   std::set<std::string> keys() const {
@@ -139,14 +138,18 @@ void apply_overrides(const std::vector<std::string>& overrides, std::vector<Docu
     std::set<std::string> known;
     bool applied = false;
     const std::string& top = change.path.front();
-    const bool spoken_for =
-        std::ranges::any_of(targets, [&](const Target& it) { return it.claims(top); });
+    // A dotted key changes tables. It starts one only where there is none to change.
+    const bool changes_tables =
+        change.path.size() > 1 &&
+        std::ranges::any_of(targets, [&](const Target& it) { return it.has_value(top); });
     for (Target& target : targets) {
-      if (spoken_for && target.only_gained(top)) continue;
+      if (changes_tables && !target.has_value(top)) continue;
       applied = target.apply(change) || applied;
       known.merge(target.keys());
     }
     if (applied) continue;
+    if (std::ranges::any_of(targets, [&](const Target& it) { return it.ignores(top); }))
+      change.value.fail("every benchmark that has this key lists it in `ignore_set`");
     if (change.key == "sizes") change.value.fail("every benchmark here has a fixed size");
     throw InputError("--set: no benchmark has it: " +
                      unknown_name("key", change.key, {known.begin(), known.end()}) +

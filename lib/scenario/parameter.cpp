@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "device/device.hpp"
 #include "mpibench/mpi.hpp"
 #include "mpibench/parameter.hpp"
 #include "support/text.hpp"
@@ -75,7 +76,7 @@ Parameter seed_parameter(const std::string& of_what) {
 
 Parameter exchange_parameter() {
   Parameter key = choice("exchange", {"ping_pong", "both"}, "the ranks send in turn, or at once");
-  key.gained = true;
+  key.preferred = "both";
   return key;
 }
 
@@ -102,8 +103,7 @@ Parameter memory_parameter(bool of_pairs) {
           .fallback = "host",
           .help = std::string("where the arrays live: host, pinned, device, managed") +
                   (of_pairs ? "; or for each end, as device-host" : ""),
-          .canonical = check,
-          .gained = true};
+          .canonical = check};
 }
 
 std::array<Space, 2> spaces_in(std::string_view memory) {
@@ -113,6 +113,12 @@ std::array<Space, 2> spaces_in(std::string_view memory) {
                                       : static_cast<Space>(found - space_names.begin());
   };
   return {named(memory.substr(0, memory.find('-'))), named(memory.substr(memory.find('-') + 1))};
+}
+
+bool uses_device(const Value& parameters) {
+  const Value* memory = parameters.find("memory");
+  return memory != nullptr &&
+         std::ranges::any_of(spaces_in(memory->compact()), device::is_on_device);
 }
 
 Parameter placement_parameter() {
@@ -133,25 +139,20 @@ Parameter ranks_per_node_parameter() {
 }
 
 Parameter spread_parameter() {
-  Parameter key = switch_parameter("spread", "space a node's ranks_per_node evenly over its cores");
-  key.gained = true;
-  return key;
+  return switch_parameter("spread", "space a node's ranks_per_node evenly over its cores");
 }
 
 Parameter pairs_per_node_parameter() {
   return {.name = "pairs_per_node",
           .help = "so many pairs have an end on each node, spaced evenly over its cores",
-          .canonical = integer(1, 100'000),
-          .gained = true,
-          .particular = true};
+          .canonical = integer(1, 100'000)};
 }
 
 Parameter nodes_parameter() {
   return {.name = "nodes",
           .fallback = "all",
           .help = "how many nodes take part, from the first to the last",
-          .canonical = integer_or_all(1),
-          .gained = true};
+          .canonical = integer_or_all(1)};
 }
 
 TeamRequest pair_team(const Value& parameters) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "mpi/session.hpp"
 #include "scenario/filter.hpp"
 #include "scenario/measure_keys.hpp"
 #include "scenario/overrides.hpp"
@@ -49,18 +50,12 @@ void notice_decimal_units(const Value& value, std::vector<std::string>& notices)
   }
 }
 
-/// What a scenario's hash is made of. Defaults are left out, so that a new key changes no hash.
+/// What a scenario's hash is made of. Fallbacks are left out, so that a new key changes no hash.
 std::string fingerprint(const Benchmark& benchmark, const Resolved& resolved,
                         const std::vector<ChosenMethod>& methods) {
   std::string text = fmt::format("{}\n{}\n{}\n", benchmark.name, benchmark.experiment->name,
                                  results::format_pairs(resolved.changed));
-  std::vector<std::string> originals;
-  for (const MethodEntry& method : benchmark.experiment->methods) {
-    if (method.original && is_default(method, resolved.params)) originals.push_back(method.name);
-  }
-  if (!std::ranges::equal(methods, originals, {}, &ChosenMethod::name)) {
-    for (const ChosenMethod& method : methods) text += method.name + ' ';
-  }
+  for (const ChosenMethod& method : methods) text += method.name + ' ';
   for (const auto& size : resolved.sizes) text += fmt::format(" {}", size.value_or(-1));
   return text + '\n';
 }
@@ -74,8 +69,9 @@ Series make_series(const Benchmark& benchmark, const Resolved& resolved,
                 .params = results::format_pairs(resolved.params),
                 .settings = settings_from(parameters),
                 .team = benchmark.experiment->team(parameters),
-                .methods = chosen_methods(benchmark, resolved.params)};
+                .methods = chosen_methods(benchmark, resolved)};
   series.settings.collective = benchmark.experiment->collective;
+  series.settings.methods_named = names_methods(benchmark);
   if (const Value* memory = parameters.find("memory")) series.spaces = spaces_in(memory->compact());
   series.ranks = system::team_size(series.team, conditions.machine);
   if (parameters.at("refine").boolean() && resolved.sizes.size() > 1 &&
@@ -149,6 +145,22 @@ int64_t Plan::point_count() const {
   int64_t count = 0;
   for (const Series& each : series) count += std::ssize(each.points);
   return count;
+}
+
+std::string Plan::thread_level() const {
+  if (!thread_levels.empty()) return thread_levels.front().text();
+  int level = MPI_THREAD_SINGLE;
+  for (const Series& each : series) {
+    if (each.points.front().threads > 1) level = MPI_THREAD_MULTIPLE;
+    for (const ChosenMethod& method : each.methods) {
+      // Locks in every call would slow all other methods, so they come only with one that is asked
+      // for.
+      const int needed = method.entry->needs.thread_level;
+      if (needed <= MPI_THREAD_FUNNELED || each.settings.methods_named)
+        level = std::max(level, needed);
+    }
+  }
+  return mpi::thread_level_name(level);
 }
 
 Plan make_plan(const Request& request, const Conditions& conditions, Files& files) {

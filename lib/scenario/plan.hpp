@@ -67,6 +67,8 @@ struct Plan {
   std::vector<Value> thread_levels;
 
   std::int64_t point_count() const;
+  /// The first that a scenario asks for, or else the lowest that its threads need.
+  std::string thread_level() const;
 };
 
 /// Checks everything, and throws InputError at the first fault. The same input gives the same plan

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "device/device.hpp"
 #include "toml/toml.hpp"
 
 namespace mpibench::scenario {
@@ -20,6 +19,19 @@ Value default_value(const std::string& text, const std::string& key, const Bench
 /// Collective operations are always timed singly, and only they are synchronised.
 bool changes_the_time(const std::string& key, const Experiment& experiment) {
   return key != (experiment.collective ? "timing" : "sync");
+}
+
+bool is_default(const MethodEntry& method, const Resolved& resolved) {
+  if (method.applies != nullptr && !method.applies(resolved.parameters)) return false;
+  const bool on_device = uses_device(resolved.parameters);
+  if (on_device && !std::ranges::all_of(spaces_in(resolved.parameters.at("memory").compact()),
+                                        [&](Space space) { return method.needs.takes(space); }))
+    return false;
+  if (method.with_key == nullptr) return !method.by_name;
+  if (method.with_key == std::string_view("memory")) return on_device;
+  return std::ranges::any_of(resolved.params, [&](const auto& pair) {
+    return pair.first.substr(0, pair.first.find('.')) == method.with_key;
+  });
 }
 
 }  // namespace
@@ -68,6 +80,13 @@ Value Resolver::parameters_at(int64_t combination) const {
       parameters.set(key.parameter->name, *key.fallback);
     }
   }
+  for (const Key& key : keys_) {
+    const Parameter& parameter = *key.parameter;
+    if (key.sweep || parameter.preferred == nullptr || !parameter.allows_preferred(parameters))
+      continue;
+    parameters.set(parameter.name, parameter.canonical(default_value(parameter.preferred,
+                                                                     parameter.name, benchmark_)));
+  }
   return parameters;
 }
 
@@ -75,7 +94,7 @@ Resolved Resolver::at(int64_t combination) const {
   const Experiment& experiment = *benchmark_.experiment;
   Resolved resolved{parameters_at(combination)};
   for (const Key& key : keys_) {
-    if (!key.sweep) continue;
+    if (!key.sweep && key.parameter->preferred == nullptr) continue;
     const Value& value = resolved.parameters.at(key.parameter->name);
     if (key.fallback && key.fallback->compact() == value.compact()) continue;
     value.flatten(value.key(), resolved.changed);
@@ -101,24 +120,18 @@ bool takes_sizes(const Benchmark& benchmark) {
          benchmark.experiment->sized_by(Resolver(benchmark).parameters_at(0)) == nullptr;
 }
 
-bool is_default(const MethodEntry& method, const results::Pairs& params) {
-  const auto spaces = spaces_in(params.contains("memory") ? params.at("memory") : "");
-  const bool on_device = std::ranges::any_of(spaces, device::is_on_device);
-  if (on_device && !(method.needs.takes(spaces[0]) && method.needs.takes(spaces[1]))) return false;
-  if (method.with_key == nullptr) return !method.by_name;
-  if (method.with_key == std::string_view("memory")) return on_device;
-  return std::ranges::any_of(params, [&](const auto& pair) {
-    return pair.first.substr(0, pair.first.find('.')) == method.with_key;
-  });
+bool names_methods(const Benchmark& benchmark) {
+  const Value* listed = benchmark.table.find("methods");
+  return listed != nullptr && !listed->is_word("all") && !is_shipped(*listed->place().source);
 }
 
-std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const results::Pairs& params) {
+std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const Resolved& resolved) {
   const std::vector<MethodEntry>& entries = benchmark.experiment->methods;
   std::vector<std::string> names;
   std::vector<ChosenMethod> chosen;
   for (const MethodEntry& entry : entries) {
     names.push_back(entry.name);
-    if (is_default(entry, params)) chosen.push_back({entry.name, &entry});
+    if (is_default(entry, resolved)) chosen.push_back({entry.name, &entry});
   }
   const Value* listed = benchmark.table.find("methods");
   if (listed == nullptr || listed->is_word("all")) return chosen;

@@ -14,7 +14,7 @@ namespace mpibench::scenario {
 struct Resolved {
   /// A table of every parameter that has a value, in canonical form.
   Value parameters;
-  /// Those that are not at their default, under dotted keys: for `params`, and all of them.
+  /// Those that are not at their fallback, under dotted keys: for `params`, and all of them.
   results::Pairs params;
   results::Pairs changed;
   /// A single absent size where the parameters fix it.
@@ -61,7 +61,8 @@ struct ChosenMethod {
 
 constexpr int max_methods = 64;
 
-bool is_default(const MethodEntry& method, const results::Pairs& params);
-std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const results::Pairs& params);
+/// Whether the user chose its methods, and not we: by default, or in a shipped scenario.
+bool names_methods(const Benchmark& benchmark);
+std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const Resolved& resolved);
 
 }  // namespace mpibench::scenario

@@ -49,6 +49,39 @@ double variance_inflation(std::span<const double> values, double line) {
   return sum > 1 ? sum / (1 - std::min(lost, 0.5)) : sum;
 }
 
+/// The share of the durations, from the shortest on, that fills half of their time. A stall counts
+/// as no more than twice the median.
+double share_within_half_the_time(const std::vector<double>& sorted) {
+  std::vector<double> sums(sorted.size());
+  const double most = 2 * sorted_quantile(sorted, 0.5);
+  std::transform_inclusive_scan(sorted.begin(), sorted.end(), sums.begin(), std::plus(),
+                                [&](double duration) { return std::min(duration, most); });
+  const auto middle = std::ranges::lower_bound(sums, sums.back() / 2);
+  return std::max(static_cast<double>(middle - sums.begin()) / static_cast<double>(sums.size()),
+                  0.5);
+}
+
+/// It reaches from below the median to above the quantile that `upper_centre` gives.
+std::optional<Estimate> serial_interval(std::span<const double> values,
+                                        double (*upper_centre)(const std::vector<double>& sorted)) {
+  std::vector<double> sorted(values.begin(), values.end());
+  std::ranges::sort(sorted);
+  std::optional<Estimate> estimate = median_interval(sorted);
+  if (!estimate) return estimate;
+  const double inflation = variance_inflation(values, estimate->value);
+  if (inflation <= 1) return estimate;
+  const double worth = static_cast<double>(values.size()) / inflation;
+  const double t = boost::math::quantile(boost::math::students_t(std::max(worth - 1, 1.0)), 0.975);
+  const double arm = t / (2 * std::sqrt(worth));
+  // The last few of many values are stalls, which a few independent ones would not have held.
+  const auto at = [&](double share) {
+    return sorted_quantile(sorted, std::clamp(share, 0.02, 0.98));
+  };
+  estimate->low = std::min(estimate->low, at(0.5 - arm));
+  estimate->high = std::max(estimate->high, at(upper_centre(sorted) + arm));
+  return estimate;
+}
+
 }  // namespace
 
 double Estimate::relative_width() const {
@@ -73,20 +106,17 @@ std::optional<Estimate> median_interval(std::vector<double> values, double confi
   return Estimate{sorted_quantile(values, 0.5), values[k - 1], values[values.size() - k]};
 }
 
+double effective_count(std::span<const double> values) {
+  const double inflation = variance_inflation(values, median({values.begin(), values.end()}));
+  return static_cast<double>(values.size()) / std::max(inflation, 1.0);
+}
+
 std::optional<Estimate> serial_median_interval(std::span<const double> values) {
-  std::vector<double> sorted(values.begin(), values.end());
-  std::ranges::sort(sorted);
-  std::optional<Estimate> estimate = median_interval(sorted);
-  if (!estimate) return estimate;
-  const double inflation = variance_inflation(values, estimate->value);
-  if (inflation <= 1) return estimate;
-  const double worth = static_cast<double>(values.size()) / inflation;
-  const double t = boost::math::quantile(boost::math::students_t(std::max(worth - 1, 1.0)), 0.975);
-  // The last few of many values are stalls, which a few independent ones would not have held.
-  const double arm = std::min(t / (2 * std::sqrt(worth)), 0.48);
-  estimate->low = std::min(estimate->low, sorted_quantile(sorted, 0.5 - arm));
-  estimate->high = std::max(estimate->high, sorted_quantile(sorted, 0.5 + arm));
-  return estimate;
+  return serial_interval(values, [](const std::vector<double>&) { return 0.5; });
+}
+
+std::optional<Estimate> duration_interval(std::span<const double> durations) {
+  return serial_interval(durations, share_within_half_the_time);
 }
 
 std::optional<Estimate> paired_ratio(std::span<const double> numerators,

@@ -34,6 +34,13 @@ std::optional<Estimate> median_interval(std::vector<double> values, double confi
 /// that of as many independent values as they are worth.
 std::optional<Estimate> serial_median_interval(std::span<const double> values);
 
+/// The same for the durations of samples that follow each other. More of them fit into a fast phase
+/// of the machine than into a slow one, so the interval also holds the median over time.
+std::optional<Estimate> duration_interval(std::span<const double> durations);
+
+/// How many independent values they are worth.
+double effective_count(std::span<const double> values);
+
 /// The median of numerators[i] / denominators[i], with its serial interval.
 std::optional<Estimate> paired_ratio(std::span<const double> numerators,
                                      std::span<const double> denominators);

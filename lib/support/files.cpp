@@ -62,6 +62,11 @@ std::string read_file(const std::filesystem::path& path, std::int64_t limit) {
   return text;
 }
 
+bool has_content(const std::filesystem::path& path) {
+  std::error_code absent;
+  return std::filesystem::file_size(path, absent) > 0 && !absent;
+}
+
 std::string output_of(const std::string& command) {
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(::popen(command.c_str(), "r"), ::pclose);
   std::string text;

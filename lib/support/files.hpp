@@ -12,6 +12,9 @@ namespace mpibench {
 /// A whole input file. Throws InputError if it can't be read or is larger than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit);
 
+/// Whether it is a regular file that is not empty.
+bool has_content(const std::filesystem::path& path);
+
 /// What a shell command prints.
 std::string output_of(const std::string& command);
 

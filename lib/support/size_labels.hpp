@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <set>
+#include <map>
 #include <string>
 
 namespace mpibench {
@@ -10,13 +10,15 @@ namespace mpibench {
 class SizeLabels {
  public:
   SizeLabels() = default;
-  SizeLabels(std::initializer_list<std::int64_t> sizes) : sizes_(sizes) {}
+  SizeLabels(std::initializer_list<std::int64_t> sizes);
 
-  void add(std::int64_t bytes) { sizes_.insert(bytes); }
+  /// `asked` is a row's `asked_bytes`, which the size then reads as.
+  void add(std::int64_t bytes, std::int64_t asked = 0);
   std::string operator()(std::int64_t bytes) const;
 
  private:
-  std::set<std::int64_t> sizes_;
+  /// Each size, and the one that it reads as.
+  std::map<std::int64_t, std::int64_t> shown_;
 };
 
 }  // namespace mpibench

@@ -47,6 +47,20 @@ bool is_slip_for(const std::string& typed, const std::string& name) {
   return edit_distance(typed, name) <= (length < 8 ? 1U : 2U);
 }
 
+/// A size stays with its unit.
+std::vector<std::string> unbreakable_words(std::string_view text) {
+  std::vector<std::string> words;
+  for (const std::string& word : split(text, ' ')) {
+    const std::string_view letters = std::string_view(word).substr(0, word.find_first_of(",;:.)"));
+    if (!words.empty() && (letters == "B" || (letters.size() == 3 && letters.ends_with("iB")))) {
+      words.back() += ' ' + word;
+    } else {
+      words.push_back(word);
+    }
+  }
+  return words;
+}
+
 }  // namespace
 
 std::string lower(std::string_view text) {
@@ -144,7 +158,7 @@ int display_width(std::string_view text) {
 std::string wrap(std::string_view text, int indent, int width) {
   std::string result;
   int column = -1;
-  for (const std::string& word : split(text, ' ')) {
+  for (const std::string& word : unbreakable_words(text)) {
     const int length = display_width(word);
     if (column > indent && column + 1 + length > width) {
       result += '\n' + std::string(indent, ' ');

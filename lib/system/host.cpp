@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <optional>
 
@@ -51,6 +52,15 @@ std::optional<int64_t> room_in_cgroup(const fs::path& group) {
 }  // namespace
 
 std::string host_name() { return system_names().nodename; }
+
+std::string system_name() {
+  // Slurm, LSF and Grid Engine.
+  for (const char* variable : {"SLURM_CLUSTER_NAME", "LSB_EXEC_CLUSTER", "SGE_CLUSTER_NAME"}) {
+    const char* name = std::getenv(variable);
+    if (name != nullptr && *name != '\0') return name;
+  }
+  return host_name();
+}
 
 std::string cpu_model() {
   return labelled("/proc/cpuinfo", "model name").value_or(system_names().machine);

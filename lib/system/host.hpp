@@ -9,6 +9,8 @@
 namespace mpibench::system {
 
 std::string host_name();
+/// The cluster's name where a scheduler gives it, and else the host's.
+std::string system_name();
 std::string cpu_model();
 std::string kernel_version();
 std::string clock_source();

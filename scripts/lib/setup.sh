@@ -128,20 +128,6 @@ compile() {
   cmake --build "$build" --parallel "$jobs" --target "${@:-all}"
 }
 
-# The release that scenarios, results and scripts have to stay compatible with, in $build/released.
-build_released() {
-  local commit=9d03bc6 source=$build/released/source
-  if [[ ! -d $source ]]; then
-    git cat-file -e "$commit" 2>/dev/null || return 1
-    mkdir -p "$source"
-    git archive "$commit" | tar -x -C "$source"
-  fi
-  say "Building the released version, $commit"
-  # Unoptimised, which halves the time: nothing that it measures is looked at.
-  quietly cmake -S "$source" -B "$build/released" -G Ninja "${cmake_flags[@]}" -DCMAKE_BUILD_TYPE=None
-  build=$build/released quietly compile mpibench
-}
-
 # set_up_python [EXTRAS]: the plot package in .venv, which goes first on PATH.
 set_up_python() {
   local package=plots${1:+[$1]} stamp=.venv/.has-${1:-plots} python=python3

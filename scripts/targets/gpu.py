@@ -37,6 +37,7 @@ def validate(launcher: list[str], folder: Path) -> bool:
     excuses = (
         "does not promise",
         "no form with",
+        "no persistent collectives",
         "no persistent",
         "take turns",
         "any pitch",

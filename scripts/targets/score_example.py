@@ -32,7 +32,7 @@ def main() -> None:
             output = arguments.folder / f"{system}-{launch}.csv"
             if output.exists():
                 continue
-            flags = ["--scenario", "procurement", "--thread-level", "single", "--system", system]
+            flags = ["--scenario", "procurement", "--system", system]
             done = launching.run([*start, *flags, "--output", output], env)
             if done.returncode != 0:
                 raise RuntimeError(f"{system} exited with {done.returncode}:\n{done.stderr}")

@@ -86,7 +86,7 @@ def test_names_stay_text_in_every_format(mpibench, tmp_path):
         tmp_path / "a.csv",
         [{**point, "method": m, "median_us": t} for m, t in [("a", 9), ("b", 1)]],
     )
-    assert "8 B: b, 9.0× faster than a" in mpibench("advise", "a.csv").stdout
+    assert "b: 9.0× faster (at least 5.0×)" in mpibench("advise", "a.csv").stdout
     assert "\x1b" not in mpibench("advise", "a.csv").stdout
     assert r"\<b\>\$x\$\|" in mpibench("advise", "a.csv", "--format", "markdown").stdout
     assert launching.advise(tmp_path / "a.csv")["answers"][0]["benchmark"] == name

@@ -1,4 +1,4 @@
-"""Advice answers the question that was asked: idioms, sweeps, and results that are upside down."""
+"""Advice answers the question that was asked: idioms, sweeps, and slow paths."""
 
 import shlex
 
@@ -15,7 +15,7 @@ def advise(mpibench, tmp_path):
 
     def run(rows):
         made_up.write(tmp_path / "a.csv", rows)
-        text = " ".join(mpibench("advise", "a.csv").stdout.split())
+        text = " ".join(mpibench("advise", "a.csv", "--details").stdout.split())
         return text, launching.advise(tmp_path / "a.csv")
 
     return run
@@ -24,16 +24,24 @@ def advise(mpibench, tmp_path):
 def test_the_gain_is_over_the_best_of_the_other_idiom(advise):
     times = {"datatype": 10, "datatype_fresh": 10.8, "mpi_pack": 40, "manual": 26, "per_block": 99}
     text, advice = advise(made_up.point(4096, times, **DATATYPE))
-    assert "4 KiB: datatype, 2.6× faster than packing" in text
+    assert "4 KiB: datatype, 2.6× faster (±1%) than packing" in text
     assert "times are for half a round trip" in text
     assert "the code: mpibench show datatype/datatype" in text
     gain = advice["answers"][0]["ranges"][0]["gain"]
     assert (gain["over"], gain["idiom"]) == ("manual", "packing")
 
 
+def test_advise_leads_with_the_short_answer_and_keeps_the_rest_behind_a_flag(advise, mpibench):
+    text, _ = advise(made_up.point(4096, {"datatype": 10, "manual": 26}, **DATATYPE))
+    short = " ".join(mpibench("advise", "a.csv").stdout.split())
+    assert "derived datatype (datatype) packing (manual): 2.6× slower (±1%)" in short
+    assert "mpibench show" not in short
+    assert text.startswith(short.partition(" `mpibench advise --details`")[0])
+
+
 def test_no_gain_is_claimed_over_an_idiom_that_ties(advise):
     times = {"datatype": 10, "datatype_fresh": 12, "mpi_pack": 40, "manual": 10}
-    assert "faster" not in advise(made_up.point(4096, times, **DATATYPE))[0]
+    assert "× faster" not in advise(made_up.point(4096, times, **DATATYPE))[0]
 
 
 def windows(times, size=1024, **columns):
@@ -51,8 +59,8 @@ def test_a_sweep_says_which_value(advise):
     rows = windows({1: 3, 4: 2, 16: 1.05, 64: 1}) + windows({1: 9, 4: 9.2, 64: 9.1}, 1 << 19)
     for order in (rows, rows[::-1]):
         text, advice = advise(order)
-        assert "by window 1 KiB: window=64 or 16, 3.0× faster than window=1" in text
-        assert "512 KiB: window makes no clear difference" in text
+        assert "by window 1 KiB: window=64 or 16, 3.0× faster (±12%) than window=1" in text
+        assert "512 KiB: the value of window makes no clear difference" in text
         assert advice["sweeps"][0]["values"] == ["1", "4", "16", "64"]
 
 
@@ -77,7 +85,7 @@ def test_a_key_of_one_method_is_judged_by_that_method(advise):
     rows = made_up.point(96, {"datatype": 5, "pipelined": 600}, params="chunk=256", **DATATYPE)
     rows += made_up.point(96, {"datatype": 7, "pipelined": 40}, **DATATYPE)
     text = advise(rows)[0]
-    assert "by chunk, for pipelined 96 B: chunk=65536, 15× faster than chunk=256" in text
+    assert "by chunk, for pipelined 96 B: chunk=65536, 15× faster (±12%) than chunk=256" in text
     assert "the method for chunk=256 to 65536: datatype" in text
 
 
@@ -106,7 +114,7 @@ def test_the_cause_is_none_that_the_launch_rules_out(launch, setting, cause):
         sizes = "96KiB"
         max_time = "1ms"
         """
-    launch(text, fault="call=MPI_Recv action=delay us=20000", env=setting)
+    launch(text, fault="call=MPI_Sendrecv action=delay us=20000", env=setting)
     assert cause in launching.advise(launch.output)["answers"][0]["inversion"]["text"]
 
 
@@ -114,13 +122,14 @@ def test_a_bound_that_is_beaten_gets_a_cause_and_a_race_that_runs(advise, tmp_pa
     library = launching.measure(["--experiment", "rma", "--set", "sizes=8"], tmp_path / "b.csv")
     columns = DATATYPE | {"mpi_library": library[0]["mpi_library"]}
     rows = made_up.point(96, {"datatype": 1, "manual": 2, "contiguous": 0.5}, **columns)
-    assert "upside down" not in advise(rows)[0]
+    assert "slow path" not in advise(rows)[0]
     rows += made_up.point(96 << 10, {"datatype": 10, "manual": 20, "contiguous": 15}, **columns)
     text, advice = advise(rows)
-    assert "upside down at 96 KiB: datatype is 1.5× faster than contiguous" in text
+    assert "a slow path at 96 KiB: datatype is 1.5× faster (±1%) than contiguous" in text
     assert "single-copy" in text
 
     command = advice["answers"][0]["inversion"]["command"]
+    assert "--set buffers=reused --set exchange=ping_pong" in command  # as these rows mean
     command = command.replace("mpirun -np 2", shlex.join(launching.launcher()))
     words = shlex.split(command.replace("mpibench", str(launching.MPIBENCH)))
     done = launching.run([*words, "--launches", 1, "--all"], cwd=tmp_path)

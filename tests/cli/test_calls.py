@@ -178,6 +178,8 @@ def ledger(launch, tmp_path):
 )
 def test_a_method_makes_its_calls_and_the_harness_none(ledger, experiment, method):
     keys = 'work = "stencil"' if experiment == "halo" else ""
+    if experiment in ("fields", "datatype", "unknown_size"):
+        keys = 'exchange = "ping_pong"'
     if (experiment, method) == ("collective", "packed"):
         keys = 'operation = "alltoall"\nlayout = { kind = "vector", stride = 2 }'
     if (experiment, method) == (
@@ -213,7 +215,7 @@ def test_uneven_chunks_use_scatterv_in_the_subcommunicator(ledger):
 
 def test_packing_saves_messages(ledger):
     calls = ledger("fields", "mpi_pack", "fields = 5")
-    assert calls["Pack"] == calls["Unpack"] == 5 * calls["Send"]
+    assert calls["Pack"] == calls["Unpack"] == 5 * calls["Sendrecv"]
 
 
 @pytest.mark.many

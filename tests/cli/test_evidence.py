@@ -213,7 +213,11 @@ def test_sizes_that_differ_read_differently(judge):
         return (send_wins if size % 2 else persistent_wins)(day, size)
 
     before, after = (launches(days, times, (19145880, 19145881)) for days in ([1], [2]))
-    for done in (judge("advise", before), judge("table", before), judge("compare", before, after)):
+    for done in (
+        judge("advise", before, flags=["--details"]),
+        judge("table", before),
+        judge("compare", before, after),
+    ):
         assert "19145880 B" in done.text
         assert "19145881 B" in done.text
 

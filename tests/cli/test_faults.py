@@ -16,6 +16,7 @@ methods = ["send", "ssend"]
 sizes = [8, 64, 512, 4096]
 max_time = "2ms"
 """
+ALONE = ["--expect-ranks", "1", "--filter", "blocking"]
 AT_512 = "call=MPI_Ssend min_bytes=512"
 
 
@@ -37,6 +38,7 @@ def test_a_hang_at_shutdown_ends_the_job_too(tmp_path):
         "MPIBENCH_FAULT": "call=MPI_Finalize action=hang",
     }
     flags = ["--experiment", "collective", "--set", "sizes=8", "--timeout", "3s", "-o", "a.csv"]
+    flags += ALONE
     done = launching.run([launching.MPIBENCH, *flags], env, tmp_path, timeout=60)
     assert (done.returncode, len(launching.read_rows(tmp_path / "a.csv"))) == (4, 2)
     assert "MPI did not shut down" in done.stderr
@@ -66,6 +68,7 @@ def test_resume_measures_only_the_rest(launch, tmp_path, number):
 
 def test_an_interrupted_process_exits_4(tmp_path):
     words = [launching.MPIBENCH, "--experiment", "scatter", "--set", "precision=1e-9"]
+    words += ["--expect-ranks", "1"]
     with subprocess.Popen(
         words, cwd=tmp_path, env=launching.environment(), stdout=subprocess.PIPE
     ) as job:
@@ -123,6 +126,8 @@ def test_two_live_launches_cannot_share_a_file(mpibench, tmp_path):
         "precision=1e-9",
         "--set",
         "max_time=60s",
+        "--expect-ranks",
+        "1",
         "-o",
         "a.csv",
     ]
@@ -145,7 +150,7 @@ def test_two_live_launches_cannot_share_a_file(mpibench, tmp_path):
 @pytest.mark.parametrize("redirection", ["| true", ">&-", ">&- 2>&-", "2>&1 | true"])
 def test_a_closed_terminal_loses_nothing(tmp_path, redirection):
     words = [launching.MPIBENCH, "--experiment", "collective", "--set", "sizes=8,64", "-o", "a.csv"]
-    launching.run(["sh", "-c", f'"$@" {redirection}', "-", *words], cwd=tmp_path)
+    launching.run(["sh", "-c", f'"$@" {redirection}', "-", *words, *ALONE], cwd=tmp_path)
     assert [row["status"] for row in launching.read_rows(tmp_path / "a.csv")] == 4 * ["ok"]
 
 
@@ -163,7 +168,7 @@ def test_output_that_is_cut_short_is_not_held_against_the_point(tmp_path):
         "--set",
         "max_time=1ms",
     ]
-    words = [launching.MPIBENCH, *flags, "--resume", "-o", "a.csv"]
+    words = [launching.MPIBENCH, *flags, *ALONE, "--resume", "-o", "a.csv"]
     for _ in range(3):
         limited = {"OMPI_MCA_ess_singleton_isolated": "1", "PMIX_MCA_gds": "hash"}
         done = launching.run(["prlimit", "--fsize=16000", *words], limited, tmp_path)
@@ -215,8 +220,8 @@ def test_a_disk_that_fills_up_is_an_error_and_leaves_whole_rows(tmp_path):
     assert "No space left on device" in done.stderr
     rows = launching.read_rows(tmp_path / "out.csv")
     assert rows
-    assert len(rows) % 7 == 0
-    assert rows[-1]["caveat"] == "new_layout"
+    assert len(rows) % 9 == 0
+    assert rows[-1]["method"] == "persistent"
 
 
 def test_a_point_over_the_memory_limit_is_skipped(launch):
@@ -241,5 +246,11 @@ def test_a_failed_allocation_on_one_rank_stops_all(tmp_path):
 @pytest.mark.many
 def test_starts_by_the_clock_give_up_on_a_crowded_machine(launch):
     flags = ["--set", "sync=clock", "--set", "max_time=50ms", "--timeout", "30s"]
-    done = launch('[[benchmark]]\nexperiment = "collective"\nsizes = 8', *flags, ranks=3)
+    done = launch(
+        '[[benchmark]]\nexperiment = "collective"\nsizes = 8',
+        *flags,
+        "--filter",
+        "blocking",
+        ranks=3,
+    )
     assert (done.returncode, sizes(done)) == (0, [8, 8]), done.stderr

@@ -33,7 +33,8 @@ def test_every_method_validates_with_a_cuda_aware_mpi_on_two_ranks(launch):
     assert "leaked" not in done.stderr
     for row in done.rows:
         assert row["status"] == "ok" or any(
-            words in row["note"] for words in ("no form with", "take turns", "MPICH")
+            words in row["note"]
+            for words in ("no form with", "take turns", "MPICH", "no persistent")
         ), row
     assert {row["device"] for row in done.rows} == {"Simulated GPU, CUDA 12.4"}
 

@@ -1,6 +1,7 @@
 """The datatype and section experiments, and the kernels command."""
 
 import json
+import re
 
 import launching
 import pytest
@@ -17,7 +18,9 @@ def benchmarks(experiment, *bodies):
 
 def assert_all_ok(done, points, methods):
     assert done.returncode == 0, done.stderr
-    spared = [row for row in done.rows if "crashes MPICH before 4.1" in row["note"]]
+    spared = [
+        row for row in done.rows if re.search("crashes MPICH|bound to one buffer", row["note"])
+    ]
     assert [row for row in done.rows if row["status"] != "ok"] == spared
     assert len(done.rows) == points * methods
 
@@ -41,7 +44,7 @@ LAYOUTS = [
 def test_every_method_delivers_every_kind_of_layout(launch, buffers):
     layouts, points = (LAYOUTS, 14) if buffers == "reused" else (LAYOUTS[1:2], 2)
     done = launch(benchmarks("datatype", *layouts), "--set", f"buffers={buffers}")
-    assert_all_ok(done, points, methods=8)
+    assert_all_ok(done, points, methods=9)
 
 
 def test_every_method_delivers_every_kind_of_section(launch):
@@ -55,7 +58,7 @@ def test_every_method_delivers_every_kind_of_section(launch):
             'layout = { kind = "vector", block = 3, stride = 7 }',
         )
     )
-    assert_all_ok(done, points=12, methods=5)
+    assert_all_ok(done, points=12, methods=6)
     rows = {(row["benchmark"], row["method"]): row for row in done.rows}
     assert [rows[name, "auto"]["bytes"] for name in ("b1", "b2")] == ["12", str(3 * 6 * 16)]
     assert [rows[name, "composed"]["note"] for name in ("b2", "b3")] == ["", "an index list"]
@@ -98,7 +101,7 @@ def test_two_open_layouts_agree_on_a_size(mpibench):
 )
 def test_a_wrong_transfer_is_caught(launch, fault, cause):
     scenario = benchmarks("datatype", 'sizes = 96\nmethods = ["datatype", "pipelined"]')
-    done = launch(scenario, fault=f"call=MPI_Recv rank=1 {fault}")
+    done = launch(scenario, fault=f"call=MPI_Sendrecv rank=1 {fault}")
     assert done.returncode == 3
     wrong, untouched = done.rows
     assert (wrong["status"], wrong["median_us"], untouched["status"]) == ("invalid", "", "ok")
@@ -139,7 +142,7 @@ SECTION = "Isend Wait Recv"
 def test_a_method_makes_the_calls_that_its_name_says(
     launch, tmp_path, experiment, method, expected
 ):
-    chunk = "chunk = 80" if experiment == "datatype" else ""
+    chunk = 'chunk = 80\nexchange = "ping_pong"' if experiment == "datatype" else ""
     scenario = benchmarks(experiment, f'methods = ["{method}"]\nsizes = 240\n{chunk}')
     done = launch(scenario, env={"MPIBENCH_LEDGER": str(tmp_path / "ledger")}, fault="call=none")
     assert done.returncode == 0, done.stderr
@@ -184,7 +187,7 @@ def test_bad_input_names_its_line_and_cause(mpibench, tmp_path, experiment, body
 
 def test_the_layouts_that_broke_libraries_validate(launch):
     scenario = (launching.ROOT / "scenarios" / "datatype-checks.toml").read_text()
-    assert_all_ok(launch(scenario, "--set", "max_time=1ms"), points=3, methods=8)
+    assert_all_ok(launch(scenario, "--set", "max_time=1ms"), points=3, methods=9)
 
 
 def test_kernels_times_every_operation_of_every_layout(mpibench, tmp_path):

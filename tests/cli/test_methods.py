@@ -41,7 +41,7 @@ def assert_all_ok(done, except_skipped_for=None):
     assert done.returncode == 0, done.stderr
     for row in done.rows:
         excused = row["status"] == "skipped" and re.search(
-            f"no persistent collectives|collective crashes MPICH|{except_skipped_for or '$^'}",
+            f"no persistent collectives|MPICH 4.0|{except_skipped_for or '$^'}",
             row["note"],
         )
         assert row["status"] == "ok" or excused, row
@@ -79,18 +79,23 @@ def test_every_method_on_other_rank_counts(launch, ranks):
     assert {row["ranks"] for row in done.rows if row["experiment"] == "scatter"} == {str(ranks)}
 
 
-@pytest.mark.parametrize("mode", ['buffers = "written"', 'timing = "single"', 'sync = "clock"'])
+@pytest.mark.parametrize(
+    "mode", ['buffers = "written"', 'buffers = "reused"', 'timing = "single"', 'sync = "clock"']
+)
 def test_every_way_of_timing_on_two_ranks(launch, mode):
     assert_all_ok(launch(everything(mode, [1001])))
 
 
-def test_two_way_exchanges_on_two_ranks(launch):
-    names, both = ["fields", "datatype", "unknown_size"], 'exchange = "both"\n'
-    text = "".join(every_method(name, both, [*SIZES, 300_000]) for name in names)
-    text += every_method("unknown_size", both + 'threads = 2\ndistribution = "uniform"', [9001])
-    done = launch(QUICKLY + text, "--thread-level", "multiple")
+@pytest.mark.parametrize(
+    ("exchange", "timed"), [("both", "a two-way exchange"), ("ping_pong", "half a round trip")]
+)
+def test_exchanges_and_ping_pongs_on_two_ranks(launch, exchange, timed):
+    names, keys = ["fields", "datatype", "unknown_size"], f'exchange = "{exchange}"\n'
+    text = "".join(every_method(name, keys, [*SIZES, 300_000]) for name in names)
+    text += every_method("unknown_size", keys + 'threads = 2\ndistribution = "uniform"', [9001])
+    done = launch(QUICKLY + text)
     assert_all_ok(done, "MPICH|more than 16384 messages")
-    assert {row["timed"] for row in done.rows} == {"a two-way exchange"}
+    assert {row["timed"] for row in done.rows} == {timed}
 
 
 def test_cold_buffers_on_two_ranks(launch):
@@ -171,10 +176,12 @@ def test_allreduce_for_any_length_and_rank_count(launch):
 
 def test_receiving_threads_on_two_ranks(launch):
     scenario = QUICKLY + benchmark("unknown_size", "threads = [1, 3]", [1, 9001])
-    assert_all_ok(launch(scenario, "--thread-level", "multiple"))
-    done = launch(scenario, "--force")
+    done = launch(scenario)
+    assert_all_ok(done)
+    assert done.rows[0]["thread_level"] == "multiple"
+    done = launch(scenario, "--force", "--thread-level", "single")
     assert_all_ok(done, "needs --thread-level multiple")
-    assert all((row["status"] == "ok") == (row["params"] == "") for row in done.rows)
+    assert all((row["status"] == "ok") == ("threads" not in row["params"]) for row in done.rows)
 
 
 def test_all_methods_of_a_distribution_send_the_same_sizes(launch):

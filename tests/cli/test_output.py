@@ -51,6 +51,71 @@ def test_the_csv_the_record_and_the_samples_agree(launch, tmp_path):
     assert all(len(line) <= 100 and "\x1b" not in line for line in done.stdout.splitlines())
 
 
+def test_a_run_ends_with_its_answer_and_names_sizes_as_they_were_asked_for(launch):
+    text = '[[benchmark]]\nexperiment = "fields"\nsizes = [16, "1KiB"]\nmax_time = "5ms"'
+    done = launch(text)
+    assert {(row["bytes"], row["asked_bytes"]) for row in done.rows} == {
+        ("9", ""),
+        ("1017", "1024"),
+    }
+    assert "1017 B" not in done.stdout
+    answer = done.stdout.partition("out.csv\n\n== What to use on")[2]
+    assert "one packed message (" in answer
+    assert "provisional" in answer
+
+
+def test_help_starts_with_examples_and_groups_the_commands(mpibench):
+    text = mpibench("--help").stdout
+    assert text.startswith("Examples:\n  mpirun")
+    places = [
+        text.index(part) for part in ("Choose a", "  advise", "Catch reg", "  race", "Options")
+    ]
+    assert places == sorted(places)
+
+
+def test_the_system_is_the_schedulers_cluster(launch):
+    assert launch(SMALL, env={"SLURM_CLUSTER_NAME": "alpine"}).rows[0]["system"] == "alpine"
+
+
+@pytest.mark.parametrize(
+    ("flags", "env", "message"),
+    [
+        ([], {}, "start it with `mpirun -np 2`"),
+        ([], {"PALS_LOCAL_SIZE": "2"}, "use the launcher that belongs to"),
+        (["--expect-ranks", 1], {}, None),
+        (["--set", "ranks=1"], {}, None),
+    ],
+)
+def test_one_rank_has_to_be_asked_for(tmp_path, flags, env, message):
+    words = [launching.MPIBENCH, "--experiment", "scatter", "--set", "sizes=8", "-o", "a.csv"]
+    done = launching.run([*words, *flags], env, tmp_path)
+    assert (done.returncode, (tmp_path / "a.csv").exists()) == (
+        (2, False) if message else (0, True)
+    )
+    assert (message or "") in done.stderr
+
+
+def test_another_process_on_the_cores_is_named_and_gives_no_gain(launch):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("needs a core for each rank")
+    loop = ["sh", "-c", "while :; do :; done"]
+    loops = [
+        subprocess.Popen(["taskset", "-c", str(cpu), *loop]) for cpu in os.sched_getaffinity(0)
+    ]
+    try:
+        # Each sample outlasts any time slice.
+        text = '[[benchmark]]\nexperiment = "latency"\nmethods = ["send", "isend"]\nsizes = 8'
+        done = launch(text, fault="call=MPI_Recv action=delay us=20000")
+    finally:
+        for process in loops:
+            process.kill()
+    assert {(row["verdict"], "disturbed" in row["warnings"]) for row in done.rows} == {
+        ("unclear", True)
+    }
+    assert "another process is using the cores" in " ".join(done.stderr.split())
+    assert "×" not in done.stdout
+
+
 def test_quiet_prints_nothing(launch):
     done = launch(SMALL, "--quiet")
     assert (done.returncode, done.stdout) == (0, "")
@@ -185,3 +250,10 @@ def test_export_keeps_the_tags(launch, mpibench):
     exported = json.loads(mpibench("export", "out.csv").stdout)
     assert exported["context"]["mpibench_tag_commit"] == "9f3c"
     assert exported["benchmarks"][0]["label"] == "commit=9f3c"
+
+
+def test_an_answer_names_the_swept_value_that_params_leaves_out(launch):
+    keys = 'experiment = "fields"\nsizes = 64\nmax_time = "5ms"\nexchange = ["both", "ping_pong"]'
+    assert (
+        "fields exchange=ping_pong" in launch("[[benchmark]]\n" + keys).stdout.split("== What")[1]
+    )

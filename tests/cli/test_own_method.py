@@ -21,7 +21,8 @@ def measure(tmp_path, *flags, program=STRANGER):
 
 @pytest.mark.parametrize("name", ["bandwidth", "datatype", "scatter", "allreduce", "unknown_size"])
 def test_a_method_joins_the_defaults_and_is_validated(tmp_path, name):
-    done = measure(tmp_path, "--experiment", name)
+    in_turn = ["--set", "exchange=ping_pong"] * (name in ("datatype", "unknown_size"))
+    done = measure(tmp_path, "--experiment", name, *in_turn)
     assert done.returncode == 0, done.stderr
     last = done.rows[-1]
     assert (last["method"], last["status"]) == ("own", "ok")
@@ -30,10 +31,10 @@ def test_a_method_joins_the_defaults_and_is_validated(tmp_path, name):
 
 
 def test_a_method_exchanges_if_it_can_and_is_skipped_if_not(tmp_path):
-    last = measure(tmp_path, "--experiment", "datatype", "--set", "exchange=both").rows[-1]
+    last = measure(tmp_path, "--experiment", "datatype").rows[-1]
     assert (last["method"], last["status"]) == ("own", "skipped")
     assert "exchange()" in last["note"]
-    last = measure(tmp_path, "--experiment", "fields", "--set", "exchange=both").rows[-1]
+    last = measure(tmp_path, "--experiment", "fields").rows[-1]
     assert (last["method"], last["status"]) == ("own", "ok")
 
 
@@ -62,8 +63,9 @@ def test_needs_are_checked_and_wrong_data_is_caught(tmp_path):
         ("skipped", "does not take arrays in this memory space"),
         ("invalid", "wrong data on rank 0"),
     ]
-    flags = ["--experiment", "latency", "--set", "methods=threaded", "--thread-level", "multiple"]
-    assert measure(tmp_path, *flags).rows[0]["status"] == "ok"
+    flags = ["--experiment", "latency", "--set", "methods=threaded"]
+    row = measure(tmp_path, *flags).rows[0]
+    assert (row["status"], row["thread_level"]) == ("ok", "multiple")
 
 
 def test_the_hash_changes_only_where_an_own_method_runs(tmp_path):
@@ -81,7 +83,7 @@ def test_the_hash_changes_only_where_an_own_method_runs(tmp_path):
 
 def test_an_experiment_has_its_keys_hooks_and_figures(tmp_path, mpibench):
     row = measure(tmp_path, "--experiment", "shift", "--set", "distance=3").rows[0]
-    assert (row["status"], row["params"]) == ("ok", "distance=3")
+    assert (row["status"], row["params"]) == ("ok", "buffers=written;distance=3")
     assert float(row["figures"].removeprefix("lap_us=")) == pytest.approx(
         2 * float(row["median_us"]), 1e-4
     )

@@ -112,7 +112,8 @@ def test_a_failure_spares_the_shells_other_children(tmp_path):
 def test_one_side_ends_with_advice(mpibench):
     done = mpibench("race", *side("a", fault=SLOW), "--launches", "2")
     assert done.returncode == 0, done.stderr
-    assert "half a round trip\n  8 B to 4 KiB: send" in done.stdout
+    assert "going by 2 launches\n\nlatency, compared with send" in done.stdout
+    assert "avoid ssend" in done.stdout
 
 
 @pytest.mark.parametrize(
@@ -123,13 +124,10 @@ def test_one_side_ends_with_advice(mpibench):
         (["--side", "b=echo hello"], "before it checked in"),
         (["--side", "b=yes --"], "prints other text without end"),
         (["--side", "b=trap '' TERM; setsid sh -c 'sleep 99; :'"], "did not check in within 4 s"),
-        (["--side", f"b={launching.BUILD}/released/bin/mpibench"], "before `race`; `mpibench ab`"),
     ],
-    ids=["crash", "hang", "other program", "endless text", "silent", "released"],
+    ids=["crash", "hang", "other program", "endless text", "silent"],
 )
 def test_a_bad_side_is_named_and_nothing_is_left(mpibench, tmp_path, second, message):
-    if "released" in second[1] and not (launching.BUILD / "released/bin/mpibench").exists():
-        pytest.skip("the released version is not built")
     done = mpibench("race", *side("a"), *second, "--timeout", "4s", "--results", "r")
     assert done.returncode == 4
     assert "launch 1 (b)" in done.stderr

@@ -123,7 +123,7 @@ def test_benchmarks_have_the_real_layouts_counts_and_directions_on_two_ranks(rec
             for p in own["points"]
         )
         return [
-            point["params"]
+            point["params"].removeprefix("buffers=written;")
             for point in points
             if point["benchmark"] and point["calls"] > STEPS / 10
         ]
@@ -148,7 +148,11 @@ def test_benchmarks_have_the_real_layouts_counts_and_directions_on_two_ranks(rec
         [1500, 700],
     )
     assert max(bottom["layout"]["offsets"]) < 1 << 20
-    assert "exchange" not in bottom
+    assert bottom["exchange"] == "ping_pong"
+    assert recorded.scenario["version"] == 2
+    for own in recorded.scenario["benchmark"]:
+        assert own["buffers"] == "written"
+        assert ("receive_buffers" in own) == (own["experiment"] == "bandwidth")
 
     (listed,) = benchmarks_at(recorded, "listed")
     offsets = (recorded.folder / listed["layout"]["offsets"]["file"]).read_text().split()
@@ -285,8 +289,26 @@ def test_arguments_and_names_stay_text(app, tmp_path):
     )
 
 
+def test_a_file_that_appears_meanwhile_is_kept_and_so_is_the_recording(app, tmp_path):
+    words = [
+        "record",
+        "-o",
+        "app.toml",
+        "--",
+        "sh",
+        "-c",
+        'sleep 1; echo mine > app.spec.toml; exec "$0" 5',
+        app,
+    ]
+    done = launching.run(launching.command(words), cwd=tmp_path)
+    assert (tmp_path / "app.spec.toml").read_text() == "mine\n"
+    assert "--scenario app-2.toml" in done.stderr
+    assert "[[benchmark]]" in (tmp_path / "app-2.toml").read_text()
+
+
 def test_output_that_is_lost_costs_only_the_recording(app, tmp_path):
-    done = record(tmp_path, "sh", "-c", 'mkdir -p app.toml/in-the-way; exec "$0" 5', app)
+    command = ["sh", "-c", 'mkdir -p app.toml/in-the-way; exec "$0" 5', app]
+    done = record(tmp_path, *command, flags=("--output", "app.toml", "--force"))
     assert (done.returncode, len(done.stdout.split())) == (0, 2)
     assert "nothing was recorded" in done.stderr
 

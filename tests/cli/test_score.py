@@ -188,12 +188,6 @@ def test_overlap_can_have_a_limit(score, overlap, result):
     assert (limit["result"], limit["measured"]["value"]) == (result, overlap)
 
 
-def test_a_thread_level_that_slows_one_library_alone_is_noted(score):
-    done = score(a=bid("a", 2, mpi_library="MPICH 4.0.2"))
-    assert "--thread-level single" in str(done.systems["current"]["flags"])
-    assert done.systems["a"]["flags"] == []
-
-
 def test_not_comparable_names_the_key(mpibench, tmp_path):
     for system, change in (("current", "max_time=1ms"), ("a", "max_time=2ms"), ("b", "sizes=8,16")):
         flags = ["--experiment", "latency", "--set", "sizes=8", "--set", change, "--system", system]

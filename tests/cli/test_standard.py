@@ -51,8 +51,7 @@ def figures(row):
     "ranks", [2, pytest.param(5, marks=pytest.mark.many)], ids=["two_ranks", "five"]
 )
 def test_every_collective_operation_in_every_form(launch, ranks):
-    # Above 8 KiB, MPICH 4.0 fails to scatter padded structs.
-    common = {"root": ranks - 1, "sizes": [0, 52, 9001 if launching.is_open_mpi() else 6001]}
+    common = {"root": ranks - 1, "sizes": [0, 52, 9001]}
     text = benchmark(
         "collective", "plain", operation=["barrier", *MOVES, *REDUCES], methods=FORMS, **common
     )
@@ -94,7 +93,9 @@ def test_every_operator_on_its_types(launch, ranks):
 
 @pytest.mark.parametrize(("op", "kind"), [("min", "u64"), ("max", "u8")])
 def test_unsigned_values_compared_as_signed_are_wrong_data(launch, op, kind):
-    text = QUICKLY + benchmark("collective", operation="reduce", op=op, type=kind, sizes=16)
+    text = QUICKLY + benchmark(
+        "collective", operation="reduce", op=op, type=kind, sizes=16, methods=FORMS[:2]
+    )
     done = launch(text, fault="call=none action=delay", env={"MPIBENCH_SIGNED": "1"})
     assert [row["status"] for row in done.rows] == ["invalid", "ok"]
 
@@ -143,11 +144,10 @@ def test_a_complete_layout_is_one_block_unless_sizes_ask_for_more(launch):
     text = benchmark("collective", "one", operation="allgather", layout=face)
     text += benchmark("collective", "many", operation="allgather", layout=face, sizes=100)
     rows = assert_right(launch(QUICKLY + text))
-    assert [(row["bytes"], row["method"]) for row in rows[::3]] == [
-        ("32", "blocking"),
-        ("96", "blocking"),
+    assert [(row["bytes"], row["method"]) for row in rows if row["method"] == "packed"] == [
+        ("32", "packed"),
+        ("96", "packed"),
     ]
-    assert rows[2]["method"] == "packed"
 
 
 def test_overlap_is_the_share_of_the_operation_that_work_hides(launch):
@@ -236,18 +236,56 @@ def test_scenarios_that_disagree_on_the_thread_level_are_refused(launch, tmp_pat
 
 
 def test_a_rank_that_cannot_see_the_thread_level_is_noticed(tmp_path):
-    (tmp_path / "a.toml").write_text(LEVELLED)
+    (tmp_path / "a.toml").write_text(benchmark("unknown_size", threads=[1, 2]))
     (tmp_path / "elsewhere").mkdir()
     one = ["-np", 1, launching.MPIBENCH, "--scenario", "a.toml"]
     words = [launching.MPIEXEC, *one, ":", "-wdir", tmp_path / "elsewhere", *one]
     done = launching.run(words, cwd=tmp_path)
     assert done.returncode == 2
-    assert done.stderr.count("pass --thread-level single") == 1
+    assert done.stderr.count("pass --thread-level multiple") == 1
 
 
-def test_the_default_thread_level_is_remarked_on_where_it_costs(launch):
-    text = LEVELLED.partition("\n")[2]
+def test_the_default_thread_level_is_single(launch):
+    assert launch(LEVELLED.partition("\n")[2]).rows[0]["thread_level"] == "single"
+
+
+def test_a_swap_that_would_crash_the_library_is_skipped_on_two_ranks(launch):
+    done = launch(QUICKLY + benchmark("rma", operation="compare_and_swap", type=["u64", "u32"]))
+    assert done.returncode == 0, done.stderr
+    crashes = re.fullmatch(r"Open MPI 4\.(0\.\d+|1\.[0-4])", done.rows[0]["mpi_library"])
+    assert {(row["bytes"], row["status"]) for row in done.rows} == {
+        ("8", "skipped" if crashes else "ok"),
+        ("4", "ok"),
+    }
+    assert not crashes or "crashes Open MPI" in done.rows[0]["note"]
+
+
+def test_known_wrong_data_is_skipped_on_two_ranks_unless_the_method_is_named(launch):
+    reversed_bytes = '{ kind = "vector", count = 16, stride = -1, of = "i8" }'
+    text = QUICKLY + benchmark("datatype", layout=reversed_bytes)
+    text += benchmark("collective", "gather", operation="gather", sizes=64)
+    text += benchmark("collective", "max", op="max", type="u32", sizes=64)
     done = launch(text)
-    costs = done.rows[0]["mpi_library"].startswith("Open MPI 4")
-    assert ("small messages take up to" in done.stderr) == costs
-    assert "small messages" not in launch(text, "--force", "--thread-level", "single").stderr
+    assert done.returncode == 0, done.stderr
+    avoided = [row for row in done.rows if "name it in `methods`" in row["note"]]
+    assert bool(avoided) == bool(re.match(r"Open MPI [45]|MPICH 4\.0", done.rows[0]["mpi_library"]))
+    for name in {row["benchmark"] for row in avoided}:
+        methods = [row["method"] for row in avoided if row["benchmark"] == name]
+        (own,) = (part for part in text.split("[[benchmark]]") if f"name = '{name}'" in part)
+        rows = launch(f"{QUICKLY}[[benchmark]]{own}methods = {methods}", "--force").rows
+        assert {row["status"] for row in rows} == {"invalid"}
+
+
+def test_the_scenarios_of_other_tools_measure_what_those_define(launch):
+    flags = ["--scenario", "osu", "--scenario", "imb", "--set", "sizes=8", "--set", "max_time=1us"]
+    rows = assert_right(launch(QUICKLY + benchmark("latency", sizes=8), *flags))
+    assert [row for row in rows if "buffers" in row["params"]] == []
+
+
+def test_the_nics_of_ats5_change_only_its_test_for_them(tmp_path):
+    flags = ["--scenario", "ats5", "--set", "pairs_per_node=4", "--set", "max_time=1us"]
+    rows = launching.measure([*flags, "--filter", "bw|latency|barrier"], tmp_path / "a.csv")
+    assert [row["benchmark"] for row in rows if "per_node=4" in row["params"]] == [
+        "osu_mbw_mr_per_nic"
+    ]
+    assert [row for row in rows if "buffers" in row["params"]] == []

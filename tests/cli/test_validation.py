@@ -19,7 +19,7 @@ def scenario(experiment, methods, keys=""):
         ("latency", "", "send", "isend", "call=MPI_Recv action=drop rank=1"),
         ("latency", "", "send", "isend", "call=MPI_Recv action=corrupt offset=-1"),
         ("fields", "", "mpi_pack", "packed", "call=MPI_Unpack action=drop"),
-        ("fields", "", "arena", "multi_isend", "call=MPI_Recv action=corrupt"),
+        ("fields", "", "arena", "multi_isend", "call=MPI_Sendrecv action=corrupt"),
         ("scatter", "", "scatterv", "send_loop", "call=MPI_Scatterv action=drop rank=0"),
         ("unknown_size", "", "mprobe", "fixed", "call=MPI_Mrecv action=corrupt rank=0"),
         ("tagged", "", "tag_mprobe", "union", "call=MPI_Mrecv action=drop"),

@@ -125,8 +125,8 @@ void Call::strike(const Fault& fault, const Message& message, const Before& befo
   }
   if (fault.action == Action::moody) {
     const double start = now();
-    const auto draw = std::hash<double>()(std::floor(start * 1e3)) % 1001;
-    spin_until(start + fault.us * 2e-9 * static_cast<double>(draw));
+    const auto draw = static_cast<double>(std::hash<double>()(std::floor(start * 1e3)) % 1001);
+    spin_until(start + fault.us * 1e-6 * (1 + fault.fraction * (draw / 500 - 1)));
   }
   if (fault.action == Action::background) {
     static std::optional<double> due;

@@ -10,7 +10,7 @@
 //   times=10        only so many times
 //   action=delay us=5           spins at the end of the call
 //   action=poll us=5            the same, while the library makes progress
-//   action=moody us=5           the same for 0 to twice that, drawn anew every millisecond
+//   action=moody us=5 fraction=0.4    spins for that ±40%, drawn anew every millisecond
 //   action=background us=5      of two calls, the second ends at least that after the first
 //   action=slow fraction=0.2    spins for that share of the call's own duration
 //   action=corrupt offset=8     changes that byte of a blocking call's receive buffer (default 0)

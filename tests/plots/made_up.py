@@ -25,6 +25,7 @@ DEFAULTS = {
     "method": "multi_send",
     "params": "",
     "bytes": 64,
+    "asked_bytes": "",
     "status": "ok",
     "note": "",
     "warnings": "",

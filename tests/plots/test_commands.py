@@ -86,6 +86,13 @@ def test_the_drivers_refusal_is_passed_on(plot, driver):
     assert "spec.toml:1" in done.errors[0]
 
 
+def test_a_report_replaces_only_an_earlier_report(plot):
+    words = ["report", made_up.write(Path("a.csv"), made_up.fields()[:2]), "-o", "index.html"]
+    Path("index.html").write_text("<h1>Mine</h1>")
+    assert (plot(*words).code, Path("index.html").read_text()) == (2, "<h1>Mine</h1>")
+    assert [plot(*words, "--force").code, plot(*words).code] == [0, 0]
+
+
 def test_unwritable_output_exits_with_4(plot):
     done = plot(made_up.write(Path("a.csv"), made_up.fields()), "-o", "a.csv/x", "--format", "svg")
     assert done.code == 4

@@ -107,6 +107,12 @@ def test_benchmark_without_any_time_says_why(study):
     assert "skipped: multi_send at 64 B (made so)" in words_in(panel)
 
 
+def test_a_size_reads_as_it_was_asked_for(study):
+    rows = made_up.point(1017, {"multi_send": 2.0, "packed": 1.0}, asked_bytes=1024)
+    ((panel, _),) = study(rows).method_plots("fields")
+    assert [group.heading for group in panel.groups] == ["1 KiB"]
+
+
 def test_series_of_one_size_are_bars(study):
     rows = made_up.fields(sizes=[1000], params="a=x") + made_up.fields(sizes=[4000], params="a=y")
     (panel,) = panels_of(study(rows))

@@ -121,7 +121,7 @@ def test_cut_last_line_is_left_out(read, table, rest):
         (PLAIN.replace(",106.4,", ',"106.4,'), "a.csv:3: a quote is not closed"),
         (PLAIN.replace(",65536,", ",6.55E+04,"), "may have been rounded by a spreadsheet"),
         (PLAIN.replace(",ok,", ",fine,"), "status: 'fine' is not one of ok, skipped"),
-        (PLAIN.replace("best,false,,,", "best", 1), "a.csv:3: the line has 30 cells"),
+        (PLAIN.replace("best,false,,,", "best", 1), "a.csv:3: the line has 31 cells"),
         (PLAIN.splitlines()[1] + "\n" + PLAIN, "there are rows above the first header"),
         (
             "run_id;benchmark;experiment;method;params;ranks;bytes;status;median_us\n"

@@ -61,9 +61,11 @@ def seen(report):
 def test_the_score_and_the_answers_come_first(seen):
     assert seen["sections"] == [
         *("score", "answers", "winners", "comparison", "links", "systems", "history"),
-        *("figures", "tables", "warnings", "launches"),
+        *("tables", "warnings", "launches"),
     ]
-    assert "64 B to 1 KiB: packed, 1.2 to 1.9× faster than multi_send" in seen["answers"]
+    wins = "one packed message (packed): 1.2 to 1.9× faster (±1%) up to 1 KiB"
+    assert any(answer.startswith(wins) for answer in seen["answers"])
+    assert seen["besideFigures"]
     assert {"packed", "multi_send", NAME} <= set(seen["winners"])
 
 

@@ -43,7 +43,7 @@ double harness_us(measure::Team& team, const scenario::Series& series, Random& o
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape)
-  const mpi::Session session("funneled");
+  const mpi::Session session("single");
   measure::Team team(mpi::Harness(MPI_COMM_WORLD), false);
   scenario::Files files;
   const scenario::Plan plan = make_plan({.experiment = "latency", .overrides = {"max_time=20ms"}},

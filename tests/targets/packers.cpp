@@ -98,7 +98,7 @@ int main(int /*argc*/, char** argv) try {
   const auto cases =
       microbench::read_cases({.scenarios = {scenario::locate_scenario("applications")},
                               .filter = argv[1] != nullptr ? argv[1] : ""});
-  const mpi::Session session("funneled");
+  const mpi::Session session("single");
   microbench::Bench bench(cases);
   std::vector<double> over_plain, over_library;
   fmt::print("tuned over the plain loop, MPI and memcpy; then each style over the plain loop\n");

@@ -86,6 +86,7 @@ struct MethodEntry {
   const char* idiom;
   bool by_name;
   const char* with_key;
+  bool (*applies)(const Value& parameters);
   bool has_setup;
   Needs needs;
   std::function<std::unique_ptr<Method>(Workload&)> set_up;

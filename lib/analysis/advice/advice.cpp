@@ -8,6 +8,7 @@
 #include "analysis/advice/losses.hpp"
 #include "analysis/advice/portability.hpp"
 #include "analysis/advice/ranges.hpp"
+#include "analysis/advice/short_answer.hpp"
 #include "analysis/advice/sweeps.hpp"
 #include "results/warnings.hpp"
 
@@ -20,6 +21,7 @@ Answer answer_for(Contest given, const Dataset& dataset) {
   // Where its rivals crashed, the one that is left is the answer.
   if (contest.choices.size() > (contest.failed.empty() ? 1 : 0)) {
     answer.ranges = find_ranges(contest);
+    answer.in_short = short_answer(contest, answer.ranges, dataset.catalogue());
     answer.single = best_single(losses_of(contest, contest.drop_in));
     answer.break_evens = find_break_evens(contest);
   }
@@ -28,26 +30,28 @@ Answer answer_for(Contest given, const Dataset& dataset) {
   for (const RowRefs& launch : contest.runs) {
     for (const results::Row* row : launch) answer.warnings.merge(cautions_of(*row));
   }
-
+  if (contest.disturbed) answer.warnings.emplace(results::warnings::disturbed.code);
   return answer;
 }
 
 }  // namespace
 
 Advice advise(const Dataset& dataset) {
-  Advice advice;
+  Advice advice{&dataset.catalogue()};
   for (Contest& contest : contests_of(dataset)) {
     if (contest.series.experiment == "links") {
       advice.answers.push_back({std::move(contest)});
       continue;
     }
-    std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
+    for (Violation& violation : broken_guidelines(contest))
+      advice.violations.emplace_back(std::move(violation)).labels = labels_of(contest.points);
     advice.answers.push_back(answer_for(std::move(contest), dataset));
   }
   advice.sweeps = find_sweeps(advice.answers, dataset.catalogue());
   std::erase_if(advice.answers, [](const Answer& answer) {
     return answer.ranges.empty() && answer.jumps.empty() && !answer.inversion &&
-           answer.contest.invalid.empty() && answer.contest.failed.empty();
+           answer.contest.invalid.empty() && answer.contest.failed.empty() &&
+           !answer.warnings.contains(std::string(results::warnings::disturbed.code));
   });
   advice.portability = compare_sites(advice.answers);
   return advice;

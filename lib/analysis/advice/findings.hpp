@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -17,6 +19,9 @@ struct SizeSpan {
   std::int64_t to = 0;
 };
 
+/// An interval that reaches further than this share of its gain says little but its lower end.
+constexpr double vague_interval = 1;
+
 /// How many times faster `method` is than `over`. `least` is 1 unless that is clear at each size.
 struct Gain {
   std::string method;
@@ -26,6 +31,42 @@ struct Gain {
   /// If the gain is over several methods of one idiom: over the fastest at each size, of which
   /// `over` is the closest.
   std::string idiom = {};
+  /// The widest of the intervals behind it, as a share of its gain; and the lowest end of any.
+  double error = 0;
+  double surely = HUGE_VAL;
+
+  /// Counts in the interval of a size at which the gain is clear.
+  void note_interval(const stats::Estimate& ratio) {
+    error = std::max(error, ratio.relative_width());
+    surely = std::min(surely, ratio.low);
+  }
+};
+
+/// The sizes at which a method is clearly ahead of another, or behind it, by enough to matter.
+struct Lead {
+  std::vector<SizeSpan> sizes;
+  Gain gain;
+};
+
+/// How one way of writing it does against the first, size by size.
+struct Standing {
+  std::string method;
+  std::optional<Lead> faster, slower;
+  /// At how many other sizes the two are surely close, and at how many that is open.
+  int level = 0, open = 0;
+};
+
+/// The answer to the question as people ask it.
+struct ShortAnswer {
+  /// The method of the first way.
+  std::string base;
+  std::vector<Standing> ways;
+  /// The other advised methods, where they beat all of those.
+  std::vector<Lead> better;
+  /// Without such: one that may, though the intervals leave it open.
+  std::string unsure;
+  /// Where no way but the base is asked for, the other methods.
+  std::vector<Standing> rest;
 };
 
 /// Sizes at which one method is the one to use.
@@ -63,6 +104,9 @@ struct BreakEven {
   std::vector<Size> sizes;
 };
 
+/// An eager message through shared memory has to fit a fragment.
+constexpr std::int64_t largest_eager_in_a_node = 15'000;
+
 /// Sizes at which a method beats one that does strictly less work.
 struct Inversion {
   /// What the library most likely does badly there.
@@ -72,8 +116,10 @@ struct Inversion {
   size_t count = 0;
   /// At the worst of them, `winner` is `factor` times as fast as `bound`.
   const results::Row *winner = nullptr, *bound = nullptr;
-  double factor = 1;
+  stats::Estimate factor{1, 1, 1};
   Cause cause = Cause::unknown;
+  /// Whether the setting against that cause acts on messages of this size and route.
+  bool has_likely_remedy = false;
 };
 
 /// The advice for one series at one site.
@@ -86,6 +132,8 @@ struct Answer {
   std::vector<Jump> jumps;
   std::set<std::string> warnings;
   std::optional<Inversion> inversion;
+  /// It has no base where there are no ranges.
+  ShortAnswer in_short;
 };
 
 /// Sizes at which no method is close to the best at every site.
@@ -103,6 +151,7 @@ struct Portability {
   /// The methods that lose least at their worst site.
   std::vector<Compromise> ranges;
   std::optional<Compromise> single;
+  SizeLabels labels;
 };
 
 /// A performance guideline that a library breaks in one series.
@@ -120,6 +169,7 @@ struct Violation {
   /// What it was measured against: another method, or so many messages of another size.
   const results::Row* rival = nullptr;
   std::int64_t repeats = 1;
+  SizeLabels labels = {};
 };
 
 /// The series of a benchmark that differ in one key.
@@ -131,6 +181,7 @@ struct KeySweep {
     std::vector<std::string> values;
     /// Over the slowest value, if that is clear.
     std::optional<Gain> gain;
+    std::int64_t asked_bytes = 0;
   };
   /// Values in a row that have one winner.
   struct Stretch {
@@ -154,10 +205,13 @@ struct KeySweep {
   std::vector<Time> times;
   /// Where each value has one size, and there is a choice of methods.
   std::vector<Stretch> methods;
+  /// Of the value that has the fewest.
+  size_t launches = SIZE_MAX;
 };
 
-/// It points into the rows that it was made from.
+/// It points into the dataset that it was made from.
 struct Advice {
+  const results::Catalogue* catalogue = nullptr;
   std::vector<Answer> answers;
   std::vector<Portability> portability;
   std::vector<Violation> violations;

@@ -60,8 +60,8 @@ std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& d
     if (ratio.low <= least_inversion) continue;
     if (found.count++ == 0) found.sizes.from = point.bytes;
     found.sizes.to = point.bytes;
-    if (ratio.value <= found.factor) continue;
-    found.factor = ratio.value;
+    if (ratio.value <= found.factor.value) continue;
+    found.factor = ratio;
     found.winner = point.timings(winner).front().row;
     found.bound = bound->timings.front().row;
     launch = bound->timings.front().launch;
@@ -71,6 +71,10 @@ std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& d
   if (bytes >= least_handshake) found.cause = Inversion::Cause::protocol;
   if (bytes >= least_single_copy && contest.nodes <= 1 && may_copy_once(dataset.launches()[launch]))
     found.cause = Inversion::Cause::single_copy;
+  // Smaller messages go at once already, and within a node larger ones never can.
+  found.has_likely_remedy =
+      found.cause == Inversion::Cause::single_copy ||
+      (bytes >= least_single_copy && (contest.nodes > 1 || bytes <= largest_eager_in_a_node));
   return found;
 }
 

@@ -101,7 +101,7 @@ std::vector<Portability> compare_sites(const std::vector<Answer>& answers) {
     std::vector<SiteKey> sites;
     for (const Answer* answer : group) sites.push_back(answer->contest.site);
     found.push_back({key.first, sites, find_disagreements(group, worst), split_by_winner(worst),
-                     best_single(worst)});
+                     best_single(worst), labels_of(group.front()->contest.points)});
   }
   return found;
 }

@@ -10,9 +10,6 @@
 namespace mpibench::analysis {
 namespace {
 
-/// A difference that no tie may hide.
-constexpr double notable = 1.10;
-
 /// Two methods over the sizes of a range.
 struct Duel {
   Gain gain;
@@ -25,9 +22,10 @@ struct Duel {
   bool complete = true;
 
   bool won() const {
-    return certain > notable || (certain > results::tie_margin && mean > results::tie_margin);
+    return certain > notable_difference ||
+           (certain > results::tie_margin && mean > results::tie_margin);
   }
-  bool tied() const { return !won() && mean_high <= notable; }
+  bool tied() const { return !won() && mean_high <= notable_difference; }
 };
 
 /// Against the fastest of the others at each size.
@@ -48,6 +46,7 @@ Duel duel(const Contest& contest, const SizeSpan& sizes, const std::string& meth
     const double clear_gain = ratio.low > results::tie_margin ? ratio.value : 1;
     result.gain.least = std::min(result.gain.least, clear_gain);
     result.gain.most = std::max(result.gain.most, clear_gain);
+    if (clear_gain > 1) result.gain.note_interval(ratio);
     result.certain = std::max(result.certain, ratio.low);
     log_sum.value += std::log(ratio.value);
     log_sum.high += std::log(ratio.high);

@@ -6,6 +6,9 @@
 
 namespace mpibench::analysis {
 
+/// A difference that no tie may hide.
+constexpr double notable_difference = 1.10;
+
 /// Which method to use at which sizes, among those that need no new data layout.
 std::vector<Range> find_ranges(const Contest& contest);
 

@@ -34,9 +34,9 @@ struct Candidate {
 
 /// Values of these keys are different jobs, of which none can take another's place.
 bool is_another_job(const std::string& key) {
-  static const std::set<std::string> keys{"distribution", "exchange", "neighbors",
-                                          "operation",    "periodic", "ranks",
-                                          "receivers",    "seed",     "work"};
+  static const std::set<std::string> keys{
+      "buffers", "receive_buffers", "distribution", "exchange", "neighbors", "operation", "overlap",
+      "senders", "threads",         "periodic",     "ranks",    "receivers", "seed",      "work"};
   return keys.contains(key);
 }
 
@@ -71,8 +71,11 @@ KeySweep::Best best_of(std::int64_t bytes, const std::vector<Candidate>& entries
   for (const Candidate& entry : entries) {
     if (&entry != fastest && ratio_of(entry, *fastest).low <= 1) best.values.push_back(entry.value);
   }
-  if (const stats::Estimate gain = ratio_of(*slowest, *fastest); gain.low > 1)
+  if (const stats::Estimate gain = ratio_of(*slowest, *fastest); gain.low > 1) {
     best.gain = Gain{fastest->value, slowest->value, gain.value, gain.value};
+    best.gain->note_interval(gain);
+  }
+  best.asked_bytes = fastest->timings.front().row->asked_bytes.value_or(0);
   return best;
 }
 
@@ -191,7 +194,10 @@ std::map<SeriesKey, std::vector<Member>> group_by_rest(const std::vector<const A
 
 void judge(KeySweep& sweep, std::vector<Member> members) {
   std::ranges::sort(members, {}, [](const Member& member) { return natural_key(member.value); });
-  for (const Member& member : members) sweep.values.push_back(member.value);
+  for (const Member& member : members) {
+    sweep.values.push_back(member.value);
+    sweep.launches = std::min(sweep.launches, member.answer->contest.launches);
+  }
   if (!is_another_job(sweep.key)) add_best_values(sweep, members);
   const auto has_one_size = [](const Member& it) { return it.answer->contest.points.size() == 1; };
   if (!std::ranges::all_of(members, has_one_size)) return;

@@ -39,8 +39,12 @@ void require_common_point(const Dataset& baseline, const Dataset& candidate) {
   const auto in_baseline = [&](const Track& point) { return baseline.find(point.key); };
   if (std::ranges::any_of(candidate.tracks(), in_baseline)) return;
   throw InputError(fmt::format(
-      "the sides have no points in common: the baseline starts with {}, the candidate with {}",
-      baseline.tracks().front().key.label(), candidate.tracks().front().key.label()));
+      "the sides have no points in common: the baseline starts with {}, the candidate with {}{}",
+      baseline.tracks().front().key.label(), candidate.tracks().front().key.label(),
+      baseline.launches().front().settings.at("version") ==
+              candidate.launches().back().settings.at("version")
+          ? ""
+          : fmt::format(". They are of different versions, and {}", other_defaults_remedy)));
 }
 
 /// A change so large that it must not pass in silence, though it could not be tested.
@@ -49,10 +53,32 @@ bool is_untested_change(const Finding& point, const Criteria& criteria) {
          std::abs(std::log1p(point.raw.change)) > std::log1p(std::max(0.5, criteria.threshold));
 }
 
+bool is_disturbed(std::span<const Result> side) {
+  return 2 * std::ranges::count(side, true, &Result::disturbed) >= std::ssize(side);
+}
+
+/// Takes back the verdicts that would blame the candidate for the way it was measured.
+void withdraw_unfair(const std::vector<Pair>& pairs, ThreadLevels levels, Comparison& comparison) {
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    Finding& point = comparison.points[i];
+    const bool changed = point.verdict < Verdict::inconclusive;
+    if (pairs[i].mixes_levels && levels == ThreadLevels::must_agree) {
+      comparison.doubt = Doubt::thread_levels;
+    } else if (changed &&
+               (is_disturbed(pairs[i].baseline()) || is_disturbed(pairs[i].candidate()))) {
+      if (comparison.doubt == Doubt::none) comparison.doubt = Doubt::disturbed;
+    } else {
+      continue;
+    }
+    point.verdict = Verdict::inconclusive;
+  }
+}
+
 Doubt doubt_about(const Comparison& comparison) {
   const size_t tested = std::ranges::count_if(
       comparison.points, [](const Finding& point) { return point.p_value.has_value(); });
   const size_t shared = comparison.shared_launches;
+  if (comparison.doubt != Doubt::none) return comparison.doubt;
   if (comparison.points.empty()) return Doubt::nothing_timed;
   if (2 * tested <= comparison.points.size()) return Doubt::too_few_launches;
   if (shared == comparison.baseline.launches && shared == comparison.candidate.launches) {
@@ -97,11 +123,13 @@ std::pair<const Finding*, const Finding*> Comparison::blind_spots() const {
   return {open[open.size() / 2], open.back()};
 }
 
-Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria) {
+Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria,
+                   ThreadLevels levels) {
   const Judge as_independent = [&](const std::vector<Pair>& pairs, Comparison& comparison) {
     size_t& needed = comparison.launches_needed = 1;
     while (!enough_launches(needed, needed, pairs.size(), criteria)) ++needed;
     comparison.points = judge(pairs, criteria, !comparison.moved_probes.empty());
+    withdraw_unfair(pairs, levels, comparison);
   };
   return compare_by(as_independent, std::move(baseline), std::move(candidate), criteria);
 }
@@ -118,7 +146,6 @@ Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
   comparison.candidate = side_of(candidate);
   comparison.differences = differences_between(baseline.launches(), candidate.launches());
   comparison.mixed_tools = baseline.tools() != candidate.tools() || baseline.tools().size() > 1;
-  comparison.thread_bias = has_thread_bias(baseline.launches(), candidate.launches());
   // Other tools have no probes, which says nothing of the machine.
   if (!comparison.mixed_tools)
     comparison.moved_probes = moved_probes(machine_states(baseline), machine_states(candidate));

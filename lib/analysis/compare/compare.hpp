@@ -34,6 +34,7 @@ struct Finding {
   bool is_adjusted = false;
   /// Launches that were left out, since they lie far from all others.
   std::uint32_t strays = 0;
+  std::int64_t asked_bytes = 0;
 };
 
 /// A point that one side lacks, or that did not give a time in every launch.
@@ -45,6 +46,7 @@ struct Gap {
   Kind kind = Kind::missing;
   std::string note;
   bool fails_gate = false;
+  std::int64_t asked_bytes = 0;
 };
 std::string_view name_of(Gap::Kind kind);
 
@@ -56,7 +58,9 @@ enum class Doubt {
   nothing_timed,
   machine_changed,
   mostly_missing,
-  untested_change
+  untested_change,
+  thread_levels,
+  disturbed
 };
 
 struct Side {
@@ -70,7 +74,7 @@ struct Comparison {
   /// Launches that were given on both sides.
   size_t shared_launches = 0;
   std::vector<Difference> differences;
-  bool mixed_tools = false, thread_bias = false;
+  bool mixed_tools = false;
   std::vector<ProbeShift> moved_probes;
   /// Worst first.
   std::vector<Finding> points;
@@ -100,7 +104,16 @@ Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
                       const Criteria& criteria);
 bool within(const Figure& figure, double threshold);
 
+/// Whether the thread level is a change to be judged, as it may be in `ab`.
+enum class ThreadLevels { must_agree, may_differ };
+
 /// Throws InputError if the sides have no point in common.
-Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria);
+Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria,
+                   ThreadLevels levels = ThreadLevels::must_agree);
+
+/// What to do where the sides' rows differ in `params` since a default has changed.
+constexpr std::string_view other_defaults_remedy =
+    "rows that were measured with other defaults are never matched. Measure the baseline again, or "
+    "give the candidate the keys of the baseline's `params`, as a scenario of version 1 does";
 
 }  // namespace mpibench::analysis::compare

@@ -36,13 +36,14 @@ std::string_view name_of(Gap::Kind kind) {
 std::vector<Gap> find_gaps(const Dataset& baseline, const Dataset& candidate) {
   std::vector<Gap> gaps;
   for (const Track& point : candidate.tracks()) {
-    if (auto gap = gap_of(baseline.find(point.key), point)) gaps.push_back(std::move(*gap));
+    if (auto gap = gap_of(baseline.find(point.key), point))
+      gaps.emplace_back(std::move(*gap)).asked_bytes = point.asked_bytes;
   }
   for (const Track& point : baseline.tracks()) {
     const Track* now = candidate.find(point.key);
     const bool absent = now == nullptr || (now->timings.empty() && now->status == Status::ok);
     if (absent && !point.refined && !point.timings.empty()) {
-      gaps.push_back({point.key, Gap::Kind::missing});
+      gaps.push_back({.key = point.key, .asked_bytes = point.asked_bytes});
     }
   }
   std::ranges::stable_sort(gaps, {},

@@ -13,6 +13,17 @@ bool is_sample(const Track* point, const Dataset& side) {
   return !point->refined || 2 * point->timings.size() > side.launches().size();
 }
 
+bool mixes_levels(const Track& before, const Dataset& baseline, const Track& now,
+                  const Dataset& candidate) {
+  std::set<std::string_view> levels;
+  for (const Result& result : before.timings)
+    levels.insert(baseline.launches()[result.launch].thread_level());
+  for (const Result& result : now.timings)
+    levels.insert(candidate.launches()[result.launch].thread_level());
+  levels.erase("");
+  return levels.size() > 1;
+}
+
 bool are_peers(const Pair& a, const Pair& b) {
   const auto point = [](const results::RowKey& key) {
     return std::tie(key.bytes, key.ranks, key.params, key.benchmark, key.experiment);
@@ -25,11 +36,16 @@ bool are_peers(const Pair& a, const Pair& b) {
 
 std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate) {
   std::vector<Pair> pairs;
+  std::set<std::string> levels = baseline.thread_levels();
+  levels.merge(candidate.thread_levels());
+  const bool several_levels = levels.size() > 1;
   pairs.reserve(candidate.tracks().size());
   for (const Track& point : candidate.tracks()) {
     const Track* before = baseline.find(point.key);
     if (!is_sample(before, baseline) || !is_sample(&point, candidate)) continue;
-    Pair& pair = pairs.emplace_back(Pair{point.key, before->timings, before->timings.size()});
+    Pair& pair = pairs.emplace_back(
+        Pair{point.key, before->timings, before->timings.size(), point.asked_bytes});
+    pair.mixes_levels = several_levels && mixes_levels(*before, baseline, point, candidate);
     pair.timings.insert(pair.timings.end(), point.timings.begin(), point.timings.end());
   }
   std::ranges::sort(pairs, [](const Pair& a, const Pair& b) { return a.key < b.key; });

@@ -13,6 +13,9 @@ struct Pair {
   /// The baseline's, then from `split` on the candidate's.
   std::vector<Result> timings;
   size_t split = 0;
+  std::int64_t asked_bytes = 0;
+  /// Whether its launches differ in their thread level.
+  bool mixes_levels = false;
 
   std::span<const Result> baseline() const { return std::span(timings).first(split); }
   std::span<const Result> candidate() const { return std::span(timings).subspan(split); }

@@ -86,6 +86,7 @@ Finding finding_of(const Pair& pair, const Change& change) {
   point.figure = point.adjusted.value_or(point.raw);
   point.is_adjusted = point.adjusted.has_value();
   point.strays = change.strays;
+  point.asked_bytes = pair.asked_bytes;
   return point;
 }
 

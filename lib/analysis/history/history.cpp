@@ -86,6 +86,7 @@ History find_history(Dataset dataset, const Criteria& criteria) {
                      (imported ? "; import it with --date" : ""));
   }
   History history{criteria, std::move(dataset)};
+  history.restarts = history.dataset.split_by_thread_level();
   const auto& points = history.dataset.tracks();
   Criteria share = criteria;
   share.false_alarms /= static_cast<double>(std::max<size_t>(history.searched_points(), 1));

@@ -47,6 +47,8 @@ struct History {
   std::vector<Event> events;
   /// Wrong data first.
   std::vector<Fault> faults;
+  /// The launches at which points start a new series, since their thread level is another.
+  std::set<std::uint32_t> restarts;
 
   /// How many points have `fewest_launches`.
   size_t searched_points() const;

@@ -8,7 +8,6 @@
 
 #include "analysis/score/scenarios.hpp"
 #include "results/settings.hpp"
-#include "results/warnings.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::analysis {
@@ -28,7 +27,6 @@ struct Recorded {
         const Row& row = *result->row;
         columns["thread_level"].insert(row.thread_level);
         tools.insert(row.tool);
-        is_slowed |= results::thread_level_slows(row.mpi_library, row.thread_level);
         if (!row.tool.empty()) {
           widest_import = {std::max(widest_import[0], row.world_ranks),
                            std::max(widest_import[1], row.nodes)};
@@ -51,7 +49,6 @@ struct Recorded {
   Values tools, remarks;
   /// The most ranks and nodes of another tool's tests, each of which is a job of its own.
   std::array<std::int64_t, 2> widest_import{};
-  bool is_slowed = false;
 };
 
 /// What a point's rows ran on.
@@ -161,13 +158,6 @@ void add_imports(const Recorded& own, const Recorded& usual, const Spec& spec,
   }
 }
 
-bool has_unslowed(const Dataset& dataset) {
-  return std::ranges::any_of(dataset.launches(), [](const Launch& launch) {
-    return !results::thread_level_slows(launch.settings.at("mpi_library"),
-                                        launch.settings.at("thread_level"));
-  });
-}
-
 /// Wrong data and crashes matter even where the spec asks for no time.
 void add_untimed(const Site& site, std::vector<Flag>& flags) {
   for (const results::Status status : {results::Status::invalid, results::Status::failed}) {
@@ -237,7 +227,6 @@ std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site&
                      .blocking = true});
   }
   add_imports(own, usual, spec, flags);
-  if (own.is_slowed && has_unslowed(dataset)) flags.push_back({Flag::Kind::thread_bias});
   add_teams(site, standard, spec, flags);
   add_variations(dataset, site, flags);
   add_untimed(site, flags);

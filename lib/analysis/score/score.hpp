@@ -62,7 +62,6 @@ struct Flag {
     withheld,
     folders,
     tools,
-    thread_bias,
     unrecorded
   };
   Kind kind = Kind::differs;

@@ -31,10 +31,6 @@ struct Persistent {
   explicit Persistent(Collective& data) : d(data) {
     d.require_fixed_buffers();
     d.require_device_calls(true);
-
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
-    if (d.has_layout) throw Skip("a derived type in a persistent collective crashes MPICH 4.0");
-#endif
     Call(d).persistent(request.out());
   }
 
@@ -46,13 +42,7 @@ struct InPlace {
   Collective& d;
   std::unique_ptr<Payload> own = d.payload_in_place();
 
-  explicit InPlace(Collective& data) : d(data) {
-    d.require_device_calls(false);
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
-    if (d.operation == Operation::reduce && d.root != 0)
-      throw Skip("MPI_Reduce in place crashes MPICH before 4.2, unless the root is 0");
-#endif
-  }
+  explicit InPlace(Collective& data) : d(data) { d.require_device_calls(false); }
 
   void run() const {
     using enum Operation;
@@ -148,37 +138,36 @@ const auto declared =
     Declare<Collective>(
         {.name = "collective",
          .question = "How long does a collective operation take?",
-         .parameters =
-             {choice("operation", operation_names(), "the operation"),
-              {"type", "i32", "the type of a reduction", summable()},
-              op_parameter(),
-              gained({"root", "0", "the root, where there is one", integer(0, max_ranks)}),
-              gained({"layout", "", "what one rank sends to one other, unless it is reduced",
-                      layout::canonical}),
-              gained(switch_parameter(
-                  "overlap", "add work that takes as long, and report how much is hidden")),
-              ranks_parameter(),
-              ranks_per_node_parameter(),
-              spread_parameter(),
-              nodes_parameter(),
-              memory_parameter(false)},
+         .parameters = {choice("operation", operation_names(), "the operation"),
+                        {"type", "i32", "the type of a reduction", summable()},
+                        op_parameter(),
+                        {"root", "0", "the root, where there is one", integer(0, max_ranks)},
+                        {"layout", "", "what one rank sends to one other, unless it is reduced",
+                         layout::canonical},
+                        switch_parameter(
+                            "overlap",
+                            "add work that takes as long, and report how much is hidden"),
+                        ranks_parameter(),
+                        ranks_per_node_parameter(),
+                        spread_parameter(),
+                        nodes_parameter(),
+                        memory_parameter(false)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .team = collective_team,
          .sized_by = sized_by_layout,
          .sizes_repeat = true,
          .collective = true,
-         .timed = timed})
+         .timed = timed,
+         .standard = true})
         .method<Blocking>("blocking", "the blocking call", {.needs = any_space()})
         .method<Nonblocking>("nonblocking", "the nonblocking call, then MPI_Wait",
                              {.needs = any_space(), .figures = overlap_of<Nonblocking>})
-        .method<Persistent>("persistent",
-                            "MPI-4's persistent call once, then MPI_Start and MPI_Wait",
-                            {.by_name = true,
-                             .setup = true,
-                             .needs = any_space(),
-                             .figures = overlap_of<Persistent>})
-        .method<InPlace>("in_place", "the blocking call with MPI_IN_PLACE",
-                         {.by_name = true, .needs = any_space(), .payload = &InPlace::payload})
+        .method<Persistent>(
+            "persistent", "MPI-4's persistent call once, then MPI_Start and MPI_Wait",
+            {.setup = true, .needs = any_space(), .figures = overlap_of<Persistent>})
+        .method<InPlace>(
+            "in_place", "the blocking call with MPI_IN_PLACE",
+            {.needs = any_space(), .payload = &InPlace::payload, .applies = has_form_in_place})
         .method<Packed>("packed", "pack the blocks, make the blocking call on bytes, and unpack",
                         {.idiom = "packing", .with_key = "layout", .setup = true})
         .method<Staged>(

@@ -1,9 +1,11 @@
 #include "experiments/collective/workload.hpp"
 
+#include "experiments/common/defects.hpp"
 #include "layout/datatype.hpp"
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
 #include "mpi/device_pointers.hpp"
+#include "mpi/session.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -66,6 +68,10 @@ TeamRequest collective_team(const Value& parameters) {
   return request;
 }
 
+bool has_form_in_place(const Value& parameters) {
+  return !is_any(operation_of(parameters), {barrier, bcast});
+}
+
 const Value* sized_by_layout(const Value& parameters) {
   const Value* written = parameters.find("layout");
   return written != nullptr && !layout::is_open(*written) ? written : nullptr;
@@ -95,6 +101,7 @@ void Collective::declare_reduction(const Context& context) {
   const Op chosen = read_op(context.parameters.at("op"), element);
   const int count = mpi::to_count(*context.size / element.size);
   op = handle_of(chosen);
+  orders_unsigned_ = (chosen == Op::min || chosen == Op::max) && element.name[0] == 'u';
   shape = {count, element.type};
   profile.bytes = int64_t{count} * element.size;
 
@@ -192,6 +199,38 @@ void Collective::prepare() {
   if (has_layout) shape = {1, datatype_ = layout::make_datatype(*block)};
   if (block) shape = shape_of(shape.count, shape.type, block->extent());
   if (overlaps) work.calibrate(comm, max_time_, [&] { start_and_wait(*this); });
+}
+
+std::optional<Defect> Collective::defect(std::string_view method) const {
+  using enum Defect::Effect;
+  if (method == "in_place" && operation == reduce && root != 0 &&
+      mpi::library_is("MPICH", "0", "4.2"))
+    return Defect{crash, "MPI_Reduce in place crashes MPICH before 4.2, unless the root is 0"};
+  const bool has_datatype = has_layout && method != "packed" && method != "staged";
+  if (!mpi::library_is("MPICH", "4.0", "4.1"))
+    return has_datatype ? defect_of_datatype(*block) : std::nullopt;
+
+  if (method == "persistent" && has_layout)
+    return Defect{crash, "a derived type in a persistent collective crashes MPICH 4.0"};
+  if (method == "persistent" && operation == scatter && ranks > 2)
+    return Defect{crash, "a persistent scatter on more than two ranks crashes MPICH 4.0"};
+  if (method == "persistent" && is_any(operation, {gather, scatter, allgather}))
+    return Defect{wrong_data,
+                  "MPICH 4.0 delivers old data in a persistent gather, scatter or allgather"};
+  if (orders_unsigned_) return Defect{wrong_data, "MPICH 4.0 compares unsigned numbers as signed"};
+  const auto is_struct = [](const layout::Layout& part) {
+    return std::holds_alternative<layout::Struct>(part.node());
+  };
+  if (!has_datatype || block->extent() == block->size() || !any_part(*block, is_struct))
+    return std::nullopt;
+  // It fails on a long message that has such structs at one end, and their packed copy at the
+  // other.
+  const bool by_tree =
+      is_any(operation, {gather, scatter}) && (ranks > 3 || (operation == scatter && root != 0));
+  const bool by_swap = method == "in_place" && is_any(operation, {alltoall, alltoallv, alltoallw});
+  if ((by_tree || by_swap) && profile.bytes * (by_tree ? ranks / 2 : 1) > 8192)
+    return Defect{crash, "this call crashes MPICH 4.0 with over 8 KiB of padded structs"};
+  return std::nullopt;
 }
 
 Payload& Collective::payload() {

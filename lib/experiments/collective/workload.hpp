@@ -41,6 +41,7 @@ struct Collective : Workload {
 
   void prepare() override;
   Payload& payload() override;
+  std::optional<Defect> defect(std::string_view method) const override;
 
   /// With `overlap`, the work comes between start() and finish(), or else after the operation.
   template <class Code>
@@ -89,6 +90,7 @@ struct Collective : Workload {
   void declare_blocks(const Context& context);
 
   const double max_time_;
+  bool orders_unsigned_ = false;
   std::optional<Operands> operands_;
   Ranks reduced_{};
   int64_t first_ = 0;
@@ -99,6 +101,7 @@ struct Collective : Workload {
 
 layout::Layout raw_bytes(int64_t count);
 TeamRequest collective_team(const Value& parameters);
+bool has_form_in_place(const Value& parameters);
 /// A complete `layout`.
 const Value* sized_by_layout(const Value& parameters);
 /// The nonblocking call, then MPI_Wait.

@@ -13,28 +13,16 @@ namespace mpibench::experiments {
 
 inline const Value* sized_by_counts(const Value& parameters) { return parameters.find("counts"); }
 
-inline Parameter gained(Parameter key) {
-  key.gained = true;
-  return key;
-}
-
 /// For a method that hands MPI its arrays wherever they are.
 inline Needs any_space() { return {.spaces = {Space::host, Space::device, Space::managed}}; }
 inline Needs staging() { return {.spaces = any_space().spaces, .stages = true}; }
 
-/// Whether either end has its arrays on a device.
-inline bool uses_device(const Value& parameters) {
-  const auto spaces = spaces_in(parameters.at("memory").text());
-  return std::ranges::any_of(spaces, device::is_on_device);
-}
-
 /// The keys `over_pairs` and `barrier`, with which many pairs are timed as OSU times them.
 inline Parameter over_pairs_parameter() {
-  return gained(choice("over_pairs", {"slowest", "mean"}, "whose time counts, of several pairs"));
+  return choice("over_pairs", {"slowest", "mean"}, "whose time counts, of several pairs");
 }
 inline Parameter barrier_parameter() {
-  return gained(
-      switch_parameter("barrier", "start each iteration together, after an untimed barrier"));
+  return switch_parameter("barrier", "start each iteration together, after an untimed barrier");
 }
 inline void read_pair_timing(const Value& parameters, Profile& profile) {
   const Value* over_pairs = parameters.find("over_pairs");

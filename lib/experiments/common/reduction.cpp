@@ -73,9 +73,7 @@ T combine(Op op, T a, T b) {
 }  // namespace
 
 Parameter op_parameter() {
-  Parameter key = choice("op", {op_names.begin(), op_names.end()}, "a reduction's operator");
-  key.gained = true;
-  return key;
+  return choice("op", {op_names.begin(), op_names.end()}, "a reduction's operator");
 }
 
 Op read_op(const Value& name, const Element& element) {

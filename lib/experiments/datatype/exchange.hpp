@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "experiments/common/defects.hpp"
 #include "experiments/common/described.hpp"
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pipeline.hpp"
@@ -57,6 +58,12 @@ struct Exchange : Layouts, Described {
   }
 
   Payload& payload() override { return gathered; }
+  std::optional<Defect> defect(std::string_view method) const override {
+    if (!method.starts_with("datatype") && method != "persistent" && method != "mpi_pack")
+      return std::nullopt;
+    const std::optional<Defect> in_sending = defect_of_datatype(ends.sent);
+    return in_sending ? in_sending : defect_of_datatype(ends.received);
+  }
   std::vector<Part> parts() const override {
     if (ends.alike) return {{"", ends.sent}};
     return {{"sent", ends.sent}, {"received", ends.received}};

@@ -272,7 +272,8 @@ const auto declared =
                         memory_parameter(true)},
          .sizes = "{from=96, to=6MiB, factor=4}",
          .sized_by = complete_layout,
-         .timed = round_trip_or_exchange})
+         .timed = round_trip_or_exchange,
+         .ways = {{"a derived datatype", {"datatype"}}, {"packing", {"manual", "mpi_pack"}}}})
         .method<Datatype>("datatype", "MPI_Send with a derived datatype that is kept",
                           {.idiom = by_datatype, .setup = true, .needs = any_space()})
         .method<DatatypeFresh>("datatype_fresh", "the same; created, committed and freed each time",
@@ -291,9 +292,8 @@ const auto declared =
                           {.setup = true, .needs = any_space()})
         .method<Contiguous>("contiguous", "as many bytes, lying side by side",
                             {.role = Role::reference, .payload = &Contiguous::payload})
-        .method<Persistent>(
-            "persistent", "persistent requests with the datatype",
-            {.idiom = by_datatype, .by_name = true, .setup = true, .needs = any_space()})
+        .method<Persistent>("persistent", "persistent requests with the datatype",
+                            {.idiom = by_datatype, .setup = true, .needs = any_space()})
         .method<StagedSpan>(
             "staged", "copy all that the layout spans to pinned memory, and pack there",
             {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()})

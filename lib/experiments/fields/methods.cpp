@@ -259,7 +259,9 @@ const auto declared =
                         placement_parameter()},
          .sizes = "{from=64, to=4MiB, factor=4}",
          .sized_by = sized_by_counts,
-         .timed = round_trip_or_exchange})
+         .timed = round_trip_or_exchange,
+         .ways = {{"several messages", {"multi_isend", "multi_send"}},
+                  {"one packed message", {"packed", "mpi_pack"}}}})
         .method<MultiSend>("multi_send", "one MPI_Send for each array", {.idiom = separate})
         .method<MultiIsend>("multi_isend", "one MPI_Isend for each array, then MPI_Waitall",
                             {.idiom = separate, .setup = true})
@@ -274,9 +276,9 @@ const auto declared =
         .method<InArena>("arena", "the arrays live in one allocation: one message and no copy",
                          {.role = Role::new_layout, .payload = &InArena::payload})
         .method<StructFresh>("struct_fresh", "a struct datatype that is made and freed each time",
-                             {.idiom = datatype, .by_name = true})
+                             {.idiom = datatype})
         .method<Persistent>("persistent", "a persistent request for each array, and MPI_Startall",
-                            {.idiom = separate, .by_name = true, .setup = true});
+                            {.idiom = separate, .setup = true});
 
 }  // namespace
 }  // namespace mpibench::experiments

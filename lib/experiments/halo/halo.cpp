@@ -41,7 +41,8 @@ const auto declared =
               memory_parameter(false)},
          .sizes = "",
          .team = halo_team,
-         .timed = timed})
+         .timed = timed,
+         .ways = {{"packing each face", {"pack_isend"}}, {"a subarray datatype", {"subarray"}}}})
         .method<PackIsend<>>(
             "pack_isend", "pack each face with plain loops and send it; unpack when all have come",
             {.idiom = packing, .setup = true})

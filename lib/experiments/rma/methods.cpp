@@ -108,6 +108,10 @@ struct Staged {
   Payload& payload() { return window; }
 };
 
+bool needs_no_turns(const Value& parameters) {
+  return !parameters.at("direction").is_word("alternate");
+}
+
 const char* timed(const Value& parameters) {
   const Value* window = parameters.find("window");
   return window != nullptr && window->compact() != "1" ? "one access of a window"
@@ -119,21 +123,25 @@ const auto declared =
         {.name = "rma",
          .question = "How long does a one-sided access take to complete?",
          .parameters = {choice("operation", access_names(), "the access"),
-                        gained({"window", "1", "the accesses for each synchronisation",
-                                integer(1, 100'000)}),
-                        gained({"type", "u64", "for the accesses that compute", summable()}),
-                        gained(choice("lock", {"shared", "exclusive"}, "the lock of `lock_flush`")),
-                        gained(choice("direction", {"one", "both", "alternate"},
-                                      "one origin, two at once, or two in turn")),
-                        placement_parameter(), nodes_parameter(), memory_parameter(true)},
+                        {"window", "1", "the accesses for each synchronisation",
+                         integer(1, 100'000)},
+                        {"type", "u64", "for the accesses that compute", summable()},
+                        choice("lock", {"shared", "exclusive"}, "the lock of `lock_flush`"),
+                        choice("direction", {"one", "both", "alternate"},
+                               "one origin, two at once, or two in turn"),
+                        placement_parameter(),
+                        nodes_parameter(),
+                        memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
-         .timed = timed})
+         .timed = timed,
+         .standard = true})
         .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU",
                            {.setup = true,
                             .needs = any_space(),
                             .begin = &LockFlush::begin,
                             .end = &LockFlush::end,
-                            .payload = &LockFlush::payload})
+                            .payload = &LockFlush::payload,
+                            .applies = needs_no_turns})
         .method<Fence>("fence", "then MPI_Win_fence on both ranks",
                        {.idiom = "fences",
                         .setup = true,
@@ -144,15 +152,14 @@ const auto declared =
         .method<FenceReopen>("fence_reopen",
                              "the same, after a fence that opens the epoch anew, as OSU",
                              {.idiom = "fences",
-                              .by_name = true,
                               .setup = true,
                               .needs = any_space(),
                               .begin = &Fence::begin,
                               .end = &Fence::end,
                               .payload = &Fence::payload})
-        .method<Pscw>(
-            "pscw", "between MPI_Win_start and MPI_Win_complete; the target posts and waits",
-            {.by_name = true, .setup = true, .needs = any_space(), .payload = &Pscw::payload})
+        .method<Pscw>("pscw",
+                      "between MPI_Win_start and MPI_Win_complete; the target posts and waits",
+                      {.setup = true, .needs = any_space(), .payload = &Pscw::payload})
         .method<Staged>("staged",
                         "between fences on a window in pinned memory, with copies at both ends",
                         {.idiom = "staging",

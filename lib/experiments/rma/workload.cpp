@@ -2,6 +2,8 @@
 
 #include "experiments/common/window.hpp"
 #include "mpi/device_pointers.hpp"
+#include "mpi/harness.hpp"
+#include "mpi/session.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -12,6 +14,19 @@ constexpr Ranks added{0, 1}, before{1, 2}, after{0, 2};
 Access access_of(const Value& name) {
   return static_cast<Access>(std::ranges::find(access_names(), name.text()) -
                              access_names().begin());
+}
+
+/// Only the window shows which of Open MPI's components serves it. Collective.
+void avoid_crash_in_swap(const Rma& d, MPI_Win window) {
+  if (d.element.size != 8 || !mpi::library_is("Open MPI", "4", "4.1.5")) return;
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  PMPI_Win_get_name(window, name.data(), &length);
+  if (mpi::Harness(d.comm).node().size() > 1 && std::string_view(name.data()).starts_with("rdma")) {
+    throw Skip(
+        "MPI_Compare_and_swap of 64 bits crashes Open MPI before 4.1.5 within a node; "
+        "use type = \"u32\", or launch with `--mca osc sm`");
+  }
 }
 
 }  // namespace
@@ -83,6 +98,7 @@ Exposed::Exposed(Rma& data, Epochs epochs, bool staged)
           d.exposed.value_or(Array(&base_, 0, 0)).slice(0, d.is_target ? d.bytes * d.accesses : 0)),
       window_(make_window(staged)),
       operands_(d.element, Op::sum, 2) {
+  if (d.operation == Access::compare_and_swap) avoid_crash_in_swap(d, window_);
   target_.sends(exposed_.slice(exposed_.size(), guard_bytes), {d.rank, 1});
   if (d.adds()) return;
   // A window starts with its rank's channel 2, and an origin sends its channel 0.

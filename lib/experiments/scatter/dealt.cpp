@@ -7,6 +7,7 @@
 #include <functional>
 #include <numeric>
 
+#include "experiments/common/defects.hpp"
 #include "layout/datatype.hpp"
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
@@ -149,6 +150,11 @@ void Dealt::prepare() {
   item = spread_ = layout::make_datatype(*one_);
   unit.type = dense_ = layout::make_datatype(layout::without_gaps(*one_));
   if (rank == root) packer_.emplace(*all_);
+}
+
+std::optional<Defect> Dealt::defect(std::string_view method) const {
+  const bool packs = method == "isend_copy" || method == "pack_scatterv";
+  return one_ && !packs ? defect_of_datatype(*one_) : std::nullopt;
 }
 
 std::vector<Described::Part> Dealt::parts() const {

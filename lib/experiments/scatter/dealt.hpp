@@ -14,6 +14,7 @@ struct Dealt : Scatter, Described {
 
   void prepare() override;
   Payload& payload() override { return gathered_ ? static_cast<Payload&>(*gathered_) : parcels; }
+  std::optional<Defect> defect(std::string_view method) const override;
   std::vector<Part> parts() const override;
 
   /// Calls `visit(receiver, offset)` for each receiver but the root.

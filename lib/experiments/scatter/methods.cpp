@@ -159,8 +159,7 @@ const auto declared =
                         {.name = "layout",
                          .help =
                              "one item at the root, such as a matrix row; chunks arrive contiguous",
-                         .canonical = layout::canonical,
-                         .gained = true},
+                         .canonical = layout::canonical},
                         {"root", "0", "the rank that has the array", integer(0, max_ranks)},
                         seed_parameter("the random distribution"),
                         ranks_parameter(),
@@ -171,7 +170,10 @@ const auto declared =
          .team = scatter_team,
          .sized_by = sized_by_counts,
          .collective = true,
-         .timed = slowest_rank})
+         .timed = slowest_rank,
+         .ways = {{"MPI_Scatterv", {"scatterv"}},
+                  {"a subcommunicator", {"subcomm_scatter"}},
+                  {"a loop of MPI_Isend", {"isend_loop"}}}})
         .method<Scatterv>("scatterv", "MPI_Scatterv on all ranks, with zero counts for the rest",
                           {.setup = true})
         .method<SubcommScatter>("subcomm_scatter", "MPI_Scatter in a communicator that is kept",

@@ -1,6 +1,7 @@
 #include <functional>
 #include <memory>
 
+#include "experiments/common/defects.hpp"
 #include "experiments/common/described.hpp"
 #include "experiments/common/kit.hpp"
 #include "experiments/common/placed.hpp"
@@ -51,6 +52,10 @@ struct Sections : RoundTrip, Described {
   }
 
   Payload& payload() override { return gathered; }
+  std::optional<Defect> defect(std::string_view method) const override {
+    if (!method.starts_with("composed") && method != "auto") return std::nullopt;
+    return defect_of_datatype(compose(what.items, what.section));
+  }
   std::vector<Part> parts() const override { return {{"", compose(what.items, what.section)}}; }
 
   void receive() const {
@@ -175,7 +180,7 @@ const auto declared =
         .method<Auto>("auto", "one of the first two, chosen by the layout and a short calibration",
                       {.setup = true, .note = &Auto::note})
         .method<Packed>("packed", "pack only the wanted elements, into a buffer that is kept",
-                        {.idiom = "copying", .by_name = true, .setup = true})
+                        {.idiom = "copying", .setup = true})
         .method<Contiguous>("contiguous", "as many bytes, lying side by side",
                             {.role = Role::reference, .payload = &Contiguous::payload});
 

@@ -174,6 +174,12 @@ TeamRequest team(const Value& parameters) {
   return request;
 }
 
+Parameter exchange_with_one_sender() {
+  Parameter key = exchange_parameter();
+  key.allows_preferred = [](const Value& keys) { return keys.at("senders").integer() == 1; };
+  return key;
+}
+
 const auto declared =
     Declare<UnknownSize>(
         {.name = "unknown_size",
@@ -190,14 +196,14 @@ const auto declared =
                          .method = "inline_rest"},
                         {"senders", "1", "how many ranks send to the receiver",
                          integer(1, 100'000)},
-                        {"threads", "1", "receiving threads; more need --thread-level multiple",
-                         integer(1, 256)},
+                        {"threads", "1", "how many threads receive", integer(1, 256)},
                         seed_parameter("the sequence of sizes"),
-                        exchange_parameter(),
+                        exchange_with_one_sender(),
                         placement_parameter()},
          .sizes = "{from=8, to=512KiB, factor=4}",
          .team = team,
-         .timed = round_trip_or_exchange})
+         .timed = round_trip_or_exchange,
+         .ways = {{"a buffer of a fixed size", {"fixed"}}, {"MPI_Mprobe", {"mprobe"}}}})
         .method<Fixed>("fixed", "post the largest size, then MPI_Get_count")
         .method<Padded>("padded", "always send the largest size",
                         {.sent_bytes = &Padded::sent_bytes})

@@ -1,3 +1,3 @@
 """Figures and an HTML report from mpibench's result files."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

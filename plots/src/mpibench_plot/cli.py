@@ -111,6 +111,7 @@ def _declare_outputs(command: str, parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", type=Path, default=default, metavar=kind, help=f"(default: {default})")
     if command == "report":
         add("--title", metavar="TEXT", help="the heading (default: the scenarios' names)")
+        add("--force", action="store_true", help="replace that file even if it is no report")
     else:
         add(
             "--format",

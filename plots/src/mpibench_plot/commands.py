@@ -15,7 +15,7 @@ from .figures.score import score_panels
 from .findings import gather_findings, gather_overview
 from .groups import distinct, group_by
 from .output import write_file
-from .report.page import Request, build_report
+from .report.page import Request, build_report, is_report
 from .results.race import sides_in
 from .results.reader import Results, read_results
 from .study import Study, matching
@@ -84,10 +84,16 @@ def figures(options: Namespace, warn: Warn) -> Iterable[Path]:
     return _write(drawn, options)
 
 
+def _check_replaceable(path: Path, force: bool) -> None:
+    if not force and path.is_file() and path.stat().st_size > 0 and not is_report(path):
+        raise InputError(f"{path}: exists already, and is no earlier report; --force overwrites it")
+
+
 def report(options: Namespace, warn: Warn) -> Iterable[Path]:
     output = options.output / "report.html" if options.output.is_dir() else options.output
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--output: '{output}' is no folder, and does not end in .html")
+    _check_replaceable(output, options.force)
     notes: list[str] = []
     request = Request(
         _read(options.results, notes.append, options.skip_other_files),
@@ -107,7 +113,9 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
         raise InputError(f"{output}: is an input of this command; write to another file")
     for note in notes:
         warn(note)
-    return [write_file(output, build_report(request, notes, warn))]
+    page = build_report(request, notes, warn)
+    _check_replaceable(output, options.force)
+    return [write_file(output, page)]
 
 
 def systems(options: Namespace, warn: Warn) -> Iterable[Path]:

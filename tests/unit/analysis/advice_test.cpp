@@ -5,6 +5,7 @@
 #include "report/advice.hpp"
 #include "report/advice_words.hpp"
 #include "report/reproduce.hpp"
+#include "report/short_answer.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -26,18 +27,18 @@ std::function<double(double)> step_at(double bytes, double before, double after)
   return [=](double size) { return size < bytes ? before : after; };
 }
 
-std::string command_for(const Violation& it) { return reproducing_command(*it.row, *it.rival); }
+std::string command_for(const Violation& it) { return reproducing_command(*it.row, *it.rival, {}); }
 
 TEST(Advice, GivesRangesWithTheirGains) {
   Model model{{{"multi_send", constant(2)}, {"packed", step_at(4096, 1, 3)}}, 0};
   model.sweep(64, 64 << 10, 4);
   EXPECT_THAT(ranges_of(model),
-              ElementsAre("64 B to 1 KiB: packed, 2.0× faster than multi_send",
-                          "4 KiB to 64 KiB: multi_send, 1.5× faster than packed"));
+              ElementsAre("64 B to 1 KiB: packed, 2.0× faster (±1%) than multi_send",
+                          "4 KiB to 64 KiB: multi_send, 1.5× faster (±1%) than packed"));
   EXPECT_EQ(sentence(*advise(Dataset(model.rows)).answers[0].single, {}),
             "packed, at worst 1.5× slower than the best (at 4 KiB)");
   EXPECT_THAT(short_page_of(advise(Dataset(model.rows))).terminal(),
-              HasSubstr("64 B to 1 KiB: packed"));
+              HasSubstr("packed: 2.0× faster (±1%) up to 1 KiB"));
 }
 
 TEST(Advice, NoiseMakesTiesAndNoChangeOfWinner) {
@@ -59,8 +60,9 @@ TEST(Advice, ReferencesTwinsAndInvalidMethodsNeverWin) {
   model.sweep(8, 16, 2);
   model.rows[3].verdict = model.rows[8].verdict = results::Verdict::reference;
   model.rows.back().status = results::Status::invalid;
-  EXPECT_THAT(ranges_of(model), ElementsAre("8 B to 16 B: b, 1.3× faster than a"));
-  EXPECT_THAT(page_of(advise(Dataset(model.rows))).terminal(), HasSubstr("wrong data: wrong"));
+  EXPECT_THAT(ranges_of(model), ElementsAre("8 B to 16 B: b, 1.3× faster (±1%) than a"));
+  EXPECT_THAT(page_of(advise(Dataset(model.rows)), false).terminal(),
+              HasSubstr("wrong data: wrong"));
 }
 
 TEST(Advice, AMethodIsNotAdvisedWhereItWasSkipped) {
@@ -86,7 +88,7 @@ TEST(Advice, ANewLayoutStandsBesideTheBestMethodWithout) {
   const Range range = advise(Dataset(model.rows)).answers.at(0).ranges.at(0);
   EXPECT_EQ(range.method, "packed");
   EXPECT_EQ(new_layout_sentence(*range.new_layout),
-            "with a new data layout: arena, 2.0× faster than packed");
+            "with a new data layout: arena, 2.0× faster (±1%) than packed");
 }
 
 TEST(Advice, SetUpPaysAgainstTheFastestMethodWithout) {
@@ -112,7 +114,7 @@ TEST(Advice, OverLaunchesSaysOnlyWhatHoldsInAll) {
       EXPECT_THAT(ranges_of(model), ElementsAre(HasSubstr("8 B: a"), HasSubstr("64 B: b")));
     }
   }
-  EXPECT_THAT(ranges_of(model), Not(testing::Contains(HasSubstr("faster than a"))));
+  EXPECT_THAT(ranges_of(model), Not(testing::Contains(HasSubstr(" than a"))));
 }
 
 TEST(Advice, NamesDisagreementsAndTheSafestChoice) {

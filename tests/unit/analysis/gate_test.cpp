@@ -115,6 +115,60 @@ int times_in(int trials, const std::function<bool()>& happens) {
 
 bool fails(const Comparison& comparison) { return comparison.exit_code() == ExitCode::gate_failed; }
 
+Edit at_level(const std::string& level, double factor) {
+  return [=](Row& row) {
+    row.thread_level = level;
+    *row.median_us *= factor;
+  };
+}
+
+TEST(Compare, JudgesNoPointAcrossThreadLevelsUnlessAsked) {
+  Machine machine;
+  const Rows before = machine.launches(10, at_level("single", 1));
+  for (const double factor : {1.0, 1.5}) {
+    const Rows after = machine.launches(10, at_level("funneled", factor));
+    const Comparison refused = compare_rows(before, after, {});
+    EXPECT_EQ(refused.doubt, Doubt::thread_levels);
+    EXPECT_EQ(refused.exit_code(), ExitCode::undecided);
+    EXPECT_EQ(
+        compare::compare(Dataset(before), Dataset(after), {}, compare::ThreadLevels::may_differ)
+            .exit_code(),
+        factor > 1 ? ExitCode::gate_failed : ExitCode::ok);
+  }
+}
+
+TEST(Compare, PointsMayHaveThreadLevelsOfTheirOwn) {
+  Machine machine;
+  const auto side = [&] {
+    Rows rows = machine.launches(10, at_level("single", 1));
+    for (Row& row : machine.launches(10, at_level("multiple", 1)))
+      rows.emplace_back(row).benchmark = "threads";
+    return rows;
+  };
+  const Rows before = side();
+  EXPECT_EQ(compare_rows(before, side(), {}).exit_code(), ExitCode::ok);
+}
+
+TEST(Compare, BlamesNoCandidateForAnotherProcess) {
+  Machine machine;
+  const Comparison comparison = machine.ab([](Row& row) {
+    *row.median_us *= 3;
+    row.warnings = "disturbed";
+  });
+  EXPECT_EQ(comparison.doubt, Doubt::disturbed);
+  EXPECT_EQ(comparison.exit_code(), ExitCode::undecided);
+}
+
+TEST(History, StartsANewSeriesAtAnotherThreadLevel) {
+  Machine machine;
+  Rows timings = machine.launches(15, at_level("funneled", 1.4));
+  for (int i = 0; i < 30; ++i) machine.launch(timings, at_level("single", i < 15 ? 1 : 1.3));
+  const history::History found = history_of(timings, {});
+  EXPECT_THAT(found.restarts, ElementsAre(15));
+  EXPECT_EQ(found.searched_points(), 24);
+  EXPECT_THAT(found.events, ElementsAre(Field(&history::Event::launch, 30)));
+}
+
 TEST(Compare, KeepsFalseAlarmsToTwoPercent) {
   for (Machine machine : machines) {
     EXPECT_LE(times_in(300, [&] { return fails(machine.ab()); }), 10) << machine.name;

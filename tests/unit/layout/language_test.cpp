@@ -7,6 +7,7 @@
 #include "layout/parse.hpp"
 #include "layout/pattern.hpp"
 #include "layout/signature.hpp"
+#include "mpi/session.hpp"
 #include "samples.hpp"
 
 namespace mpibench::layout {
@@ -121,7 +122,7 @@ bool meets_a_library_bug(const std::string& layout) {
   const auto has = [&](const char* part) { return layout.find(part) != std::string::npos; };
   const bool may_have_an_empty_part =
       has("count=0") || has("block=0") || has("[0") || has(",0,") || has(",0]");
-  return has("stride=-1,") || (!library_packs_empty_types && may_have_an_empty_part);
+  return has("stride=-1,") || (mpi::library_is("MPICH", "0", "4.1") && may_have_an_empty_part);
 }
 
 TEST(Datatype, RandomLayoutsAgreeWithMpiPack) {

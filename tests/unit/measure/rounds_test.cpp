@@ -19,7 +19,7 @@ struct FakeBench : Bench {
   FakeBench(std::vector<double> seconds, double spread, int seed = 1)
       : medians(std::move(seconds)), noise(spread), random(seed) {}
 
-  std::vector<Sample> run_round(std::span<const Slot> slots, bool kept) override {
+  std::vector<Sample> run_round(std::span<const Slot> slots) override {
     std::vector<Sample> samples;
     for (const Slot& slot : slots) {
       const double normal = std::sqrt(-2 * std::log(1 - random.uniform())) *
@@ -28,12 +28,15 @@ struct FakeBench : Bench {
       const double mood = Random(salt + static_cast<std::uint64_t>(clock * 1e3)).uniform() - 0.5;
       const double each = medians[slot.method] * std::exp(moods * mood) * std::exp(noise * normal) +
                           std::exchange(cold_start, 0) / count;
-      samples.push_back({each, each});
-      clock += each * count;
+      const bool disturbed = busy > 0 && random.uniform() < busy;
+      const double taken = each + (disturbed ? 3e-3 / count : 0);
+      samples.push_back({taken, taken, disturbed});
+      clock += taken * count;
     }
-    if (kept) ++went_first[slots[0].method];
+    first = slots[0].method;
     return samples;
   }
+  void keep_round() override { ++went_first[first]; }
   double probe() override {
     clock += 150e-6;
     probing += 150e-6;
@@ -59,7 +62,9 @@ struct FakeBench : Bench {
   std::uint64_t salt = random.next();
   double cold_start = 0, clock = 0, probing = 0;
   std::map<size_t, int> went_first;
-  size_t turns = 0;
+  size_t turns = 0, first = 0;
+  /// The chance that another process takes the core for 3 ms during a sample.
+  double busy = 0;
   /// The spread of a factor on all times that is drawn anew every millisecond.
   double moods = 0;
 };
@@ -96,6 +101,45 @@ TEST(Rounds, IntervalsAllowForMoodsThatOutlastARound) {
     }
     EXPECT_GE(held, 0.88 * trials) << moods;
     EXPECT_LT(held_by_half, 0.85 * trials) << "they are wider than they need be";
+  }
+}
+
+TEST(Rounds, IntervalsHoldTheMedianOverTimeThoughFastPhasesGetMoreSamples) {
+  constexpr int trials = 60;
+  int held = 0, held_by_samples_alone = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    FakeBench bench({25e-6}, 0.003, trial);
+    bench.moods = 0.85;  // about ±40%
+    const std::vector<double> times = bench.run({}).seconds[0];
+    const auto holds = [](const stats::Estimate& it) {
+      return static_cast<int>(it.low <= 25e-6 && 25e-6 <= it.high);
+    };
+    held += holds(stats::duration_interval(times).value());
+    held_by_samples_alone += holds(stats::serial_median_interval(times).value());
+  }
+  EXPECT_GE(held, 0.9 * trials);
+  EXPECT_LT(held_by_samples_alone, 0.8 * trials);
+}
+
+TEST(Rounds, ADisturbedSampleIsDoneAgain) {
+  FakeBench bench({1e-6, 2e-6}, 0);
+  bench.busy = 0.2;
+  const Rounds rounds = bench.run({});
+  EXPECT_THAT(rounds.seconds, testing::ElementsAre(Each(1e-6), Each(2e-6)));
+  EXPECT_GE(rounds.seconds[0].size(), 24);
+  EXPECT_FALSE(rounds.disturbed);
+}
+
+TEST(Rounds, ADisturbanceThatPersistsIsReportedInTime) {
+  for (const double busy : {0.9, 1.0}) {
+    for (const bool in_turns : {false, true}) {
+      FakeBench bench({1e-6, 2e-6}, 0);
+      bench.busy = busy;
+      const Rounds rounds = bench.run({.in_turns = in_turns});
+      EXPECT_TRUE(rounds.disturbed);
+      EXPECT_GE(rounds.seconds[0].size(), stats::min_interval_samples);
+      EXPECT_LT(bench.clock, in_turns ? 0.85 : 0.3);
+    }
   }
 }
 

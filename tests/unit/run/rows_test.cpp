@@ -73,6 +73,25 @@ TEST(Rows, ImprecisionIsAWarningOnlyWhereItCouldChangeTheAnswer) {
   EXPECT_EQ(rows_from(series_of("latency", "send"), {wide})[0].warnings, "not_converged");
 }
 
+TEST(Rows, ADisturbedPointHasNoWinner) {
+  const scenario::Series series = series_of("latency", "send,ssend");
+  Rows rows = blank_rows({}, series, 8);
+  const measure::Measurement measurement{
+      .outcomes = {{.samples_us = Samples(6, 12)}, {.samples_us = Samples(6, 1)}},
+      .disturbed = true};
+  fill_rows(rows, {.measurement = measurement}, series);
+  EXPECT_EQ(rows[1].verdict, Verdict::unclear);
+  EXPECT_EQ(rows[1].warnings, "disturbed");
+  EXPECT_EQ(benchmark_table({{&series, rows}}).find("×"), std::string::npos);
+}
+
+TEST(BenchmarkTable, QuotesNoGainThatItsIntervalLeavesOpen) {
+  const scenario::Series series = series_of("latency", "send,ssend");
+  const Rows rows = rows_from(series, {Samples(6, 2), {1, 1, 1, 1, 1, 2.5}});
+  EXPECT_EQ(rows[1].verdict, Verdict::best);
+  EXPECT_EQ(benchmark_table({{&series, rows}}).find("×"), std::string::npos);
+}
+
 TEST(BenchmarkTable, MarksTheWinnerAndFitsAHundredColumns) {
   for (const scenario::Experiment* experiment : scenario::all_experiments()) {
     const scenario::Series series = series_of(experiment->name, "all");

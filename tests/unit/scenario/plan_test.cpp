@@ -41,19 +41,69 @@ std::vector<int64_t> bytes_of(const Series& series) {
 TEST(Plan, AnExperimentAloneIsAWholeBenchmark) {
   for (const Experiment* experiment : all_experiments()) {
     const Series series = plan_of(benchmark(experiment->name)).series.at(0);
-    EXPECT_EQ(series.params, "");
-    const auto is_offered = [](const MethodEntry& it) {
-      return !it.by_name && it.with_key == nullptr;
-    };
+    const auto is_offered = [](const MethodEntry& it) { return it.with_key == nullptr; };
     EXPECT_EQ(series.methods.size(), std::ranges::count_if(experiment->methods, is_offered));
     EXPECT_FALSE(series.points.at(0).skipped) << experiment->name;
   }
 }
 
-TEST(Plan, SweepsMultiplyAndDefaultsAreLeftOut) {
-  const auto fields = benchmark("fields",
-                                "types = [['int8', 'MPI_DOUBLE'], ['float']]\n"
-                                "buffers = ['reused', 'cold']");
+TEST(Plan, RowsSayWhichPreferredValuesTheyHave) {
+  const std::string all = benchmark("fields") + benchmark("halo") + benchmark("bandwidth") +
+                          benchmark("rma") + benchmark("unknown_size", "senders = [1, 3]") +
+                          benchmark("datatype", "memory = 'device'");
+  EXPECT_THAT(params_of(plan_of(all)),
+              ElementsAre("buffers=written;exchange=both", "buffers=written",
+                          "receive_buffers=separate", "", "buffers=written;exchange=both",
+                          "buffers=written;senders=3", "exchange=both;memory=device"));
+  EXPECT_EQ(params_of(plan_of("version = 2\n" + all)), params_of(plan_of(all)));
+  EXPECT_THAT(params_of(plan_of("version = 1\n" + all)),
+              ElementsAre("", "", "", "", "", "senders=3", "memory=device"));
+}
+
+TEST(Plan, Version1KeepsWhatItWritesOrIsSet) {
+  const std::string text = "version = 1\n[measure]\nbuffers = 'cold'\n" + benchmark("fields");
+  EXPECT_THAT(params_of(plan_of(text, {"exchange=both"})),
+              ElementsAre("buffers=cold;exchange=both"));
+}
+
+TEST(Plan, AMethodThatMakesNoSenseIsNoDefault) {
+  EXPECT_THAT(plan_of(benchmark("collective", "operation = 'bcast'")).series[0].method_names(),
+              ElementsAre("blocking", "nonblocking", "persistent"));
+}
+
+TEST(Plan, TheThreadLevelRisesOnlyForThreads) {
+  const std::string text = benchmark("latency") + benchmark("unknown_size", "threads = [1, 2]");
+  EXPECT_EQ(plan_of(text).thread_level(), "multiple");
+  EXPECT_EQ(plan_of(text, {"threads=1"}).thread_level(), "single");
+  EXPECT_EQ(plan_of(text, {}, "^latency").thread_level(), "single");
+  EXPECT_EQ(plan_of("thread_level = 'funneled'\n" + text).thread_level(), "funneled");
+}
+
+TEST(Plan, ASetReachesEveryBenchmarkThatHasTheKey) {
+  const std::string old = "version = 1\n";
+  EXPECT_THAT(
+      params_of(plan_of(old + benchmark("latency") + benchmark("bandwidth"), {"pairs=1,2"})),
+      ElementsAre("", "pairs=2", "", "pairs=2"));
+  EXPECT_THAT(
+      params_of(plan_of(old + benchmark("latency") + benchmark("links", "pairs_per_node = 1") +
+                            benchmark("bandwidth", "ignore_set = ['pairs_per_node']"),
+                        {"pairs_per_node=2"})),
+      ElementsAre("pairs_per_node=2", "pairs_per_node=2", ""));
+  EXPECT_THAT(
+      params_of(plan_of(old + benchmark("scatter") + benchmark("datatype"), {"layout.stride=4"})),
+      ElementsAre("", HasSubstr("layout.stride=4")));
+  EXPECT_THAT(
+      params_of(plan_of(old + benchmark("scatter"), {"layout.kind=contiguous", "layout.count=2"})),
+      ElementsAre(HasSubstr("layout.count=2")));
+  EXPECT_THAT([&] { plan_of(benchmark("latency", "ignore_set = 'pairs'"), {"pairs=2"}); },
+              ThrowsMessage<InputError>(HasSubstr("ignore_set")));
+}
+
+TEST(Plan, SweepsMultiplyAndFallbacksAreLeftOut) {
+  const auto fields =
+      benchmark("fields",
+                "exchange = 'ping_pong'\ntypes = [['int8', 'MPI_DOUBLE'], ['float']]\n"
+                "buffers = ['reused', 'cold']");
   EXPECT_THAT(params_of(plan_of(fields)),
               ElementsAre("", "buffers=cold", "types=[f32]", "buffers=cold;types=[f32]"));
   const auto nested =
@@ -95,14 +145,14 @@ TEST(Plan, ListsComeFromFilesAndLongOnesAreHashed) {
   EXPECT_EQ(indexed("{file='list.txt'}").series[0].params, indexed("[8, 2, 5]").series[0].params);
   EXPECT_THAT(
       plan_of(benchmark("fields", "counts = [" + join(Texts(99, "1"), ",") + "]")).series[0].params,
-      testing::MatchesRegex("counts=#[0-9a-f]{12}"));
+      testing::MatchesRegex("buffers=written;counts=#[0-9a-f]{12};exchange=both"));
 }
 
 TEST(Plan, SetChangesEveryBenchmarkThatHasTheKey) {
   const std::string two = benchmark("fields", "counts = [1, 2]") + benchmark("scatter");
   const Plan plan = plan_of(two, {"sizes=64,1k", "receivers=50%", "Buffers=cold"});
   EXPECT_THAT(params_of(plan),
-              ElementsAre("buffers=cold;counts=[1,2]", "buffers=cold;receivers=50%"));
+              ElementsAre("buffers=cold;counts=[1,2];exchange=both", "buffers=cold;receivers=50%"));
   EXPECT_THAT(bytes_of(plan.series[1]), ElementsAre(64, 1024));
   EXPECT_THAT([&] { plan_of(two, {"recievers=2"}); },
               ThrowsMessage<InputError>(AllOf(StartsWith("--set"), HasSubstr("'receivers'"))));
@@ -162,7 +212,7 @@ TEST(Plan, BadInputNamesTheLineAndTheCause) {
       {benchmark("unknown_size", "max_size = 8\nsizes = 9"), 3, "below the size"},
       {benchmark("latency") + benchmark("latency"), 4, "`name`"},
       {"[measure]\nbufers = 'cold'\n" + benchmark("fields"), 2, "did you mean 'buffers'"},
-      {"version = 2\n" + benchmark("fields"), 1, "newer mpibench"},
+      {"version = 3\n" + benchmark("fields"), 1, "newer mpibench"},
       {join(Texts(100'000, "a"), ".") + " = 1", 1, "nested deeper"},
   };
   for (const auto& bad : cases) {

@@ -35,14 +35,18 @@ def varying_settings(points: Sequence[Json]) -> list[str]:
     ]
 
 
+def shown_bytes(point: Json) -> int:
+    return int(point.get("asked_bytes") or point["bytes"])
+
+
 def point_labels(points: Sequence[Json]) -> list[str]:
     by_benchmark = group_by(points, lambda point: str(point["benchmark"]))
-    sizes = {name: text.sizes(p["bytes"] for p in own) for name, own in by_benchmark.items()}
+    sizes = {name: text.sizes(map(shown_bytes, own)) for name, own in by_benchmark.items()}
     return [
         " ".join(
             filter(
                 None,
-                [f"{p['benchmark']}/{p['method']}", setting, sizes[p["benchmark"]][p["bytes"]]],
+                [f"{p['benchmark']}/{p['method']}", setting, sizes[p["benchmark"]][shown_bytes(p)]],
             )
         )
         for p, setting in zip(points, varying_settings(points), strict=True)

@@ -13,7 +13,7 @@ from ..results.overview import Overview
 from ..results.reader import Json
 from ..results.row import Site, format_pairs
 from ..results.series import Estimate
-from .change import ADJUSTED, change_label, varying_settings
+from .change import ADJUSTED, change_label, shown_bytes, varying_settings
 from .curves import LEFT, chart_axes, plot_width, scale_values
 from .panel import Area, Caption, Panel
 from .scales import Ticks, set_ticks
@@ -142,7 +142,7 @@ def history_panels(
     )
     panels = []
     for (_, _, setting), pairs in by_series.items():
-        by_size = group_by((own for own, _ in pairs), lambda own: int(own["bytes"]))
+        by_size = group_by((own for own, _ in pairs), shown_bytes)
         labels = text.sizes(by_size)
         for size, methods in sorted(by_size.items()):
             is_end = size in (min(by_size), max(by_size))

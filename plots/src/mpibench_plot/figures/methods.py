@@ -92,7 +92,7 @@ def method_curves(stops: Sequence[Stop], abscissa: Abscissa, title: str) -> Pane
 
 
 def _against_size(series: Series, answer: Json | None) -> Panel:
-    sizes = Abscissa.of_sizes(series.sizes)
+    sizes = Abscissa.of_sizes(series.sizes, series.shown)
     stops = [Stop(size, series, size) for size in series.sizes]
     panel = method_curves(stops, sizes, title_of([series]))
     if answer and answer["ranges"] and isinstance(panel, CurvePanel):
@@ -118,7 +118,7 @@ def _swept_parameter(family: Sequence[Series]) -> str | None:
 
 def _against_parameter(family: Sequence[Series], key: str) -> Panel:
     stops = sorted((Stop(int(s.traits[key]), s, s.sizes[0]) for s in family), key=lambda s: s.x)
-    sizes = list(text.sizes(sorted(stop.size for stop in stops)).values())
+    sizes = list(text.sizes(sorted(stop.series.shown[stop.size] for stop in stops)).values())
     span = sizes[0] if len(sizes) == 1 else f"{sizes[0]} to {sizes[-1]}"
     return method_curves(stops, Abscissa(key, [stop.x for stop in stops]), title_of(family, span))
 
@@ -157,7 +157,7 @@ def _at_one_size(family: Sequence[Series], answers: Mapping[SeriesKey, Json]) ->
     groups = []
     for series in family:
         own = format_pairs({k: v for k, v in series.traits.items() if k not in shared})
-        parts = [text.size(series.sizes[0]), nodes_among(series, family), own]
+        parts = [series.size_label(series.sizes[0]), nodes_among(series, family), own]
         heading = " · ".join(filter(None, parts))
         groups.append(Group(heading, _bars_of(series, of_ratios, answers.get(series.key))))
 

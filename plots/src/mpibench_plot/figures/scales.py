@@ -71,14 +71,16 @@ class Abscissa:
     values: Sequence[float]
     spell: Callable[[float], str] = text.short_number
     in_bytes: bool = False
+    shown: Mapping[int, int] = field(default_factory=dict)
+    """The sizes that are labelled as others."""
     _positive: list[float] = field(init=False)
 
     def __post_init__(self) -> None:
         self._positive = sorted({value for value in self.values if value > 0}) or [1]
 
     @classmethod
-    def of_sizes(cls, sizes: Sequence[float]) -> "Abscissa":
-        return cls("size", sizes, text.size, in_bytes=True)
+    def of_sizes(cls, sizes: Sequence[float], shown: Mapping[int, int] | None = None) -> "Abscissa":
+        return cls("size", sizes, text.size, in_bytes=True, shown=shown or {})
 
     def place(self, value: float) -> float:
         low, high = self._positive[0], self._positive[-1]
@@ -96,11 +98,12 @@ class Abscissa:
             marks = self._spaced_values(
                 math.pow(high / low, (1.1 if self.in_bytes else 0.63) / most)
             )
-        shown = [0, *marks] if 0 in self.values else marks
-        labels = text.sizes(map(int, shown)) if self.in_bytes else {}
+        marks = [0, *marks] if 0 in self.values else marks
+        named = {x: self.shown.get(int(x), int(x)) for x in marks}
+        labels = text.sizes(named.values()) if self.in_bytes else {}
         return [
-            (self.place(x), labels.get(int(x)) or self.spell(x))
-            for x in shown
+            (self.place(x), labels.get(named[x]) or self.spell(x))
+            for x in marks
             if low <= self.place(x) <= high
         ]
 

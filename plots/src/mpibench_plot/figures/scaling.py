@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .. import text
 from ..groups import group_by
 from ..results.series import Series
 from .captions import title_of
@@ -32,5 +31,7 @@ def scaling_panels(family: Sequence[Series], every_size: bool = False) -> list[P
         for size in sizes if every_size else sorted({*sizes[:1], *sizes[-1:]}):
             stops = [Stop(s.key.ranks, s, size) for s in ladder if size in s.swept_sizes]
             ranks = Abscissa("ranks", [stop.x for stop in stops])
-            panels.append(method_curves(stops, ranks, title_of(ladder, text.size(size))))
+            panels.append(
+                method_curves(stops, ranks, title_of(ladder, stops[0].series.size_label(size)))
+            )
     return panels

@@ -60,6 +60,10 @@ def _relative(curve: Curve, first: Curve) -> Curve:
     return Curve(curve.style, [Dot(d.x, d.y and d.y.over(divisors[d.x])) for d in shared])
 
 
+def _shown(rivals: Rivals) -> dict[int, int]:
+    return {size: shown for series in rivals for size, shown in series.shown.items()}
+
+
 def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
     stops = {series: [Stop(size, series, size) for size in sizes] for series in rivals}
     time_of, label = _time_and_label(rivals)
@@ -73,7 +77,9 @@ def _against_size(rivals: Rivals, method: str, sizes: Sequence[int]) -> Panel:
     charts.append(Chart(f"time relative to\n{first_name}", text.factor, ratios, 1.45))
     caption = _caption(rivals, method, "bands")
     caption.legend = list(rivals.values())
-    return CurvePanel(caption, Abscissa.of_sizes(sizes), [c for c in charts if c.estimates()])
+    return CurvePanel(
+        caption, Abscissa.of_sizes(sizes, _shown(rivals)), [c for c in charts if c.estimates()]
+    )
 
 
 def _at_one_size(rivals: Rivals, method: str, size: int) -> Panel:
@@ -87,7 +93,7 @@ def _at_one_size(rivals: Rivals, method: str, size: int) -> Panel:
             Bar(name, time, style, (text.time(time.value), *figures[1:]) if time else figures)
         )
     caption = _caption(rivals, method, "whiskers")
-    groups = [Group(text.size(size), bars)]
+    groups = [Group(text.size(_shown(rivals)[size]), bars)]
     return BarPanel(caption, groups, label.replace("\n", " "), text.short_time, of_ratios=False)
 
 

@@ -45,9 +45,9 @@ class Entry:
     def times(self) -> str:
         """Stands for the answer where there is no choice of methods."""
         timed = [
-            f"{method} moves {text.rate(point.rate.value)} at {text.size(size)}"
+            f"{method} moves {text.rate(point.rate.value)} at {self.series.size_label(size)}"
             if self.series.is_bandwidth and point.rate
-            else f"{method} takes {text.time(point.time.value)} at {text.size(size)}"
+            else f"{method} takes {text.time(point.time.value)} at {self.series.size_label(size)}"
             for (method, size), point in sorted(self.series.points.items(), key=lambda p: p[0][1])
             if point.time
         ]

@@ -91,6 +91,12 @@ def _title(rows: list[Row]) -> str:
     return ", ".join(names) if len(names) <= 4 else text.plural(len(names), "scenario")
 
 
+def is_report(path: Path) -> bool:
+    """Whether `build_report` made this file."""
+    with path.open("rb") as file:
+        return " · mpibench</title>".encode() in file.read(4096)
+
+
 def _asset(name: str) -> str:
     return (resources.files(__package__) / "templates" / name).read_text(encoding="utf-8")
 
@@ -136,6 +142,7 @@ def build_report(request: Request, reading_notes: list[str], warn: Warn) -> byte
         reading_notes=reading_notes,
         chapters=chapters,
         guidelines=_advice_on(study, "guidelines"),
+        slow_paths=(findings.advice or {}).get("slow_paths", []),
         sweeps=_advice_on(study, "sweeps"),
         portability=_advice_on(study, "portability"),
         maps=winner_maps(chapters),

@@ -6,12 +6,12 @@ from .. import text
 from ..groups import distinct, group_by
 from .row import Row
 
-_MILD_WARNING = "not_converged"  # the intervals show it
+_MILD_WARNINGS = ("not_converged", "state_changed")  # they leave the ratios sound
 _SETTINGS = ("tags", "thread_level", "version", "baseline")
 
 
 def sizes_of(rows: Sequence[Row]) -> str:
-    sizes = sorted({row.bytes for row in rows})
+    sizes = sorted({row.shown_bytes for row in rows})
     ends = list(text.sizes([sizes[0], sizes[-1]]).values()) if sizes else []
     if len(sizes) <= 2:
         return " and ".join(ends)
@@ -44,7 +44,9 @@ def gaps(rows: Sequence[Row], status: str) -> list[str]:
 def alerts(rows: Sequence[Row]) -> list[str]:
     """Reasons not to trust the times."""
     warned = warned_rows([row for row in rows if row.ok])
-    grave = [_warning(code, own, rows) for code, own in warned.items() if code != _MILD_WARNING]
+    grave = [
+        _warning(code, own, rows) for code, own in warned.items() if code not in _MILD_WARNINGS
+    ]
     return grave + gaps(rows, "invalid") + gaps(rows, "failed")
 
 
@@ -55,9 +57,10 @@ def notes(rows: Sequence[Row]) -> list[str]:
         if len(own) < sum(row.ok and row.bytes in sizes for row in rows):
             found.append(f"{text.some_of(row.method for row in own)}: {note}")
         else:
-            found.append(f"{text.size(own[0].bytes)}: {note}" if len(sizes) == 1 else note)
-    if mild := warned_rows([row for row in rows if row.ok]).get(_MILD_WARNING):
-        found.append(_warning(_MILD_WARNING, mild, rows))
+            found.append(f"{text.size(own[0].shown_bytes)}: {note}" if len(sizes) == 1 else note)
+    warned = warned_rows([row for row in rows if row.ok])
+    if len({row.method for row in rows}) == 1:
+        found += [_warning(code, warned[code], rows) for code in _MILD_WARNINGS if code in warned]
     differing = [name for name in _SETTINGS if len({getattr(row, name) for row in rows}) > 1]
     differing += [name for row in rows for name in row.overview.about(row)[0].get("varies", ())]
     if differing:

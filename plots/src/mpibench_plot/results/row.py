@@ -70,6 +70,7 @@ class Row:
     caveat: str = ""
     timed: str = ""
     tool: str = ""
+    asked_bytes: float | None = None
     overview: Overview = field(default=_NO_OVERVIEW, compare=False, init=False)
     """Not a column."""
 
@@ -86,6 +87,11 @@ class Row:
     def series_params(self) -> str:
         """Without a link's pair."""
         return ";".join(own for own in self.params.split(";") if not own.startswith("pair="))
+
+    @property
+    def shown_bytes(self) -> int:
+        """The size for labels: as it was asked for, before rounding to whole elements."""
+        return int(self.asked_bytes or self.bytes)
 
     @property
     def ok(self) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from .. import text
 from ..groups import distinct, group_by
 from .reader import Json, Results
 from .row import Row, Site, parse_pairs
@@ -120,6 +121,14 @@ class Series:
         by_size = group_by(added, lambda row: row.bytes)
         common = (size for size, rows in by_size.items() if len({r.launch for r in rows}) > half)
         return sorted({*self.swept_sizes, *common}) or sorted(by_size)
+
+    @cached_property
+    def shown(self) -> dict[int, int]:
+        """Each size as labels give it."""
+        return {row.bytes: row.shown_bytes for row in self.rows}
+
+    def size_label(self, size: int) -> str:
+        return text.size(self.shown[size])
 
     @cached_property
     def has_times(self) -> bool:

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <optional>
+
+#include "layout/layout.hpp"
+#include "mpibench/workload.hpp"
+
+namespace mpibench::experiments {
+
+/// What goes wrong where the library is given this layout as a datatype.
+std::optional<Defect> defect_of_datatype(const layout::Layout& layout);
+
+}  // namespace mpibench::experiments

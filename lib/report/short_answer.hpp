@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/advice/findings.hpp"
+#include "report/page.hpp"
+
+namespace mpibench::report {
+
+// The advice for a newcomer: a line or two for each comparison.
+
+/// "several messages (multi_isend)": what the sentences compare with.
+std::string base_words(const analysis::Answer& answer, const results::Catalogue& catalogue);
+/// Empty where there is no choice of methods.
+std::vector<std::string> short_sentences(const analysis::Answer& answer,
+                                         const results::Catalogue& catalogue);
+/// What to try before any change of code, if a slow path in the library explains wins at the site.
+std::optional<std::string> slow_path_sentence(const analysis::Advice& advice,
+                                              const results::SiteKey& site);
+
+/// Has no blocks where no benchmark has a choice of methods or values.
+Page short_page_of(const analysis::Advice& advice, size_t most_answers = SIZE_MAX);
+
+}  // namespace mpibench::report

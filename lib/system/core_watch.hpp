@@ -1,0 +1,41 @@
+#pragma once
+
+#include <sys/resource.h>
+
+#include <utility>
+
+#include "system/clock.hpp"
+
+namespace mpibench::system {
+
+/// Notices when the scheduler gives this process's core to another process.
+class CoreWatch {
+ public:
+  /// Whether it did so for a quarter of the time since the last call. A rival takes half, and
+  /// the kernel's threads up to a sixth for a method that frees much memory. Waiting of the
+  /// process's own accord is no loss, and neither is the time of its other threads.
+  bool lost_core() {
+    const Reading before = std::exchange(last_, read());
+    return last_.preemptions > before.preemptions &&
+           last_.running - before.running < 0.75 * (last_.wall - before.wall);
+  }
+
+ private:
+  struct Reading {
+    double wall, running;
+    long preemptions;
+  };
+
+  static Reading read() {
+    rusage usage{};
+    ::getrusage(RUSAGE_SELF, &usage);
+    const auto seconds = [](const timeval& time) {
+      return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+    };
+    return {now(), seconds(usage.ru_utime) + seconds(usage.ru_stime), usage.ru_nivcsw};
+  }
+
+  Reading last_ = read();
+};
+
+}  // namespace mpibench::system
