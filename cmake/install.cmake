@@ -28,7 +28,7 @@ install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mpiben
 install(FILES Makefile.plots DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
 install(FILES ${generated}/mpibench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/mpibench DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
