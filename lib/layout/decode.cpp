@@ -96,7 +96,8 @@ Layout named(MPI_Datatype type) {
   int length = 0;
   PMPI_Type_get_name(type, name.data(), &length);
   try {
-    const Element& element = parse_element(Value(name.substr(0, length)));
+    const Value word(name.substr(0, length));
+    const Element& element = parse_element(word);
     if (element.size == raw.size()) return Layout(element);
   } catch (const InputError&) {  // a pair, or a type that the program has renamed
   }

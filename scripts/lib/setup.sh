@@ -89,7 +89,7 @@ set_up_toolchain() {
   [[ $mpi ]] || mpi=$(command -v mpicxx || echo openmpi)
   case $mpi in
     openmpi5 | mpich5)
-      use_conda "$mpi" "${mpi%5}=5"
+      use_conda "$mpi" "${mpi%5}=5" fortran-compiler
       wrapper=$conda_prefix/bin/mpicxx
       ;;
     openmpi | mpich)
