@@ -1,6 +1,5 @@
 set(MPI_CXX_SKIP_MPICXX ON CACHE BOOL "Use MPI's C API alone")
 find_package(MPI 3.1 REQUIRED COMPONENTS CXX)
-find_package(Iconv REQUIRED)
 find_package(Threads REQUIRED)
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)

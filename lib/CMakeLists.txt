@@ -1,10 +1,10 @@
 # These know no MPI.
-mpibench_library(support JOINED PUBLIC fmt::fmt)
+mpibench_library(support JOINED PUBLIC fmt::fmt PRIVATE Boost::headers)
 target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 mpibench_library(device PUBLIC mpibench::support PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
 mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
-mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers Iconv::Iconv nlohmann_json::nlohmann_json)
+mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 mpibench_library(profile PUBLIC mpibench::support PRIVATE nlohmann_json::nlohmann_json)
 mpibench_library(analysis JOINED PUBLIC mpibench::results mpibench::profile mpibench::stats PRIVATE mpibench::toml)
 mpibench_library(report JOINED PUBLIC mpibench::analysis

@@ -16,6 +16,7 @@
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -196,6 +197,9 @@ std::map<std::string, std::string> read_tags(const std::vector<std::string>& tex
     if (equals == 0 || equals == std::string::npos || text.find(';') != std::string::npos) {
       throw InputError("--tag: expected KEY=VALUE with no ';', not '" + printable(text) + "'");
     }
+    if (!is_utf8(text))
+      throw InputError("--tag: '" + printable(as_utf8(text)) +
+                       "' is not UTF-8; type it in a UTF-8 terminal");
     tags[text.substr(0, equals)] = text.substr(equals + 1);
   }
   return tags;

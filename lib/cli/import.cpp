@@ -12,9 +12,11 @@
 #include "results/timestamp.hpp"
 #include "scenario/experiment.hpp"
 #include "support/files.hpp"
+#include "support/peers.hpp"
 #include "support/random.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -41,8 +43,15 @@ std::vector<results::Row> read_all(const Options& options) {
   results::import::Importer importer(options, warn);
   std::set<fs::path> seen;
   std::map<std::uint64_t, std::string> first_with_text;
-  const auto read = [&](const std::string& file) {
-    const std::string text = read_input(file, largest_log);
+  const auto read = [&](const std::string& file, bool in_folder) {
+    note_input(file);
+    const std::string bytes = read_file(file, largest_log);
+    // A job's folder may hold its programs too.
+    if (in_folder && !is_utf8(bytes) && !import_hint(bytes)) {
+      warn(file + ": is not UTF-8 text, and was left out; if it is a log, save it as UTF-8");
+      return true;
+    }
+    const std::string_view text = utf8_text(bytes, file);
     std::error_code ignored;
     const bool is_new =
         !fs::is_regular_file(file, ignored) || seen.insert(fs::canonical(file, ignored)).second;
@@ -62,7 +71,8 @@ std::vector<results::Row> read_all(const Options& options) {
         fs::is_directory(path, ignored) ? results::files_in(path) : std::vector{path};
     std::ranges::sort(files, {}, natural_key);
     for (const std::string& file : files) {
-      if (!read(file)) warn(file + ": holds no output of OSU's or Intel's benchmarks");
+      if (!read(file, file != path))
+        warn(file + ": holds no output of OSU's or Intel's benchmarks");
     }
   }
   return importer.rows();

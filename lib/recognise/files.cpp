@@ -7,13 +7,14 @@
 #include "layout/write.hpp"
 #include "report/savings.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::recognise {
 namespace {
 
 std::string comment(const std::string& text) {
   std::string lines;
-  for (const std::string& line : split(wrap(as_utf8(text), 0, 98), '\n'))
+  for (const std::string& line : split(wrap(printable(as_utf8(text)), 0, 98), '\n'))
     lines += "# " + line + '\n';
   return lines;
 }

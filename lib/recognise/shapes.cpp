@@ -101,10 +101,6 @@ std::string Shapes::toml(const Layout& layout) {
   });
 }
 
-std::string as_utf8(const std::string& text) {
-  return nlohmann::json::parse(toml_string(text)).get<std::string>();
-}
-
 std::string toml_string(const std::string& text) {
   return nlohmann::json(printable(text))
       .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);

@@ -32,9 +32,7 @@ class Shapes {
   std::map<std::string, std::string> files_;
 };
 
-/// TOML has to be UTF-8, and a program's names need not be. The result is printable too.
-std::string as_utf8(const std::string& text);
-/// A TOML string.
+/// A TOML string: printable, and UTF-8 even where a program's names are not.
 std::string toml_string(const std::string& text);
 
 }  // namespace mpibench::recognise

@@ -6,6 +6,7 @@
 
 #include "results/columns.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::results {
 namespace {
@@ -38,7 +39,7 @@ bool needs_formula_escape(std::string_view text) {
 
 std::string csv_text(std::string_view text) {
   std::string field = needs_formula_escape(text) ? "'" : "";
-  field += text;
+  field += as_utf8(text);
   // Semicolons and tabs too, since some spreadsheets split on them.
   if (field.find_first_of(",;\t\"\r\n") == std::string::npos && trim(field) == field) return field;
   return '"' + join(split(field, '"'), "\"\"") + '"';

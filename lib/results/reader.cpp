@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "results/csv/encoding.hpp"
 #include "results/csv/header.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
@@ -17,11 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t largest_file = std::int64_t{4} << 30;
-
 bool holds_results(const std::string& file, std::string_view text, const WarningHandler& warn) {
-  const std::optional<std::string> converted = csv::from_utf16(text);
-  const auto header = csv::find_header(converted ? *converted : text);
+  const auto header = csv::find_header(text);
+  // UTF-16 may hide results, which must be refused and not left out.
+  if (!header && text.find('\0') != std::string_view::npos) return true;
   if (!header)
     warn(file + ": " + import_hint(text).value_or("is not a result file, and was left out"));
   return header && header->heads_results();
@@ -63,7 +61,8 @@ void for_each_file(const std::vector<std::string>& paths,
                    const WarningHandler& warn) {
   for (const std::string& path : paths) {
     if (std::error_code ignored; !fs::is_directory(path, ignored)) {
-      handle(path, read_input(path, largest_file));
+      note_input(path);
+      handle(path, read_file(path, largest_file));
       continue;
     }
     bool found = false;

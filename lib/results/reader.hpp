@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -8,6 +9,9 @@
 #include "results/row.hpp"
 
 namespace mpibench::results {
+
+/// In bytes: about three million rows.
+constexpr std::int64_t largest_file = std::int64_t{1} << 30;
 
 using RowHandler = std::function<void(const Row&)>;
 /// Takes a one-line warning, such as that of a last line cut off.

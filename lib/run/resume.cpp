@@ -16,8 +16,6 @@ namespace {
 
 using results::Row;
 
-constexpr std::int64_t max_bytes = std::int64_t{4} << 30;
-
 std::string series_id(Row row) {
   row.bytes = 0;
   return point_id(row);
@@ -45,7 +43,7 @@ std::optional<std::string> system_in(const std::filesystem::path& path) {
   try {
     if (!std::filesystem::is_regular_file(path)) return system;
     results::parse_rows(
-        read_file(path, max_bytes), "",
+        read_file(path, results::largest_file), "",
         [&](const Row& row) { system = system.value_or(row.system); }, [](const std::string&) {});
   } catch (const InputError&) {
     return system;  // EarlierRows will say what is wrong with it
@@ -55,7 +53,7 @@ std::optional<std::string> system_in(const std::filesystem::path& path) {
 
 EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch) {
   const std::string place = path.string() + ": --resume: ";
-  std::string text = read_file(path, max_bytes);
+  std::string text = read_file(path, results::largest_file);
   // An earlier release wrote fewer columns, up to `caveat` at least.
   const std::string header = results::csv_header();
   const std::string_view written = std::string_view(text).substr(0, text.find('\n'));

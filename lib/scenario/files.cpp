@@ -22,7 +22,6 @@ fs::path shipped_folder() {
 }
 
 Value::Integers parse_integers(std::string_view text, const std::string& path) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   constexpr std::string_view separators = " \t\r\n,;#";
   std::vector<std::int64_t> numbers;
   for (size_t at = 0; at < text.size();) {

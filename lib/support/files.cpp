@@ -21,6 +21,7 @@
 
 #include "support/error.hpp"
 #include "support/units.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench {
 
@@ -44,17 +45,22 @@ std::set<Identity>& inputs() {
 std::string read_file(const std::filesystem::path& path, std::int64_t limit) {
   std::ifstream stream(path, std::ios::binary);
   std::string text;
+  const auto refuse_beyond_limit = [&](std::int64_t size) {
+    if (size <= limit) return;
+    throw InputError(
+        fmt::format("{}: is larger than the limit of {}", path.string(), format_bytes(limit)));
+  };
   std::error_code no_size;  // as a pipe has none
   const auto size = static_cast<std::int64_t>(std::filesystem::file_size(path, no_size));
-  if (!no_size && size <= limit) text.reserve(size);
+  if (!no_size) {
+    refuse_beyond_limit(size);
+    text.reserve(size);
+  }
   std::array<char, 1 << 16> chunk{};
   while (stream) {
     stream.read(chunk.data(), chunk.size());
+    refuse_beyond_limit(std::ssize(text) + stream.gcount());
     text.append(chunk.data(), stream.gcount());
-    if (std::ssize(text) > limit) {
-      throw InputError(
-          fmt::format("{}: is larger than the limit of {}", path.string(), format_bytes(limit)));
-    }
   }
   if (!stream.eof()) {
     throw InputError(fmt::format("{}: cannot be read: {}", path.string(), std::strerror(errno)));
@@ -94,7 +100,7 @@ void note_input(const std::filesystem::path& path) {
 
 std::string read_input(const std::filesystem::path& path, std::int64_t limit) {
   note_input(path);
-  return read_file(path, limit);
+  return std::string(utf8_text(read_file(path, limit), path.string()));
 }
 
 void refuse_if_input(const std::filesystem::path& path) {

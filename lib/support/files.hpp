@@ -9,7 +9,7 @@
 
 namespace mpibench {
 
-/// A whole input file. Throws InputError if it can't be read or is larger than `limit` bytes.
+/// All bytes of a file. Throws InputError if it can't be read or is larger than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::int64_t limit);
 
 /// Whether it is a regular file that is not empty.
@@ -24,7 +24,7 @@ std::filesystem::path installed(const char* from_program, const char* from_libra
 
 /// Remembers that this process works from the file, under whatever name.
 void note_input(const std::filesystem::path& path);
-/// read_file and note_input.
+/// The utf8_text of a file, which is noted as an input.
 std::string read_input(const std::filesystem::path& path, std::int64_t limit);
 /// Throws InputError if writing to `path` would destroy an input.
 void refuse_if_input(const std::filesystem::path& path);

@@ -139,9 +139,6 @@ std::string quote_bare_words(std::string_view text) {
 
 Value parse_toml(std::string_view written, const std::string& source) {
   const std::string text = with_plain_blanks(written);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw InputError(source + ": is saved as UTF-16; save it as UTF-8");
-  }
   refuse_endless_keys(text, source);
   try {
     return Converter(source, true).convert(toml::parse(text), "", 0);

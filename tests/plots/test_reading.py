@@ -31,8 +31,7 @@ def in_two_files(first_end, second_start):
 
 UNTIDY = {
     "byte order mark": TIDY.encode("utf-8-sig"),
-    "utf-16 with tabs": made_up.csv_text(ROWS, "\t").encode("utf-16"),
-    "windows-1252": TIDY.encode("cp1252"),
+    "tabs": made_up.csv_text(ROWS, "\t"),
     "crlf": TIDY.replace(",\n", ",\r\n"),
     "decimal commas": respelled(lambda value: f"{value:.6g}".replace(".", ","), ";"),
     "thousands marks": respelled(lambda value: f"{value:,.6g}", ","),
@@ -48,9 +47,6 @@ UNTIDY = {
     "cat with a title": in_two_files("\n", "\ufeffSecond run\n"),
     "cat without a line end": in_two_files("", ""),
     "the launch twice": TIDY + TIDY,
-    "utf-16, big-endian": b"\xfe\xff" + TIDY.encode("utf-16-be"),
-    "cat of two encodings": made_up.csv_text(ROWS[:4]).encode()
-    + made_up.csv_text(ROWS[4:]).encode("cp1252"),
     "cr": TIDY.replace("\n", "\r"),
     "dos's end of file": TIDY + "\x1a",
 }
@@ -67,6 +63,18 @@ def read(tmp_path):
         return rows
 
     return run
+
+
+def test_stray_bytes_are_replaced_with_a_warning(read):
+    warnings = []
+    rows = read(TIDY.encode().replace(b",packed,", b",packed\xe9,"), warnings.append)
+    assert (len(rows), rows[1].method) == (len(ROWS), "packed\ufffd")
+    assert ["not UTF-8" in warning for warning in warnings] == [True]
+
+
+def test_utf_16_is_refused_with_the_cure(read):
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        read(TIDY.encode("utf-16"))
 
 
 def test_reads_each_column(read):

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "results/csv/encoding.hpp"
 #include "results/csv_writer.hpp"
 
 namespace mpibench::results::csv {
@@ -24,7 +23,7 @@ size_t closing_quote(std::string_view text, size_t from) {
 }  // namespace
 
 std::string Cell::text() const {
-  std::string result = valid_utf8(raw);
+  std::string result(raw);
   if (quoted && raw.find('"') != std::string_view::npos) {
     size_t kept = 0;
     for (size_t at = 0; at < result.size(); at += result[at] == '"' ? 2 : 1) {

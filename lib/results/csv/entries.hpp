@@ -12,7 +12,7 @@ struct Cell {
   bool quoted = false;
 
   bool operator==(const Cell&) const = default;
-  /// As valid UTF-8, with doubled quotes and the formula escape undone.
+  /// With doubled quotes and the formula escape undone.
   std::string text() const;
 };
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "results/csv/encoding.hpp"
 #include "results/csv/entries.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::results::csv {
 namespace {
@@ -35,7 +35,7 @@ bool Header::heads_results() const { return (has("schema") || has("run_id")) && 
 std::optional<Header> read_header(std::string_view text) {
   std::string_view line = first_line(text);
   line = line.substr(0, line.find_first_of("\r\n"));
-  if (line.starts_with(utf8_mark)) line.remove_prefix(utf8_mark.size());
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   for (const char separator : {',', ';', '\t', '|'}) {
     Header header = split_header(line, separator);
     const auto ours = std::ranges::count_if(header.known, [](auto* c) { return c != nullptr; });

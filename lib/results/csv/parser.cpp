@@ -4,12 +4,12 @@
 
 #include <utility>
 
-#include "results/csv/encoding.hpp"
 #include "results/csv/row_decoder.hpp"
 #include "results/reader.hpp"
 #include "support/error.hpp"
 #include "support/peers.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::results {
 namespace {
@@ -87,7 +87,7 @@ class Parser {
   /// Where the header starts again within a line, as it does after a file with no last line end.
   size_t glued_header(std::string_view line) const {
     const size_t at = line.find(decoder_.header().line);
-    if (at == 0 || at == std::string_view::npos || line.substr(0, at) == csv::utf8_mark) return 0;
+    if (at == 0 || at == std::string_view::npos || line.substr(0, at) == byte_order_mark) return 0;
     const bool has_more_columns =
         line[at - 1] == decoder_.header().separator && !starts_like_a_row(line);
     return has_more_columns ? 0 : at;
@@ -107,7 +107,7 @@ class Parser {
 
   /// Takes the last line of a file, which is whole, or cut off, or wrong.
   void finish_file(std::string_view line) {
-    if (line.ends_with(csv::utf8_mark)) line.remove_suffix(csv::utf8_mark.size());
+    if (line.ends_with(byte_order_mark)) line.remove_suffix(byte_order_mark.size());
     read_entry(line);
     if (deliver()) return;
     const Header& header = decoder_.header();
@@ -141,15 +141,20 @@ class Parser {
 
 void parse_rows(std::string_view text, const std::string& source, const RowHandler& handle,
                 const WarningHandler& warn) {
-  const std::optional<std::string> converted = csv::from_utf16(text);
-  if (converted) text = *converted;
+  // Release 0.1.0 wrote tags as they were typed, in any encoding.
+  std::string mended;
+  if (!is_utf8(text) && csv::find_header(text)) {
+    warn(source + ": has bytes that are not UTF-8, and each is read as '\ufffd'");
+    text = mended = as_utf8(text);
+  }
   if (trim(text).empty()) throw InputError(source + ": is empty");
   if (text.starts_with("PK\x03\x04")) {
     throw InputError(source + ": is a workbook or an archive; save or unpack it as CSV");
   }
   auto header = csv::find_header(text);
   if (!header) {
-    if (const auto hint = import_hint(text)) throw InputError(source + ": " + *hint);
+    if (const auto hint = import_hint(utf8_text(text, source)))
+      throw InputError(source + ": " + *hint);
     throw InputError(source + ":1: is not a result file: no header names run_id and median_us");
   }
   // Rows above the header must not pass for titles.

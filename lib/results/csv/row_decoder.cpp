@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "results/csv/encoding.hpp"
 #include "results/timestamp.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "support/utf8.hpp"
 
 namespace mpibench::results::csv {
 namespace {
@@ -84,7 +84,7 @@ DecimalMark find_decimal_mark(const Header& header, std::string_view body) {
 }
 
 [[noreturn]] void refuse(std::string_view column, const Cell& cell, std::string_view cause) {
-  const std::string shown = printable(valid_utf8(cell.raw.substr(0, 80)));
+  const std::string shown = printable(as_utf8(cell.raw.substr(0, 80)));
   throw InputError(fmt::format("{}: '{}' {}", column, shown, cause));
 }
 

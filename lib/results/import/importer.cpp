@@ -6,7 +6,6 @@
 #include <cmath>
 #include <span>
 
-#include "results/csv/encoding.hpp"
 #include "results/import/figures.hpp"
 #include "results/timestamp.hpp"
 #include "support/error.hpp"
@@ -90,7 +89,6 @@ std::string as_printed(std::string_view text) {
 }  // namespace
 
 bool Importer::read(std::string_view text, const std::string& source) {
-  if (text.starts_with(csv::utf8_mark)) text.remove_prefix(csv::utf8_mark.size());
   const std::vector<Listing> listings = listings_in(as_printed(text), source, warn_);
   std::map<int, std::set<std::string>> types;
   for (const Listing& listing : listings) {

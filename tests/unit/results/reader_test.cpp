@@ -105,8 +105,6 @@ TEST(Reader, AnswersMutatedFilesWithRowsOrAnInputError) {
 
 TEST(Reader, SpreadsheetsAndWindowsChangeNothing) {
   const std::string german = replaced(replaced(plain, ",", ";"), ".", ",");
-  std::string utf16 = "\xff\xfe";
-  for (const char c : replaced(plain, "é", "\xe9")) utf16 += {c, '\0'};
   for (const std::string& text : {
            "\xef\xbb\xbf" + replaced(plain, "\n", "\r\n"),
            replaced(plain, "\n", "\r"),
@@ -114,13 +112,11 @@ TEST(Reader, SpreadsheetsAndWindowsChangeNothing) {
            replaced(plain, ",", " , "),
            replaced(plain, "\n", ",extra\n\n,,,\n"),
            replaced(replaced(plain, "median_us", "Median US"), "true", "TRUE"),
-           replaced(plain, "é", "\xe9"),
            replaced(plain, "1024", "\"1,024\""),
            replaced(plain, "2026-01-31T12:00:00Z", "1/31/2026 12:00 PM"),
            "Nightly results, January\n\n" + plain,
            plain.substr(0, plain.size() - 1),
            "sep=;\n" + replaced(german, "1024", "1.024"),
-           utf16,
            header + first_row + "A title\n" + replaced(header + second_row, ",", "\t"),
            join({header, first_row.substr(0, first_row.size() - 1), header, second_row}, ""),
        }) {
@@ -131,15 +127,26 @@ TEST(Reader, SpreadsheetsAndWindowsChangeNothing) {
   EXPECT_THAT(Parsed(header).rows, IsEmpty());
 }
 
+TEST(Reader, ReplacesStrayBytesWithOneWarning) {
+  const Parsed stored(replaced(plain, "é", "\xe9"));
+  EXPECT_EQ(stored.rewritten(), Parsed(replaced(plain, "é", "\ufffd")).rewritten());
+  EXPECT_THAT(stored.warnings, testing::ElementsAre(HasSubstr("not UTF-8")));
+}
+
+TEST(Writer, WritesOnlyUtf8) { EXPECT_EQ(csv_text("é\xe9 \xf0\x9f"), "é\ufffd \ufffd\ufffd"); }
+
 TEST(Reader, DropsALastLineWhereverItIsCut) {
   const std::string line = csv_row(Parsed(plain).rows.at(0));
   for (size_t kept = 1; kept < line.size() - 1; ++kept) {
     const std::string cut = csv_header() + line + line.substr(0, kept);
+    const size_t warnings = line[kept - 1] == "é"[0] ? 2 : 1;  // half a letter is a stray byte too
     EXPECT_EQ(Parsed(cut).rows.size(), 1) << kept;
-    EXPECT_THAT(Parsed(cut).warnings, ElementsAre(HasSubstr("a.csv:3: the last line is cut off")));
+    EXPECT_THAT(Parsed(cut).warnings,
+                testing::AllOf(testing::SizeIs(warnings),
+                               testing::Contains(HasSubstr("a.csv:3: the last line is cut off"))));
     const Parsed joined(join({cut, csv_header(), line}, ""));
     EXPECT_EQ(joined.rows.size(), 2) << kept;
-    EXPECT_EQ(joined.warnings.size(), 1) << kept;
+    EXPECT_EQ(joined.warnings.size(), warnings) << kept;
   }
 }
 

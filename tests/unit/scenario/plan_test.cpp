@@ -16,7 +16,7 @@ using testing::ThrowsMessage;
 using Texts = std::vector<std::string>;
 
 Plan plan_of(const std::string& text, const Texts& overrides = {}, const std::string& filter = "") {
-  Files files{{{"a.toml", text}, {"list.txt", "\xef\xbb\xbf# offsets\r\n8, 2\r\n5\r\n"}}};
+  Files files{{{"a.toml", text}, {"list.txt", "# offsets\r\n8, 2\r\n5\r\n"}}};
   return make_plan({{"a.toml"}, "", overrides, filter}, {system::Machine::even(4, 1)}, files);
 }
 

@@ -1,6 +1,5 @@
 """Finds the tables in a file, past what `cat`, killed jobs and spreadsheets leave in it."""
 
-import codecs
 import csv
 import itertools
 import re
@@ -51,19 +50,15 @@ class Record:
         return self.lines[-1].text.endswith(("\n", "\r"))
 
 
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode("utf-8")
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "ignore")
-
-
-def _decode(data: bytes) -> str:
-    """Line by line, since `cat` may have joined a file that Excel saved to one in UTF-8."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "ignore")
-    else:
-        text = "".join(map(_decode_line, data.splitlines(keepends=True)))
+def _decode(data: bytes, source: str, warn: Warn) -> str:
+    text = data.decode("utf-8", "replace")
+    if text.encode() != data:
+        if "\0" in text:
+            raise InputError(
+                f"{source}: is not UTF-8 text; save it as UTF-8, or convert it with iconv"
+            )
+        # Release 0.1.0 wrote tags as they were typed, in any encoding.
+        warn(f"{source}: has bytes that are not UTF-8, and each is read as '\ufffd'")
     return text.replace("\ufeff", "").rstrip("\x1a")
 
 
@@ -158,7 +153,7 @@ def parse_rows(data: bytes, source: str, warn: Warn) -> list[Row]:
     """The rows of a file's content. `source` names it in messages."""
     if data.startswith(b"PK\x03\x04"):
         raise NotResultsError(f"{source}: is a workbook or an archive; save or unpack it as CSV")
-    text = _decode(data)
+    text = _decode(data, source, warn)
     if not text.strip():
         raise NotResultsError(f"{source}: is empty")
     return [row for table in _find_tables(text, source) for row in _rows_of(table, source, warn)]
