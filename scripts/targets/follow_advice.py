@@ -36,7 +36,12 @@ def follow(teacher: Path, others: list[Path]) -> tuple[int, Counter[Point]]:
     """The number of points, and those at which the advice lost more than the margin."""
     advice = advised(teacher)
     points = [point for result in others for point in times(result).items()]
-    misses = Counter(point for point, by in points if by[advice[point]] > MARGIN * min(by.values()))
+    # A disturbed point gets no advice, which counts as a miss.
+    misses = Counter(
+        point
+        for point, by in points
+        if point not in advice or by[advice[point]] > MARGIN * min(by.values())
+    )
     return len(points), misses
 
 
