@@ -3,7 +3,7 @@ project(mpibench VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Finds the fastest way to write an MPI communication")
 
 option(MPIBENCH_LIBRARY "Build the libraries: for methods of your own, and the packer" ON)
-option(MPIBENCH_TESTS "Build the tests and the benchmarks of mpibench itself" OFF)
+option(MPIBENCH_TESTS "Build the tests, and offer the programs of the studies" OFF)
 option(MPIBENCH_FUZZERS "Link the fuzz targets with libFuzzer; needs Clang" OFF)
 option(MPIBENCH_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -43,7 +43,8 @@ include(cmake/install.cmake)
 if(MPIBENCH_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(studies)
   if(MPIBENCH_LIBRARY)
-    add_subdirectory(examples/own_method)
+    add_subdirectory(examples/own_method EXCLUDE_FROM_ALL)  # for clang-tidy; a test builds it
   endif()
 endif()

@@ -14,7 +14,15 @@ find_path(BOOST_INCLUDE_DIR boost/math/distributions.hpp HINTS ENV BOOST_ROOT PA
 add_library(Boost::headers INTERFACE IMPORTED)
 target_include_directories(Boost::headers INTERFACE ${BOOST_INCLUDE_DIR})
 
-# Nor has hwloc one.
+# Its regular expressions need a compiled library only in older versions.
+add_library(Boost::regex INTERFACE IMPORTED)
+target_link_libraries(Boost::regex INTERFACE Boost::headers)
+if(NOT EXISTS ${BOOST_INCLUDE_DIR}/boost/regex/v5)
+  find_library(BOOST_REGEX_LIBRARY boost_regex HINTS ENV BOOST_ROOT PATH_SUFFIXES lib REQUIRED)
+  target_link_libraries(Boost::regex INTERFACE ${BOOST_REGEX_LIBRARY})
+endif()
+
+# hwloc has no CMake package either.
 find_path(HWLOC_INCLUDE_DIR hwloc.h REQUIRED)
 find_library(HWLOC_LIBRARY hwloc REQUIRED)
 add_library(hwloc::hwloc INTERFACE IMPORTED)

@@ -1,19 +1,19 @@
 # These know no MPI.
-mpibench_library(support JOINED PUBLIC fmt::fmt PRIVATE Boost::headers)
+mpibench_library(support JOINED WITHOUT toml PUBLIC fmt::fmt PRIVATE Boost::headers)
 target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 mpibench_library(device PUBLIC mpibench::support PRIVATE ${CMAKE_DL_LIBS})
-mpibench_library(toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
+mpibench_library(support/toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
 mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
 mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers nlohmann_json::nlohmann_json)
-mpibench_library(profile PUBLIC mpibench::support PRIVATE nlohmann_json::nlohmann_json)
+mpibench_library(program/profile PUBLIC mpibench::support PRIVATE nlohmann_json::nlohmann_json)
 mpibench_library(analysis JOINED PUBLIC mpibench::results mpibench::profile mpibench::stats PRIVATE mpibench::toml)
 mpibench_library(report JOINED PUBLIC mpibench::analysis
                  PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
 
 mpibench_library(race JOINED PUBLIC mpibench::analysis PRIVATE nlohmann_json::nlohmann_json)
 
-mpibench_library(mpi JOINED PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
-mpibench_library(system PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
+mpibench_library(system/mpi JOINED PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+mpibench_library(system WITHOUT mpi PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
 mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
 # Unoptimised, GCC 12 can't compile its gathers after a precompiled header.
 set_source_files_properties(layout/pack/style_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
@@ -27,15 +27,15 @@ if(assembler_pads_jumps)
 endif()
 mpibench_library(measure JOINED PUBLIC mpibench::system mpibench::device
                  mpibench::results mpibench::stats Threads::Threads)
-mpibench_library(scenario JOINED PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml)
+mpibench_library(scenario JOINED PUBLIC mpibench::measure PRIVATE mpibench::layout mpibench::toml Boost::regex)
 # Objects, not archives: nothing refers to an experiment or a command, so a linker would drop it.
 mpibench_library(experiments OBJECT PUBLIC mpibench::scenario mpibench::layout)
-set_source_files_properties(experiments/halo/sweep.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd
+set_source_files_properties(experiments/halo/stencil.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd
                             SKIP_PRECOMPILE_HEADERS ON)
-mpibench_library(microbench JOINED PUBLIC mpibench::scenario
+mpibench_library(kernels JOINED PUBLIC mpibench::scenario
                  PRIVATE mpibench::experiments benchmark::benchmark)
 # Version 1.8 wants a unit, which 1.7 refuses.
-target_compile_definitions(mpibench_microbench PRIVATE
+target_compile_definitions(mpibench_kernels PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
 mpibench_library(show PUBLIC mpibench::scenario PRIVATE mpibench::experiments Boost::headers)
 file(GLOB_RECURSE shown CONFIGURE_DEPENDS experiments/*.[ch]pp)
@@ -46,14 +46,14 @@ target_sources(mpibench_show PRIVATE embedded_sources.cpp)
 mpibench_library(run JOINED PUBLIC mpibench::scenario PRIVATE mpibench::race mpibench::report
                  nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
-mpibench_library(recognise JOINED PUBLIC mpibench::profile mpibench::layout
+mpibench_library(program/recognise JOINED PUBLIC mpibench::profile mpibench::layout
                  PRIVATE mpibench::scenario mpibench::report mpibench::toml nlohmann_json::nlohmann_json)
 mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
-                 mpibench::recognise mpibench::microbench mpibench::show mpibench::layout mpibench::toml CLI11::CLI11)
+                 mpibench::recognise mpibench::kernels mpibench::show mpibench::layout mpibench::toml CLI11::CLI11)
 
 # The library that `record` preloads, in a folder of its own.
-mpibench_library(record MODULE JOINED PRIVATE mpibench::profile mpibench::layout Boost::headers ${CMAKE_DL_LIBS})
-target_link_options(mpibench_record PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/record/exports.map)
+mpibench_library(program/record MODULE JOINED PRIVATE mpibench::profile mpibench::layout Boost::headers ${CMAKE_DL_LIBS})
+target_link_options(mpibench_record PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/record/exports.map)
 set_target_properties(mpibench_record PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/mpibench)
 

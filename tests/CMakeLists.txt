@@ -15,7 +15,7 @@ foreach(name IN LISTS folders)
   mpibench_join(${name}_tests)
   add_test(NAME unit.${name} COMMAND ${name}_tests)
 endforeach()
-target_link_libraries(analysis_tests PRIVATE mpibench::race mpibench::report)
+target_link_libraries(analysis_tests PRIVATE mpibench::experiments mpibench::race mpibench::report)
 target_link_libraries(run_tests PRIVATE mpibench::experiments)
 target_link_libraries(scenario_tests PRIVATE mpibench::experiments)
 # It starts MPI, which doesn't free everything at exit.
@@ -48,42 +48,8 @@ if(CUDA_INCLUDE_DIR)
   target_include_directories(cuda_declarations SYSTEM PRIVATE ${CUDA_INCLUDE_DIR})
   target_link_libraries(cuda_declarations PRIVATE mpibench::device)
 endif()
-add_executable(copy_legs targets/copy_legs.cpp)
-target_link_libraries(copy_legs PRIVATE mpibench::device)
-
-add_executable(written_loops targets/written_loops.cpp)
-target_link_libraries(written_loops PRIVATE mpibench::scenario mpibench::layout mpibench::toml
-                                            mpibench::report)
-target_compile_options(written_loops PRIVATE -falign-loops=32)  # as lib/layout has
-
-add_executable(bare_loop targets/bare_loop.cpp)
-target_link_libraries(bare_loop PRIVATE mpibench::experiments)
 
 if(MPIBENCH_LIBRARY)
   add_executable(stranger own/stranger.cpp)
   target_link_libraries(stranger PRIVATE mpibench::main)
 endif()
-
-# scripts/targets/halo.py builds these.
-add_executable(stencil EXCLUDE_FROM_ALL targets/stencil.cpp)
-target_link_libraries(stencil PRIVATE MPI::MPI_CXX)
-if(MPIBENCH_LIBRARY)
-  add_executable(written_halos EXCLUDE_FROM_ALL targets/written_halos.cpp)
-  target_link_libraries(written_halos PRIVATE mpibench::main)
-endif()
-
-# scripts/targets/defaults.py this one.
-if(MPIBENCH_LIBRARY)
-  add_executable(exchange_program EXCLUDE_FROM_ALL targets/exchange_program.cpp)
-  target_link_libraries(exchange_program PRIVATE mpibench::pack MPI::MPI_CXX)
-endif()
-
-# And scripts/targets/record.py these.
-foreach(name call_cost poor_idiom)
-  add_executable(${name} EXCLUDE_FROM_ALL targets/${name}.cpp)
-  target_link_libraries(${name} PRIVATE MPI::MPI_CXX)
-  target_compile_options(${name} PRIVATE -g)
-endforeach()
-
-add_executable(packers EXCLUDE_FROM_ALL targets/packers.cpp)
-target_link_libraries(packers PRIVATE mpibench::microbench mpibench::experiments)

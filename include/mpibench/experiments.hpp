@@ -2,16 +2,18 @@
 
 #include <vector>
 
+#include "mpibench/collective.hpp"
 #include "mpibench/halo.hpp"
 #include "mpibench/migrate.hpp"
 #include "mpibench/mpi.hpp"
+#include "mpibench/rma.hpp"
+#include "mpibench/tagged.hpp"
 #include "mpibench/unknown_size.hpp"
 #include "mpibench/workload.hpp"
 
 namespace mpibench {
 
-// The workloads of the built-in experiments that take further methods. docs/experiments/ has a page
-// for each.
+// The workloads of the built-in experiments. docs/reference/experiments/ describes each.
 
 /// Methods send `out` and receive into `in`.
 struct Latency : RoundTrip {
@@ -48,6 +50,41 @@ struct Bandwidth : Paired {
   std::vector<Array> out, in;
 };
 
+/// Each rank sends to the next, and with `direction = "both"` to the one before too. Methods have
+/// run(), which sends and receives along every leg.
+struct Chain : Workload {
+  static constexpr auto experiment = "chain";
+  explicit Chain(const Context& context);
+
+  struct Leg {
+    int to, from, tag;
+    Array out, in;
+  };
+
+  mpi::Bytes message;
+  std::vector<Leg> legs;
+};
+
+/// One pair of hosts. Methods have run(), which does the `test` once, from `out` to the peer's
+/// `in`.
+struct Links : Paired {
+  static constexpr auto experiment = "links";
+  explicit Links(const Context& context);
+
+  enum class Test {
+    pairs,      // a round trip
+    bisection,  // one message each way, at once
+    bandwidth,  // a window from the leader, which then waits until the peer has it
+    two_way,    // a window each way, at once
+  };
+  /// The messages of a window, as in osu_bw.
+  static constexpr int window = 64;
+
+  const Test test;
+  mpi::Bytes message;
+  Array out, in;
+};
+
 /// One of several arrays that travel together.
 struct Field {
   const Element* element;
@@ -80,6 +117,23 @@ struct Layouts : RoundTrip {
   /// Offsets count from their data().
   Array out, in;
   int64_t bytes = 0;
+};
+
+/// Methods send the elements that the layout picks from a section of `array`, which arrive side by
+/// side in `in`.
+struct ArraySection : RoundTrip {
+  static constexpr auto experiment = "section";
+  using RoundTrip::RoundTrip;
+
+  /// The bytes to send, in the message's order. Offsets count from array.data().
+  virtual std::vector<Block> blocks() const = 0;
+  /// The receiving end, which is the same for all methods.
+  void receive() const { MPI_Recv(in.data(), count, type, peer, tag, comm, MPI_STATUS_IGNORE); }
+
+  Array array, in;
+  /// The elements of the message.
+  int count = 0;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
 };
 
 /// Methods deal `source` out from the root: each receiver in turn gets its next `sizes` bytes, in

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "mpibench/detail/frames.hpp"
+
 namespace mpibench {
 
 using std::int64_t;
@@ -39,13 +41,12 @@ class Array {
   int64_t size_ = 0;
 };
 
-/// The memory of one rank at one point. A workload only declares its arrays, so that the harness
-/// knows what they need before it allocates them.
-class Memory {
+/// The memory of one rank at one point. Workloads and methods only declare their arrays, so that
+/// the harness knows what they need before it allocates them.
+class Memory : public detail::Frames {
  public:
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
-  virtual ~Memory() = default;
 
   /// An array of the application's, in space(): page-aligned, and between guard bytes.
   virtual Array add(int64_t bytes) = 0;
@@ -57,30 +58,13 @@ class Memory {
   virtual Space space() const = 0;
   /// Whether the buffers are cold, so that an array has another address in each operation.
   virtual bool rotates() const = 0;
-
-  /// Moves managed arrays back to the device, where MPI may have drawn them to the host. It is part
-  /// of each iteration.
-  void settle() {
-    if (migrates_) bring_to_device();
-  }
+  /// A `cudaStream_t` for the method's own kernels and copies. The method has to wait for them
+  /// before it hands MPI their data, and before it returns. Null unless space() is `device` or
+  /// `managed`.
+  virtual void* stream() const = 0;
 
  protected:
   Memory() = default;
-  virtual void bring_to_device() {}
-  friend class Workload;
-
-  /// Moves every array on to its next copy, if there are several.
-  void rotate() {
-    frame_ += stride_;
-    if (frame_ >= end_) frame_ -= end_ - begin_;
-  }
-
-  // A frame holds one copy of every array.
-  std::byte* begin_ = nullptr;
-  std::byte* end_ = nullptr;
-  std::byte* frame_ = nullptr;
-  int64_t stride_ = 0;
-  bool migrates_ = false;
 };
 
 }  // namespace mpibench

@@ -36,6 +36,11 @@ struct Parameter {
   /// The default, where that is not `fallback`, in the benchmarks whose other keys allow it.
   const char* preferred = nullptr;
   bool (*allows_preferred)(const Value& parameters) = [](const Value&) { return true; };
+  /// Whether its values are different jobs, of which none can take another's place. A sweep of such
+  /// a key gets its times, but no best value.
+  bool changes_the_job = false;
+  /// Whether it only chooses which ranks take part. `score` lets systems differ in it.
+  bool (*only_picks_ranks)(const Value& parameters) = [](const Value&) { return false; };
 };
 
 constexpr std::int64_t max_ranks = 10'000'000;
@@ -54,6 +59,8 @@ Parameter choice(std::string name, std::vector<std::string> names, const std::st
 /// A parameter that is true or, by default, false.
 Parameter switch_parameter(std::string name, std::string help);
 bool is_set(const Value& parameters, std::string_view name);
+/// The same key, with `changes_the_job` set.
+Parameter job_parameter(Parameter key);
 Parameter seed_parameter(const std::string& of_what);
 /// `exchange`, which a RoundTrip obeys, and the words for what it then times.
 Parameter exchange_parameter();
@@ -67,38 +74,8 @@ std::array<Space, 2> spaces_in(std::string_view memory);
 /// Whether either end has its arrays on a device.
 bool uses_device(const Value& parameters);
 
-/// Which ranks a point wants. Rank 0 is always the first of them.
-struct TeamRequest {
-  enum class Kind {
-    group,        // `count` ranks
-    pairs,        // `count` leaders, then as many peers
-    fan_in,       // one rank, then `count` peers
-    bisection,    // the first half of the ends, then the second
-    round_robin,  // every two ends in turn, with several pairs side by side
-  };
-  enum class Placement { automatic, same_node, cross_node };
-
-  Kind kind = Kind::group;
-  /// Absent for as many as there are.
-  std::optional<int> count = {};
-  Placement placement = Placement::automatic;
-  std::optional<int> ranks_per_node = {};
-  /// The fewest ranks that a group's parameters make sense on.
-  int min_ranks = 1;
-  /// A round robin with more heats than this is sampled.
-  std::optional<int> most_heats = {};
-  bool one_at_a_time = false;
-  /// Only so many of the launch's nodes, evenly spaced from its first to its last.
-  std::optional<int> nodes = {};
-  /// Whether a node's `ranks_per_node` are evenly spaced over its cores, or else its first ones.
-  bool spread = false;
-  /// Whether a group leaves a rank out, where that makes their number odd.
-  bool odd = false;
-
-  bool operator==(const TeamRequest&) const = default;
-};
-
 // Which ranks take part: the keys, and the team that they ask for.
+struct TeamRequest;
 Parameter placement_parameter();
 Parameter ranks_parameter();
 Parameter ranks_per_node_parameter();

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <initializer_list>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string_view>
+#include <typeindex>
 #include <vector>
 
 #include "mpibench/memory.hpp"
@@ -32,7 +34,8 @@ struct Context {
   /// The names of the methods that will run. If it is empty, any may.
   std::vector<std::string_view> methods = {};
 
-  /// So that a workload declares no array that only other methods need.
+  /// For a workload that can spare itself work. An array that only some methods use is better
+  /// declared by those: see buffers().
   bool runs_any(std::initializer_list<std::string_view> names) const {
     return methods.empty() || std::ranges::find_first_of(methods, names) != methods.end();
   }
@@ -64,14 +67,6 @@ struct Profile {
   bool checked_in_a_row = false;
 
   int64_t typical_bytes() const { return mean_bytes ? static_cast<int64_t>(*mean_bytes) : bytes; }
-};
-
-/// A known fault of the MPI library in use.
-struct Defect {
-  enum class Effect { crash, wrong_data };
-
-  Effect effect;
-  std::string cause;
 };
 
 /// The data of one point on one rank, shared by all its methods. The constructor checks the
@@ -112,10 +107,6 @@ class Workload {
   template <class Code>
   void admit() const {}
 
-  /// What would go wrong in this method. Then it is skipped: always for a crash, and for wrong data
-  /// unless the user has named it.
-  virtual std::optional<Defect> defect(std::string_view /*method*/) const { return std::nullopt; }
-
   /// For the methods that hand MPI a buffer once and for all.
   void require_fixed_buffers() const {
     if (memory.rotates()) throw Skip("is bound to one buffer, so buffers can't be cold");
@@ -124,11 +115,6 @@ class Workload {
   /// Run around each sample of every method, untimed.
   virtual void begin_sample() {}
   virtual void end_sample() {}
-  /// The harness calls this after each iteration.
-  void advance() {
-    memory.rotate();
-    if (++step == profile.sequence) step = 0;
-  }
 
   const int rank;
   const int ranks;
@@ -140,6 +126,38 @@ class Workload {
   std::string remark;
   /// The place in the sequence.
   int step = 0;
+
+ private:
+  template <class Buffers, class Data>
+  friend Buffers& buffers(Data& workload);
+
+  std::map<std::type_index, std::shared_ptr<void>> buffers_;
+};
+
+/// The arrays that a method needs besides the workload's. The method has a member type `Buffers`,
+/// whose constructor takes the workload and declares them in its `memory`. The harness builds that
+/// before it allocates, and only if the method runs. Methods that name one type share one object.
+template <class Buffers, class Data>
+Buffers& buffers(Data& workload) {
+  std::shared_ptr<void>& made = static_cast<Workload&>(workload).buffers_[typeid(Buffers)];
+  if (!made) made = std::make_shared<Buffers>(workload);
+  return *static_cast<Buffers*>(made.get());
+}
+
+/// `Buffers` for a method that packs: room on the host for the payload, in each direction.
+struct PackedBuffers {
+  explicit PackedBuffers(Workload& d)
+      : out(d.memory.add_scratch(d.profile.bytes)), in(d.memory.add_scratch(d.profile.bytes)) {}
+
+  Array out, in;
+};
+
+/// The same beside the application's arrays, so on the device if they are there.
+struct DeviceBuffers {
+  explicit DeviceBuffers(Workload& d)
+      : out(d.memory.add(d.profile.bytes)), in(d.memory.add(d.profile.bytes)) {}
+
+  Array out, in;
 };
 
 /// A workload on pairs: each rank of the first half leads, and has its peer in the second half.
@@ -199,7 +217,7 @@ class RoundTrip : public Paired {
       method.receive();
     } else {
       method.receive();
-      memory.settle();
+      memory.return_to_device();
       method.send();
     }
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "analysis/analysis.hpp"
-#include "analysis/differences.hpp"
+#include "results/settings.hpp"
 #include "stats/shift.hpp"
 
 namespace mpibench::analysis {

@@ -139,18 +139,14 @@ std::string fastest_at(const Point& point, const Methods& methods) {
   return best;
 }
 
-Contest::Contest(SiteKey where, results::Series whole, const results::Catalogue& catalogue)
+Contest::Contest(SiteKey where, results::Series whole)
     : site(std::move(where)),
       series(std::move(whole.key)),
       nodes(whole.nodes),
       timed(std::move(whole.timed)),
+      declared(whole.declared),
       invalid(std::move(whole.invalid)),
       varies(std::move(whole.varies)) {
-  if (const auto declared = catalogue.find(series.experiment); declared != catalogue.end()) {
-    for (const results::Declared::Method& method : declared->second.methods) {
-      if (!method.idiom.empty()) idioms[method.name] = method.idiom;
-    }
-  }
   std::set<std::uint32_t> tried;
   for (const Result* result : whole.results()) {
     tried.insert(result->launch);
@@ -187,15 +183,14 @@ Contest::Contest(SiteKey where, results::Series whole, const results::Catalogue&
 }
 
 const std::string& Contest::idiom_of(const std::string& method) const {
-  const auto found = idioms.find(method);
-  return found == idioms.end() ? method : found->second;
+  const auto found = std::ranges::find(declared->methods, method, &results::Declared::Method::name);
+  return found == declared->methods.end() || found->idiom.empty() ? method : found->idiom;
 }
 
 std::vector<Contest> contests_of(const Dataset& dataset) {
   std::vector<Contest> contests;
   for (results::Site& site : dataset.sites()) {
-    for (results::Series& series : site.series)
-      contests.emplace_back(site.key, std::move(series), dataset.catalogue());
+    for (results::Series& series : site.series) contests.emplace_back(site.key, std::move(series));
   }
   return contests;
 }

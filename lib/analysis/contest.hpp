@@ -33,7 +33,7 @@ stats::Estimate across_launches(const std::vector<stats::Estimate>& ratios);
 
 /// A series as a question: what a user can choose from, and the evidence.
 struct Contest {
-  Contest(SiteKey where, results::Series whole, const results::Catalogue& catalogue);
+  Contest(SiteKey where, results::Series whole);
 
   /// A method that declares no idiom is one of its own.
   const std::string& idiom_of(const std::string& method) const;
@@ -42,7 +42,8 @@ struct Contest {
   SeriesKey series;
   std::int64_t nodes = 0;
   std::string timed;
-  std::map<std::string, std::string> idioms;
+  /// Its experiment.
+  const results::Declared* declared;
   /// The baseline first: no references, no twins, nothing invalid.
   Methods choices;
   /// The choices that need no new data layout, or all of them if there is no such choice.

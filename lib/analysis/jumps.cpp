@@ -41,9 +41,9 @@ struct Bracket {
 
 /// One method's rows in one launch, by size. A change in the machine's state moves all times, so
 /// each row is compared with its nearest neighbours in the same state.
-class Sweep {
+class TimeCurve {
  public:
-  Sweep(const RowRefs& launch, const std::string& method) {
+  TimeCurve(const RowRefs& launch, const std::string& method) {
     for (const Row* row : launch) {
       if (row->method == method && row->bytes > 0) rows_.push_back(row);
     }
@@ -148,11 +148,11 @@ std::vector<Bracket> narrowest_jumps(const std::vector<Bracket>& brackets) {
 }
 
 std::vector<Jump> certain_jumps(const RowRefs& launch, const std::string& method) {
-  const Sweep sweep(launch, method);
+  const TimeCurve curve(launch, method);
   std::vector<Jump> jumps;
-  for (const Bracket& bracket : narrowest_jumps(sweep.brackets())) {
-    const Row& a = sweep[bracket.low];
-    const Row& b = sweep[bracket.high];
+  for (const Bracket& bracket : narrowest_jumps(curve.brackets())) {
+    const Row& a = curve[bracket.low];
+    const Row& b = curve[bracket.high];
     const double beyond_proportion = time_us(b) / time_us(a) * size_of(a) / size_of(b);
     if (bracket.factor < 1 || beyond_proportion > least_certain_jump) {
       jumps.push_back({method, a.bytes, b.bytes, bracket.factor});
@@ -205,15 +205,15 @@ bool same_machine_state(const Row& a, const Row& b) {
 }
 
 std::vector<Jump> possible_jumps(const RowRefs& launch, const std::string& method) {
-  const Sweep sweep(launch, method);
-  const std::vector<Bracket> brackets = sweep.brackets();
+  const TimeCurve curve(launch, method);
+  const std::vector<Bracket> brackets = curve.brackets();
   std::vector<Jump> gaps;
   for (const Bracket& jump : narrowest_jumps(brackets)) {
     for (int i = jump.low; i < jump.high; ++i) {
       const bool cleared = std::ranges::any_of(brackets, [&](const Bracket& other) {
         return !other.jumps() && other.holds({i, i + 1}) && jump.holds(other);
       });
-      if (!cleared) gaps.push_back({method, sweep[i].bytes, sweep[i + 1].bytes, jump.factor});
+      if (!cleared) gaps.push_back({method, curve[i].bytes, curve[i + 1].bytes, jump.factor});
     }
   }
   return gaps;

@@ -58,15 +58,17 @@ Reading reading_of(const Track& track, const std::string& baseline) {
 
 }  // namespace
 
-std::vector<Reading> readings_of(const results::Series& series) {
-  // Launches may differ in their baseline. Only ratios to the most common one are pooled.
+std::string baseline_of(const results::Series& series) {
   std::map<std::string, int> votes;
   for (const Result* result : series.results()) ++votes[result->row->baseline];
-  const auto baseline =
-      std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
+  return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+}
+
+std::vector<Reading> readings_of(const results::Series& series) {
+  const std::string baseline = baseline_of(series);
   std::vector<Reading> readings;
   for (const Point& point : series.points) {
-    for (const Track& track : point.tracks) readings.push_back(reading_of(track, baseline->first));
+    for (const Track& track : point.tracks) readings.push_back(reading_of(track, baseline));
   }
   return readings;
 }

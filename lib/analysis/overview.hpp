@@ -17,6 +17,8 @@ struct Reading {
   std::optional<double> messages_per_s, p99_us, setup_us;
 };
 
+/// Launches may differ in their baseline. Only ratios to this, the most common one, are pooled.
+std::string baseline_of(const results::Series& series);
 /// By size. They point into the series.
 std::vector<Reading> readings_of(const results::Series& series);
 

@@ -50,16 +50,17 @@ stats::Shift shift_of(const Changes& changes) {
 }
 
 /// A row's median in each turn of each set. A point that took no turns has its one median.
-std::map<size_t, std::vector<double>> turns_of(const Runner& runner, const results::RowKey& key) {
+std::map<size_t, std::vector<double>> turns_of(const SideResults& side,
+                                               const results::RowKey& key) {
   std::map<size_t, std::vector<double>> by_set;
-  const Track* track = runner.dataset.find(key);
+  const Track* track = side.dataset.find(key);
   if (track == nullptr) return by_set;
   std::map<std::string_view, double> medians;
   for (const Result& result : track->timings)
-    medians[runner.dataset.launches()[result.launch].run_id] = result.median_us;
+    medians[side.dataset.launches()[result.launch].run_id] = result.median_us;
   const std::string label = key.label();
-  for (size_t set = 0; set < runner.sets.size(); ++set) {
-    const auto& [run_id, turns] = runner.sets[set];
+  for (size_t set = 0; set < side.sets.size(); ++set) {
+    const auto& [run_id, turns] = side.sets[set];
     if (!medians.contains(run_id)) continue;
     const auto found = turns.find(label);
     by_set[set] = found == turns.end() || found->second.empty() ? std::vector{medians[run_id]}
@@ -70,10 +71,11 @@ std::map<size_t, std::vector<double>> turns_of(const Runner& runner, const resul
 
 /// The n-th turns of all sides ran one after the other, so the machine's state cancels in their
 /// ratio.
-Changes changes_of(const Runner& runner, const Runner& baseline, const results::RowKey& key) {
+Changes changes_of(const SideResults& side, const SideResults& baseline,
+                   const results::RowKey& key) {
   const auto before = turns_of(baseline, key);
   Changes changes;
-  for (const auto& [set, turns] : turns_of(runner, key)) {
+  for (const auto& [set, turns] : turns_of(side, key)) {
     if (!before.contains(set)) continue;
     std::vector<double> logs(std::min(turns.size(), before.at(set).size()));
     for (size_t i = 0; i < logs.size(); ++i) logs[i] = std::log(turns[i] / before.at(set)[i]);
@@ -103,7 +105,7 @@ void give_verdicts(std::vector<Finding>& points, const std::vector<stats::Shift>
 }
 
 /// `compare` forgives a stored baseline its wrong data. Here it has just happened.
-void fail_on_wrong_data(Comparison& comparison, const Runner& baseline) {
+void fail_on_wrong_data(Comparison& comparison, const SideResults& baseline) {
   using compare::Gap;
   std::vector<Gap>& gaps = comparison.gaps;
   for (const Track& track : baseline.dataset.tracks()) {
@@ -119,15 +121,15 @@ void fail_on_wrong_data(Comparison& comparison, const Runner& baseline) {
 }
 
 /// `share` is this side's part of the false alarms.
-Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria& criteria,
-                   double share) {
-  std::vector<double> sums(runner.sets.size());
+Race::Candidate judge_candidate(const SideResults& side, const SideResults& baseline,
+                                const Criteria& criteria, double share) {
+  std::vector<double> sums(side.sets.size());
   int whole_rows = 0;
   const compare::Judge as_paired = [&](const std::vector<compare::Pair>& pairs,
                                        Comparison& comparison) {
     std::vector<stats::Shift> shifts;
     for (const compare::Pair& pair : pairs) {
-      const Changes changes = changes_of(runner, baseline, pair.key);
+      const Changes changes = changes_of(side, baseline, pair.key);
       if (changes.empty()) continue;
       const Figure figure = figure_of(shifts.emplace_back(shift_of(changes)));
       comparison.points.push_back({.key = pair.key,
@@ -146,47 +148,48 @@ Race::Duel duel_of(const Runner& runner, const Runner& baseline, const Criteria&
     comparison.launches_needed = fewest_sets;
     comparison.paired = true;
   };
-  Race::Duel duel{runner.name, compare_by(as_paired, baseline.dataset, runner.dataset, criteria)};
-  fail_on_wrong_data(duel.comparison, baseline);
+  Race::Candidate candidate{side.name,
+                            compare_by(as_paired, baseline.dataset, side.dataset, criteria)};
+  fail_on_wrong_data(candidate.comparison, baseline);
   for (double& sum : sums) sum /= std::max(whole_rows, 1);
-  if (whole_rows > 0) duel.overall = figure_of(stats::trimmed_mean(sums));
-  return duel;
+  if (whole_rows > 0) candidate.overall = figure_of(stats::trimmed_mean(sums));
+  return candidate;
 }
 
 /// Each side's time over that of the fastest, at one row.
-Losses::Size losses_at(const std::vector<Runner>& runners, const results::RowKey& key) {
-  const auto shift = [&](const Runner& runner, const Runner& other) -> std::optional<stats::Shift> {
-    const Changes changes = changes_of(runner, other, key);
+Losses::Size losses_at(const std::vector<SideResults>& sides, const results::RowKey& key) {
+  const auto shift = [&](const SideResults& side,
+                         const SideResults& other) -> std::optional<stats::Shift> {
+    const Changes changes = changes_of(side, other, key);
     return changes.size() < 2 ? std::nullopt : std::optional(shift_of(changes));
   };
-  std::vector<const Runner*> sound;
-  for (const Runner& runner : runners) {
-    const Track* track = runner.dataset.find(key);
+  std::vector<const SideResults*> sound;
+  for (const SideResults& side : sides) {
+    const Track* track = side.dataset.find(key);
     if (track != nullptr && track->timings.size() > 1 && track->status != results::Status::invalid)
-      sound.push_back(&runner);
+      sound.push_back(&side);
   }
   Losses::Size size{key.bytes};
   if (sound.empty()) return size;
-  const Runner* best = sound.front();
-  for (const Runner* runner : sound) {
-    if (shift(*runner, *best).value_or(stats::Shift{}).value < 0) best = runner;
+  const SideResults* best = sound.front();
+  for (const SideResults* side : sound) {
+    if (shift(*side, *best).value_or(stats::Shift{}).value < 0) best = side;
   }
-  for (const Runner* runner : sound) {
-    if (const auto loss = shift(*runner, *best)) {
+  for (const SideResults* side : sound) {
+    if (const auto loss = shift(*side, *best)) {
       const stats::Estimate logs = loss->interval();
-      size.by_method[runner->name] = {std::exp(logs.value), std::exp(logs.low),
-                                      std::exp(logs.high)};
+      size.by_method[side->name] = {std::exp(logs.value), std::exp(logs.low), std::exp(logs.high)};
     }
   }
   return size;
 }
 
-std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners, double threshold) {
+std::vector<Race::Choice> choices_of(const std::vector<SideResults>& sides, double threshold) {
   std::map<results::RowKey, std::set<std::int64_t>> sizes;  // under keys without a size
   Methods names;
-  for (const Runner& runner : runners) {
-    names.push_back(runner.name);
-    for (const Track& track : runner.dataset.tracks()) {
+  for (const SideResults& side : sides) {
+    names.push_back(side.name);
+    for (const Track& track : side.dataset.tracks()) {
       results::RowKey key = track.key;
       const std::int64_t bytes = std::exchange(key.bytes, 0);
       sizes[key].insert(bytes);
@@ -197,7 +200,7 @@ std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners, double 
     Losses losses{names};
     for (results::RowKey key = method; const std::int64_t bytes : all) {
       key.bytes = bytes;
-      if (Losses::Size size = losses_at(runners, key); !size.by_method.empty())
+      if (Losses::Size size = losses_at(sides, key); !size.by_method.empty())
         losses.sizes.push_back(std::move(size));
     }
     if (!losses.sizes.empty()) choices.push_back({method, split_by_winner(losses, 1 + threshold)});
@@ -209,20 +212,20 @@ std::vector<Race::Choice> choices_of(const std::vector<Runner>& runners, double 
 
 ExitCode Race::exit_code() const {
   ExitCode code = ExitCode::ok;
-  for (const Duel& duel : duels) {
-    const ExitCode own = duel.comparison.exit_code();
+  for (const Candidate& candidate : candidates) {
+    const ExitCode own = candidate.comparison.exit_code();
     if (own == ExitCode::gate_failed || code == ExitCode::ok) code = own;
   }
   return code;
 }
 
-Race judge_race(const std::vector<Runner>& runners, const Criteria& criteria) {
-  Race race{criteria, runners[0].name, runners[0].sets.size()};
-  for (const Runner& runner : std::span(runners).subspan(1)) {
-    race.duels.push_back(
-        duel_of(runner, runners[0], criteria, 1 / static_cast<double>(runners.size() - 1)));
+Race judge_race(const std::vector<SideResults>& sides, const Criteria& criteria) {
+  Race race{criteria, sides[0].name, sides[0].sets.size()};
+  for (const SideResults& side : std::span(sides).subspan(1)) {
+    race.candidates.push_back(
+        judge_candidate(side, sides[0], criteria, 1 / static_cast<double>(sides.size() - 1)));
   }
-  if (race.sets >= fewest_sets) race.choices = choices_of(runners, criteria.threshold);
+  if (race.sets >= fewest_sets) race.choices = choices_of(sides, criteria.threshold);
   return race;
 }
 

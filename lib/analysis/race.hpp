@@ -11,7 +11,7 @@
 namespace mpibench::analysis {
 
 /// One side of a race.
-struct Runner {
+struct SideResults {
   struct Set {
     std::string run_id;
     results::Turns turns;
@@ -22,12 +22,14 @@ struct Runner {
   std::vector<Set> sets;
 };
 
+/// A race finds smaller changes than `compare` does.
+constexpr double default_race_threshold = 0.02;
 /// With fewer sets, one odd launch would decide.
 constexpr size_t fewest_sets = 5;
 
 struct Race {
   /// A side against the first.
-  struct Duel {
+  struct Candidate {
     std::string side;
     compare::Comparison comparison;
     /// The geometric mean over the rows that every set has.
@@ -42,13 +44,13 @@ struct Race {
   Criteria criteria;
   std::string baseline;
   size_t sets = 0;
-  std::vector<Duel> duels;
+  std::vector<Candidate> candidates;
   std::vector<Choice> choices;
 
   ExitCode exit_code() const;
 };
 
-/// Needs two runners or more. Throws InputError if one has no point in common with the first.
-Race judge_race(const std::vector<Runner>& runners, const Criteria& criteria);
+/// Needs two sides or more. Throws InputError if one has no point in common with the first.
+Race judge_race(const std::vector<SideResults>& sides, const Criteria& criteria);
 
 }  // namespace mpibench::analysis

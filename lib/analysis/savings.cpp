@@ -11,12 +11,12 @@ namespace {
 using ContestsByName = std::multimap<std::string, const Contest*>;
 
 /// 0 for the same ranks and keys.
-int unlikeness(const Contest& contest, const profile::Point& recorded) {
-  return (contest.series.params == recorded.params ? 0 : 2) +
+int unlikeness(const Contest& contest, const profile::SizeClass& recorded) {
+  return (contest.series.params.text() == recorded.params ? 0 : 2) +
          (contest.series.ranks == recorded.ranks ? 0 : 1);
 }
 
-const Contest* contest_for(const profile::Point& recorded, const std::string& experiment,
+const Contest* contest_for(const profile::SizeClass& recorded, const std::string& experiment,
                            const ContestsByName& contests) {
   const Contest* best = nullptr;
   for (auto [at, end] = contests.equal_range(recorded.benchmark); at != end; ++at) {
@@ -48,7 +48,7 @@ Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contest
   std::map<std::string, Prospect> prospects;
   std::set<const Contest*> seen;
   std::string idiom_now;
-  for (const profile::Point& recorded : pattern.points) {
+  for (const profile::SizeClass& recorded : pattern.points) {
     const Contest* contest = contest_for(recorded, pattern.experiment, contests);
     if (contest == nullptr) continue;
     saving.is_unlike |= unlikeness(*contest, recorded) > 0;
@@ -88,7 +88,7 @@ Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contest
 
 }  // namespace
 
-std::vector<Savings> savings_for(const profile::Profile& profile, const Dataset& dataset) {
+std::vector<Savings> savings_for(const profile::ProgramProfile& profile, const Dataset& dataset) {
   const std::vector<Contest> contests = contests_of(dataset);
   std::map<SiteKey, ContestsByName> sites;
   for (const Contest& contest : contests)
@@ -99,14 +99,15 @@ std::vector<Savings> savings_for(const profile::Profile& profile, const Dataset&
     Savings savings{site};
     bool has_any = false;
     for (const profile::Pattern& pattern : profile.patterns) {
-      if (std::ranges::all_of(pattern.points, &std::string::empty, &profile::Point::benchmark))
+      if (std::ranges::all_of(pattern.points, &std::string::empty, &profile::SizeClass::benchmark))
         continue;
       const Saving& saving = savings.all.emplace_back(saving_for(pattern, named));
       savings.measured_seconds += saving.measured_seconds;
       if (saving.seconds >= worthwhile_share * profile.seconds) ++savings.worthwhile;
-      has_any |= std::ranges::any_of(pattern.points, [&own = named](const profile::Point& point) {
-        return own.contains(point.benchmark);
-      });
+      has_any |=
+          std::ranges::any_of(pattern.points, [&own = named](const profile::SizeClass& point) {
+            return own.contains(point.benchmark);
+          });
     }
     std::ranges::stable_sort(savings.all, std::greater(), &Saving::seconds);
     if (has_any) found.push_back(std::move(savings));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/contest.hpp"
-#include "profile/profile.hpp"
+#include "program/profile/profile.hpp"
 
 namespace mpibench::analysis {
 
@@ -35,6 +35,6 @@ struct Savings {
 constexpr double worthwhile_share = 0.01;
 
 /// For each site that has any of the profile's benchmarks. They point into the profile.
-std::vector<Savings> savings_for(const profile::Profile& profile, const Dataset& dataset);
+std::vector<Savings> savings_for(const profile::ProgramProfile& profile, const Dataset& dataset);
 
 }  // namespace mpibench::analysis

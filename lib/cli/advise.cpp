@@ -16,12 +16,8 @@ struct Options {
 };
 
 ExitCode advise_program(const Options& options) {
-  const profile::Profile program = profile::read_profile(options.profile);
-  const auto sites = analysis::savings_for(program, read_rows(options.paths));
-  if (sites.empty())
-    throw InputError(
-        options.profile +
-        ": the results have none of its benchmarks; run the scenario that was recorded with it");
+  const profile::ProgramProfile program = profile::read_profile(options.profile);
+  const auto sites = find_savings(program, options.profile, read_rows(options.paths));
   options.output.write([&] { return report::page_of(program, sites); },
                        {{"json", [&] { return report::as_json(program, sites); }}});
   return ExitCode::ok;
@@ -55,4 +51,17 @@ const Command command("advise", Job::choose, "Say which method to use for which 
                       declare);
 
 }  // namespace
+
+std::vector<analysis::Savings> find_savings(const profile::ProgramProfile& program,
+                                            const std::string& path,
+                                            const results::Dataset& dataset) {
+  std::vector<analysis::Savings> sites = analysis::savings_for(program, dataset);
+  if (sites.empty()) {
+    throw InputError(
+        path +
+        ": the results have none of its benchmarks; run the scenario that was recorded with it");
+  }
+  return sites;
+}
+
 }  // namespace mpibench::cli

@@ -8,7 +8,6 @@
 #include <map>
 #include <thread>
 
-#include "mpi/session.hpp"
 #include "mpibench/value.hpp"
 #include "run/build_info.hpp"
 #include "scenario/experiment.hpp"
@@ -17,6 +16,7 @@
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "support/utf8.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::cli {
 namespace {

@@ -10,7 +10,7 @@
 #include "results/csv_writer.hpp"
 #include "results/import/importer.hpp"
 #include "results/timestamp.hpp"
-#include "scenario/experiment.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/files.hpp"
 #include "support/peers.hpp"
 #include "support/random.hpp"
@@ -40,7 +40,7 @@ std::string fresh_id() {
 
 std::vector<results::Row> read_all(const Options& options) {
   namespace fs = std::filesystem;
-  results::import::Importer importer(options, warn);
+  results::import::Importer importer(options, scenario::catalogue(), warn);
   std::set<fs::path> seen;
   std::map<std::uint64_t, std::string> first_with_text;
   const auto read = [&](const std::string& file, bool in_folder) {
@@ -84,19 +84,12 @@ ExitCode import_results(Options& options) {
     throw InputError("--nodes: there are more nodes than --ranks");
   options.tags = results::format_pairs(read_tags(options.tag_texts));
   options.id = fresh_id();
-  std::vector<results::Row> rows = read_all(options);
+  const std::vector<results::Row> rows = read_all(options);
   if (rows.empty()) throw InputError("there is nothing to import");
 
-  const results::Catalogue catalogue = scenario::catalogue();
   std::string text = results::csv_header();
   std::set<std::string> launches, tests;
-  for (results::Row& row : rows) {
-    results::Pairs params = results::parse_pairs(row.params);
-    row.timed = catalogue.at(row.experiment).timed(params);
-    if (row.tool == "osu" && row.experiment == "collective")
-      row.timed =
-          "the mean rank's operation" + std::string(params.contains("overlap") ? " and work" : "");
-    if (row.method == "pingping") row.timed = "a two-way exchange";
+  for (const results::Row& row : rows) {
     text += results::csv_row(row);
     launches.insert(row.run_id);
     tests.insert(row.benchmark);

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "microbench/run.hpp"
+#include "kernels/run.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -33,7 +33,7 @@ Command::Action declare(Flags& flags) {
       request.scenarios = {"applications"};
     for (std::string& name : request.scenarios) name = scenario::locate_scenario(name);
     layout::use_instruction_set(given->instruction_set);
-    return microbench::run_kernels(request, given->benchmark_flags, given->force);
+    return kernels::run_kernels(request, given->benchmark_flags, given->force);
   };
 }
 

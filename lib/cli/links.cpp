@@ -4,7 +4,7 @@
 #include "cli/reporting.hpp"
 #include "report/links.hpp"
 #include "support/text.hpp"
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
 
 namespace mpibench::cli {
 namespace {

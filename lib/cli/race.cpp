@@ -14,7 +14,7 @@
 #include "race/set.hpp"
 #include "report/advice.hpp"
 #include "report/race.hpp"
-#include "scenario/experiment.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/random.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -53,16 +53,16 @@ std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
 }
 
 ExitCode report_race(const std::filesystem::path& folder, const Options& options) {
-  const std::vector<analysis::Runner> runners =
+  const std::vector<analysis::SideResults> measured =
       race::read_race(folder, warn, scenario::catalogue());
   const Output& output = options.output;
-  if (runners.size() == 1) {
-    const analysis::Advice advice = analysis::advise(runners[0].dataset);
+  if (measured.size() == 1) {
+    const analysis::Advice advice = analysis::advise(measured[0].dataset);
     output.write([&] { return report::page_of(advice, options.all); },
                  {{"json", [&] { return report::as_json(advice); }}});
     return ExitCode::ok;
   }
-  const analysis::Race race = analysis::judge_race(runners, options.criteria);
+  const analysis::Race race = analysis::judge_race(measured, options.criteria);
   output.write_and_show([&] { return report::page_of(race, options.all); },
                         {{"junit", [&] { return report::as_junit(race); }},
                          {"csv", [&] { return report::as_csv(race); }},
@@ -107,7 +107,7 @@ ExitCode run_race(const Options& options) {
 
 Command::Action declare(Flags& flags) {
   auto options = std::make_shared<Options>();
-  options->criteria.threshold = 0.02;
+  options->criteria.threshold = analysis::default_race_threshold;
   flags.option("--side", "NAME=COMMAND", options->sides,
                "The shell command of one launch, without --output; may be repeated. The first is "
                "the baseline");

@@ -3,15 +3,15 @@
 #include <unistd.h>
 
 #include "cli/command.hpp"
-#include "mpi/session.hpp"
 #include "mpibench/mpi.hpp"
-#include "profile/program.hpp"
-#include "recognise/files.hpp"
+#include "program/profile/program.hpp"
+#include "program/recognise/files.hpp"
 #include "report/savings.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "system/host.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -78,7 +78,7 @@ recognise::Recognised under_free_name(Options& options, const profile::Recording
 
 void keep(Options options, const profile::Recording& recording) {
   const recognise::Recognised found = under_free_name(options, recording);
-  const profile::Profile& program = found.profile;
+  const profile::ProgramProfile& program = found.profile;
   for (const std::string& sentence : report::sentences(program))
     tell(wrap("mpibench: " + sentence, 2));
   if (found.benchmarks.empty())

@@ -3,7 +3,7 @@
 #include "mpibench/value.hpp"
 #include "race/side.hpp"
 #include "report/words.hpp"
-#include "scenario/experiment.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -18,7 +18,7 @@ results::Dataset read_rows(const std::vector<std::string>& paths) {
 }
 
 results::Dataset read_times(const std::vector<std::string>& paths) {
-  results::Dataset dataset(paths, results::Dataset::Keep::times, warn);
+  results::Dataset dataset(paths, results::Dataset::Keep::times, warn, scenario::catalogue());
   if (dataset.launches().empty()) throw InputError(join(paths, ", ") + ": has no result rows");
   return dataset;
 }

@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "analysis/compare/compare.hpp"
+#include "analysis/savings.hpp"
+#include "analysis/score/score.hpp"
 #include "cli/command.hpp"
 #include "cli/destination.hpp"
 #include "report/page.hpp"
@@ -58,6 +60,14 @@ struct LaunchOptions : GateOptions {
 
   void declare(Flags& flags, const std::string& command);
 };
+
+/// Throws InputError if the reference lacks a point.
+analysis::Scores score_results(const analysis::Spec& spec, const results::Dataset& dataset);
+analysis::Spec read_spec(const std::string& path, const std::string& reference = "");
+/// Throws InputError if the results have none of the program's benchmarks.
+std::vector<analysis::Savings> find_savings(const profile::ProgramProfile& program,
+                                            const std::string& path,
+                                            const results::Dataset& dataset);
 
 /// Compares two files or folders, and reports.
 ExitCode compare_results(const std::string& baseline, const std::string& candidate,

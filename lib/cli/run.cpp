@@ -3,12 +3,12 @@
 #include <memory>
 
 #include "cli/command.hpp"
-#include "mpi/session.hpp"
 #include "race/protocol.hpp"
-#include "run/director.hpp"
+#include "run/coordinator.hpp"
 #include "run/dry_run.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "report/scores.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -31,13 +31,9 @@ void require_all_points(const analysis::SystemScore& reference, const analysis::
 }
 
 ExitCode score(const Options& options) {
-  const analysis::Spec spec = analysis::parse_spec(read_input(options.spec, max_toml_bytes),
-                                                   options.spec, options.reference);
+  const analysis::Spec spec = read_spec(options.spec, options.reference);
   const results::Dataset dataset = read_rows(options.paths);
-  const analysis::Scores scores = analysis::score(spec, dataset);
-  for (const analysis::SystemScore& system : scores.systems) {
-    if (system.is_reference) require_all_points(system, spec);
-  }
+  const analysis::Scores scores = score_results(spec, dataset);
   options.output.write([&] { return report::page_of(scores); },
                        {{"csv", [&] { return report::as_csv(scores); }},
                         {"json", [&] { return report::as_json(scores); }}});
@@ -60,4 +56,17 @@ const Command command("score", Job::systems, "Check systems against a specificat
                       declare);
 
 }  // namespace
+
+analysis::Spec read_spec(const std::string& path, const std::string& reference) {
+  return analysis::parse_spec(read_input(path, max_toml_bytes), path, reference);
+}
+
+analysis::Scores score_results(const analysis::Spec& spec, const results::Dataset& dataset) {
+  analysis::Scores scores = analysis::score(spec, dataset);
+  for (const analysis::SystemScore& system : scores.systems) {
+    if (system.is_reference) require_all_points(system, spec);
+  }
+  return scores;
+}
+
 }  // namespace mpibench::cli

@@ -16,15 +16,9 @@ struct Options {
 
 ExitCode show_tables(const Options& options) {
   const results::Dataset dataset = read_rows(options.paths);
-  report::Overview overview{dataset.launches(), dataset.sites(), dataset.catalogue(),
-                            dataset.descriptions()};
-  for (results::Site& site : overview.sites) {
-    std::erase_if(site.series, [&](const results::Series& series) {
-      return !options.benchmarks.empty() &&
-             std::ranges::count(options.benchmarks, series.key.benchmark) == 0;
-    });
-  }
-  std::erase_if(overview.sites, [](const results::Site& site) { return site.series.empty(); });
+  const report::Overview overview = report::overview_of(dataset, [&](const std::string& name) {
+    return options.benchmarks.empty() || std::ranges::count(options.benchmarks, name) > 0;
+  });
   if (overview.sites.empty()) {
     throw InputError(options.benchmarks.empty()
                          ? "the results have no rows"

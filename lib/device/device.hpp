@@ -56,6 +56,8 @@ class Stream {
   /// Moves managed memory to the device.
   void prefetch(std::byte* managed, int64_t bytes) const;
   void synchronize() const;
+  /// The driver's own.
+  void* handle() const { return handle_.get(); }
 
  private:
   friend class Event;

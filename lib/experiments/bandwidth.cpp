@@ -1,6 +1,14 @@
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pipeline.hpp"
 
+namespace {
+
+int count_senders(const mpibench::Value& parameters, int ranks) {
+  return ranks / 2 * mpibench::experiments::count_directions(parameters);
+}
+
+}  // namespace
+
 mpibench::Bandwidth::Bandwidth(const Context& context)
     : Paired(context),
       window(static_cast<int>(context.parameters.at("window").integer())),
@@ -10,7 +18,7 @@ mpibench::Bandwidth::Bandwidth(const Context& context)
       message(*context.size) {
   profile.bytes = *context.size;
   profile.operations = window;
-  profile.streams = both_ways ? ranks : ranks / 2;
+  profile.streams = count_senders(context.parameters, ranks);
   profile.root = ranks - 1;
   experiments::read_pair_timing(context.parameters, profile);
   // Buffers that are to be cold or just written can't serve a whole window.
@@ -28,14 +36,6 @@ mpibench::Bandwidth::Bandwidth(const Context& context)
 
 namespace mpibench::experiments {
 namespace {
-
-struct StagedBandwidth : Bandwidth {
-  explicit StagedBandwidth(const Context& context) : Bandwidth(context) {
-    if (context.runs_any({"staged"})) slots = Slots(memory, profile.bytes, window);
-  }
-
-  Slots slots;
-};
 
 struct Isend {
   Bandwidth& d;
@@ -80,8 +80,10 @@ struct Persistent {
 };
 
 struct Staged {
-  StagedBandwidth& d;
-  Pipeline pipeline{d, d.slots};
+  using Buffers = Slots;
+
+  Bandwidth& d;
+  Pipeline pipeline{d, buffers<Slots>(d)};
   std::vector<Slice> out = slices_of(d.out), in = slices_of(d.in);
 
   void run_window() { pipeline.move(out, in); }
@@ -91,11 +93,11 @@ Parameter receive_buffers_parameter() {
   Parameter key = choice("receive_buffers", {"shared", "separate"},
                          "one for the whole window, as OSU has, or one for each message");
   key.preferred = "separate";  // MPI forbids pending receives that overlap
-  return key;
+  return job_parameter(key);
 }
 
 const auto declared =
-    Declare<StagedBandwidth>(
+    Declare<Bandwidth>(
         {.name = "bandwidth",
          .question = "How many bytes and messages a second can pairs of ranks move?",
          .parameters = {{"window", "64", "the messages in flight", integer(1, 100'000)},
@@ -111,7 +113,9 @@ const auto declared =
                         memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .timed = [](const Value&) { return "one message of a window"; },
-         .standard = true})
+         .standard = true,
+         .streams = count_senders,
+         .shows_rate = [](const Value&) { return true; }})
         .method<Isend>("isend", "a window of MPI_Isend, then MPI_Waitall, as osu_bw",
                        {.setup = true, .needs = any_space()})
         .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall",

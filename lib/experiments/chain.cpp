@@ -1,33 +1,30 @@
 #include "experiments/common/kit.hpp"
 
-namespace mpibench::experiments {
 namespace {
 
-/// Each rank sends to the next, and with `direction = "both"` to the one before too.
-struct Chain : Workload {
-  struct Leg {
-    int to, from, tag;
-    Array out, in;
+/// All that one rank sends and receives.
+int count_messages(const mpibench::Value& parameters, int /*ranks*/) {
+  return 2 * mpibench::experiments::count_directions(parameters);
+}
+
+}  // namespace
+
+mpibench::Chain::Chain(const Context& context) : Workload(context), message(*context.size) {
+  const int next = (rank + 1) % ranks, previous = (rank + ranks - 1) % ranks;
+  const auto add_leg = [&](int to, int from) {
+    const auto number = static_cast<int>(legs.size());
+    legs.push_back({to, from, tag + number, memory.add(*context.size), memory.add(*context.size)});
+    parcels.sends(legs.back().out, {rank, number});
+    parcels.receives(legs.back().in, {from, number});
   };
+  add_leg(next, previous);
+  if (context.parameters.at("direction").is_word("both")) add_leg(previous, next);
+  profile.bytes = *context.size;
+  profile.streams = count_messages(context.parameters, ranks);
+}
 
-  explicit Chain(const Context& context) : Workload(context), message(*context.size) {
-    const int next = (rank + 1) % ranks, previous = (rank + ranks - 1) % ranks;
-    const auto add_leg = [&](int to, int from) {
-      const auto number = static_cast<int>(legs.size());
-      legs.push_back(
-          {to, from, tag + number, memory.add(*context.size), memory.add(*context.size)});
-      parcels.sends(legs.back().out, {rank, number});
-      parcels.receives(legs.back().in, {from, number});
-    };
-    add_leg(next, previous);
-    if (context.parameters.at("direction").is_word("both")) add_leg(previous, next);
-    profile.bytes = *context.size;
-    profile.streams = 2 * static_cast<int>(legs.size());  // all that one rank sends and receives
-  }
-
-  mpi::Bytes message;
-  std::vector<Leg> legs;
-};
+namespace mpibench::experiments {
+namespace {
 
 struct Sendrecv {
   Chain& d;
@@ -80,7 +77,8 @@ const auto declared =
                                    spread_parameter(), nodes_parameter()},
                     .team = group_team,
                     .timed = [](const Value&) { return "the slowest rank's shift"; },
-                    .standard = true})
+                    .standard = true,
+                    .streams = count_messages})
         .method<Sendrecv>("sendrecv", "MPI_Sendrecv for each direction, as Intel's Sendrecv")
         .method<IsendRecv>("isend_recv",
                            "MPI_Isend, MPI_Recv, then MPI_Waitall, as Intel's Exchange")

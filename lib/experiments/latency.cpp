@@ -1,13 +1,19 @@
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pipeline.hpp"
 
+namespace {
+
+int count_pairs(const mpibench::Value& /*parameters*/, int ranks) { return ranks / 2; }
+
+}  // namespace
+
 mpibench::Latency::Latency(const Context& context)
     : RoundTrip(context),
       out(memory.add(*context.size)),
       in(memory.add(*context.size)),
       message(*context.size) {
   profile.bytes = *context.size;
-  profile.streams *= ranks / 2;
+  profile.streams = count_pairs(context.parameters, ranks);
   experiments::read_pair_timing(context.parameters, profile);
   parcels.sends(out, {rank});
   parcels.receives(in, {peer});
@@ -15,14 +21,6 @@ mpibench::Latency::Latency(const Context& context)
 
 namespace mpibench::experiments {
 namespace {
-
-struct StagedLatency : Latency {
-  explicit StagedLatency(const Context& context) : Latency(context) {
-    if (context.runs_any({"staged"})) slots = Slots(memory, profile.bytes);
-  }
-
-  Slots slots;
-};
 
 struct Send {
   Latency& d;
@@ -76,8 +74,10 @@ struct Persistent {
 };
 
 struct Staged {
-  StagedLatency& d;
-  Pipeline pipeline{d, d.slots};
+  using Buffers = Slots;
+
+  Latency& d;
+  Pipeline pipeline{d, buffers<Slots>(d)};
   std::vector<Slice> out = slices_of({d.out}), in = slices_of({d.in});
 
   void send() { pipeline.move(out, {}); }
@@ -85,19 +85,21 @@ struct Staged {
 };
 
 const auto declared =
-    Declare<StagedLatency>({.name = "latency",
-                            .question = "How long does one message take?",
-                            .parameters = {{"pairs", "1", "how many pairs run side by side, or all",
-                                            integer_or_all(1)},
-                                           over_pairs_parameter(),
-                                           barrier_parameter(),
-                                           placement_parameter(),
-                                           pairs_per_node_parameter(),
-                                           nodes_parameter(),
-                                           memory_parameter(true)},
-                            .sizes = "{from=1, to=4MiB, factor=2}",
-                            .timed = round_trip_or_exchange,
-                            .standard = true})
+    Declare<Latency>({.name = "latency",
+                      .question = "How long does one message take?",
+                      .parameters = {{"pairs", "1", "how many pairs run side by side, or all",
+                                      integer_or_all(1)},
+                                     over_pairs_parameter(),
+                                     barrier_parameter(),
+                                     placement_parameter(),
+                                     pairs_per_node_parameter(),
+                                     nodes_parameter(),
+                                     memory_parameter(true)},
+                      .sizes = "{from=1, to=4MiB, factor=2}",
+                      .timed = round_trip_or_exchange,
+                      .standard = true,
+                      .guidelines = {one_message_vs_many("send"), smaller_vs_larger("send")},
+                      .streams = count_pairs})
         .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency", {.needs = any_space()})
         .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait",
                        {.needs = any_space()})

@@ -3,38 +3,22 @@
 namespace mpibench::experiments {
 namespace {
 
-enum class Test { pairs, bisection, bandwidth, two_way };
+using Test = Links::Test;
 const std::vector<std::string> test_names{"pairs", "bisection", "bandwidth", "two_way"};
 
 Test test_of(const Value& parameters) {
-  const Value* name = parameters.find("test");
-  if (name == nullptr) return Test::pairs;
-  return static_cast<Test>(std::ranges::find(test_names, name->text()) - test_names.begin());
+  const auto name = std::ranges::find(test_names, parameters.at("test").text());
+  return static_cast<Test>(name - test_names.begin());
 }
 
-/// That of osu_bw and osu_bibw.
-constexpr int window = 64;
+/// The time is the slowest pair's, and the rate counts all the pairs between two nodes.
+int count_streams(const Value& parameters, int /*ranks*/) {
+  const Test test = test_of(parameters);
+  return (test == Test::bisection || test == Test::two_way ? 2 : 1) *
+         pair_team(parameters).ranks_per_node.value_or(1);
+}
 
-struct Links : Paired {
-  explicit Links(const Context& context)
-      : Paired(context),
-        test(test_of(context.parameters)),
-        message(*context.size),
-        out(memory.add(*context.size)),
-        in(memory.add(*context.size)) {
-    profile.bytes = *context.size;
-    profile.operations = test == Test::pairs ? 2 : test == Test::bisection ? 1 : window;
-    // Of the slowest pair, times the pairs that two nodes have.
-    profile.streams = (test == Test::bisection || test == Test::two_way ? 2 : 1) *
-                      pair_team(context.parameters).ranks_per_node.value_or(1);
-    parcels.sends(out, {rank});
-    if (test != Test::bandwidth || !leads) parcels.receives(in, {peer});
-  }
-
-  const Test test;
-  mpi::Bytes message;
-  Array out, in;
-};
+constexpr int window = Links::window;
 
 struct Send {
   Links& d;
@@ -72,7 +56,7 @@ TeamRequest team(const Value& parameters) {
   const bool bisection = test_of(parameters) == Test::bisection;
   TeamRequest request = pair_team(parameters);
   request.kind = bisection ? TeamRequest::Kind::bisection : TeamRequest::Kind::round_robin;
-  request.most_heats = static_cast<int>(parameters.at("max_rounds").integer());
+  request.most_pairings = static_cast<int>(parameters.at("max_rounds").integer());
   request.one_at_a_time = !bisection && is_set(parameters, "alone");
   return request;
 }
@@ -100,10 +84,24 @@ const auto declared =
          .sizes = "[8, 1MiB]",
          .team = team,
          .timed = timed,
-         .standard = true})
+         .standard = true,
+         .streams = count_streams})
         .method<Send>(
             "send", "MPI_Send and MPI_Recv; in a bisection, MPI_Sendrecv; in a window, MPI_Isend");
 
 }  // namespace
 
 }  // namespace mpibench::experiments
+
+mpibench::Links::Links(const Context& context)
+    : Paired(context),
+      test(experiments::test_of(context.parameters)),
+      message(*context.size),
+      out(memory.add(*context.size)),
+      in(memory.add(*context.size)) {
+  profile.bytes = *context.size;
+  profile.operations = test == Test::pairs ? 2 : test == Test::bisection ? 1 : window;
+  profile.streams = experiments::count_streams(context.parameters, ranks);
+  parcels.sends(out, {rank});
+  if (test != Test::bandwidth || !leads) parcels.receives(in, {peer});
+}

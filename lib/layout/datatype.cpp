@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "mpi/session.hpp"
 #include "mpibench/mpi.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::layout {
 namespace {

@@ -147,7 +147,8 @@ const Element& parse_element(const Value& name) {
     known.emplace_back(element.name);
     std::ranges::move(split(spellings, ' '), std::back_inserter(known));
   }
-  name.fail(unknown_name("element type", name.text(), known) + " (docs/layouts.md has the types)");
+  name.fail(unknown_name("element type", name.text(), known) +
+            " (docs/reference/layouts.md has the types)");
 }
 
 }  // namespace mpibench

@@ -39,6 +39,8 @@ Array Mapping::add_scratch(int64_t bytes) {
 }
 
 Array Mapping::place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used) {
+  if (scratch_ != nullptr)
+    throw Skip("declares an array after the memory was allocated; do that in its type `Buffers`");
   const int64_t offset = round_up(checked_add(used, guard_bytes), alignment);
   used = checked_add(checked_add(offset, bytes), guard_bytes);
   return arrays_.emplace_back(base, offset, bytes);
@@ -101,14 +103,14 @@ void Mapping::move_to_device() {
   stream_.emplace(space_).copy(frame_, mirror_, frame_bytes());
   stream_->synchronize();
   try {
-    settle();
+    return_to_device();
   } catch (const RunError& error) {
     throw Skip(std::string(error.what()) +
                ", so managed memory can't be kept on this device; use memory = \"device\"");
   }
 }
 
-void Mapping::bring_to_device() {
+void Mapping::prefetch() {
   stream_->prefetch(frame_, frame_bytes());
   stream_->synchronize();
 }
@@ -122,7 +124,7 @@ void Mapping::on_host(const std::function<void()>& touch) {
   std::swap(frame_, mirror_);
   stream_->copy(frame_, mirror_, frame_bytes());
   stream_->synchronize();
-  settle();
+  return_to_device();
 }
 
 void Mapping::set_guards() {

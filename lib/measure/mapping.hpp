@@ -26,6 +26,7 @@ class Mapping final : public Memory {
   void expect(int64_t bytes) override;
   Space space() const override { return space_; }
   bool rotates() const override { return cache_bytes_ > 0; }
+  void* stream() const override { return stream_ ? stream_->handle() : nullptr; }
 
   /// `payload` is the least that an operation touches.
   int64_t bytes_needed(int64_t payload) const;
@@ -33,8 +34,6 @@ class Mapping final : public Memory {
   int64_t bytes_on_device() const { return device::is_on_device(space_) ? frame_bytes() : 0; }
   /// Maps and touches the arrays. False if the system refuses; throws Skip if a device does.
   bool allocate(int64_t payload);
-
-  using Memory::rotate;
 
   /// While `touch` runs, every array is on the host.
   void on_host(const std::function<void()>& touch);
@@ -45,7 +44,7 @@ class Mapping final : public Memory {
   std::optional<std::string> check_guards() const;
 
  private:
-  void bring_to_device() override;
+  void prefetch() override;
   void move_to_device();
   Array place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used);
   int64_t scratch_bytes() const;

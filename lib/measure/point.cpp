@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "measure/defect.hpp"
 #include "measure/timer.hpp"
 #include "measure/validation.hpp"
 #include "measure/watchdog.hpp"
-#include "mpi/device_pointers.hpp"
-#include "mpi/session.hpp"
 #include "stats/median.hpp"
 #include "support/error.hpp"
 #include "system/clock.hpp"
+#include "system/mpi/device_pointers.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::measure {
 namespace {
@@ -34,7 +35,8 @@ void check_needs(const Needs& needs, const Workload& workload) {
 }
 
 void check_defects(std::string_view method, const Workload& workload, const Settings& settings) {
-  const std::optional<Defect> defect = workload.defect(method);
+  const auto* known = dynamic_cast<const KnownDefects*>(&workload);
+  const std::optional<Defect> defect = known != nullptr ? known->defect(method) : std::nullopt;
   if (!defect) return;
   if (defect->effect == Defect::Effect::crash) throw Skip(defect->cause);
   if (!settings.methods_named)
@@ -80,14 +82,14 @@ std::vector<double> to_us_per_operation(std::vector<double> seconds, const Profi
   return seconds;
 }
 
-void record_times(Outcome& outcome, Timer::Entrant& entrant, const Profile& profile,
+void record_times(Outcome& outcome, Timer::TimedMethod& timed, const Profile& profile,
                   bool collective, const mpi::Harness& team) {
-  if (std::ssize(entrant.single_seconds) >= min_singles_for_p99) {
+  if (std::ssize(timed.single_seconds) >= min_singles_for_p99) {
     outcome.p99_us =
-        stats::quantile(to_us_per_operation(std::move(entrant.single_seconds), profile), 0.99);
+        stats::quantile(to_us_per_operation(std::move(timed.single_seconds), profile), 0.99);
   }
-  outcome.started_late = entrant.started_late;
-  std::vector<double> own_us = to_us_per_operation(std::move(entrant.own_seconds), profile);
+  outcome.started_late = timed.started_late;
+  std::vector<double> own_us = to_us_per_operation(std::move(timed.own_seconds), profile);
   outcome.slowest_rank = team.rank_of_max(stats::median(own_us));
   if (collective) {
     team.reduce(own_us, MPI_SUM);
@@ -98,9 +100,9 @@ void record_times(Outcome& outcome, Timer::Entrant& entrant, const Profile& prof
 }  // namespace
 
 Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
-                          const std::vector<Contender>& contenders, const Settings& settings,
-                          Random& order, const Pacer* pacer) {
-  Measurement result{std::vector<Outcome>(contenders.size())};
+                          const std::vector<NamedMethod>& named_methods, const Settings& settings,
+                          Random& order, const TurnTaking* turn_taking) {
+  Measurement result{std::vector<Outcome>(named_methods.size())};
   Pass pass = 0;
   const auto is_valid = [&](detail::Method& method, Outcome& outcome) {
     const Fault fault = validate(method, workload, memory, team.control, pass);
@@ -109,38 +111,38 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
   };
 
   if (const Fault obstacle = team.control.first(skip_in([&] { workload.prepare(); }))) {
-    result.outcomes.assign(contenders.size(), {.status = Status::skipped, .note = *obstacle});
+    result.outcomes.assign(named_methods.size(), {.status = Status::skipped, .note = *obstacle});
     return result;
   }
 
   std::vector<std::unique_ptr<detail::Method>> methods;
-  std::vector<Timer::Entrant> entrants;
+  std::vector<Timer::TimedMethod> timed_methods;
   std::vector<Outcome*> outcomes;
-  for (size_t i = 0; i < contenders.size(); ++i) {
-    Watchdog::enter_method(contenders[i].name);
+  for (size_t i = 0; i < named_methods.size(); ++i) {
+    Watchdog::enter_method(named_methods[i].name);
     auto method =
-        set_up(*contenders[i].entry, workload, settings, team.control, result.outcomes[i]);
+        set_up(*named_methods[i].entry, workload, settings, team.control, result.outcomes[i]);
     if (!method || !is_valid(*method, result.outcomes[i])) continue;
-    entrants.push_back({method.get(), contenders[i].name});
+    timed_methods.push_back({method.get(), named_methods[i].name});
     outcomes.push_back(&result.outcomes[i]);
     methods.push_back(std::move(method));
   }
-  if (entrants.empty()) return result;
+  if (timed_methods.empty()) return result;
 
-  const Sampling sampling{.methods = entrants.size(),
+  const Sampling sampling{.methods = timed_methods.size(),
                           .precision = settings.precision,
                           .max_time = settings.max_time,
                           .sequence = workload.profile.sequence,
                           .clock_cost = team.control.max(system::clock_cost()),
                           .min_iterations = settings.time_singly ? min_singles_for_p99 : 0,
-                          .in_turns = pacer != nullptr};
-  Timer timer(team, workload, memory, settings, entrants, pacer);
+                          .in_turns = turn_taking != nullptr};
+  Timer timer(team, workload, memory, settings, timed_methods, turn_taking);
   Rounds rounds = sample_rounds(timer, sampling, order);
   result.disturbed = rounds.disturbed;
   result.probes = team.probes.take(team.control);
 
-  for (size_t i = 0; i < entrants.size(); ++i) {
-    Watchdog::enter_method(entrants[i].name);
+  for (size_t i = 0; i < timed_methods.size(); ++i) {
+    Watchdog::enter_method(timed_methods[i].name);
     outcomes[i]->iterations = rounds.iterations[i];
     outcomes[i]->samples_us = to_us_per_operation(std::move(rounds.seconds[i]), workload.profile);
     auto first = outcomes[i]->samples_us.begin();
@@ -148,7 +150,8 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
       const auto last = outcomes[i]->samples_us.begin() + end;
       outcomes[i]->turns_us.push_back(stats::median({std::exchange(first, last), last}));
     }
-    record_times(*outcomes[i], entrants[i], workload.profile, settings.collective, team.control);
+    record_times(*outcomes[i], timed_methods[i], workload.profile, settings.collective,
+                 team.control);
     outcomes[i]->figures = methods[i]->figures();
     if (team.control.rank() == 0)
       outcomes[i]->figures.merge(workload.figures(stats::median(outcomes[i]->samples_us)));

@@ -6,16 +6,16 @@
 #include <vector>
 
 #include "measure/mapping.hpp"
-#include "measure/pacer.hpp"
 #include "measure/settings.hpp"
 #include "measure/team.hpp"
+#include "measure/turn_taking.hpp"
 #include "mpibench/detail/method.hpp"
 #include "results/row.hpp"
 #include "support/random.hpp"
 
 namespace mpibench::measure {
 
-struct Contender {
+struct NamedMethod {
   const char* name;
   const detail::MethodEntry* entry;
 };
@@ -42,7 +42,7 @@ struct Outcome {
 };
 
 struct Measurement {
-  /// One for each contender.
+  /// One for each method.
   std::vector<Outcome> outcomes;
   system::ProbeReadings probes;
   /// Whether other processes kept taking the cores.
@@ -62,7 +62,7 @@ Fault skip_in(Action action) {
 
 /// Sets up, validates, samples and validates again. Collective; the memory must be allocated.
 Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
-                          const std::vector<Contender>& contenders, const Settings& settings,
-                          Random& order, const Pacer* pacer = nullptr);
+                          const std::vector<NamedMethod>& named_methods, const Settings& settings,
+                          Random& order, const TurnTaking* turn_taking = nullptr);
 
 }  // namespace mpibench::measure

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <limits>
 #include <thread>
+#include <utility>
 
 namespace mpibench::measure {
 namespace {
@@ -10,6 +11,17 @@ namespace {
 constexpr int exchanges = 32;
 
 }  // namespace
+
+void ClockModel::observe(double local, double offset) {
+  anchor_ = local;
+  offset_ = offset;
+  if (std::exchange(is_first_, false)) {
+    first_anchor_ = local;
+    first_offset_ = offset;
+  } else {
+    drift_ = (offset - first_offset_) / (local - first_anchor_);
+  }
+}
 
 SharedClock::SharedClock(const mpi::Harness& team, std::function<double()> local)
     : team_(team), local_(std::move(local)) {
@@ -19,48 +31,43 @@ SharedClock::SharedClock(const mpi::Harness& team, std::function<double()> local
 }
 
 void SharedClock::refresh() {
-  // Never extrapolate further than the span that the drift was measured over.
-  if (team_.broadcast(local_() - anchor_ > anchor_ - first_anchor_)) synchronise();
+  if (team_.broadcast(is_stale(local_()))) synchronise();
 }
 
-/// Down a binomial tree: those who know the time double at each stage.
+/// Along a binomial tree, so the ranks that have rank 0's time double at each stage.
 void SharedClock::synchronise() {
   const int rank = team_.rank();
-  if (rank == 0) anchor_ = local_();
+  if (rank == 0) observe(local_(), 0);
   for (int knowing = 1; knowing < team_.size(); knowing *= 2) {
-    if (rank < knowing && rank + knowing < team_.size()) teach(rank + knowing);
-    if (rank >= knowing && rank < 2 * knowing) learn_from(rank - knowing);
-  }
-  if (fits_++ == 0) {
-    first_anchor_ = anchor_;
-    first_offset_ = offset_;
+    if (rank < knowing && rank + knowing < team_.size()) give_time(rank + knowing);
+    if (rank >= knowing && rank < 2 * knowing) get_time_from(rank - knowing);
   }
 }
 
-void SharedClock::teach(int learner) const {
+void SharedClock::give_time(int asker) const {
   for (int i = 0; i < exchanges; ++i) {
-    PMPI_Recv(nullptr, 0, MPI_DOUBLE, learner, 0, team_.comm(), MPI_STATUS_IGNORE);
+    PMPI_Recv(nullptr, 0, MPI_DOUBLE, asker, 0, team_.comm(), MPI_STATUS_IGNORE);
     const double shared = to_shared(local_());
-    PMPI_Send(&shared, 1, MPI_DOUBLE, learner, 0, team_.comm());
+    PMPI_Send(&shared, 1, MPI_DOUBLE, asker, 0, team_.comm());
   }
 }
 
 /// Goes by the quickest exchange, whose midpoint is off by at most half its length.
-void SharedClock::learn_from(int teacher) {
-  double quickest = std::numeric_limits<double>::infinity();
+void SharedClock::get_time_from(int source) {
+  double quickest = std::numeric_limits<double>::infinity(), middle = 0, offset = 0;
   for (int i = 0; i < exchanges; ++i) {
     double shared = 0;
     const double asked = local_();
-    PMPI_Send(nullptr, 0, MPI_DOUBLE, teacher, 0, team_.comm());
-    PMPI_Recv(&shared, 1, MPI_DOUBLE, teacher, 0, team_.comm(), MPI_STATUS_IGNORE);
+    PMPI_Send(nullptr, 0, MPI_DOUBLE, source, 0, team_.comm());
+    PMPI_Recv(&shared, 1, MPI_DOUBLE, source, 0, team_.comm(), MPI_STATUS_IGNORE);
     const double answered = local_();
     if (answered - asked < quickest) {
       quickest = answered - asked;
-      anchor_ = (asked + answered) / 2;
-      offset_ = shared - anchor_;
+      middle = (asked + answered) / 2;
+      offset = shared - middle;
     }
   }
-  if (fits_ > 0) drift_ = (offset_ - first_offset_) / (anchor_ - first_anchor_);
+  observe(middle, offset);
 }
 
 }  // namespace mpibench::measure

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi/harness.hpp"
+#include "system/mpi/harness.hpp"
 #include "system/probes.hpp"
 
 namespace mpibench::measure {

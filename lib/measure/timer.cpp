@@ -13,13 +13,13 @@ constexpr int max_late_starts = 8;
 }  // namespace
 
 Timer::Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
-             std::vector<Entrant>& entrants, const Pacer* pacer)
+             std::vector<TimedMethod>& timed_methods, const TurnTaking* turn_taking)
     : team_(team),
       workload_(workload),
       memory_(memory),
       settings_(settings),
-      entrants_(entrants),
-      pacer_(pacer) {
+      timed_methods_(timed_methods),
+      turn_taking_(turn_taking) {
   if (settings.start_by_clock && settings.collective)
     deadline_.emplace(team.control, settings.max_time);
   start_ = system::now();
@@ -30,7 +30,7 @@ std::vector<Sample> Timer::run_round(std::span<const Slot> slots) {
   std::vector<double> shared;
   system::CoreWatch watch;
   for (const Slot& slot : slots) {
-    const Sample mine = sample(entrants_[slot.method], slot.iterations);
+    const Sample mine = sample(timed_methods_[slot.method], slot.iterations);
     const bool disturbed = watch.lost_core() && !settings_.shares_cores;
     shared.insert(shared.end(), {mine.seconds, mine.cost, disturbed ? 1.0 : 0.0});
   }
@@ -45,11 +45,11 @@ std::vector<Sample> Timer::run_round(std::span<const Slot> slots) {
 }
 
 void Timer::keep_round() {
-  for (Entrant& entrant : entrants_) {
-    entrant.own_seconds.push_back(entrant.latest.own_seconds);
-    entrant.started_late = entrant.started_late || entrant.latest.started_late;
+  for (TimedMethod& timed : timed_methods_) {
+    timed.own_seconds.push_back(timed.latest.own_seconds);
+    timed.started_late = timed.started_late || timed.latest.started_late;
     if (team_.control.rank() == 0)
-      std::ranges::copy(entrant.latest.single_seconds, std::back_inserter(entrant.single_seconds));
+      std::ranges::copy(timed.latest.single_seconds, std::back_inserter(timed.single_seconds));
   }
 }
 
@@ -57,11 +57,11 @@ void Timer::await_turn(std::span<Slot> slots) {
   const double start = system::now();
   Watchdog::pause();
   Iterations agreed;
-  for (const Slot& slot : slots) agreed[entrants_[slot.method].name] = slot.iterations;
-  pacer_->doorbell.wait_for([&] { pacer_->ask(agreed); });
+  for (const Slot& slot : slots) agreed[timed_methods_[slot.method].name] = slot.iterations;
+  turn_taking_->barrier.wait_for([&] { turn_taking_->ask(agreed); });
   for (Slot& slot : slots) {
     // A side with a far slower transport would take as much longer over each sample.
-    const int64_t wanted = std::min(agreed[entrants_[slot.method].name], 4 * slot.iterations);
+    const int64_t wanted = std::min(agreed[timed_methods_[slot.method].name], 4 * slot.iterations);
     slot.iterations *= std::max<int64_t>(team_.control.broadcast(wanted) / slot.iterations, 1);
   }
   start_ += system::now() - start;
@@ -74,9 +74,9 @@ double Timer::probe() {
   return team_.control.max(system::now() - start);
 }
 
-Sample Timer::sample(Entrant& entrant, int64_t iterations) {
-  detail::Method& method = *entrant.method;
-  Watchdog::enter_method(entrant.name);
+Sample Timer::sample(TimedMethod& timed, int64_t iterations) {
+  detail::Method& method = *timed.method;
+  Watchdog::enter_method(timed.name);
   method.begin();
   team_.control.barrier();
   method.run_batch(1);  // untimed: another method or a probe has had the caches
@@ -86,17 +86,17 @@ Sample Timer::sample(Entrant& entrant, int64_t iterations) {
   Sample result{};
   if (settings_.collective || settings_.time_singly || settings_.buffers == Buffers::written ||
       workload_.profile.after_barrier) {
-    std::vector<double>& singles = entrant.latest.single_seconds;
+    std::vector<double>& singles = timed.latest.single_seconds;
     singles.resize(iterations);
     const double start = system::now();
-    time_each(entrant);
+    time_each(timed);
     result.cost = (system::now() - start) / count;
-    entrant.latest.own_seconds = stats::mean(singles);
+    timed.latest.own_seconds = stats::mean(singles);
     combine_ranks(singles);
     result.seconds = stats::mean(singles);
   } else {
     result.seconds = result.cost = time_batch(method, iterations) / count;
-    entrant.latest.own_seconds = result.seconds;
+    timed.latest.own_seconds = result.seconds;
     if (workload_.profile.averaged) combine_ranks({&result.seconds, 1});
   }
   method.end();
@@ -119,19 +119,19 @@ double Timer::time_batch(detail::Method& method, int64_t iterations) {
   return workload_.profile.keeps_time ? seconds : 0;
 }
 
-void Timer::time_each(Entrant& entrant) {
-  entrant.latest.started_late = false;
-  for (double& seconds : entrant.latest.single_seconds) {
-    seconds = time_once(*entrant.method);
+void Timer::time_each(TimedMethod& timed) {
+  timed.latest.started_late = false;
+  for (double& seconds : timed.latest.single_seconds) {
+    seconds = time_once(*timed.method);
     for (int late = 1; deadline_ && !deadline_->all_were_on_time(); ++late) {
       if (late == max_late_starts || deadline_->has_given_up()) {
-        entrant.latest.started_late = true;
+        timed.latest.started_late = true;
         break;
       }
       memory_.rotate();
-      seconds = time_once(*entrant.method);
+      seconds = time_once(*timed.method);
     }
-    workload_.advance();
+    detail::advance(workload_);
   }
 }
 

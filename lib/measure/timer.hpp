@@ -5,10 +5,10 @@
 
 #include "measure/deadline.hpp"
 #include "measure/mapping.hpp"
-#include "measure/pacer.hpp"
 #include "measure/rounds.hpp"
 #include "measure/settings.hpp"
 #include "measure/team.hpp"
+#include "measure/turn_taking.hpp"
 #include "mpibench/detail/method.hpp"
 
 namespace mpibench::measure {
@@ -17,7 +17,7 @@ namespace mpibench::measure {
 class Timer final : public Bench {
  public:
   /// A method, and what its kept samples leave behind besides their times.
-  struct Entrant {
+  struct TimedMethod {
     detail::Method* method;
     const char* name;
     /// This rank's own time per iteration, in each round.
@@ -34,7 +34,7 @@ class Timer final : public Bench {
   };
 
   Timer(Team& team, Workload& workload, Mapping& memory, const Settings& settings,
-        std::vector<Entrant>& entrants, const Pacer* pacer);
+        std::vector<TimedMethod>& timed_methods, const TurnTaking* turn_taking);
 
   std::vector<Sample> run_round(std::span<const Slot> slots) override;
   void keep_round() override;
@@ -44,18 +44,18 @@ class Timer final : public Bench {
   void await_turn(std::span<Slot> slots) override;
 
  private:
-  Sample sample(Entrant& entrant, int64_t iterations);
+  Sample sample(TimedMethod& timed, int64_t iterations);
   void combine_ranks(std::span<double> seconds) const;
   double time_batch(detail::Method& method, int64_t iterations);
-  void time_each(Entrant& entrant);
+  void time_each(TimedMethod& timed);
   double time_once(detail::Method& method);
 
   Team& team_;
   Workload& workload_;
   Mapping& memory_;
   const Settings& settings_;
-  std::vector<Entrant>& entrants_;
-  const Pacer* pacer_;
+  std::vector<TimedMethod>& timed_methods_;
+  const TurnTaking* turn_taking_;
   std::optional<DeadlineStart> deadline_;
   Pass pass_ = 0;
   double start_;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "measure/mapping.hpp"
-#include "mpi/harness.hpp"
 #include "mpibench/detail/method.hpp"
+#include "system/mpi/harness.hpp"
 
 namespace mpibench::measure {
 

@@ -16,8 +16,9 @@ void write_index(const fs::path& folder, const std::vector<Side>& sides, size_t 
                index.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 
-std::vector<analysis::Runner> read_race(const fs::path& folder, const results::WarningHandler& warn,
-                                        const results::Catalogue& catalogue) {
+std::vector<analysis::SideResults> read_race(const fs::path& folder,
+                                             const results::WarningHandler& warn,
+                                             const results::Catalogue& catalogue) {
   const fs::path path = folder / "race.json";
   if (!fs::exists(path))
     throw InputError(folder.string() + ": holds no race; to run one, give --side");
@@ -34,22 +35,22 @@ std::vector<analysis::Runner> read_race(const fs::path& folder, const results::W
   if (sets < 1 || sets > most_launches || sides.empty())
     throw InputError(folder.string() + ": no set of this race finished");
 
-  std::vector<analysis::Runner> runners;
+  std::vector<analysis::SideResults> measured;
   for (const Side& side : sides) {
     std::vector<std::string> files;
     for (std::int64_t set = 1; set <= sets; ++set) files.push_back(Attempt(side, folder, set).csv);
     using Keep = results::Dataset::Keep;
-    runners.push_back(
+    measured.push_back(
         {side.name, {files, sides.size() == 1 ? Keep::rows : Keep::times, warn, catalogue}});
     for (const std::string& file : files) {
-      const auto& launches = runners.back().dataset.launches();
+      const auto& launches = measured.back().dataset.launches();
       const auto launch = std::ranges::find(launches, file, &results::Launch::file);
       if (launch == launches.end()) throw InputError(file + ": holds no launch of its own");
-      runners.back().sets.push_back(
+      measured.back().sets.push_back(
           {launch->run_id, sides.size() == 1 ? results::Turns() : results::read_turns(file)});
     }
   }
-  return runners;
+  return measured;
 }
 
 }  // namespace mpibench::race

@@ -12,7 +12,8 @@ namespace mpibench::race {
 /// Notes that so many sets have finished.
 void write_index(const fs::path& folder, const std::vector<Side>& sides, size_t sets);
 /// The finished sets of each side. Throws InputError.
-std::vector<analysis::Runner> read_race(const fs::path& folder, const results::WarningHandler& warn,
-                                        const results::Catalogue& catalogue);
+std::vector<analysis::SideResults> read_race(const fs::path& folder,
+                                             const results::WarningHandler& warn,
+                                             const results::Catalogue& catalogue);
 
 }  // namespace mpibench::race

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "race/protocol.hpp"
-#include "race/referee.hpp"
+#include "race/turn_scheduler.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -36,21 +36,21 @@ class Set {
  public:
   Set(const std::vector<Side>& sides, const fs::path& folder, size_t number, size_t planned,
       std::uint64_t seed, double timeout)
-      : referee_(sides.size(), seed, number % 2 == 0), timeout_(timeout) {
+      : scheduler_(sides.size(), seed, number % 2 == 0), timeout_(timeout) {
     for (const Side& side : sides) {
-      runners_.push_back({Attempt(
+      running_.push_back({Attempt(
           side, folder, number,
           fmt::format(" {} {} --launch {}/{}", sides_flag, sides.size(), number, planned))});
     }
     // Whoever starts first may get the better memory.
-    Random(seed + 1).shuffle(runners_);
-    if (number % 2 == 0) std::ranges::reverse(runners_);
+    Random(seed + 1).shuffle(running_);
+    if (number % 2 == 0) std::ranges::reverse(running_);
   }
 
   bool run() {
     try {
       start();
-      while (const auto turn = referee_.next()) {
+      while (const auto turn = scheduler_.next()) {
         processes_.send(turn->side, turn->answer + '\n');
         await(turn->side, timeout_,
               "hung: it said nothing for " + format_duration(timeout_) + " (--timeout)");
@@ -64,7 +64,7 @@ class Set {
   }
 
  private:
-  struct Runner {
+  struct RunningSide {
     Attempt attempt;
     std::string unread, first_other_line;
     size_t other_bytes = 0;
@@ -74,31 +74,31 @@ class Set {
   /// One at a time: a job that starts takes CPU, and two of Open MPI's may fight over a folder.
   void start() {
     double patience = timeout_;
-    for (size_t i = 0; i < runners_.size(); ++i) {
+    for (size_t i = 0; i < running_.size(); ++i) {
       const auto begin = Clock::now();
-      processes_.start(runners_[i].attempt.command, runners_[i].attempt.log, true);
+      processes_.start(running_[i].attempt.command, running_[i].attempt.log, true);
       std::string cause = "did not check in within " + format_duration(patience);
       if (i > 0)
         cause += ". The jobs have to be alive together, for which Slurm needs `srun --overlap`";
       await(i, patience, cause + use_ab);
-      runners_[i].checked_in = true;
+      running_[i].checked_in = true;
       const std::chrono::duration<double> taken = Clock::now() - begin;
       if (i == 0) patience = std::min(timeout_, 60 + 10 * taken.count());
     }
   }
 
   void finish() {
-    for (size_t i = 0; i < runners_.size(); ++i) {
-      Runner& runner = runners_[i];
-      runner.dismissed = true;
+    for (size_t i = 0; i < running_.size(); ++i) {
+      RunningSide& running = running_[i];
+      running.dismissed = true;
       processes_.send(i, "go\n");
       await(i, timeout_, "did not end within " + format_duration(timeout_));
-      if (!fs::exists(runner.attempt.csv))
+      if (!fs::exists(running.attempt.csv))
         throw Failure{i, "wrote no results here; its rank 0 has to see this folder"};
-      if (runner.attempt.number > 1 || runner.first_other_line.empty()) continue;
+      if (running.attempt.number > 1 || running.first_other_line.empty()) continue;
       tell(fmt::format("mpibench: warning: {} prints other text too, which is kept in {}: {}",
-                       runner.attempt.side, runner.attempt.log.string(),
-                       printable(runner.first_other_line.substr(0, 200))));
+                       running.attempt.side, running.attempt.log.string(),
+                       printable(running.first_other_line.substr(0, 200))));
     }
   }
 
@@ -111,44 +111,44 @@ class Set {
       if (event.kind == Kind::timed_out) throw Failure{side, if_silent};
       if (event.kind == Kind::interrupted)
         throw Failure{{}, fmt::format("stopped by signal {}", event.end.signal)};
-      Runner& runner = runners_[event.child];
+      RunningSide& running = running_[event.child];
       if (event.kind == Kind::output) {
-        runner.unread += event.text;
-        if (read_lines(event.child, event.child == side && !runner.dismissed)) return;
-        if (std::exchange(runner.busy, false)) deadline = Clock::now() + patience;
-      } else if (runner.dismissed && (event.end.ok() || runner.attempt.holds_wrong_data())) {
+        running.unread += event.text;
+        if (read_lines(event.child, event.child == side && !running.dismissed)) return;
+        if (std::exchange(running.busy, false)) deadline = Clock::now() + patience;
+      } else if (running.dismissed && (event.end.ok() || running.attempt.holds_wrong_data())) {
         return;
       } else {
         throw Failure{event.child,
-                      event.end.text() + (runner.checked_in ? "" : " before it checked in")};
+                      event.end.text() + (running.checked_in ? "" : " before it checked in")};
       }
     }
   }
 
   /// Whether the side has said its line. Anything else goes to its log.
   bool read_lines(size_t side, bool expected) {
-    Runner& runner = runners_[side];
+    RunningSide& running = running_[side];
     bool heard = false;
-    std::vector<std::string> lines = split(std::exchange(runner.unread, {}), '\n');
-    runner.unread = std::move(lines.back());
+    std::vector<std::string> lines = split(std::exchange(running.unread, {}), '\n');
+    running.unread = std::move(lines.back());
     lines.pop_back();
     std::string other;
     for (const std::string& line : lines) {
       const size_t at = line.find(marker);
       if (at == std::string::npos) {
         other += line + '\n';
-        if (runner.first_other_line.empty()) runner.first_other_line = trim(line);
+        if (running.first_other_line.empty()) running.first_other_line = trim(line);
       } else if (expected && trim(line.substr(at + marker.size())) == still_busy) {
-        runner.busy = true;
+        running.busy = true;
       } else if (!expected || std::exchange(heard, true) ||
-                 !referee_.hear(side, line.substr(at + marker.size()))) {
+                 !scheduler_.hear(side, line.substr(at + marker.size()))) {
         throw Failure{
             side,
             "spoke out of turn. A side is one job: a launcher from another MPI starts several"};
       }
     }
-    if (!other.empty()) std::ofstream(runner.attempt.log, std::ios::app) << other;
-    if ((runner.other_bytes += other.size()) + runner.unread.size() > most_other_bytes) {
+    if (!other.empty()) std::ofstream(running.attempt.log, std::ios::app) << other;
+    if ((running.other_bytes += other.size()) + running.unread.size() > most_other_bytes) {
       throw Failure{side, "prints other text without end"};
     }
     return heard;
@@ -156,21 +156,21 @@ class Set {
 
   void give_up(const Failure& failure) {
     processes_.end_all();
-    for (const Runner& runner : runners_) runner.attempt.set_aside();
+    for (const RunningSide& running : running_) running.attempt.set_aside();
     if (!failure.side) {
       tell(fmt::format("mpibench: error: {}\nThe launches that finished are in {}", failure.cause,
-                       runners_[0].attempt.folder.string()));
+                       running_[0].attempt.folder.string()));
       return;
     }
-    const Runner& runner = runners_[*failure.side];
-    std::ofstream(runner.attempt.log, std::ios::app) << runner.unread;
-    runner.attempt.report(failure.cause);
+    const RunningSide& running = running_[*failure.side];
+    std::ofstream(running.attempt.log, std::ios::app) << running.unread;
+    running.attempt.report(failure.cause);
   }
 
   Processes processes_;
-  Referee referee_;
+  TurnScheduler scheduler_;
   double timeout_;
-  std::vector<Runner> runners_;
+  std::vector<RunningSide> running_;
 };
 
 }  // namespace

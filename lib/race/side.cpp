@@ -27,7 +27,13 @@ std::string end_of(const fs::path& log) {
   constexpr size_t most_lines = 40;
   std::vector<std::string> lines = split(trim(read_file(log, std::int64_t{1} << 30)), '\n');
   if (lines.empty()) return "It printed nothing.";
-  lines.erase(lines.begin(), lines.end() - std::min(lines.size(), most_lines));
+  auto tail = lines.end() - std::min(lines.size(), most_lines);
+  // A library's stack trace must not crowd out the line that names the cause.
+  const auto cause = std::find_if(lines.begin(), tail, [](const std::string& line) {
+    return line.starts_with("mpibench: error:");
+  });
+  if (cause != tail) *tail = *cause + " [...]";
+  lines.erase(lines.begin(), tail);
   for (std::string& line : lines) line = "  | " + printable(line);
   return "Its output, in " + log.string() + ", ends:\n" + join(lines, "\n");
 }

@@ -16,7 +16,7 @@ namespace {
 using namespace analysis;
 using Lines = std::vector<Page::Line>;
 
-Lines lines_of(const Answer& answer, const results::Catalogue& catalogue) {
+Lines lines_of(const Answer& answer) {
   const Contest& contest = answer.contest;
   Lines lines{{title(contest.series), 0}};
   if (contest.nodes > 1) lines[0].text += " on " + plural(contest.nodes, "node");
@@ -29,7 +29,7 @@ Lines lines_of(const Answer& answer, const results::Catalogue& catalogue) {
   }
   if (answer.inversion) {
     lines.push_back({sentence(*answer.inversion, labels) + ':'});
-    lines.push_back({testing_command(*answer.inversion, catalogue), 2, true});
+    lines.push_back({testing_command(*answer.inversion, *contest.declared), 2, true});
   }
   for (const std::string& line : details(answer)) lines.push_back({line});
   for (const std::string& line : cautions(answer)) lines.push_back({line});
@@ -64,7 +64,7 @@ void add_details(Page& page, const Advice& advice) {
   };
   std::map<SiteKey, Chapters> sites;
   for (const Answer& answer : advice.answers)
-    sites[answer.contest.site].answers.push_back(lines_of(answer, *advice.catalogue));
+    sites[answer.contest.site].answers.push_back(lines_of(answer));
   for (const KeySweep& sweep : advice.sweeps)
     sites[sweep.site].answers.push_back(titled(title(sweep), sentences(sweep)));
   for (const Violation& violation : advice.violations) {
@@ -75,7 +75,7 @@ void add_details(Page& page, const Advice& advice) {
     list->insert(
         list->end(),
         {{sentence(violation)},
-         {reproducing_command(*violation.row, *violation.rival, *advice.catalogue), 2, true}});
+         {reproducing_command(*violation.row, *violation.rival, *violation.declared), 2, true}});
   }
   std::vector<Lines> across;
   across.reserve(advice.portability.size());

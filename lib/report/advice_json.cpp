@@ -88,12 +88,12 @@ Json winners_json(const Answer& answer) {
 }
 
 Json inversion_json(const Inversion& inversion, const SizeLabels& labels,
-                    const results::Catalogue& catalogue) {
+                    const results::Declared& declared) {
   return merged(sizes_json(inversion.sizes), {{"method", inversion.winner->method},
                                               {"bound", inversion.bound->method},
                                               {"factor", inversion.factor.value},
                                               {"text", sentence(inversion, labels)},
-                                              {"command", testing_command(inversion, catalogue)}});
+                                              {"command", testing_command(inversion, declared)}});
 }
 
 Json sweep_json(const KeySweep& sweep) {
@@ -125,7 +125,7 @@ auto with(const auto& context, Convert convert) {
   return [&context, convert](const auto& item) { return convert(item, context); };
 }
 
-Json answer_json(const Answer& answer, const results::Catalogue& catalogue) {
+Json answer_json(const Answer& answer) {
   const SizeLabels labels = labels_of(answer);
   const Contest& contest = answer.contest;
   return merged(
@@ -134,12 +134,13 @@ Json answer_json(const Answer& answer, const results::Catalogue& catalogue) {
        {"launches", contest.launches},
        {"title", title(contest.series)},
        {"summary", summary(answer)},
-       {"compared_with", answer.ranges.empty() ? Json() : Json(base_words(answer, catalogue))},
-       {"in_short", short_sentences(answer, catalogue)},
+       {"compared_with", answer.ranges.empty() ? Json() : Json(base_words(answer))},
+       {"compared_method", answer.ranges.empty() ? Json() : Json(answer.in_short.base)},
+       {"in_short", short_sentences(answer)},
        {"timed", contest.timed},
        {"show", answer.ranges.empty() ? Json() : Json(show_command(answer))},
        {"inversion",
-        answer.inversion ? inversion_json(*answer.inversion, labels, catalogue) : Json()},
+        answer.inversion ? inversion_json(*answer.inversion, labels, *contest.declared) : Json()},
        {"details", details(answer)},
        {"cautions", cautions(answer)},
        {"baseline", contest.drop_in.empty() ? Json() : Json(contest.drop_in.front())},
@@ -171,17 +172,18 @@ Json portability_json(const Portability& portability) {
        {"single", or_null(portability.single, with(labels, compromise_json))}});
 }
 
-Json violation_json(const Violation& violation, const results::Catalogue& catalogue) {
-  return merged(merged(json_of(violation.site), json_of(violation.series)),
-                {{"guideline", violation.guideline},
-                 {"expectation", violation.expectation},
-                 {"sizes", violation.sizes},
-                 {"method", violation.row->method},
-                 {"bytes", violation.row->bytes},
-                 {"against", against(violation)},
-                 {"factor", violation.factor},
-                 {"text", sentence(violation)},
-                 {"command", reproducing_command(*violation.row, *violation.rival, catalogue)}});
+Json violation_json(const Violation& violation) {
+  return merged(
+      merged(json_of(violation.site), json_of(violation.series)),
+      {{"guideline", violation.guideline},
+       {"expectation", violation.expectation},
+       {"sizes", violation.sizes},
+       {"method", violation.row->method},
+       {"bytes", violation.row->bytes},
+       {"against", against(violation)},
+       {"factor", violation.factor},
+       {"text", sentence(violation)},
+       {"command", reproducing_command(*violation.row, *violation.rival, *violation.declared)}});
 }
 
 Json slow_paths_json(const Advice& advice) {
@@ -198,13 +200,12 @@ Json slow_paths_json(const Advice& advice) {
 }  // namespace
 
 std::string as_json(const Advice& advice) {
-  return json_text(
-      {{"schema", 1},
-       {"slow_paths", slow_paths_json(advice)},
-       {"answers", json_list(advice.answers, with(*advice.catalogue, answer_json))},
-       {"sweeps", json_list(advice.sweeps, sweep_json)},
-       {"portability", json_list(advice.portability, portability_json)},
-       {"guidelines", json_list(advice.violations, with(*advice.catalogue, violation_json))}});
+  return json_text({{"schema", 1},
+                    {"slow_paths", slow_paths_json(advice)},
+                    {"answers", json_list(advice.answers, answer_json)},
+                    {"sweeps", json_list(advice.sweeps, sweep_json)},
+                    {"portability", json_list(advice.portability, portability_json)},
+                    {"guidelines", json_list(advice.violations, violation_json)}});
 }
 
 }  // namespace mpibench::report

@@ -65,7 +65,7 @@ class Allowance {
 };
 
 Table sides_table(const Comparison& comparison, const std::array<std::string, 2>& names) {
-  const Side &baseline = comparison.baseline, &candidate = comparison.candidate;
+  const SideSummary &baseline = comparison.baseline, &candidate = comparison.candidate;
   Table table({{""}, {names[0]}, {names[1]}});
   for (const auto& [setting, before, after] : comparison.differences) {
     table.add_row({setting, format_values(before), format_values(after)});

@@ -12,7 +12,7 @@ namespace {
 using namespace analysis;
 using namespace analysis::compare;
 
-Json side_json(const Side& side) {
+Json side_json(const SideSummary& side) {
   Json tags = Json::array();
   for (const std::string& text : side.tags) tags.push_back(results::parse_pairs(text));
   return {{"launches", side.launches}, {"tags", tags}};
@@ -72,7 +72,7 @@ std::string line(const std::string& side, const results::RowKey& key,
                  std::vector<std::string> rest) {
   rest.insert(rest.begin(),
               {csv_text(key.benchmark), csv_text(key.experiment), csv_text(key.method),
-               csv_text(key.params), std::to_string(key.ranks), std::to_string(key.bytes)});
+               csv_text(key.params.text()), std::to_string(key.ranks), std::to_string(key.bytes)});
   rest.resize(columns.size());
   if (!side.empty()) rest.push_back(csv_text(side));
   return results::csv_line(rest);

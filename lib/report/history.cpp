@@ -233,7 +233,9 @@ Page page_of(const History& history, bool all) {
   PointLabels labels;
   for (const Track& point : history.dataset.tracks()) labels.add(point.key, point.asked_bytes);
   Page page;
+  page.begin(Page::Part::headline);
   page.paragraph(summary(history));
+  page.begin(Page::Part::body);
   page.table(faults_table(history, labels));
   for (const Event& event : history.events) add_event(page, event, history.dataset, labels, all);
   return page;

@@ -31,7 +31,7 @@ Json json_of(const SiteKey& site) {
 Json json_of(const SeriesKey& series) {
   return {{"benchmark", series.benchmark},
           {"experiment", series.experiment},
-          {"params", series.params},
+          {"params", series.params.text()},
           {"ranks", series.ranks}};
 }
 
@@ -60,7 +60,7 @@ Json json_of(const results::RowKey& key) {
   json["benchmark"] = key.benchmark;
   json["experiment"] = key.experiment;
   json["method"] = key.method;
-  json["params"] = key.params;
+  json["params"] = key.params.text();
   json["ranks"] = key.ranks;
   json["bytes"] = key.bytes;
   return json;

@@ -61,6 +61,11 @@ class JsonWriter {
     text_ += items.empty() ? "]" : "\n  ]";
   }
 
+  /// A member that is the finished text of another writer.
+  void document(const std::string& name, const std::string& text) {
+    text_.append(",\n  \"").append(name).append("\": ").append(text);
+  }
+
   std::string finish() && { return std::move(text_.append("\n}\n")); }
 
  private:

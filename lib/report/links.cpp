@@ -99,7 +99,10 @@ Table link_table(const Network& network) {
   for (const LinkMatrix& matrix : network.matrices) {
     const Link& worst = *std::ranges::max_element(matrix.links, {}, &Link::median_us);
     const size_t possible = matrix.hosts.size() * (matrix.hosts.size() - 1) / 2;
-    table.add_row({matrix.series.benchmark, size_cell(matrix.bytes, size_labels_of(network)),
+    const bool has_rival = std::ranges::any_of(
+        network.matrices, [&](const LinkMatrix& other) { return other.method != matrix.method; });
+    table.add_row({matrix.series.benchmark + (has_rival ? '/' + matrix.method : ""),
+                   size_cell(matrix.bytes, size_labels_of(network)),
                    fmt::format("{} of {}", matrix.links.size(), possible),
                    link_figure(matrix, matrix.typical_us),
                    matrix.can_judge() ? link_figure(matrix, matrix.typical_us * matrix.factor) : "",
@@ -122,7 +125,8 @@ Json link_json(const Link& link) {
 std::string matrix_json(const LinkMatrix& matrix) {
   JsonWriter writer(
       merged(json_of(matrix.series),
-             {{"bytes", matrix.bytes},
+             {{"method", matrix.method},
+              {"bytes", matrix.bytes},
               {"measures", matrix.measures_latency() ? "latency" : "bandwidth"},
               {"typical_us", matrix.typical_us},
               {"typical_mb_per_s", or_null(matrix.typical_mb_per_s)},

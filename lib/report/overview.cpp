@@ -60,6 +60,10 @@ bool has_pairs(const Series& series) {
   return series.points.front().tracks.front().key.params != series.key.params;
 }
 
+bool shows_rate(const Series& series) {
+  return series.declared->shows_rate(series.declared->values(series.key.params));
+}
+
 /// Of many pairs of hosts, only the slowest at each size.
 std::vector<Reading> worth_listing(std::vector<Reading> readings) {
   constexpr int most_pairs = 50;
@@ -93,16 +97,16 @@ Table series_table(const Series& series, std::vector<Reading> readings) {
                {"note"}});
   if (has_pairs(series)) readings = worth_listing(std::move(readings));
   const SizeLabels sizes = labels_of(series.points);
+  const bool with_rate = shows_rate(series);
   for (const Reading& reading : readings) {
     const RowKey& key = reading.track->key;
     const auto [verdict, note] = remarks_on(*reading.track);
-    table.add_row(
-        {size_cell(key.bytes, sizes), parse_pairs(key.params)["pair"], key.method,
-         value_cell(reading.time), spread_cell(reading.time), value_cell(reading.ratio),
-         spread_cell(reading.ratio), value_cell(reading.rate),
-         number_cell(key.experiment == "bandwidth" ? reading.messages_per_s : std::nullopt),
-         value_cell(reading.rank_mean), number_cell(reading.p99_us), number_cell(reading.setup_us),
-         verdict, note});
+    table.add_row({size_cell(key.bytes, sizes), key.params.hosts(), key.method,
+                   value_cell(reading.time), spread_cell(reading.time), value_cell(reading.ratio),
+                   spread_cell(reading.ratio), value_cell(reading.rate),
+                   number_cell(with_rate ? reading.messages_per_s : std::nullopt),
+                   value_cell(reading.rank_mean), number_cell(reading.p99_us),
+                   number_cell(reading.setup_us), verdict, note});
   }
   table.drop_empty_columns();
   return table;
@@ -170,7 +174,7 @@ Json measured_json(const Site& site, const Series& series) {
   const auto reading_json = [&](const Reading& reading) -> Json {
     const RowKey& key = reading.track->key;
     return {{"method", key.method},
-            {"params", key.params},
+            {"params", key.params.text()},
             {"bytes", key.bytes},
             {"time", or_null(reading.time, estimate_json)},
             {"ratio", or_null(reading.ratio, estimate_json)},
@@ -178,17 +182,35 @@ Json measured_json(const Site& site, const Series& series) {
             {"rank_mean", or_null(reading.rank_mean, estimate_json)}};
   };
   std::vector<Reading> readings = analysis::readings_of(series);
-  // `links` gives the pairs, of which there may be millions.
-  const Json listed = has_pairs(series) ? Json::array() : json_list(readings, reading_json);
+  // `links` gives the pairs of a round robin, of which there may be millions.
+  const bool is_matrix = has_pairs(series) && !series.declared->is_bisection(series.key.params);
+  std::vector<std::int64_t> common_sizes;
+  for (const Point& point : series.points) {
+    if (point.common) common_sizes.push_back(point.bytes);
+  }
+  const Json listed = is_matrix ? Json::array() : json_list(readings, reading_json);
   return merged(merged(json_of(site.key), json_of(series.key)),
                 {{"nodes", series.nodes},
                  {"varies", series.varies},
                  {"timed", series.timed},
+                 {"baseline", analysis::baseline_of(series)},
+                 {"shows_rate", shows_rate(series)},
+                 {"common_sizes", common_sizes},
                  {"readings", listed},
                  {"table", json_of(series_table(series, std::move(readings)))}});
 }
 
 }  // namespace
+
+Overview overview_of(const Dataset& dataset,
+                     const std::function<bool(const std::string&)>& is_wanted) {
+  Overview overview{dataset.launches(), dataset.sites(), dataset.catalogue(),
+                    dataset.descriptions()};
+  for (Site& site : overview.sites)
+    std::erase_if(site.series, [&](const Series& it) { return !is_wanted(it.key.benchmark); });
+  std::erase_if(overview.sites, [](const Site& site) { return site.series.empty(); });
+  return overview;
+}
 
 Page page_of(const Overview& overview) {
   Page page;
@@ -214,9 +236,10 @@ std::string as_json(const Overview& overview) {
             {"untimed_table", json_of(untimed_table(overview))}};
   for (const Warning& warning : warnings::all)
     head["warnings"][std::string(warning.code)] = warning.cause;
-  for (const auto& [name, experiment] : overview.methods) {
-    Json& lists =
-        head["experiments"][name] = {{"methods", Json::array()}, {"references", Json::array()}};
+  for (const auto& [name, experiment] : overview.catalogue.experiments) {
+    Json& lists = head["experiments"][name] = {{"methods", Json::array()},
+                                               {"references", Json::array()},
+                                               {"defaults", experiment.defaults}};
     for (const Declared::Method& method : experiment.methods)
       lists[method.reference ? "references" : "methods"].push_back(method.name);
   }

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <array>
-#include <map>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,9 +14,13 @@ namespace mpibench::report {
 struct Overview {
   std::vector<results::Launch> launches;
   std::vector<results::Site> sites;
-  results::Catalogue methods;
+  const results::Catalogue& catalogue;
   results::Pairs descriptions;
 };
+
+/// Of the benchmarks that are wanted.
+Overview overview_of(const results::Dataset& dataset,
+                     const std::function<bool(const std::string&)>& is_wanted);
 
 Page page_of(const Overview& overview);
 std::string as_json(const Overview& overview);

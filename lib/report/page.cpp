@@ -8,7 +8,7 @@
 namespace mpibench::report {
 
 void Page::lines(std::vector<Line> lines) {
-  if (!lines.empty()) blocks_.push_back({Kind::list, {}, std::move(lines)});
+  if (!lines.empty()) blocks_.push_back({part_, Kind::list, {}, std::move(lines)});
 }
 
 void Page::list(const std::vector<std::string>& items) {
@@ -19,7 +19,7 @@ void Page::list(const std::vector<std::string>& items) {
 }
 
 void Page::table(Table table) {
-  if (!table.rows().empty()) blocks_.push_back({Kind::table, {}, {}, std::move(table)});
+  if (!table.rows().empty()) blocks_.push_back({part_, Kind::table, {}, {}, std::move(table)});
 }
 
 std::string Page::terminal() const {
@@ -59,16 +59,34 @@ std::string Page::markdown() const {
   return text;
 }
 
-std::string Page::json() const {
-  JsonWriter writer({{"schema", 1}, {"outcomes", outcomes_}});
-  writer.list("blocks", blocks_, [](const Block& block) {
+struct BlockWriter {
+  Json operator()(const Page::Block& block) const {
+    using Kind = Page::Kind;
     constexpr std::array kinds{"chapter", "heading", "paragraph", "list", "table"};
     const Json kind{{"kind", kinds[static_cast<size_t>(block.kind)]}};
     if (block.kind == Kind::table) return merged(kind, json_of(block.table));
     if (block.kind != Kind::list) return merged(kind, {{"text", block.text}});
     return merged(kind,
-                  {{"lines", json_list(block.lines, [](const Line& line) { return line.text; })}});
-  });
+                  {{"lines", json_list(block.lines, [](const auto& line) { return line.text; })}});
+  }
+};
+
+std::string Page::json() const {
+  JsonWriter writer({{"schema", 1}, {"outcomes", outcomes_}});
+  writer.list("blocks", blocks_, BlockWriter());
+  return std::move(writer).finish();
+}
+
+std::string Page::json_by_part(const std::function<bool(const std::string&)>& is_wanted) const {
+  JsonWriter writer(Json{{"outcomes", outcomes_}});
+  for (const auto& [part, name] :
+       {std::pair(Part::opening, "opening"), {Part::body, "body"}, {Part::closing, "closing"}}) {
+    std::vector<Block> own;
+    for (const Block& block : blocks_) {
+      if (block.part == part) own.emplace_back(block).table.keep_benchmarks(is_wanted);
+    }
+    writer.list(name, own, BlockWriter());
+  }
   return std::move(writer).finish();
 }
 

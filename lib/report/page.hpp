@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,31 +20,43 @@ class Page {
     bool command = false;
   };
 
-  void chapter(std::string text) { blocks_.push_back({Kind::chapter, std::move(text)}); }
-  void heading(std::string text) { blocks_.push_back({Kind::heading, std::move(text)}); }
+  void chapter(std::string text) { blocks_.push_back({part_, Kind::chapter, std::move(text)}); }
+  void heading(std::string text) { blocks_.push_back({part_, Kind::heading, std::move(text)}); }
   /// A terminal shows the end of the output and a web page its start, so that is where this goes.
   void outcome(std::string text) { outcomes_.push_back(std::move(text)); }
-  void paragraph(std::string text) { blocks_.push_back({Kind::paragraph, std::move(text)}); }
+  void paragraph(std::string text) { blocks_.push_back({part_, Kind::paragraph, std::move(text)}); }
   /// An empty list or table is left out.
   void lines(std::vector<Line> lines);
   void list(const std::vector<std::string>& items);
   void table(Table table);
 
+  /// Where the HTML report puts a block: before the outcomes, with the figures or after them. It
+  /// leaves a `headline` out, because it has those words as a heading already.
+  enum class Part { opening, headline, body, closing };
+  /// The part of the blocks that follow. It starts as `body`.
+  void begin(Part part) { part_ = part; }
+
   bool empty() const { return blocks_.empty(); }
   std::string terminal() const;
   std::string markdown() const;
-  /// For the HTML report; docs/reference/json.md has the keys.
+  /// docs/reference/json.md has the keys.
   std::string json() const;
+  /// The same blocks by their part, with only those rows that are about a wanted benchmark or none.
+  std::string json_by_part(const std::function<bool(const std::string&)>& is_wanted) const;
 
  private:
   enum class Kind { chapter, heading, paragraph, list, table };
   struct Block {
+    Part part;
     Kind kind;
     std::string text;
     std::vector<Line> lines;
     Table table{std::vector<Table::Column>()};
   };
 
+  friend struct BlockWriter;
+
+  Part part_ = Part::body;
   std::vector<Block> blocks_;
   std::vector<std::string> outcomes_;
 };

@@ -8,7 +8,7 @@ namespace mpibench::report {
 namespace {
 
 results::Pairs traits_of(const results::RowKey& key) {
-  results::Pairs traits = results::parse_pairs(key.params);
+  results::Pairs traits = key.params.pairs();
   traits["ranks"] = std::to_string(key.ranks);
   traits["experiment"] = key.experiment;
   return traits;
@@ -19,17 +19,13 @@ results::Pairs traits_of(const results::RowKey& key) {
 void PointLabels::add(const results::RowKey& key, std::int64_t asked_bytes) {
   const auto [entry, added] = benchmarks_.try_emplace(key.benchmark);
   Benchmark& benchmark = entry->second;
-  if (added) benchmark = {key, traits_of(key), traits_of(key)};
   benchmark.sizes.add(key.bytes, asked_bytes);
-  const results::RowKey& first = benchmark.first;
-  if (key.params == first.params && key.ranks == first.ranks &&
-      key.experiment == first.experiment) {
+  const results::RowKey& latest = benchmark.latest;
+  if (!added && key.params == latest.params && key.ranks == latest.ranks &&
+      key.experiment == latest.experiment) {
     return;
   }
-  results::Pairs traits = traits_of(key);
-  benchmark.seen.insert(traits.begin(), traits.end());
-  std::erase_if(benchmark.shared,
-                [&](const auto& trait) { return traits[trait.first] != trait.second; });
+  benchmark.traits.add(traits_of(benchmark.latest = key));
 }
 
 std::string PointLabels::label(const results::RowKey& key) const {
@@ -38,14 +34,11 @@ std::string PointLabels::label(const results::RowKey& key) const {
 
 std::string PointLabels::what_differs(const results::RowKey& key,
                                       const results::Pairs& defaults) const {
-  const Benchmark& benchmark = benchmarks_.at(key.benchmark);
   results::Pairs traits = traits_of(key);
-  for (const auto& trait : defaults) {
-    if (benchmark.seen.contains(trait.first)) traits.insert(trait);
-  }
+  traits.insert(defaults.begin(), defaults.end());
   std::string text;
-  for (const auto& [name, value] : traits) {
-    if (!benchmark.shared.contains(name)) text += fmt::format(" {}={}", name, value);
+  for (const std::string& name : benchmarks_.at(key.benchmark).traits.differing()) {
+    if (traits.contains(name)) text += fmt::format(" {}={}", name, traits.at(name));
   }
   return text;
 }

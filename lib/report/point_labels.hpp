@@ -24,11 +24,9 @@ class PointLabels {
 
  private:
   struct Benchmark {
-    results::RowKey first;
-    /// The parameters, ranks and experiment that all of its points share.
-    results::Pairs shared;
-    /// The same that any of them has.
-    results::Pairs seen;
+    /// Its points' parameters, ranks and experiment.
+    results::KeyComparison traits;
+    results::RowKey latest;
     SizeLabels sizes;
   };
 

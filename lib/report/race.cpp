@@ -15,8 +15,8 @@ namespace {
 using analysis::Race;
 using analysis::compare::Verdict;
 
-std::string word_for(const Race::Duel& duel) {
-  const Comparison& comparison = duel.comparison;
+std::string word_for(const Race::Candidate& candidate) {
+  const Comparison& comparison = candidate.comparison;
   const bool slower = comparison.count(Verdict::regressed) > 0,
              faster = comparison.count(Verdict::improved) > 0;
   if (slower) return faster ? "mixed" : "slower";
@@ -25,18 +25,19 @@ std::string word_for(const Race::Duel& duel) {
   if (faster) return "faster";
   const bool mostly_unchanged =
       2 * comparison.count(Verdict::unchanged) > comparison.points.size() + comparison.gaps.size();
-  const bool shown = mostly_unchanged && duel.overall &&
-                     analysis::compare::within(*duel.overall, comparison.criteria.threshold);
+  const bool shown = mostly_unchanged && candidate.overall &&
+                     analysis::compare::within(*candidate.overall, comparison.criteria.threshold);
   return shown ? "no effect" : "no change found";
 }
 
-std::string summary(const Race& race, const Race::Duel& duel) {
+std::string summary(const Race& race, const Race::Candidate& candidate) {
   std::string overall;
-  if (duel.overall) overall = " Overall " + format_change(duel.overall->change);
-  if (duel.overall)
-    overall += duel.overall->low ? " (" + format_interval(*duel.overall) + ")." : ".";
-  return fmt::format("{} against {}, {}: {}.{}{}", duel.side, race.baseline, word_for(duel),
-                     counts(duel.comparison), overall, limits(duel.comparison));
+  if (candidate.overall) overall = " Overall " + format_change(candidate.overall->change);
+  if (candidate.overall)
+    overall += candidate.overall->low ? " (" + format_interval(*candidate.overall) + ")." : ".";
+  return fmt::format("{} against {}, {}: {}.{}{}", candidate.side, race.baseline,
+                     word_for(candidate), counts(candidate.comparison), overall,
+                     limits(candidate.comparison));
 }
 
 /// Leaves out the methods for which the first side will do at every size.
@@ -64,9 +65,9 @@ void add_choices(Page& page, const Race& race) {
 
 std::vector<NamedComparison> named(const Race& race) {
   std::vector<NamedComparison> all;
-  all.reserve(race.duels.size());
-  for (const Race::Duel& duel : race.duels)
-    all.push_back({duel.comparison, duel.side, summary(race, duel)});
+  all.reserve(race.candidates.size());
+  for (const Race::Candidate& candidate : race.candidates)
+    all.push_back({candidate.comparison, candidate.side, summary(race, candidate)});
   return all;
 }
 
@@ -74,23 +75,23 @@ std::vector<NamedComparison> named(const Race& race) {
 
 Page page_of(const Race& race, bool all) {
   Page page;
-  for (const Race::Duel& duel : race.duels) {
-    page.chapter(duel.side + " against " + race.baseline);
-    add_details(page, duel.comparison, all, {race.baseline, duel.side});
-    page.outcome(summary(race, duel));
+  for (const Race::Candidate& candidate : race.candidates) {
+    page.chapter(candidate.side + " against " + race.baseline);
+    add_details(page, candidate.comparison, all, {race.baseline, candidate.side});
+    page.outcome(summary(race, candidate));
   }
-  if (race.duels.size() > 1 && !race.choices.empty()) add_choices(page, race);
+  if (race.candidates.size() > 1 && !race.choices.empty()) add_choices(page, race);
   page.paragraph(rule_of(race.criteria));
   return page;
 }
 
 std::string as_json(const Race& race) {
-  const auto duel_json = [&](const Race::Duel& duel) {
-    return merged(json_of(duel.comparison),
-                  {{"side", duel.side},
-                   {"outcome", word_for(duel)},
-                   {"summary", summary(race, duel)},
-                   {"overall", duel.overall ? json_of(*duel.overall) : Json()}});
+  const auto candidate_json = [&](const Race::Candidate& candidate) {
+    return merged(json_of(candidate.comparison),
+                  {{"side", candidate.side},
+                   {"outcome", word_for(candidate)},
+                   {"summary", summary(race, candidate)},
+                   {"overall", candidate.overall ? json_of(*candidate.overall) : Json()}});
   };
   const auto range_json = [](const analysis::Compromise& range) -> Json {
     return {{"from_bytes", range.sizes.from},
@@ -102,7 +103,7 @@ std::string as_json(const Race& race) {
       merged(json_of(race.criteria), {{"exit_code", static_cast<int>(race.exit_code())},
                                       {"baseline", race.baseline},
                                       {"sets", race.sets}}));
-  writer.list("sides", race.duels, duel_json);
+  writer.list("sides", race.candidates, candidate_json);
   writer.list("choices", race.choices, [&](const Race::Choice& choice) {
     Json json = json_of(choice.key);
     json.erase("bytes");

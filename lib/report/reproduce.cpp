@@ -21,17 +21,6 @@ std::string regex_literal(std::string_view text) {
   return result;
 }
 
-/// Whether the parameters fix the size, so that `sizes` beside them would be an error.
-bool fixes_size(const std::string& experiment, const results::Pairs& params) {
-  const auto kind = params.find("layout.kind");
-  const Words whole{"subarray", "struct", "resized"};
-  if (experiment == "collective") return false;
-  if (experiment == "scatter") return params.contains("counts");
-  if (kind != params.end() && std::ranges::count(whole, kind->second) > 0) return true;
-  return std::ranges::any_of(Words{"counts", "layout", "layout.count", "layout.offsets"},
-                             [&](const std::string& key) { return params.contains(key); });
-}
-
 std::string one_or_both(const std::string& a, const std::string& b, const char* separator) {
   return a == b ? a : a + separator + b;
 }
@@ -59,8 +48,8 @@ std::string setting_against(const analysis::Inversion& inversion) {
 }
 
 std::string testing_command(const analysis::Inversion& inversion,
-                            const results::Catalogue& catalogue) {
-  const std::string launch = reproducing_command(*inversion.bound, *inversion.winner, catalogue);
+                            const results::Declared& declared) {
+  const std::string launch = reproducing_command(*inversion.bound, *inversion.winner, declared);
   const std::string setting = setting_against(inversion);
   std::string command = "mpibench race --side " + shell_word("now=" + launch);
   if (setting.empty()) return command;
@@ -71,8 +60,8 @@ std::string testing_command(const analysis::Inversion& inversion,
 }
 
 std::string reproducing_command(const results::Row& a, const results::Row& b,
-                                const results::Catalogue& catalogue) {
-  results::Pairs params = results::parse_pairs(a.params);
+                                const results::Declared& declared) {
+  results::Pairs params = a.params.pairs();
   Words words{"mpirun", "-np", std::to_string(a.ranks), "mpibench"};
   const auto add = [&](const std::string& flag, const std::string& value) {
     words.insert(words.end(), {flag, shell_word(value)});
@@ -89,12 +78,12 @@ std::string reproducing_command(const results::Row& a, const results::Row& b,
     return join(words, " ");
   }
   add("--experiment", a.experiment);
-  if (const auto declared = catalogue.find(a.experiment); declared != catalogue.end()) {
-    for (const std::string& key : declared->second.preferring)
-      params.try_emplace(key, declared->second.defaults.at(key));
+  // The command would otherwise get today's default, where the row means the key's fallback.
+  for (const Parameter& key : declared.parameters) {
+    if (key.preferred != nullptr) params.try_emplace(key.name, declared.defaults.at(key.name));
   }
   for (const auto& [key, value] : params) add("--set", fmt::format("{}={}", key, value));
-  if (!fixes_size(a.experiment, params)) {
+  if (declared.takes_sizes(a.params)) {
     add("--set", "sizes=" + one_or_both(std::to_string(a.bytes), std::to_string(b.bytes), ","));
   }
   add("--set", "methods=" + one_or_both(a.method, b.method, ","));

@@ -14,7 +14,7 @@ namespace {
 
 using analysis::Saving;
 using analysis::Savings;
-using profile::Profile;
+using profile::ProgramProfile;
 
 std::string format_seconds(double seconds) { return format_time(seconds * 1e6); }
 
@@ -23,7 +23,7 @@ std::string with_idiom(const std::string& method, const std::string& idiom) {
   return idiom == method || idiom == "a " + method ? idiom : fmt::format("{} ({})", idiom, method);
 }
 
-std::string saving_sentence(const Saving& saving, const Profile& profile) {
+std::string saving_sentence(const Saving& saving, const ProgramProfile& profile) {
   return fmt::format("{}: {} in place of {} saves up to {} of {}", saving.pattern->name,
                      with_idiom(saving.method, saving.idiom),
                      with_idiom(saving.pattern->method, saving.idiom_now),
@@ -31,7 +31,7 @@ std::string saving_sentence(const Saving& saving, const Profile& profile) {
 }
 
 /// It never says that all is well where much went unmeasured.
-std::string savings_summary(const Savings& savings, const Profile& profile) {
+std::string savings_summary(const Savings& savings, const ProgramProfile& profile) {
   const std::string measured = format_share(savings.measured_seconds, profile.mpi.seconds);
   const std::string bar = format_percent(analysis::worthwhile_share);
   if (savings.worthwhile > 0) {
@@ -52,7 +52,7 @@ std::string savings_summary(const Savings& savings, const Profile& profile) {
       profile.program, bar, measured);
 }
 
-std::vector<std::string> savings_cautions(const Savings& savings, const Profile& profile) {
+std::vector<std::string> savings_cautions(const Savings& savings, const ProgramProfile& profile) {
   std::vector<std::string> lines, lacking, unlike;
   std::set<std::string> warnings;
   for (const Saving& saving : savings.all) {
@@ -76,7 +76,7 @@ std::vector<std::string> savings_cautions(const Savings& savings, const Profile&
   return lines;
 }
 
-Table savings_table(const Savings& savings, const Profile& profile) {
+Table savings_table(const Savings& savings, const ProgramProfile& profile) {
   Table table({{"call site"},
                {"experiment"},
                {"MPI time", right},
@@ -108,7 +108,7 @@ std::string format_share(double part, double whole) {
                      percent < 9.95 || (percent > 99 && percent < 99.95) ? 1 : 0);
 }
 
-std::vector<std::string> sentences(const Profile& profile) {
+std::vector<std::string> sentences(const ProgramProfile& profile) {
   std::vector<std::string> lines{
       fmt::format("{} ran for {} on {}, at thread level {}, and spent {} of that in MPI.",
                   profile.program, format_seconds(profile.seconds), plural(profile.ranks, "rank"),
@@ -131,9 +131,11 @@ std::vector<std::string> sentences(const Profile& profile) {
   return lines;
 }
 
-Page page_of(const Profile& profile, const std::vector<Savings>& sites) {
+Page page_of(const ProgramProfile& profile, const std::vector<Savings>& sites) {
   Page page;
+  page.begin(Page::Part::opening);
   page.paragraph(join(sentences(profile), " "));
+  page.begin(Page::Part::body);
   for (const Savings& savings : sites) {
     page.chapter("What a change would save on " + savings.site.label());
     std::vector<Page::Line> lines;
@@ -151,7 +153,7 @@ Page page_of(const Profile& profile, const std::vector<Savings>& sites) {
   return page;
 }
 
-std::string as_json(const Profile& profile, const std::vector<Savings>& sites) {
+std::string as_json(const ProgramProfile& profile, const std::vector<Savings>& sites) {
   const auto site_json = [&](const Savings& savings) {
     const auto pattern_json = [&](const Saving& saving) {
       const bool any = !saving.method.empty();

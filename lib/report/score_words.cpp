@@ -117,7 +117,7 @@ std::string cause(const Shortfall& gap) {
     case Shortfall::Kind::missing_in_some:
       return fmt::format("missing in {} of {}", gap.lacking, plural(gap.due, "launch"));
     case Shortfall::Kind::other_settings: {
-      const std::string params = results::without_pair(gap.row->params);
+      const std::string params = gap.row->params.without_hosts().text();
       return "run with other settings: " + (params.empty() ? "the defaults" : params);
     }
     case Shortfall::Kind::other_team:

@@ -121,9 +121,13 @@ Names remarks(const SystemScore& system) {
 
 Page page_of(const Scores& scores) {
   Page page;
+  page.begin(Page::Part::headline);
   page.heading("Scores");
+  page.begin(Page::Part::opening);
   page.table(ranking_table(scores));
+  page.begin(Page::Part::headline);
   page.list(conclusions(scores));
+  page.begin(Page::Part::body);
   page.table(speedup_table(scores));
   for (const SystemScore& system : scores.systems) {
     if (system.limits.empty() && remarks(system).empty()) continue;
@@ -131,6 +135,7 @@ Page page_of(const Scores& scores) {
     page.table(limit_table(system));
     page.list(remarks(system));
   }
+  page.begin(Page::Part::closing);
   add_launches(page, scores);
   return page;
 }

@@ -22,16 +22,14 @@ constexpr auto no_difference = "no difference that matters";
 /// Puts one answer into words.
 class Wording {
  public:
-  Wording(const Answer& answer, const results::Catalogue& catalogue)
+  Wording(const Answer& answer)
       : contest_(answer.contest), in_short_(answer.in_short), labels_(labels_of(answer)) {
-    if (const auto declared = catalogue.find(contest_.series.experiment);
-        declared != catalogue.end() && !in_short_.ways.empty())
-      ways_ = declared->second.ways;
+    if (!in_short_.ways.empty()) ways_ = contest_.declared->ways;
   }
 
   /// "one packed message (packed)".
   std::string name(const std::string& method) const {
-    for (const results::Declared::Way& way : ways_) {
+    for (const Way& way : ways_) {
       if (std::ranges::count(way.methods, method) > 0)
         return fmt::format("{} ({})", way.words, method);
     }
@@ -127,7 +125,7 @@ class Wording {
   const Contest& contest_;
   const ShortAnswer& in_short_;
   SizeLabels labels_;
-  std::vector<results::Declared::Way> ways_;
+  std::vector<Way> ways_;
 };
 
 results::RowKey key_of(const SeriesKey& series) {
@@ -153,18 +151,15 @@ struct Chapter {
   }
 };
 
-Lines lines_of(const Answer& answer, const PointLabels& names,
-               const results::Catalogue& catalogue) {
+Lines lines_of(const Answer& answer, const PointLabels& names) {
   const Contest& contest = answer.contest;
-  const auto declared = catalogue.find(contest.series.experiment);
   // A table such as a layout is replaced whole, so the keys of its default say nothing.
-  results::Pairs defaults =
-      declared != catalogue.end() ? declared->second.defaults : results::Pairs();
+  results::Pairs defaults = contest.declared->defaults;
   std::erase_if(defaults, [](const auto& it) { return it.first.find('.') != std::string::npos; });
   Lines lines{{contest.series.benchmark + names.what_differs(key_of(contest.series), defaults), 0}};
   if (contest.nodes > 1) lines[0].text += " on " + plural(contest.nodes, "node");
-  if (!answer.ranges.empty()) lines[0].text += ", compared with " + base_words(answer, catalogue);
-  for (const std::string& line : short_sentences(answer, catalogue)) lines.push_back({line});
+  if (!answer.ranges.empty()) lines[0].text += ", compared with " + base_words(answer);
+  for (const std::string& line : short_sentences(answer)) lines.push_back({line});
   for (const std::string& line : cautions(answer)) lines.push_back({line});
   return lines;
 }
@@ -178,7 +173,7 @@ void add_chapter(Page& page, const Advice& advice, const SiteKey& site, const Ch
   bool provisional = false;
   for (const Answer* answer : chapter.answers) names.add(key_of(answer->contest.series));
   for (const Answer* answer : chapter.answers) {
-    lists.push_back(lines_of(*answer, names, *advice.catalogue));
+    lists.push_back(lines_of(*answer, names));
     provisional |= answer->contest.launches == 1;
   }
   for (const KeySweep* sweep : chapter.sweeps) {
@@ -199,12 +194,10 @@ void add_chapter(Page& page, const Advice& advice, const SiteKey& site, const Ch
 
 }  // namespace
 
-std::string base_words(const Answer& answer, const results::Catalogue& catalogue) {
-  return Wording(answer, catalogue).name(answer.in_short.base);
-}
+std::string base_words(const Answer& answer) { return Wording(answer).name(answer.in_short.base); }
 
-Sentences short_sentences(const Answer& answer, const results::Catalogue& catalogue) {
-  return answer.ranges.empty() ? Sentences() : Wording(answer, catalogue).sentences();
+Sentences short_sentences(const Answer& answer) {
+  return answer.ranges.empty() ? Sentences() : Wording(answer).sentences();
 }
 
 std::optional<std::string> slow_path_sentence(const Advice& advice, const SiteKey& site) {
@@ -224,7 +217,7 @@ std::optional<std::string> slow_path_sentence(const Advice& advice, const SiteKe
       "One plain message should be the fastest, and at {} it is {} than {}. That points to a slow "
       "path in the MPI library, which explains wins in {}. Before you change code, try {}.",
       labels_of(*worst)(inversion.bound->bytes), factor_words(gain, "slower"),
-      Wording(*worst, *advice.catalogue).name(inversion.winner->method),
+      Wording(*worst).name(inversion.winner->method),
       benchmarks.size() > 3 ? plural(benchmarks.size(), "benchmark") : listed(benchmarks, "and"),
       setting_against(inversion));
 }

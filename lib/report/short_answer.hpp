@@ -13,10 +13,9 @@ namespace mpibench::report {
 // The advice for a newcomer: a line or two for each comparison.
 
 /// "several messages (multi_isend)": what the sentences compare with.
-std::string base_words(const analysis::Answer& answer, const results::Catalogue& catalogue);
+std::string base_words(const analysis::Answer& answer);
 /// Empty where there is no choice of methods.
-std::vector<std::string> short_sentences(const analysis::Answer& answer,
-                                         const results::Catalogue& catalogue);
+std::vector<std::string> short_sentences(const analysis::Answer& answer);
 /// What to try before any change of code, if a slow path in the library explains wins at the site.
 std::optional<std::string> slow_path_sentence(const analysis::Advice& advice,
                                               const results::SiteKey& site);

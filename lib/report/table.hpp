@@ -38,6 +38,12 @@ class Table {
   void add_row(std::vector<Cell> cells, const std::string* benchmark = nullptr);
   void add_words(const std::vector<std::string>& cells) { add_row({cells.begin(), cells.end()}); }
   void drop_empty_columns();
+  template <class IsWanted>
+  void keep_benchmarks(const IsWanted& is_wanted) {
+    std::erase_if(rows_, [&](const Line& row) {
+      return row.benchmark != nullptr && !is_wanted(*row.benchmark);
+    });
+  }
   const std::vector<Column>& columns() const { return columns_; }
   const std::vector<Line>& rows() const { return rows_; }
 

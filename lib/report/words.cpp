@@ -68,8 +68,8 @@ std::string unlike_sentence(const results::Variations& variations) {
 }
 
 std::string title(const SeriesKey& series) {
-  std::vector<std::string> parts = split(series.params, ';');
-  const std::vector<std::string> implied = split(series.implied, ';');
+  std::vector<std::string> parts = split(series.params.text(), ';');
+  const std::vector<std::string> implied = split(series.implied.text(), ';');
   std::erase_if(parts,
                 [&](const std::string& part) { return std::ranges::count(implied, part) > 0; });
   if (series.ranks > 0) parts.push_back(plural(series.ranks, "rank"));

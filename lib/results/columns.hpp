@@ -12,7 +12,7 @@ struct Column {
   std::string_view name;
   std::variant<std::string Row::*, std::int64_t Row::*, std::optional<std::int64_t> Row::*,
                Row::Number Row::*, bool Row::*, std::optional<bool> Row::*, Status Row::*,
-               Verdict Row::*>
+               Verdict Row::*, Params Row::*>
       member;
 };
 
@@ -72,6 +72,7 @@ inline constexpr auto columns = std::to_array<Column>({
     {"launch", &Row::launch},
     {"device", &Row::device},
     {"asked_bytes", &Row::asked_bytes},
+    {"resumes", &Row::resumes},
 });
 
 }  // namespace mpibench::results

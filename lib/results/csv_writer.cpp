@@ -16,6 +16,7 @@ struct FieldWriter {
   bool exact;
 
   std::string operator()(const std::string& text) const { return csv_text(text); }
+  std::string operator()(const Params& params) const { return csv_text(params.text()); }
   std::string operator()(std::int64_t value) const { return std::to_string(value); }
   std::string operator()(double value) const {
     return exact ? fmt::format("{:.15g}", value) : csv_number(value);

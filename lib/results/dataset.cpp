@@ -24,7 +24,7 @@ auto key_of(const auto& keyed) {
 
 size_t hash_of(const auto& keyed) {
   size_t hash = boost::hash_value(std::pair(keyed.bytes, keyed.ranks));
-  for (const auto* text : {&keyed.method, &keyed.params, &keyed.benchmark}) {
+  for (const auto* text : {&keyed.method, &keyed.params.text(), &keyed.benchmark}) {
     boost::hash_combine(hash, std::hash<std::string>()(*text));
   }
   return hash;
@@ -52,7 +52,10 @@ Launch launch_from(const Row& row) {
           {},
           {},
           {},
-          row.launch};
+          row.launch,
+          {},
+          {},
+          row.resumes};
 }
 
 /// A launch has the nodes of its widest row, and the warnings that all of its rows share.
@@ -71,9 +74,8 @@ void merge_settings(Pairs& settings, std::int64_t its_nodes, const std::string& 
 
 /// Fills in what a file with fewer columns does not say.
 const Row& completed(Row& row, const Catalogue& catalogue) {
-  const auto declared = catalogue.find(row.experiment);
-  if (declared == catalogue.end()) return row;
-  const std::vector<Declared::Method>& methods = declared->second.methods;
+  const std::vector<Declared::Method>& methods = catalogue.of(row.experiment).methods;
+  if (methods.empty()) return row;
   if (row.baseline.empty() && !row.ratio) row.baseline = methods.front().name;
   const auto method = std::ranges::find(methods, row.method, &Declared::Method::name);
   if (method == methods.end()) return row;
@@ -97,27 +99,30 @@ void Track::add(const Result& result, const std::string& its_note) {
     std::tie(status, note) = std::tie(result.status, its_note);
 }
 
-Dataset::Dataset(std::span<const Row> rows, Catalogue catalogue)
-    : catalogue_(std::move(catalogue)) {
+Dataset::Dataset(std::span<const Row> rows, const Catalogue& catalogue) : catalogue_(&catalogue) {
   for (const Row& row : rows) add(row, &row);
   join_resumed_runs();
   tell_settings_apart(launches_, tracks_);
 }
 
 Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn,
-                 Catalogue catalogue)
-    : catalogue_(std::move(catalogue)) {
+                 const Catalogue& catalogue)
+    : catalogue_(&catalogue) {
   std::set<std::string> altered;
   const auto read = [&](const std::string& file, std::string_view text) {
+    std::set<std::string> runs;
     const auto take = [&](const Row& row) {
-      if (add(row, keep == Keep::rows ? &completed(rows_->emplace_back(row), catalogue_) : nullptr))
-        return;
-      if (!altered.insert(row.run_id).second) return;
+      runs.insert(row.run_id);
+      const bool keeps = keep == Keep::rows;
+      const Seen seen = add(row, keeps ? &completed(rows_->emplace_back(row), catalogue) : nullptr);
+      if (keeps && seen != Seen::never) rows_->pop_back();
+      if (seen != Seen::with_another_time || !altered.insert(row.run_id).second) return;
       warn(fmt::format("{}: launch {} was read before with other times; the first ones count", file,
                        printable(row.run_id)));
     };
     const size_t known = launches_.size();
     parse_rows(text, file, take, warn);
+    if (!runs.empty()) files_.emplace_back(file, std::move(runs));
     for (Launch& launch : std::span(launches_).subspan(known)) launch.file = file;
     if (auto manifest = manifest_beside(file); manifest && runs_.contains(manifest->run_id)) {
       Launch& launch = launches_[runs_.at(manifest->run_id)];
@@ -133,7 +138,7 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
   if (keep == Keep::times && tools().size() > 1) go_by_rank_mean();
 }
 
-bool Dataset::add(const Row& row, const Row* kept) {
+Dataset::Seen Dataset::add(const Row& row, const Row* kept) {
   const Result result{
       run_of(row),
       row.status,
@@ -141,7 +146,8 @@ bool Dataset::add(const Row& row, const Row* kept) {
       has_warning(row, warnings::disturbed),
       row.median_us.value_or(0),
       {row.probe_line_ns.value_or(0), row.probe_cpu_ns.value_or(0), row.probe_copy_us.value_or(0)},
-      row.experiment == "collective" ? row.rank_mean_us.value_or(0) : 0,
+      row.rank_mean_us && catalogue_->of(row.experiment).is_osu_collective() ? *row.rank_mean_us
+                                                                             : 0,
       kept};
   const size_t at = look_up(row);
   if (at == tracks_.size()) {
@@ -152,10 +158,11 @@ bool Dataset::add(const Row& row, const Row* kept) {
     const auto first = place_of(result.launch, *results);
     if (first == results->end() || first->launch != result.launch) continue;
     // A copy that went through a spreadsheet may be rounded.
-    return std::abs(first->median_us - result.median_us) <= 0.01 * result.median_us;
+    const bool alike = std::abs(first->median_us - result.median_us) <= 0.01 * result.median_us;
+    return alike ? Seen::alike : Seen::with_another_time;
   }
   tracks_[at].add(result, row.note);
-  return true;
+  return Seen::never;
 }
 
 /// Until the resumed ones are joined, each run is a launch.

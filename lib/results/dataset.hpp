@@ -56,6 +56,8 @@ struct Launch {
   std::string file;
   /// As in its SiteKey. Only a dataset that keeps the rows has it.
   std::string setting;
+  /// The launch that this run completes, until the two are joined.
+  std::string resumes;
 
   const std::string& thread_level() const { return settings.at("thread_level"); }
   SiteKey site() const { return {settings.at("system"), settings.at("mpi_library"), setting}; }
@@ -111,10 +113,10 @@ struct SeriesKey {
   std::string benchmark;
   std::string experiment;
   /// Without the pair of hosts.
-  std::string params;
+  Params params;
   std::int64_t ranks = 0;
   /// The parameters that a benchmark's own name stands for, since all its series share them.
-  std::string implied = {};
+  Params implied = {};
 
   std::strong_ordering operator<=>(const SeriesKey&) const = default;
 };
@@ -133,6 +135,8 @@ struct Series {
   Variations varies;
   /// What one operation is, if that is known.
   std::string timed = {};
+  /// Its experiment.
+  const Declared* declared = nullptr;
 
   /// With a time or without.
   std::vector<const Result*> results() const;
@@ -154,13 +158,18 @@ class Dataset {
   /// A million rows take a gigabyte, and their times a twentieth of that.
   enum class Keep { times, rows };
 
-  /// The rows have to outlive the dataset, and whatever is made from it.
-  explicit Dataset(std::span<const Row> rows, Catalogue catalogue = {});
+  /// The rows and the catalogue have to outlive the dataset, and whatever is made from it.
+  explicit Dataset(std::span<const Row> rows, const Catalogue& catalogue = Catalogue::empty());
   /// From files, and the result files in folders, with the manifests beside them.
   Dataset(const std::vector<std::string>& paths, Keep keep, const WarningHandler& warn,
-          Catalogue catalogue = {});
+          const Catalogue& catalogue = Catalogue::empty());
 
-  const Catalogue& catalogue() const { return catalogue_; }
+  const Catalogue& catalogue() const { return *catalogue_; }
+  /// If it read and kept them: in the order of the files, without copies.
+  const std::deque<Row>& rows() const { return *rows_; }
+  /// The files that had rows, with the ids of their runs.
+  using Files = std::vector<std::pair<std::string, std::set<std::string>>>;
+  const Files& files() const { return files_; }
   /// Oldest first.
   const std::vector<Launch>& launches() const { return launches_; }
   /// From the manifests: words for the hashes in `params`. Lists that differ get words that differ.
@@ -191,8 +200,9 @@ class Dataset {
   void remove(const std::set<std::string>& run_ids);
 
  private:
-  /// False for a copy with another time.
-  bool add(const Row& row, const Row* kept);
+  enum class Seen { never, alike, with_another_time };
+  /// Adds the row, unless it has been seen before.
+  Seen add(const Row& row, const Row* kept);
   std::uint32_t run_of(const Row& row);
   template <class Keyed>
   size_t look_up(const Keyed& keyed) const;
@@ -200,7 +210,8 @@ class Dataset {
   /// Launch i becomes `numbers[i]` of `launches`, or is dropped if there is no such one.
   void renumber(const std::vector<std::uint32_t>& numbers, std::vector<Launch> launches);
 
-  Catalogue catalogue_;
+  const Catalogue* catalogue_;
+  Files files_;
   Pairs descriptions_;
   std::map<std::string, ScenarioKeys> scenarios_;
   std::vector<Launch> launches_;

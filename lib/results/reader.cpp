@@ -56,6 +56,19 @@ std::vector<std::string> files_in(const std::string& folder) {
   return files;
 }
 
+std::vector<std::string> without_other_files(std::vector<std::string> paths, bool others_too,
+                                             const WarningHandler& warn) {
+  std::erase_if(paths, [&](const std::string& path) {
+    if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return false;
+    const std::string text = read_file(path, largest_file);
+    const auto header = csv::find_header(text);
+    if (!header || !header->has("time_us")) return others_too && !holds_results(path, text, warn);
+    warn(path + ": holds samples, not results; it was left out");
+    return true;
+  });
+  return paths;
+}
+
 void for_each_file(const std::vector<std::string>& paths,
                    const std::function<void(const std::string&, std::string_view)>& handle,
                    const WarningHandler& warn) {

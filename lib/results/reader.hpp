@@ -24,6 +24,11 @@ void parse_rows(std::string_view text, const std::string& source, const RowHandl
 /// In order, without hidden files and subfolders.
 std::vector<std::string> files_in(const std::string& folder);
 
+/// Leaves out, with a warning, the named files that hold samples; with `others_too`, all that hold
+/// no results. Folders stay.
+std::vector<std::string> without_other_files(std::vector<std::string> paths, bool others_too,
+                                             const WarningHandler& warn);
+
 /// Calls `handle(file, text)` for each of these files, and for the result files in these folders.
 void for_each_file(const std::vector<std::string>& paths,
                    const std::function<void(const std::string&, std::string_view)>& handle,

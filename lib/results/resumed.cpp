@@ -16,22 +16,9 @@ namespace {
 /// Indices of tracks, in ascending order.
 using Rows = std::vector<std::uint32_t>;
 
-/// Launches with the same rows are listed together, so that a run is held against them all at once.
-struct Repeats {
-  std::map<Rows, std::set<size_t>> by_rows;
-  size_t latest = 0;
-};
-
-bool share_a_scenario(const Launch& a, const Launch& b) {
-  if (!a.settings.at("tool").empty() || !b.settings.at("tool").empty())
-    return false;  // never resumed
-  return std::ranges::find_first_of(a.scenario_hashes, b.scenario_hashes) !=
-         a.scenario_hashes.end();
-}
-
-RowKey of_all_links(RowKey key) {
-  key.params = without_pair(key.params);
-  return key;
+void append(Rows& rows, const Rows& more) {
+  rows.insert(rows.end(), more.begin(), more.end());
+  std::ranges::sort(rows);
 }
 
 bool overlap(const Rows& a, const Rows& b) {
@@ -51,17 +38,22 @@ std::vector<std::uint32_t> by_time(const std::vector<Launch>& runs) {
   return order;
 }
 
-}  // namespace
-
-std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>& runs,
-                                                       const std::vector<Track>& tracks) {
-  std::vector<Rows> rows(runs.size());
-  // A point's links are written together, so two runs that have it repeat it, on whichever nodes.
+/// For each run, the tracks that it has a row of. The links of a point are written together, so
+/// they count as one: two runs that have the point repeat it, on whichever hosts.
+std::vector<Rows> rows_of_runs(size_t runs, const std::vector<Track>& tracks) {
+  const auto point_of = [](RowKey key) {
+    key.params = key.params.without_hosts();
+    return key;
+  };
   std::map<RowKey, std::uint32_t> links;
   for (std::uint32_t i = 0; i < tracks.size(); ++i) {
     const RowKey& key = tracks[i].key;
-    const std::uint32_t row =
-        key.experiment == "links" ? links.try_emplace(of_all_links(key), i).first->second : i;
+    if (key.params.without_hosts() != key.params) links.try_emplace(point_of(key), i);
+  }
+  std::vector<Rows> rows(runs);
+  for (std::uint32_t i = 0; i < tracks.size(); ++i) {
+    const auto link = links.empty() ? links.end() : links.find(point_of(tracks[i].key));
+    const std::uint32_t row = link == links.end() ? i : link->second;
     for (const Result& result : tracks[i].timings) rows[result.launch].push_back(row);
     for (const Result& result : tracks[i].misses) rows[result.launch].push_back(row);
   }
@@ -69,43 +61,83 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
     std::ranges::sort(own);
     own.erase(std::unique(own.begin(), own.end()), own.end());
   }
-  std::vector<std::vector<std::uint32_t>> launches;
-  // --resume refuses to go on with other values of these.
-  std::map<std::vector<std::string>, Repeats> alike;
-  for (const std::uint32_t run : by_time(runs)) {
-    const Pairs& settings = runs[run].settings;
-    Repeats& earlier = alike[{settings.at("system"), settings.at("mpi_library"),
-                              settings.at("world_ranks"), settings.at("thread_level")}];
+  return rows;
+}
+
+/// Release 0.1.0 wrote no `resumes`. One of its runs completes a launch that has its settings and
+/// scenario but none of its rows: the launch just before it, or one with its file and tags.
+class UnmarkedLaunches {
+ public:
+  /// The number of the launch that the run completes, or else `next`.
+  size_t add(const Launch& run, Rows rows, size_t next) {
     // The best match has the run's file, leaves the smallest gap, and is the latest.
     std::optional<std::tuple<bool, size_t, size_t, const Rows*>> best;
-    for (const auto& [their_rows, numbers] : earlier.by_rows) {
-      if (numbers.empty() || overlap(rows[run], their_rows)) continue;
+    for (const auto& [their_rows, numbers] : by_rows_) {
+      if (numbers.empty() || overlap(rows, their_rows)) continue;
       // Launches with the same rows ran the same scenario.
-      const auto has_scenario = [&](size_t number) {
-        return share_a_scenario(runs[launches[number].back()], runs[run]);
-      };
-      if (!has_scenario(*numbers.rbegin())) continue;
+      if (!share_a_scenario(*runs_[*numbers.rbegin()].back(), run)) continue;
       for (const size_t number : numbers) {
-        const Launch& first = runs[launches[number].front()];
-        const bool same_file = first.file == runs[run].file;
-        const int signs =
-            int{number == earlier.latest} + int{same_file} + int{first.tags == runs[run].tags};
-        if (signs < 2) continue;
-        if (!has_scenario(number)) continue;
+        const Launch& first = *runs_[number].front();
+        const bool same_file = first.file == run.file;
+        const int signs = int{number == latest_} + int{same_file} + int{first.tags == run.tags};
+        if (signs < 2 || !share_a_scenario(*runs_[number].back(), run)) continue;
         best = std::max(best, decltype(best)({same_file, their_rows.size(), number, &their_rows}));
       }
     }
-    const auto [same_file, count, number, their_rows] =
-        best.value_or(std::tuple(false, 0, launches.size(), nullptr));
+    latest_ = best ? std::get<2>(*best) : next;
     if (best) {
-      earlier.by_rows.at(*their_rows).erase(number);
-      rows[run].insert(rows[run].end(), their_rows->begin(), their_rows->end());
-      std::ranges::sort(rows[run]);
-    } else {
-      launches.emplace_back();
+      const Rows& their_rows = *std::get<3>(*best);
+      by_rows_.at(their_rows).erase(latest_);
+      append(rows, their_rows);
     }
-    launches[number].push_back(run);
-    earlier.by_rows[std::move(rows[run])].insert(earlier.latest = number);
+    runs_[latest_].push_back(&run);
+    by_rows_[std::move(rows)].insert(latest_);
+    return latest_;
+  }
+
+ private:
+  static bool share_a_scenario(const Launch& a, const Launch& b) {
+    return std::ranges::find_first_of(a.scenario_hashes, b.scenario_hashes) !=
+           a.scenario_hashes.end();
+  }
+
+  /// Launches with the same rows are listed together, so that a run meets them all at once.
+  std::map<Rows, std::set<size_t>> by_rows_;
+  std::map<size_t, std::vector<const Launch*>> runs_;
+  size_t latest_ = 0;
+};
+
+bool is_of_release_0_1(const Launch& run) {
+  const std::string& version = run.settings.at("version");
+  return run.settings.at("tool").empty() && (version.empty() || version == "0.1.0");
+}
+
+}  // namespace
+
+std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>& runs,
+                                                       const std::vector<Track>& tracks) {
+  std::vector<Rows> rows = rows_of_runs(runs.size(), tracks);
+  std::vector<std::vector<std::uint32_t>> launches;
+  std::map<std::string, size_t> by_run_id;
+  // By what --resume refuses to change.
+  std::map<std::vector<std::string>, UnmarkedLaunches> unmarked;
+  for (const std::uint32_t index : by_time(runs)) {
+    const Launch& run = runs[index];
+    size_t number = launches.size();
+    if (is_of_release_0_1(run)) {
+      const Pairs& own = run.settings;
+      number = unmarked[{own.at("system"), own.at("mpi_library"), own.at("world_ranks"),
+                         own.at("thread_level")}]
+                   .add(run, rows[index], number);
+    } else if (const auto first = by_run_id.find(run.resumes); first != by_run_id.end()) {
+      if (!overlap(rows[index], rows[launches[first->second].front()])) number = first->second;
+    }
+    if (number == launches.size())
+      launches.emplace_back();
+    else
+      append(rows[launches[number].front()], rows[index]);
+    launches[number].push_back(index);
+    by_run_id[run.run_id] = number;
   }
   return launches;
 }

@@ -26,25 +26,8 @@ std::string RowKey::label() const {
   std::string text = benchmark + '/';
   if (experiment != benchmark) text += experiment + '/';
   text += method + '/';
-  if (!params.empty()) text += params + '/';
+  if (!params.empty()) text += params.text() + '/';
   return printable(fmt::format("{}ranks:{}/bytes:{}", text, ranks, bytes));
-}
-
-std::string format_pairs(const Pairs& pairs) {
-  std::string text;
-  for (const auto& [key, value] : pairs) {
-    text.append(text.empty() ? "" : ";").append(key).append("=").append(value);
-  }
-  return text;
-}
-
-Pairs parse_pairs(std::string_view text) {
-  Pairs pairs;
-  for (const std::string& pair : split(text, ';')) {
-    const size_t equals = pair.find('=');
-    pairs[pair.substr(0, equals)] = equals == std::string::npos ? "" : pair.substr(equals + 1);
-  }
-  return pairs;
 }
 
 std::optional<double> figure_of(const Row& row, const std::string& name) {
@@ -61,34 +44,6 @@ std::optional<std::pair<int, int>> parse_launch(const std::string& text) {
   if (text.size() > 40 || !std::regex_match(text, parts, form)) return std::nullopt;
   const std::pair number(std::stoi(parts[1]), std::stoi(parts[2]));
   return number.first >= 1 && number.first <= number.second ? std::optional(number) : std::nullopt;
-}
-
-std::optional<double> streams_of(const Row& row) {
-  constexpr std::array standard{"latency", "bandwidth", "collective", "rma", "links", "chain"};
-  if (std::ranges::count(standard, row.experiment) == 0) return std::nullopt;
-  Pairs params = parse_pairs(row.params);
-  const double directions =
-      params["direction"] == "both" || params["test"] == "bisection" || params["test"] == "two_way"
-          ? 2
-          : 1;
-  if (row.experiment == "latency" || row.experiment == "bandwidth")
-    return directions * std::floor(static_cast<double>(row.ranks) / 2);
-  if (row.experiment == "links")
-    return directions * std::max(1.0, std::atof(params["pairs_per_node"].c_str()));
-  return row.experiment == "chain" ? 2 * directions : directions;
-}
-
-void name_the_pair(Row& row) {
-  Pairs params = parse_pairs(row.params);
-  params["pair"] = row.host_a + ':' + row.host_b;
-  row.params = format_pairs(params);
-}
-
-std::string without_pair(std::string_view params) {
-  if (params.find("pair=") == std::string_view::npos) return std::string(params);
-  Pairs pairs = parse_pairs(params);
-  pairs.erase("pair");
-  return format_pairs(pairs);
 }
 
 }  // namespace mpibench::results

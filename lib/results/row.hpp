@@ -2,10 +2,11 @@
 
 #include <compare>
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "results/params.hpp"
 
 namespace mpibench::results {
 
@@ -24,7 +25,7 @@ std::string_view name_of(Verdict verdict);
 struct RowKey {
   std::string benchmark;
   std::string experiment;
-  std::string params;
+  Params params;
   std::int64_t ranks = 0;
   std::int64_t bytes = 0;
   std::string method;
@@ -34,7 +35,7 @@ struct RowKey {
   std::string label() const;
 };
 
-/// One method at one point. docs/results.md defines each member, under the same name.
+/// One method at one point. docs/reference/results.md defines each member, under the same name.
 struct Row {
   using Number = std::optional<double>;
 
@@ -42,7 +43,8 @@ struct Row {
   std::string run_id, timestamp, version, seed, tags, scenario_hash;
   std::string system, mpi_library, thread_level;
   std::int64_t ranks = 0, world_ranks = 0, nodes = 0;
-  std::string scenario, benchmark, experiment, method, params;
+  std::string scenario, benchmark, experiment, method;
+  Params params;
   std::int64_t bytes = 0;
   Number sent_bytes;
   Status status = Status::ok;
@@ -59,6 +61,7 @@ struct Row {
   Number probe_line_ns, probe_cpu_ns, probe_copy_us;
   std::string caveat, figures, timed, tool, launch, device;
   std::optional<std::int64_t> asked_bytes;
+  std::string resumes;
 
   RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
   bool ok() const { return status == Status::ok; }
@@ -67,22 +70,10 @@ struct Row {
 /// The `caveat` of a method that an application can adopt only by laying its data out anew.
 constexpr std::string_view caveat_new_layout = "new_layout";
 
-/// The `key=value;...` form of `params` and `tags`.
-using Pairs = std::map<std::string, std::string>;
-std::string format_pairs(const Pairs& pairs);
-Pairs parse_pairs(std::string_view text);
-
 /// One of the row's `figures`.
 std::optional<double> figure_of(const Row& row, const std::string& name);
 
 /// The two numbers of a `launch`: "3 of 5", or "3/5".
 std::optional<std::pair<int, int>> parse_launch(const std::string& text);
-
-/// For one of the standard tests: the messages that a rate counts in the time of one operation.
-std::optional<double> streams_of(const Row& row);
-
-/// Where many pairs of hosts measure one point, `params` tells their rows apart.
-void name_the_pair(Row& row);
-std::string without_pair(std::string_view params);
 
 }  // namespace mpibench::results

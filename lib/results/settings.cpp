@@ -16,56 +16,87 @@ namespace {
 /// These describe the host, and tune nothing.
 constexpr std::array host_facts{"binding", "compiler", "cpu", "kernel", "device", "device_driver"};
 
-/// What is recorded of a launch, by name. A name that is absent has its default, if `sources` says
-/// that it would have been recorded.
+/// The columns that describe a launch, in the order in which their differences are shown.
+constexpr std::array launch_columns{"mpi_library",  "world_ranks",   "nodes",
+                                    "thread_level", "scenario_hash", "warnings",
+                                    "system",       "tool",          "version"};
+
+/// The settings of a launch, by name. Open MPI's have one name, whichever way they were set.
 struct Record {
   enum Source { columns, environment, library };
+  struct Entry {
+    std::string value;
+    Source source;
+    /// With its prefix, if it came as a variable.
+    std::string spelling;
+
+    std::strong_ordering operator<=>(const Entry&) const = default;
+  };
 
   explicit Record(const Launch& launch) {
-    if (const std::string& level = launch.settings.at("thread_level"); !level.empty())
-      values["thread_level"] = {level, columns};
+    if (const std::string& level = launch.thread_level(); !level.empty())
+      entries["thread_level"] = {level, columns};
     const std::string& tool = launch.settings.at("tool");
-    values["tool"] = {tool.empty() ? "mpibench" : tool, columns};
+    entries["tool"] = {tool.empty() ? "mpibench" : tool, columns};
     for (const auto& [name, value] : launch.mpi_settings.value_or(Pairs()))
-      values[name] = {value, library};
+      entries[name] = {value, library, name};
     for (const auto& [name, value] : launch.recorded.value_or(Pairs())) {
       // MPICH's launcher passes the host's name as if it were a setting.
       if (name.ends_with("_HOSTNAME")) continue;
-      values[name.starts_with("OMPI_MCA_") ? name.substr(9) : name] = {value, environment};
+      entries[name.starts_with("OMPI_MCA_") ? name.substr(9) : name] = {value, environment, name};
     }
-    sources = {false, launch.recorded.has_value(), launch.mpi_settings.has_value()};
+    has_source = {false, launch.recorded.has_value(), launch.mpi_settings.has_value()};
   }
 
   std::strong_ordering operator<=>(const Record&) const = default;
 
-  std::map<std::string, std::pair<std::string, Source>> values;
-  std::array<bool, 3> sources{};
+  std::map<std::string, Entry> entries;
+  /// Where a source was read, a setting that it lacks is at its default.
+  std::array<bool, 3> has_source{};
 };
 
-Variations variations_of(const std::vector<const Record*>& records) {
-  Variations found;
-  std::set<std::pair<std::string, Record::Source>> names;
+using Records = std::vector<const Record*>;
+/// For each setting: the sources that it came from, each with its spelling there.
+using Origins = std::map<std::string, std::map<Record::Source, std::string>>;
+
+Origins origins_in(const Records& records) {
+  Origins origins;
   for (const Record* record : records) {
-    for (const auto& [name, value] : record->values) {
-      found[name].insert(value.first);
-      names.emplace(name, value.second);
+    for (const auto& [name, entry] : record->entries) origins[name][entry.source] = entry.spelling;
+  }
+  return origins;
+}
+
+/// `unset` stands for the default. A launch that could not have recorded the setting adds nothing.
+std::set<std::string> values_of(const Origins::value_type& setting, const Records& records,
+                                const std::string& unset) {
+  std::set<std::string> values;
+  for (const Record* record : records) {
+    const auto was_read = [&](const auto& origin) { return record->has_source[origin.first]; };
+    if (const auto entry = record->entries.find(setting.first); entry != record->entries.end()) {
+      values.insert(entry->second.value);
+    } else if (std::ranges::any_of(setting.second, was_read)) {
+      values.insert(unset);
     }
   }
-  for (const auto& [name, source] : names) {
-    for (const Record* record : records) {
-      if (record->sources[source] && !record->values.contains(name)) found[name].insert("default");
-    }
+  return values;
+}
+
+Variations variations_of(const Records& records) {
+  Variations found;
+  for (const auto& setting : origins_in(records)) {
+    if (auto values = values_of(setting, records, "default"); values.size() > 1)
+      found[setting.first] = std::move(values);
   }
-  std::erase_if(found, [](const auto& variation) { return variation.second.size() < 2; });
   return found;
 }
 
 /// Launches of one system and library that record the same.
 using Kind = std::pair<SiteKey, Record>;
 
-/// Each set of kinds that measured one point.
-std::set<std::set<const Kind*>> meetings(const std::vector<const Kind*>& kind_of,
-                                         const std::vector<Track>& tracks) {
+/// For each point that several kinds of launch measured: those kinds.
+std::set<std::set<const Kind*>> kinds_sharing_a_point(const std::vector<const Kind*>& kind_of,
+                                                      const std::vector<Track>& tracks) {
   std::set<std::set<const Kind*>> all;
   for (const Track& track : tracks) {
     std::set<const Kind*> met;
@@ -79,11 +110,11 @@ std::set<std::set<const Kind*>> meetings(const std::vector<const Kind*>& kind_of
 std::string setting_of(const Record& record, const std::set<std::string>& names) {
   std::vector<std::string> parts;
   for (const std::string& name : names) {
-    const auto found = record.values.find(name);
-    if (found != record.values.end()) parts.push_back(name + '=' + found->second.first);
+    const auto found = record.entries.find(name);
+    if (found != record.entries.end()) parts.push_back(name + '=' + found->second.value);
   }
   const bool only_columns = names.size() == names.count("thread_level") + names.count("tool");
-  if (!names.empty() && !only_columns && !record.sources[Record::environment])
+  if (!names.empty() && !only_columns && !record.has_source[Record::environment])
     parts.emplace_back("no manifest");
   return parts.empty() && !names.empty() ? "default settings" : join(parts, " ");
 }
@@ -96,12 +127,12 @@ void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>
   kind_of.reserve(launches.size());
   for (Launch& launch : launches) {
     Record record(launch);
-    for (const char* fact : host_facts) record.values.erase(fact);
+    for (const char* fact : host_facts) record.entries.erase(fact);
     kind_of.push_back(&*kinds.emplace(launch.site(), std::move(record)).first);
   }
   std::map<SiteKey, std::set<std::string>> telling;
-  for (const std::set<const Kind*>& met : meetings(kind_of, tracks)) {
-    std::map<SiteKey, std::vector<const Record*>> by_site;
+  for (const std::set<const Kind*>& met : kinds_sharing_a_point(kind_of, tracks)) {
+    std::map<SiteKey, Records> by_site;
     for (const Kind* kind : met) by_site[kind->first].push_back(&kind->second);
     for (const auto& [site, records] : by_site) {
       for (const auto& variation : variations_of(records)) telling[site].insert(variation.first);
@@ -114,12 +145,46 @@ void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>
 Variations variations_among(const std::vector<Launch>& launches,
                             std::span<const std::uint32_t> some) {
   std::set<Record> distinct;
-  std::vector<const Record*> records;
+  Records records;
   for (const std::uint32_t launch : some) {
     if (const auto [record, added] = distinct.emplace(launches[launch]); added)
       records.push_back(&*record);
   }
   return variations_of(records);
+}
+
+std::vector<Difference> differences_between(std::span<const Launch> before,
+                                            std::span<const Launch> after) {
+  std::vector<Difference> differences;
+  const auto note = [&](const std::string& setting, const auto& values_in) {
+    const std::set<std::string> old = values_in(0), now = values_in(1);
+    if (old != now && !old.empty() && !now.empty())
+      differences.push_back({setting, {old.begin(), old.end()}, {now.begin(), now.end()}});
+  };
+  const std::array groups{before, after};
+  for (const char* column : launch_columns) {
+    note(column, [&](size_t group) {
+      std::set<std::string> values;
+      for (const Launch& launch : groups[group]) values.insert(launch.settings.at(column));
+      return values;
+    });
+  }
+  std::set<Record> distinct;
+  std::array<Records, 2> records;
+  Records all;
+  for (size_t group = 0; group < groups.size(); ++group) {
+    for (const Launch& launch : groups[group])
+      records[group].push_back(all.emplace_back(&*distinct.emplace(launch).first));
+  }
+  const Origins origins = origins_in(all);
+  std::map<std::pair<Record::Source, std::string>, const Origins::value_type*> in_order;
+  for (const auto& setting : origins) in_order[*setting.second.begin()] = &setting;
+  for (const auto& [origin, setting] : in_order) {
+    if (origin.first == Record::columns) continue;
+    note(origin.second,
+         [&, own = setting](size_t group) { return values_of(*own, records[group], ""); });
+  }
+  return differences;
 }
 
 }  // namespace mpibench::results

@@ -39,12 +39,9 @@ void find_implied_parameters(std::vector<Site>& sites) {
     }
   }
   for (const auto& [name, keys] : named) {
-    Pairs shared = parse_pairs(keys.front()->params);
-    for (const SeriesKey* key : keys) {
-      Pairs own = parse_pairs(key->params);
-      std::erase_if(shared, [&](const auto& pair) { return own[pair.first] != pair.second; });
-    }
-    for (SeriesKey* key : keys) key->implied = format_pairs(shared);
+    KeyComparison params;
+    for (const SeriesKey* key : keys) params.add(key->params.pairs());
+    for (SeriesKey* key : keys) key->implied = params.shared();
   }
 }
 
@@ -74,12 +71,11 @@ class SiteBuilder {
         for (auto& [bytes, point] : points)
           series.points.push_back({bytes, std::move(point.tracks)});
         series.timed = series.results().front()->row->timed;
-        if (const auto declared = catalogue.find(key.experiment); declared != catalogue.end()) {
-          order_methods(series, declared->second);
-          if (series.timed.empty()) series.timed = declared->second.timed(parse_pairs(key.params));
-        }
-        settle_methods(series);
-        settle_sizes(series);
+        const Declared& declared = *(series.declared = &catalogue.of(key.experiment));
+        if (!declared.methods.empty()) order_methods(series, declared);
+        if (series.timed.empty()) series.timed = declared.timed(declared.values(key.params));
+        mark_distrusted_methods(series);
+        mark_common_sizes(series);
       }
     }
     return all;
@@ -110,7 +106,7 @@ class SiteBuilder {
   }
 
   /// A twin, such as `packed#2`, shares its original's code and so its fate.
-  static void settle_methods(Series& series) {
+  static void mark_distrusted_methods(Series& series) {
     for (const Point& point : series.points) {
       for (const Track& track : point.tracks) {
         if (track.status == Status::invalid) series.invalid.insert(original(track));
@@ -121,7 +117,7 @@ class SiteBuilder {
     }
   }
 
-  static void settle_sizes(Series& series) {
+  static void mark_common_sizes(Series& series) {
     std::set<std::uint32_t> refining;
     for (const Result* result : series.results()) {
       if (result->refined) refining.insert(result->launch);
@@ -192,7 +188,7 @@ std::vector<Site> Dataset::sites(By by) const {
   std::vector<SiteBuilder> builders(sites.size());
   for (const Track& track : tracks_) {
     const RowKey& key = track.key;
-    const SeriesKey series{key.benchmark, key.experiment, without_pair(key.params), key.ranks};
+    const SeriesKey series{key.benchmark, key.experiment, key.params.without_hosts(), key.ranks};
     for (const Result& result : track.timings)
       builders[site_of[result.launch]].add(track, series, result);
     for (const Result& result : track.misses)
@@ -200,7 +196,7 @@ std::vector<Site> Dataset::sites(By by) const {
   }
   for (size_t i = 0; i < sites.size(); ++i) {
     sites[i].name = namesakes[sites[i].key.system] > 1 ? sites[i].key.label() : sites[i].key.system;
-    sites[i].series = builders[i].finish(catalogue_);
+    sites[i].series = builders[i].finish(*catalogue_);
     name_variations(sites[i], launches_);
   }
   find_implied_parameters(sites);

@@ -24,8 +24,9 @@ using Cells = std::vector<std::string>;
 constexpr int line_width = 100;
 
 /// The parameters of a series, as far as they differ within the benchmark.
-std::string series_label(const scenario::Series& series, const std::vector<Finished>& benchmark) {
-  const auto flat = [](const scenario::Series& each) {
+std::string series_label(const scenario::PlannedSeries& series,
+                         const std::vector<Finished>& benchmark) {
+  const auto flat = [](const scenario::PlannedSeries& each) {
     results::Pairs pairs;
     for (const Value& value : each.parameters.members()) value.flatten(value.key(), pairs);
     pairs["ranks"] = std::to_string(each.ranks);
@@ -181,7 +182,7 @@ std::string remarks(const std::vector<Finished>& benchmark) {
 }  // namespace
 
 std::string benchmark_table(const std::vector<Finished>& benchmark) {
-  const scenario::Series& first = *benchmark.front().series;
+  const scenario::PlannedSeries& first = *benchmark.front().series;
   std::string title = printable(first.benchmark);
   if (first.benchmark != first.experiment->name) title += " (" + first.experiment->name + ')';
   std::set<std::string> timed;
@@ -193,11 +194,9 @@ std::string benchmark_table(const std::vector<Finished>& benchmark) {
                           [&](const auto& it) { return it.series->ranks == first.ranks; })) {
     title += " on " + plural(first.ranks, "rank");
   }
-  results::Pairs common = results::parse_pairs(first.params);
-  for (const Finished& finished : benchmark) {
-    results::Pairs others = results::parse_pairs(finished.series->params);
-    std::erase_if(common, [&](const auto& pair) { return others[pair.first] != pair.second; });
-  }
+  results::KeyComparison params;
+  for (const Finished& finished : benchmark) params.add(finished.series->params.pairs());
+  const results::Pairs& common = params.shared();
   if (!common.empty() && first.benchmark == first.experiment->name)
     title += "; " + join(split(results::format_pairs(common), ';'), " ");
   return wrap(printable(title), 4) + '\n' + grid(benchmark, methods_of(benchmark), true) +

@@ -9,7 +9,7 @@ namespace mpibench::run {
 
 /// A series with its rows, in any order.
 struct Finished {
-  const scenario::Series* series;
+  const scenario::PlannedSeries* series;
   Rows rows;
 };
 

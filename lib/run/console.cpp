@@ -11,6 +11,7 @@
 #include "report/short_answer.hpp"
 #include "results/warnings.hpp"
 #include "run/dry_run.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -35,7 +36,7 @@ void warn(const results::Warning& warning, const std::string& extent) {
 bool could_change_an_answer(const results::Warning& warning, const Rows& rows) {
   if (!results::is_mild(warning.code)) return true;
   std::map<std::string, int> timed;
-  const auto point = [](const Row& row) { return point_id(row) + row.params; };
+  const auto point = [](const Row& row) { return point_id(row) + row.params.text(); };
   for (const Row& row : rows) timed[point(row)] += row.ok() ? 1 : 0;
   return std::ranges::any_of(rows, [&](const Row& row) {
     if (!has_warning(row, warning) || timed[point(row)] > 1) return false;
@@ -60,10 +61,10 @@ void report_rows_with(Status status, const char* severity, const Rows& rows) {
 
 }  // namespace
 
-Console::Console(const Launch& launch, const std::string& output)
+Console::Console(const LaunchContext& launch, const std::string& output)
     : launch_(launch), output_(printable(output)), start_(system::now()), last_progress_(start_) {
   const system::Machine& machine = launch.topology.machine;
-  for (const scenario::Series& series : launch.plan.series) {
+  for (const scenario::PlannedSeries& series : launch.plan.series) {
     const std::int64_t points = std::ssize(series.points) + series.refine_budget;
     points_ += points;
     allowed_ahead_ += static_cast<double>(points) * sampling_time(series, machine);
@@ -78,9 +79,9 @@ Console::Console(const Launch& launch, const std::string& output)
   show("Writing " + output_ + '\n');
 }
 
-void Console::start_series(const scenario::Series& series) {
+void Console::start_series(const scenario::PlannedSeries& series) {
   if (!benchmark_.empty()) {
-    const scenario::Series& last = *benchmark_.back().series;
+    const scenario::PlannedSeries& last = *benchmark_.back().series;
     if (last.benchmark == series.benchmark && last.experiment == series.experiment &&
         last.methods == series.methods) {
       return;
@@ -90,7 +91,7 @@ void Console::start_series(const scenario::Series& series) {
   show_progress(series);
 }
 
-void Console::finish_point(const scenario::Series& series, bool measured) {
+void Console::finish_point(const scenario::PlannedSeries& series, bool measured) {
   const double allowed = sampling_time(series, launch_.topology.machine);
   ++points_done_;
   allowed_ahead_ -= allowed;
@@ -98,14 +99,14 @@ void Console::finish_point(const scenario::Series& series, bool measured) {
   if (system::now() - last_progress_ > seconds_between_progress_lines) show_progress(series);
 }
 
-void Console::finish_series(const scenario::Series& series, Rows rows, int unused_budget) {
+void Console::finish_series(const scenario::PlannedSeries& series, Rows rows, int unused_budget) {
   points_ -= unused_budget;
   allowed_ahead_ -= unused_budget * sampling_time(series, launch_.topology.machine);
   all_rows_.insert(all_rows_.end(), rows.begin(), rows.end());
   benchmark_.push_back({&series, std::move(rows)});
 }
 
-void Console::show_progress(const scenario::Series& series) {
+void Console::show_progress(const scenario::PlannedSeries& series) {
   if (launch_.options.quiet) return;
   last_progress_ = system::now();
   // Points mostly converge early, so go by the share of their time that they have used so far.

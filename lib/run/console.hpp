@@ -12,20 +12,20 @@ namespace mpibench::run {
 /// it is plain lines, since under a launcher nobody can tell a terminal from a batch log.
 class Console {
  public:
-  Console(const Launch& launch, const std::string& output);
+  Console(const LaunchContext& launch, const std::string& output);
 
-  void start_series(const scenario::Series& series);
+  void start_series(const scenario::PlannedSeries& series);
   /// A point that was planned or added, whether or not it had to be measured.
-  void finish_point(const scenario::Series& series, bool measured);
-  void finish_series(const scenario::Series& series, Rows rows, int unused_budget);
+  void finish_point(const scenario::PlannedSeries& series, bool measured);
+  void finish_series(const scenario::PlannedSeries& series, Rows rows, int unused_budget);
   void finish();
 
  private:
-  void show_progress(const scenario::Series& series);
+  void show_progress(const scenario::PlannedSeries& series);
   void flush_benchmark();
   void show(const std::string& text) const;
 
-  const Launch& launch_;
+  const LaunchContext& launch_;
   std::string output_;
   std::vector<Finished> benchmark_;
   Rows all_rows_;

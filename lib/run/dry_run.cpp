@@ -22,7 +22,7 @@ struct Needs {
   std::int64_t memory = 0;
   double seconds = 0;
 
-  void add(const scenario::Series& series, const system::Machine& machine) {
+  void add(const scenario::PlannedSeries& series, const system::Machine& machine) {
     std::int64_t measured = 0;
     for (const scenario::PlannedPoint& point : series.points) {
       ++(point.skipped ? skipped : measured);
@@ -47,10 +47,10 @@ struct Needs {
 
 }  // namespace
 
-double sampling_time(const scenario::Series& series, const system::Machine& machine) {
+double sampling_time(const scenario::PlannedSeries& series, const system::Machine& machine) {
   const int in_turn = series.team.one_at_a_time ? teams_at_once(series.team, machine) : 1;
   return series.settings.max_time * in_turn *
-         static_cast<double>(heats(series.team, machine).size());
+         static_cast<double>(pairings(series.team, machine).size());
 }
 
 std::string dry_run(const Options& options, const system::Machine& machine) {
@@ -65,7 +65,7 @@ std::string dry_run(const Options& options, const system::Machine& machine) {
   Needs total{"total"};
   std::set<std::string> remarks;
   for (const std::string& notice : plan.notices) remarks.insert("note: " + notice);
-  for (const scenario::Series& series : plan.series) {
+  for (const scenario::PlannedSeries& series : plan.series) {
     if (benchmarks.empty() || benchmarks.back().benchmark != series.benchmark) {
       benchmarks.push_back({series.benchmark, series.experiment->name});
     }

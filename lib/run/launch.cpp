@@ -6,8 +6,6 @@
 #include <random>
 
 #include "device/device.hpp"
-#include "mpi/device_pointers.hpp"
-#include "mpi/session.hpp"
 #include "results/warnings.hpp"
 #include "run/build_info.hpp"
 #include "run/resume.hpp"
@@ -15,6 +13,8 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "system/host.hpp"
+#include "system/mpi/device_pointers.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::run {
 namespace {
@@ -35,12 +35,12 @@ void check_expectations(const Options& options, const system::Machine& machine) 
 }
 
 void check_something_can_run(const scenario::Plan& plan, const system::Machine& machine) {
-  for (const scenario::Series& series : plan.series) {
+  for (const scenario::PlannedSeries& series : plan.series) {
     for (const scenario::PlannedPoint& point : series.points) {
       if (!point.skipped) return;
     }
   }
-  const scenario::Series& first = plan.series.front();
+  const scenario::PlannedSeries& first = plan.series.front();
   throw InputError(fmt::format("nothing can run: benchmark '{}' {}{}", printable(first.benchmark),
                                *first.points.front().skipped,
                                machine.ranks == 1 ? "; start it with `mpirun -np 2`" : ""));
@@ -49,7 +49,7 @@ void check_something_can_run(const scenario::Plan& plan, const system::Machine& 
 /// A forgotten launcher, or that of another MPI, would give times in which nothing is sent.
 void check_one_rank_is_meant(const Options& options, const scenario::Plan& plan) {
   const std::optional<int> launched = mpi::size_from_launcher();
-  const auto is_for_one = [](const scenario::Series& series) {
+  const auto is_for_one = [](const scenario::PlannedSeries& series) {
     return series.team.kind == TeamRequest::Kind::group && series.team.count == 1;
   };
   if (launched == 1 || options.expect_ranks == 1 || std::ranges::all_of(plan.series, is_for_one))
@@ -116,7 +116,8 @@ results::Row launch_columns(const Options& options, const mpi::Harness& world) {
 
 }  // namespace
 
-Launch::Launch(const Options& flags, const mpi::Harness& all_ranks, const std::string& asked_level)
+LaunchContext::LaunchContext(const Options& flags, const mpi::Harness& all_ranks,
+                             const std::string& asked_level)
     : options(flags),
       world(all_ranks),
       topology(world),
@@ -135,12 +136,12 @@ Launch::Launch(const Options& flags, const mpi::Harness& all_ranks, const std::s
 
   mpi::assume_cuda_aware(options.cuda_aware);
   // A launch on host memory never loads the driver, which may start threads of its own.
-  if (std::ranges::any_of(plan.series, &scenario::Series::needs_device))
-    device::open(topology.seat.rank_in_node);
+  if (std::ranges::any_of(plan.series, &scenario::PlannedSeries::needs_device))
+    device::open(topology.location.rank_in_node);
 
   columns.seed = std::to_string(seed);
   int threads = 1;
-  for (const scenario::Series& series : plan.series)
+  for (const scenario::PlannedSeries& series : plan.series)
     threads = std::max(threads, series.points.front().threads);
   if (topology.oversubscribed) {
     add_warning(columns, results::warnings::oversubscribed);

@@ -1,15 +1,16 @@
 #pragma once
 
-#include "mpi/harness.hpp"
 #include "run/options.hpp"
+#include "system/mpi/harness.hpp"
 #include "system/topology.hpp"
 
 namespace mpibench::run {
 
 /// What every rank knows about its launch before anything is measured.
-struct Launch {
+struct LaunchContext {
   /// Collective. Bad input makes every rank throw the same InputError.
-  Launch(const Options& flags, const mpi::Harness& all_ranks, const std::string& asked_level);
+  LaunchContext(const Options& flags, const mpi::Harness& all_ranks,
+                const std::string& asked_level);
 
   const Options& options;
   const mpi::Harness& world;

@@ -7,12 +7,12 @@
 #include <nlohmann/json.hpp>
 
 #include "device/device.hpp"
-#include "mpi/session.hpp"
 #include "run/build_info.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "system/clock.hpp"
 #include "system/host.hpp"
+#include "system/mpi/session.hpp"
 #include "system/processors.hpp"
 
 namespace mpibench::run {
@@ -41,7 +41,7 @@ Json to_json(const Value& value) {
 
 Json resolved_scenario(const scenario::Plan& plan) {
   Json all = Json::array();
-  for (const scenario::Series& series : plan.series) {
+  for (const scenario::PlannedSeries& series : plan.series) {
     Json& entry = all.emplace_back(Json{{"scenario", series.scenario},
                                         {"scenario_hash", series.scenario_hash},
                                         {"benchmark", series.benchmark},
@@ -72,7 +72,7 @@ std::vector<std::string> command_line() {
 
 }  // namespace
 
-std::string make_manifest(const Launch& launch, std::optional<results::Pairs> mpi_settings) {
+std::string make_manifest(const LaunchContext& launch, std::optional<results::Pairs> mpi_settings) {
   const auto hosts = launch.world.gather(system::host_name());
   const auto cpus = launch.world.gather(system::processors().allowed_cpus);
   const auto devices = launch.world.gather(device::local().address);

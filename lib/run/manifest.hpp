@@ -8,7 +8,7 @@
 namespace mpibench::run {
 
 /// What a reader needs to repeat the launch, as JSON. Collective; only rank 0 gets the text.
-std::string make_manifest(const Launch& launch, std::optional<results::Pairs> mpi_settings);
+std::string make_manifest(const LaunchContext& launch, std::optional<results::Pairs> mpi_settings);
 
 bool is_manifest(const std::string& text);
 /// An earlier launch's manifest, with this one added under "resumed".

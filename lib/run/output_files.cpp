@@ -84,7 +84,7 @@ void check_writable(const fs::path& path) {
 
 }  // namespace
 
-OutputFiles::OutputFiles(const Launch& launch, const std::string& manifest) {
+OutputFiles::OutputFiles(const LaunchContext& launch, const std::string& manifest) {
   const Options& options = launch.options;
   check_paths(options);
   if (options.resume) check_companions(options);
@@ -124,9 +124,9 @@ OutputFiles::OutputFiles(const Launch& launch, const std::string& manifest) {
   }
 }
 
-void OutputFiles::open_in_folder(const fs::path& folder, const Launch& launch) {
+void OutputFiles::open_in_folder(const fs::path& folder, const LaunchContext& launch) {
   std::vector<std::string> scenarios;
-  for (const scenario::Series& series : launch.plan.series) {
+  for (const scenario::PlannedSeries& series : launch.plan.series) {
     if (scenarios.empty() || scenarios.back() != series.scenario)
       scenarios.push_back(series.scenario);
   }

@@ -16,7 +16,7 @@ class OutputFiles {
  public:
   /// Opens everything, so that output that can't be written is found before measuring. Nothing
   /// that exists is touched until all checks have passed.
-  OutputFiles(const Launch& launch, const std::string& manifest);
+  OutputFiles(const LaunchContext& launch, const std::string& manifest);
 
   void write(const Rows& rows, const std::string& samples, const std::string& turns);
   void finish();
@@ -28,7 +28,7 @@ class OutputFiles {
   EarlierRows earlier;
 
  private:
-  void open_in_folder(const std::filesystem::path& folder, const Launch& launch);
+  void open_in_folder(const std::filesystem::path& folder, const LaunchContext& launch);
   void write_manifest(const std::string& manifest, bool resume) const;
 
   FileLocks locks_;

@@ -21,7 +21,8 @@ std::string series_id(Row row) {
   return point_id(row);
 }
 
-void check_launch(const Row& row, const Launch& launch, const std::set<std::string>& hashes) {
+void check_launch(const Row& row, const LaunchContext& launch,
+                  const std::set<std::string>& hashes) {
   const auto require_same = [](const std::string& then, const std::string& now) {
     if (then == now) return;
     throw InputError(fmt::format("it was measured on {}, and this launch has {}", then, now));
@@ -51,7 +52,7 @@ std::optional<std::string> system_in(const std::filesystem::path& path) {
   return system;
 }
 
-EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch) {
+EarlierRows::EarlierRows(const std::filesystem::path& path, const LaunchContext& launch) {
   const std::string place = path.string() + ": --resume: ";
   std::string text = read_file(path, results::largest_file);
   // An earlier release wrote fewer columns, up to `caveat` at least.
@@ -66,7 +67,8 @@ EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch
       [](const std::string& damage) { throw InputError(damage + "; mend that before --resume"); });
 
   std::set<std::string> hashes;
-  for (const scenario::Series& series : launch.plan.series) hashes.insert(series.scenario_hash);
+  for (const scenario::PlannedSeries& series : launch.plan.series)
+    hashes.insert(series.scenario_hash);
   try {
     for (const Row& row : in_order_) check_launch(row, launch, hashes);
     if (!in_order_.empty() && in_order_[0].system != launch.columns.system) {
@@ -82,8 +84,8 @@ EarlierRows::EarlierRows(const std::filesystem::path& path, const Launch& launch
 
 /// Forgets the points that are to be done again.
 void EarlierRows::check_methods(const std::string& place, const scenario::Plan& plan) {
-  std::map<std::string, const scenario::Series*> planned;
-  for (const scenario::Series& series : plan.series) {
+  std::map<std::string, const scenario::PlannedSeries*> planned;
+  for (const scenario::PlannedSeries& series : plan.series) {
     planned[series_id(blank_rows({}, series, 0).front())] = &series;
   }
   std::erase_if(by_point_, [&](const auto& point) {
@@ -110,12 +112,18 @@ void EarlierRows::trim(const std::filesystem::path& path) const {
   replace_file(path, text);
 }
 
+std::string EarlierRows::first_run() const {
+  const auto kept = std::ranges::find_if(
+      in_order_, [&](const Row& row) { return by_point_.contains(point_id(row)); });
+  return kept == in_order_.end() ? "" : kept->run_id;
+}
+
 Rows EarlierRows::at(const std::string& point) const {
   const auto found = by_point_.find(point);
   return found == by_point_.end() ? Rows{} : found->second;
 }
 
-Rows EarlierRows::refinements(const scenario::Series& series) const {
+Rows EarlierRows::refinements(const scenario::PlannedSeries& series) const {
   const std::string wanted = series_id(blank_rows({}, series, 0).front());
   Rows added;
   for (const auto& [point, rows] : by_point_) {

@@ -17,15 +17,17 @@ class EarlierRows {
  public:
   EarlierRows() = default;
   /// Refuses a file that was measured in any other way. Changes nothing.
-  EarlierRows(const std::filesystem::path& path, const Launch& launch);
+  EarlierRows(const std::filesystem::path& path, const LaunchContext& launch);
 
   /// Takes out of the file what is to be done again: a point cut off, and those that were skipped.
   void trim(const std::filesystem::path& path) const;
 
+  /// The `run_id` of the launch's first run. Empty if none of its rows stays.
+  std::string first_run() const;
   /// None if the point is still to do.
   Rows at(const std::string& point) const;
   /// Those that were added to a series to find crossovers.
-  Rows refinements(const scenario::Series& series) const;
+  Rows refinements(const scenario::PlannedSeries& series) const;
 
  private:
   void check_methods(const std::string& place, const scenario::Plan& plan);

@@ -57,7 +57,7 @@ void fill_ratio(Row& row, const Outcome& outcome, const Outcome& baseline, doubl
 }
 
 void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
-                   const scenario::Series& series) {
+                   const scenario::PlannedSeries& series) {
   std::vector<size_t> choices;
   for (size_t i = 0; i < rows.size(); ++i) {
     if (!rows[i].ok()) continue;
@@ -100,7 +100,7 @@ void warn_of_imprecision(Rows& rows) {
 
 }  // namespace
 
-Rows blank_rows(const Row& launch, const scenario::Series& series, std::int64_t bytes) {
+Rows blank_rows(const Row& launch, const scenario::PlannedSeries& series, std::int64_t bytes) {
   Rows rows;
   for (const scenario::ChosenMethod& method : series.methods) {
     Row& row = rows.emplace_back(launch);
@@ -119,7 +119,7 @@ Rows blank_rows(const Row& launch, const scenario::Series& series, std::int64_t 
   return rows;
 }
 
-void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& series) {
+void fill_rows(Rows& rows, const TeamResult& result, const scenario::PlannedSeries& series) {
   const measure::Measurement& measurement = result.measurement;
   const std::vector<Outcome>& outcomes = measurement.outcomes;
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -128,7 +128,8 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& ser
     rows[i].nodes = result.nodes;
     rows[i].host_a = outcomes[i].host_a;
     rows[i].host_b = outcomes[i].host_b;
-    if (system::has_many_teams(series.team)) results::name_the_pair(rows[i]);
+    if (system::has_many_teams(series.team))
+      rows[i].params = series.params.with_hosts(rows[i].host_a, rows[i].host_b);
     if (result.crowded) add_warning(rows[i], results::warnings::oversubscribed);
 
     rows[i].device = result.device;
@@ -149,12 +150,12 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& ser
 std::string point_id(const Row& row) {
   return fmt::format(
       "{:016x}", stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark, row.experiment,
-                                         results::without_pair(row.params), row.ranks, row.bytes)));
+                                         row.params.without_hosts().text(), row.ranks, row.bytes)));
 }
 
 std::string describe_point(const Row& row) {
   return fmt::format("benchmark '{}'{}, size {}", printable(row.benchmark),
-                     row.params.empty() ? "" : " (" + printable(row.params) + ")",
+                     row.params.empty() ? "" : " (" + printable(row.params.text()) + ")",
                      format_bytes(row.bytes));
 }
 
@@ -179,7 +180,7 @@ std::string sample_lines(const Rows& rows, const measure::Measurement& measureme
     const Outcome& outcome = measurement.outcomes[i];
     for (size_t round = 0; round < outcome.samples_us.size(); ++round) {
       text += results::csv_line({row.run_id, csv_text(row.benchmark), row.experiment,
-                                 csv_text(row.params), std::to_string(row.bytes), row.method,
+                                 csv_text(row.params.text()), std::to_string(row.bytes), row.method,
                                  std::to_string(row.ranks), std::to_string(round + 1),
                                  std::to_string(outcome.iterations),
                                  results::csv_number(outcome.samples_us[round])});

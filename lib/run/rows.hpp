@@ -13,10 +13,11 @@ namespace mpibench::run {
 using Rows = std::vector<results::Row>;
 
 /// A row for each method of the series, with the launch's columns and the point's key.
-Rows blank_rows(const results::Row& launch, const scenario::Series& series, std::int64_t bytes);
+Rows blank_rows(const results::Row& launch, const scenario::PlannedSeries& series,
+                std::int64_t bytes);
 
 /// Turns a team's samples into times, ratios and verdicts. The rows and outcomes correspond.
-void fill_rows(Rows& rows, const TeamResult& result, const scenario::Series& series);
+void fill_rows(Rows& rows, const TeamResult& result, const scenario::PlannedSeries& series);
 
 /// Stands for the row's point in the journal. All teams at one size are one point.
 std::string point_id(const results::Row& row);

@@ -23,10 +23,10 @@ std::string ask(const std::string& request) {
 
 }  // namespace
 
-void check_in(const Launch& launch) {
-  system::Doorbell(launch.world).wait_for([&] {
+void check_in(const LaunchContext& launch) {
+  system::SleepingBarrier(launch.world).wait_for([&] {
     std::string request = "ready";
-    for (const scenario::Series& series : launch.plan.series) {
+    for (const scenario::PlannedSeries& series : launch.plan.series) {
       for (const scenario::PlannedPoint& point : series.points) {
         request += ' ' + point_id(blank_rows({}, series, point.bytes).front());
       }
@@ -35,8 +35,8 @@ void check_in(const Launch& launch) {
   });
 }
 
-void check_out(const Launch& launch) {
-  system::Doorbell(launch.world).wait_for([] { ask("done"); });
+void check_out(const LaunchContext& launch) {
+  system::SleepingBarrier(launch.world).wait_for([] { ask("done"); });
 }
 
 void say_busy() { std::cout << race::marker << race::still_busy << std::endl; }

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "mpi/session.hpp"
 #include "scenario/measure_keys.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::scenario {
 namespace {

@@ -11,7 +11,6 @@
 #include "scenario/files.hpp"
 #include "scenario/measure_keys.hpp"
 #include "support/text.hpp"
-#include "toml/toml.hpp"
 
 namespace mpibench {
 namespace {
@@ -97,6 +96,7 @@ const std::map<std::string, Experiment>& registry() {
 }  // namespace
 
 void detail::add_experiment(Definition definition, MakeWorkload make, Origin origin) {
+  if (definition.team == nullptr) definition.team = pair_team;
   declarations().experiments.emplace_back(Experiment{std::move(definition), make}, origin);
 }
 
@@ -127,35 +127,6 @@ const Experiment& scenario::find_experiment(const Value& name) {
                             shipped.name));
   }
   return registry().at(name.choice(names));
-}
-
-results::Catalogue scenario::catalogue() {
-  results::Catalogue all;
-  for (const auto& [name, experiment] : registry()) {
-    results::Declared& declared = all[name];
-    for (const MethodEntry& method : experiment.methods) {
-      declared.methods.push_back({method.name, method.role == Role::reference,
-                                  method.role == Role::new_layout,
-                                  method.idiom != nullptr ? method.idiom : ""});
-    }
-    for (const auto* list : {&measure_keys(experiment.standard), &experiment.parameters}) {
-      for (const Parameter& key : *list) {
-        if (key.method != nullptr) declared.method_of_key[key.name] = key.method;
-        if (key.preferred != nullptr) declared.preferring.push_back(key.name);
-        if (key.fallback.empty()) continue;
-        key.canonical(parse_flag_value(key.fallback, key.name, name))
-            .flatten(key.name, declared.defaults);
-      }
-    }
-    declared.question = experiment.question;
-    for (const Way& way : experiment.ways) declared.ways.push_back({way.words, way.methods});
-    declared.timed = [timed = experiment.timed](const results::Pairs& params) {
-      Value table;
-      for (const auto& [key, text] : params) table.set(key, text);
-      return timed(table);
-    };
-  }
-  return all;
 }
 
 std::string scenario::owners_of_key(const std::string& key) {

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "mpibench/declare.hpp"
-#include "results/catalogue.hpp"
+#include "system/team_request.hpp"
 
 namespace mpibench::scenario {
 
@@ -20,8 +20,6 @@ const std::vector<std::string>& benchmark_keys();
 /// All experiments, by name. Throws InputError, with its place, if a declaration is wrong.
 std::vector<const Experiment*> all_experiments();
 const Experiment& find_experiment(const Value& name);
-
-results::Catalogue catalogue();
 
 /// "; it is a key of scatter", or nothing if no experiment has it.
 std::string owners_of_key(const std::string& key);

@@ -6,8 +6,13 @@
 
 namespace mpibench::scenario {
 
-/// Keeps the methods whose "benchmark/method" holds a match of this ECMAScript expression. Throws
-/// InputError if none does, or if the expression is wrong, too large or too slow.
+/// Whether a name holds a match of a user's regular expression. Making it and calling it throw an
+/// InputError that names the flag, if the expression is wrong, too long or too slow.
+using NameMatcher = std::function<bool(const std::string&)>;
+NameMatcher matcher_for(const std::string& flag, const std::string& pattern);
+
+/// Keeps the methods whose "benchmark/method" holds a match of this regular expression. Throws
+/// InputError if none does.
 void apply_filter(const std::string& filter, Plan& plan);
 
 }  // namespace mpibench::scenario

@@ -27,7 +27,7 @@ std::vector<Parameter> keys_for(bool standard_test) {
   return {
       {"precision", "2%", "stop once each 95% interval is within this", precision, false, none},
       {"max_time", "250ms", "or once a point has been sampled this long", max_time, false, none},
-      buffers,
+      job_parameter(buffers),
       choice("timing", {"batch", "single"}, "how operations are timed"),
       choice("sync", {"barrier", "clock"}, "how a collective operation starts"),
       {"refine", "false", "add sizes to find crossovers and jumps", boolean, false, none},

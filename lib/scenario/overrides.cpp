@@ -10,7 +10,7 @@
 #include "scenario/resolve.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
 
 namespace mpibench::scenario {
 namespace {

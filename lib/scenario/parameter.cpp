@@ -4,6 +4,7 @@
 #include "mpibench/mpi.hpp"
 #include "mpibench/parameter.hpp"
 #include "support/text.hpp"
+#include "system/team_request.hpp"
 
 namespace mpibench {
 namespace {
@@ -14,6 +15,11 @@ constexpr std::array space_names{"host", "pinned", "device", "managed"};
 std::optional<int> count_or_all(const Value* value) {
   if (value == nullptr || value->is_word("all") || value->is_word("odd")) return std::nullopt;
   return static_cast<int>(value->integer());
+}
+
+Parameter picking_ranks(Parameter key) {
+  key.only_picks_ranks = [](const Value&) { return true; };
+  return key;
 }
 
 }  // namespace
@@ -70,14 +76,19 @@ bool is_set(const Value& parameters, std::string_view name) {
   return value != nullptr && value->compact() == "true";
 }
 
+Parameter job_parameter(Parameter key) {
+  key.changes_the_job = true;
+  return key;
+}
+
 Parameter seed_parameter(const std::string& of_what) {
-  return {"seed", "1", "seeds " + of_what, integer(0, Value::no_limit)};
+  return job_parameter({"seed", "1", "seeds " + of_what, integer(0, Value::no_limit)});
 }
 
 Parameter exchange_parameter() {
   Parameter key = choice("exchange", {"ping_pong", "both"}, "the ranks send in turn, or at once");
   key.preferred = "both";
-  return key;
+  return job_parameter(key);
 }
 
 bool goes_both_ways(const Value& parameters) {
@@ -130,29 +141,35 @@ Parameter ranks_parameter() {
   const auto check = [](const Value& value) {
     return value.is_word("odd") ? value.with(std::string("odd")) : integer_or_all(1)(value);
   };
-  return {"ranks", "all", "how many ranks take part; odd is all, or all but one",
-          check,   false, Parameter::Column::own};
+  return job_parameter({"ranks", "all", "how many ranks take part; odd is all, or all but one",
+                        check, false, Parameter::Column::own});
 }
 
 Parameter ranks_per_node_parameter() {
-  return {"ranks_per_node", "all", "how many ranks of each node take part", integer_or_all(1)};
+  Parameter key{"ranks_per_node", "all", "how many ranks of each node take part",
+                integer_or_all(1)};
+  // Without `spread` it decides which cores share a cache.
+  key.only_picks_ranks = [](const Value& parameters) { return is_set(parameters, "spread"); };
+  return key;
 }
 
 Parameter spread_parameter() {
-  return switch_parameter("spread", "space a node's ranks_per_node evenly over its cores");
+  return picking_ranks(
+      switch_parameter("spread", "space a node's ranks_per_node evenly over its cores"));
 }
 
 Parameter pairs_per_node_parameter() {
-  return {.name = "pairs_per_node",
-          .help = "so many pairs have an end on each node, spaced evenly over its cores",
-          .canonical = integer(1, 100'000)};
+  return picking_ranks(
+      {.name = "pairs_per_node",
+       .help = "so many pairs have an end on each node, spaced evenly over its cores",
+       .canonical = integer(1, 100'000)});
 }
 
 Parameter nodes_parameter() {
-  return {.name = "nodes",
-          .fallback = "all",
-          .help = "how many nodes take part, from the first to the last",
-          .canonical = integer_or_all(1)};
+  return picking_ranks({.name = "nodes",
+                        .fallback = "all",
+                        .help = "how many nodes take part, from the first to the last",
+                        .canonical = integer_or_all(1)});
 }
 
 TeamRequest pair_team(const Value& parameters) {

@@ -6,7 +6,6 @@
 #include <map>
 #include <tuple>
 
-#include "mpi/session.hpp"
 #include "scenario/filter.hpp"
 #include "scenario/measure_keys.hpp"
 #include "scenario/overrides.hpp"
@@ -14,6 +13,7 @@
 #include "support/random.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/mpi/session.hpp"
 #include "system/processors.hpp"
 
 namespace mpibench::scenario {
@@ -60,16 +60,16 @@ std::string fingerprint(const Benchmark& benchmark, const Resolved& resolved,
   return text + '\n';
 }
 
-Series make_series(const Benchmark& benchmark, const Resolved& resolved,
-                   const Conditions& conditions) {
+PlannedSeries make_series(const Benchmark& benchmark, const Resolved& resolved,
+                          const Conditions& conditions) {
   const Value& parameters = resolved.parameters;
-  Series series{.benchmark = benchmark.name,
-                .experiment = benchmark.experiment,
-                .parameters = parameters,
-                .params = results::format_pairs(resolved.params),
-                .settings = settings_from(parameters),
-                .team = benchmark.experiment->team(parameters),
-                .methods = chosen_methods(benchmark, resolved)};
+  PlannedSeries series{.benchmark = benchmark.name,
+                       .experiment = benchmark.experiment,
+                       .parameters = parameters,
+                       .params = resolved.params,
+                       .settings = settings_from(parameters),
+                       .team = benchmark.experiment->team(parameters),
+                       .methods = chosen_methods(benchmark, resolved)};
   series.settings.collective = benchmark.experiment->collective;
   series.settings.methods_named = names_methods(benchmark);
   if (const Value* memory = parameters.find("memory")) series.spaces = spaces_in(memory->compact());
@@ -91,7 +91,7 @@ Series make_series(const Benchmark& benchmark, const Resolved& resolved,
 class Keys {
  public:
   /// False if the benchmark's own sweep gave the series before, as `ranks = [4, "all"]` may.
-  bool claim(const Series& series, const Benchmark& benchmark) {
+  bool claim(const PlannedSeries& series, const Benchmark& benchmark) {
     for (const PlannedPoint& point : series.points) {
       const auto [entry, is_new] = owners_.try_emplace(
           {series.benchmark, series.experiment, series.params, series.ranks, point.bytes},
@@ -106,7 +106,7 @@ class Keys {
   }
 
  private:
-  using Key = std::tuple<std::string, const Experiment*, std::string, int, int64_t>;
+  using Key = std::tuple<std::string, const Experiment*, results::Params, int, int64_t>;
   std::map<Key, const Benchmark*> owners_;
 };
 
@@ -118,7 +118,7 @@ void add_scenario(const Document& document, const Conditions& conditions, Keys& 
     const Resolver resolver(benchmark);
     for (int64_t i = 0; i < resolver.combinations(); ++i) {
       const Resolved resolved = resolver.at(i);
-      Series series = make_series(benchmark, resolved, conditions);
+      PlannedSeries series = make_series(benchmark, resolved, conditions);
       content += fingerprint(benchmark, resolved, series.methods);
       if (keys.claim(series, benchmark)) plan.series.push_back(std::move(series));
     }
@@ -134,23 +134,27 @@ void add_scenario(const Document& document, const Conditions& conditions, Keys& 
 
 }  // namespace
 
-std::vector<std::string_view> Series::method_names() const {
+std::unique_ptr<Workload> PlannedSeries::make_workload(std::optional<int64_t> size, int rank,
+                                                       int team_size, MPI_Comm comm,
+                                                       Memory& memory) const {
   std::vector<std::string_view> names;
   names.reserve(methods.size());
   for (const ChosenMethod& method : methods) names.emplace_back(method.entry->name);
-  return names;
+  auto workload = experiment->make({parameters, size, rank, team_size, comm, memory, names});
+  for (const ChosenMethod& method : methods) method.entry->declare_buffers(*workload);
+  return workload;
 }
 
 int64_t Plan::point_count() const {
   int64_t count = 0;
-  for (const Series& each : series) count += std::ssize(each.points);
+  for (const PlannedSeries& each : series) count += std::ssize(each.points);
   return count;
 }
 
 std::string Plan::thread_level() const {
   if (!thread_levels.empty()) return thread_levels.front().text();
   int level = MPI_THREAD_SINGLE;
-  for (const Series& each : series) {
+  for (const PlannedSeries& each : series) {
     if (each.points.front().threads > 1) level = MPI_THREAD_MULTIPLE;
     for (const ChosenMethod& method : each.methods) {
       // Locks in every call would slow all other methods, so they come only with one that is asked
@@ -171,19 +175,19 @@ Plan make_plan(const Request& request, const Conditions& conditions, Files& file
   if (request.filter.empty()) return plan;
   apply_filter(request.filter, plan);
   // Fewer methods may need less memory.
-  for (Series& series : plan.series) {
+  for (PlannedSeries& series : plan.series) {
     for (PlannedPoint& point : series.points) point = plan_point(series, point.size, conditions);
   }
   return plan;
 }
 
-std::unique_ptr<measure::Mapping> memory_for(const Series& series, int rank) {
+std::unique_ptr<measure::Mapping> memory_for(const PlannedSeries& series, int rank) {
   const bool cold = series.settings.buffers == measure::Buffers::cold;
   return std::make_unique<measure::Mapping>(cold ? system::processors().last_level_cache_bytes : 0,
                                             series.spaces[rank < series.ranks / 2 ? 0 : 1]);
 }
 
-PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
+PlannedPoint plan_point(const PlannedSeries& series, std::optional<int64_t> size,
                         const Conditions& conditions) {
   PlannedPoint point{size, size.value_or(0), 0, system::obstacle(series.team, conditions.machine)};
   // A workload is built even for a team that the launch can't give, to check its parameters.
@@ -191,8 +195,7 @@ PlannedPoint plan_point(const Series& series, std::optional<int64_t> size,
       std::max(point.skipped ? std::min(series.ranks, 1024) : series.ranks, series.team.min_ranks);
   const auto size_up = [&](int rank) {
     const auto memory = memory_for(series, rank);
-    const auto workload = series.experiment->make(
-        {series.parameters, size, rank, ranks, MPI_COMM_NULL, *memory, series.method_names()});
+    const auto workload = series.make_workload(size, rank, ranks, MPI_COMM_NULL, *memory);
     point.bytes = workload->profile.bytes;
     point.memory = std::max(point.memory, memory->bytes_needed(workload->profile.typical_bytes()));
     return workload->profile;

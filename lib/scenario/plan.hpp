@@ -7,6 +7,7 @@
 
 #include "measure/mapping.hpp"
 #include "measure/settings.hpp"
+#include "results/params.hpp"
 #include "scenario/resolve.hpp"
 #include "system/placement.hpp"
 
@@ -39,13 +40,13 @@ struct PlannedPoint {
 };
 
 /// The points of a benchmark that differ only in size.
-struct Series {
+struct PlannedSeries {
   std::string scenario;
   std::string scenario_hash;
   std::string benchmark;
   const Experiment* experiment = nullptr;
   Value parameters;
-  std::string params;
+  results::Params params;
   measure::Settings settings;
   /// Of the first half of the ranks, and of the second.
   std::array<Space, 2> spaces{};
@@ -56,12 +57,14 @@ struct Series {
   std::vector<ChosenMethod> methods;
   std::vector<PlannedPoint> points;
 
-  std::vector<std::string_view> method_names() const;
+  /// With the arrays of its methods declared too.
+  std::unique_ptr<Workload> make_workload(std::optional<std::int64_t> size, int rank, int team_size,
+                                          MPI_Comm comm, Memory& memory) const;
   bool needs_device() const { return spaces != std::array{Space::host, Space::host}; }
 };
 
 struct Plan {
-  std::vector<Series> series;
+  std::vector<PlannedSeries> series;
   std::vector<std::string> notices;
   /// As the scenarios ask for them.
   std::vector<Value> thread_levels;
@@ -75,10 +78,10 @@ struct Plan {
 /// on every rank.
 Plan make_plan(const Request& request, const Conditions& conditions, Files& files);
 
-PlannedPoint plan_point(const Series& series, std::optional<std::int64_t> size,
+PlannedPoint plan_point(const PlannedSeries& series, std::optional<std::int64_t> size,
                         const Conditions& conditions);
 
 /// The memory that a series asks for on this rank of its team, not yet allocated.
-std::unique_ptr<measure::Mapping> memory_for(const Series& series, int rank);
+std::unique_ptr<measure::Mapping> memory_for(const PlannedSeries& series, int rank);
 
 }  // namespace mpibench::scenario

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
 
 namespace mpibench::scenario {
 namespace {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "results/params.hpp"
 #include "results/row.hpp"
 #include "scenario/document.hpp"
 #include "scenario/sweep.hpp"

@@ -14,7 +14,7 @@ namespace mpibench::show {
 namespace {
 
 using experiments::Described;
-using scenario::Series;
+using scenario::PlannedSeries;
 
 enum class Form { datatype, loops, packer, both };
 
@@ -72,7 +72,7 @@ std::string part_code(const Described::Part& part, const std::string& name, Form
 }
 
 /// Of a sweep over sizes, the largest.
-std::string series_code(const Series& series, const std::string& method,
+std::string series_code(const PlannedSeries& series, const std::string& method,
                         std::set<std::string>& taken) {
   const auto memory = memory_for(series, 0);
   const int ranks = std::max(series.ranks, series.team.min_ranks);
@@ -81,7 +81,8 @@ std::string series_code(const Series& series, const std::string& method,
   const auto* described = dynamic_cast<const Described*>(workload.get());
   if (described == nullptr || described->parts().empty()) return "";
   std::string about =
-      series.benchmark + (series.params.empty() ? "" : ": " + join(split(series.params, ';'), " "));
+      series.benchmark +
+      (series.params.empty() ? "" : ": " + join(split(series.params.text(), ';'), " "));
   if (series.points.size() > 1) about += ". This is its largest size; --set sizes=N gives another.";
   std::string text = '\n' + comment(about);
   for (const Described::Part& part : described->parts()) {
@@ -98,7 +99,7 @@ std::string code_for(const scenario::Request& request, const std::string& method
   scenario::Files files;
   const scenario::Plan plan = make_plan(request, {system::Machine::even(2, 1)}, files);
   std::set<std::string> names, taken;
-  for (const Series& series : plan.series) {
+  for (const PlannedSeries& series : plan.series) {
     for (const scenario::MethodEntry& entry : series.experiment->methods) names.insert(entry.name);
   }
   const std::string chosen =
@@ -106,7 +107,7 @@ std::string code_for(const scenario::Request& request, const std::string& method
   const Form form = form_for(chosen);
 
   std::string text, elsewhere;
-  for (const Series& series : plan.series) {
+  for (const PlannedSeries& series : plan.series) {
     if (!chosen.empty() &&
         std::ranges::count(series.experiment->methods, chosen, &scenario::MethodEntry::name) == 0)
       continue;

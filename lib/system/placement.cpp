@@ -117,40 +117,41 @@ std::optional<std::string> obstacle_within(const TeamRequest& request, const Mac
   return placement_obstacle(request, machine);
 }
 
-int count_heats(int ends) { return ends % 2 == 0 ? ends - 1 : ends; }
+int count_pairings(int ends) { return ends % 2 == 0 ? ends - 1 : ends; }
 
 /// With an odd number of ends, one has nobody.
-std::optional<int> partner_of(int end, int heat, int ends) {
-  // The circle method: the last end stays put, and the others face each other across the heat's.
-  const int circle = count_heats(ends);
-  int partner = (2 * heat - end + circle) % circle;
-  if (end == heat) partner = circle;
-  if (end == circle) partner = heat;
+std::optional<int> partner_of(int end, int pairing, int ends) {
+  // The circle method: the last end stays put, and the others face each other across the pairing's.
+  const int circle = count_pairings(ends);
+  int partner = (2 * pairing - end + circle) % circle;
+  if (end == pairing) partner = circle;
+  if (end == circle) partner = pairing;
   return partner < ends ? std::optional(partner) : std::nullopt;
 }
 
 /// This rank's number in the team, if it is in it. In a round robin, its number among all teams.
-std::optional<int> position(const TeamRequest& request, const Machine& machine, const Seat& seat) {
+std::optional<int> position(const TeamRequest& request, const Machine& machine,
+                            const Location& location) {
   const auto below = [](int place, int limit) {
     return place < limit ? std::optional(place) : std::nullopt;
   };
   const int size = size_within(request, machine);
   if (request.kind == Kind::group) {
-    if (!request.ranks_per_node) return below(seat.rank, size);
-    if (seat.rank_in_node >= *request.ranks_per_node) return std::nullopt;
-    return below(seat.node * *request.ranks_per_node + seat.rank_in_node, size);
+    if (!request.ranks_per_node) return below(location.rank, size);
+    if (location.rank_in_node >= *request.ranks_per_node) return std::nullopt;
+    return below(location.node * *request.ranks_per_node + location.rank_in_node, size);
   }
   if (has_ends(request)) {
     const int each = ranks_per_end(request, machine);
     const int limit =
         request.kind == Kind::round_robin ? each * count_ends(request, machine) : size;
-    if (!spans_nodes(request, machine)) return below(seat.by_node, limit);
-    return seat.rank_in_node < each ? below(seat.node * each + seat.rank_in_node, limit)
-                                    : std::nullopt;
+    if (!spans_nodes(request, machine)) return below(location.by_node, limit);
+    return location.rank_in_node < each ? below(location.node * each + location.rank_in_node, limit)
+                                        : std::nullopt;
   }
   const Sides team = sides(request, machine);
-  if (seat.by_node < team.first_peer) return below(seat.by_node, team.leaders);
-  return below(seat.by_node - team.first_peer + team.leaders, size);
+  if (location.by_node < team.first_peer) return below(location.by_node, team.leaders);
+  return below(location.by_node - team.first_peer + team.leaders, size);
 }
 
 /// That part has equally many ranks on each of its nodes.
@@ -176,16 +177,17 @@ std::optional<int> among_spaced(std::int64_t place, int chosen, std::int64_t las
   return nth * last / (chosen - 1) == place ? std::optional(static_cast<int>(nth)) : std::nullopt;
 }
 
-std::optional<Seat> seat_in(const Machine& part, const TeamRequest& request, const Machine& machine,
-                            const Seat& seat) {
-  if (!is_narrowed(request)) return seat;
+std::optional<Location> seat_in(const Machine& part, const TeamRequest& request,
+                                const Machine& machine, const Location& location) {
+  if (!is_narrowed(request)) return location;
   const int each = part.first_node;
-  const std::optional<int> node = among_spaced(seat.node, part.nodes, machine.nodes - 1);
+  const std::optional<int> node = among_spaced(location.node, part.nodes, machine.nodes - 1);
   // Cores lie in a circle: the place after the last would be the first again.
   const std::optional<int> place =
-      request.spread ? among_spaced(seat.by_core, each + 1, seat.node_size) : seat.rank_in_node;
+      request.spread ? among_spaced(location.by_core, each + 1, location.node_size)
+                     : location.rank_in_node;
   if (!node || !place || *place >= each) return std::nullopt;
-  return Seat{*node * each + *place, *node, *place, *node * each + *place};
+  return Location{*node * each + *place, *node, *place, *node * each + *place};
 }
 
 }  // namespace
@@ -218,41 +220,41 @@ int teams_at_once(const TeamRequest& request, const Machine& machine) {
   return has_many_teams(request) ? count_ends(request, part_for(request, machine)) / 2 : 1;
 }
 
-std::vector<int> teams_in(const TeamRequest& request, const Machine& machine, int heat) {
+std::vector<int> teams_in(const TeamRequest& request, const Machine& machine, int pairing) {
   const int ends = count_ends(request, part_for(request, machine));
   std::vector<int> teams;
   for (int end = 0; end < ends; ++end) {
-    if (partner_of(end, heat, ends) > end) teams.push_back(end);
+    if (partner_of(end, pairing, ends) > end) teams.push_back(end);
   }
   return teams;
 }
 
-std::vector<int> heats(const TeamRequest& request, const Machine& machine) {
+std::vector<int> pairings(const TeamRequest& request, const Machine& machine) {
   const int all =
-      has_many_teams(request) ? count_heats(count_ends(request, part_for(request, machine))) : 1;
-  std::vector<int> chosen(std::min(all, request.most_heats.value_or(all)));
+      has_many_teams(request) ? count_pairings(count_ends(request, part_for(request, machine))) : 1;
+  std::vector<int> chosen(std::min(all, request.most_pairings.value_or(all)));
   for (size_t i = 0; i < chosen.size(); ++i) chosen[i] = static_cast<int>(i * all / chosen.size());
   return chosen;
 }
 
-std::optional<Berth> berth(const TeamRequest& request, const Machine& machine, const Seat& seat,
-                           int heat) {
+std::optional<TeamPlace> place_in_team(const TeamRequest& request, const Machine& machine,
+                                       const Location& location, int pairing) {
   const Machine part = part_for(request, machine);
-  const std::optional<Seat> own = seat_in(part, request, machine, seat);
+  const std::optional<Location> own = seat_in(part, request, machine, location);
   const std::optional<int> place = own ? position(request, part, *own) : std::nullopt;
   if (!place) return std::nullopt;
-  if (!has_many_teams(request)) return Berth{0, *place};
+  if (!has_many_teams(request)) return TeamPlace{0, *place};
   const int end = *place / ranks_per_end(request, part);
-  const std::optional<int> other = partner_of(end, heat, count_ends(request, part));
-  return other ? std::optional(Berth{std::min(end, *other), *place}) : std::nullopt;
+  const std::optional<int> other = partner_of(end, pairing, count_ends(request, part));
+  return other ? std::optional(TeamPlace{std::min(end, *other), *place}) : std::nullopt;
 }
 
 std::optional<std::string> end_name(const TeamRequest& request, const Machine& machine,
-                                    const Seat& seat, const std::string& host) {
+                                    const Location& location, const std::string& host) {
   if (request.kind == Kind::group) return std::nullopt;
   if (request.kind == Kind::fan_in && team_size(request, machine) > 2) return std::nullopt;
   return has_ends(request) && !spans_nodes(request, part_for(request, machine))
-             ? fmt::format("{}#{}", host, seat.rank_in_node)
+             ? fmt::format("{}#{}", host, location.rank_in_node)
              : host;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mpibench/parameter.hpp"
+#include "system/team_request.hpp"
 
 namespace mpibench::system {
 
@@ -20,7 +21,7 @@ struct Machine {
 };
 
 /// Where one rank is. Nodes are numbered by their lowest rank.
-struct Seat {
+struct Location {
   int rank = 0;
   int node = 0;
   int rank_in_node = 0;
@@ -33,26 +34,27 @@ struct Seat {
 int team_size(const TeamRequest& request, const Machine& machine);
 /// Why the launch can't give the team, if it can't.
 std::optional<std::string> obstacle(const TeamRequest& request, const Machine& machine);
-/// Whether a point has many teams, which measure side by side and in heats.
+/// Whether a point has many teams, as in `links`. They measure in pairings: in each, every rank is
+/// in one team at most, and the teams run side by side.
 bool has_many_teams(const TeamRequest& request);
-/// The most teams of one heat.
+/// The most teams of one pairing.
 int teams_at_once(const TeamRequest& request, const Machine& machine);
-/// The numbers of a heat's teams.
-std::vector<int> teams_in(const TeamRequest& request, const Machine& machine, int heat);
-/// The numbers of the heats to run. In all of a round robin's, every two ends meet once.
-std::vector<int> heats(const TeamRequest& request, const Machine& machine);
+/// The numbers of a pairing's teams.
+std::vector<int> teams_in(const TeamRequest& request, const Machine& machine, int pairing);
+/// The numbers of the pairings to run. In all of a round robin's, every two ends meet once.
+std::vector<int> pairings(const TeamRequest& request, const Machine& machine);
 
-/// A rank's part in a heat.
-struct Berth {
+/// A rank's part in a pairing.
+struct TeamPlace {
   int team = 0;
   /// Orders the ranks of the team.
   int position = 0;
 };
-std::optional<Berth> berth(const TeamRequest& request, const Machine& machine, const Seat& seat,
-                           int heat);
+std::optional<TeamPlace> place_in_team(const TeamRequest& request, const Machine& machine,
+                                       const Location& location, int pairing);
 
 /// What the rows call this rank as an end of a pair. Nothing, in a team that has no two ends.
 std::optional<std::string> end_name(const TeamRequest& request, const Machine& machine,
-                                    const Seat& seat, const std::string& host);
+                                    const Location& location, const std::string& host);
 
 }  // namespace mpibench::system

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "mpi/harness.hpp"
+#include "system/mpi/harness.hpp"
 #include "system/shared_page.hpp"
 
 namespace mpibench::system {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "mpi/harness.hpp"
+#include "system/mpi/harness.hpp"
 
 namespace mpibench::system {
 

@@ -10,10 +10,10 @@ namespace mpibench::system {
 Topology::Topology(const mpi::Harness& world) {
   const mpi::Harness node = world.node();
   const bool first = node.rank() == 0;
-  seat = {.rank = world.rank(),
-          .node = node.broadcast(world.sum_before(first ? 1 : 0)),
-          .rank_in_node = node.rank(),
-          .by_node = node.broadcast(world.sum_before(first ? node.size() : 0)) + node.rank()};
+  location = {.rank = world.rank(),
+              .node = node.broadcast(world.sum_before(first ? 1 : 0)),
+              .rank_in_node = node.rank(),
+              .by_node = node.broadcast(world.sum_before(first ? node.size() : 0)) + node.rank()};
   machine = {.ranks = world.size(),
              .nodes = static_cast<int>(world.sum(first ? 1 : 0)),
              .first_node = world.broadcast(node.size()),
@@ -23,8 +23,8 @@ Topology::Topology(const mpi::Harness& world) {
   const std::vector<bool>& mine = processors().allowed_cores;
   const auto first_core = static_cast<int>(std::ranges::find(mine, true) - mine.begin());
   const int by_core = node.split(0, first_core)->rank();
-  seat.node_size = node.size();
-  seat.by_core = (by_core - node.broadcast(by_core) + node.size()) % node.size();
+  location.node_size = node.size();
+  location.by_core = (by_core - node.broadcast(by_core) + node.size()) % node.size();
   std::vector<double> ranks_on_core(mine.begin(), mine.end());
   ranks_on_core.resize(static_cast<size_t>(node.max(static_cast<double>(mine.size()))));
   node.reduce(ranks_on_core, MPI_SUM);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi/harness.hpp"
+#include "system/mpi/harness.hpp"
 #include "system/placement.hpp"
 
 namespace mpibench::system {
@@ -11,7 +11,7 @@ struct Topology {
   explicit Topology(const mpi::Harness& world);
 
   Machine machine;
-  Seat seat;
+  Location location;
   /// On some node, the ranks outnumber the cores that they may use.
   bool oversubscribed = false;
   /// Some rank may move onto another's core.

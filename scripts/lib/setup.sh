@@ -4,8 +4,9 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cd "$root" || exit
 
-debian_packages=(g++ cmake ninja-build make python3-venv libbenchmark-dev libboost-dev libcli11-dev
-  libfmt-dev libhwloc-dev libhwy-dev libtomlplusplus-dev nlohmann-json3-dev libgmock-dev libgtest-dev)
+debian_packages=(g++ cmake ninja-build make python3-venv libbenchmark-dev libboost-dev
+  libboost-regex-dev libcli11-dev libfmt-dev libhwloc-dev libhwy-dev libtomlplusplus-dev
+  nlohmann-json3-dev libgmock-dev libgtest-dev)
 cmake_flags=()
 conda_prefix=
 
@@ -52,7 +53,7 @@ use_conda() {
     local tool packages
     for tool in micromamba mamba conda ""; do have "$tool" && break; done
     [[ $tool ]] || die "cannot install what is missing: that needs apt and root, or else" \
-      "micromamba, mamba or conda on PATH. With your own libraries, see docs/install.md"
+      "micromamba, mamba or conda on PATH. With your own libraries, see docs/start/install.md"
     mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' environment.yml)
     say "Installing from conda-forge into $conda_prefix: ${packages[*]} $*"
     quietly "$tool" create -y -p "$conda_prefix" --override-channels -c conda-forge "${packages[@]}" "$@"

@@ -18,13 +18,17 @@ def mpibench(tmp_path):
 
 @pytest.fixture
 def launch(tmp_path):
-    """Runs a scenario, given as text, under the launcher. The result has the CSV as `rows`."""
+    """Runs a scenario, given as text, under the launcher. The result has the CSV as `rows`.
 
-    def run(scenario, *arguments, ranks=2, fault="", env=None):
+    With `made_up_times`, each call takes exactly as long as `fault` delays it.
+    """
+
+    def run(scenario, *arguments, ranks=2, fault="", env=None, made_up_times=False):
         (tmp_path / "test.toml").write_text(scenario, encoding="utf-8", newline="")
         flags = ["--scenario", "test.toml", "--output", "out.csv", *arguments]
         # Or Open MPI sleeps for two seconds after each launch that fails.
         env = {"OMPI_MCA_odls_base_sigkill_timeout": "0", **(env or {})}
+        env |= {"MPIBENCH_COUNTING_CLOCK": "1"} if made_up_times else {}
         done = launching.run(launching.command(flags, ranks, fault), env, tmp_path)
         output = tmp_path / "out.csv"
         done.rows = launching.read_rows(output) if output.exists() else None

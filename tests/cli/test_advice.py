@@ -28,7 +28,6 @@ def run_command(command, output):
 
 
 def test_refinement_brackets_a_planted_step(launch, tmp_path):
-    # The delay dwarfs any noise, so this does not depend on the machine being quiet.
     done = launch(
         """[[benchmark]]
         experiment = "latency"
@@ -37,7 +36,9 @@ def test_refinement_brackets_a_planted_step(launch, tmp_path):
         refine = true
         max_time = "20ms"
         """,
-        fault=f"call=MPI_Send action=delay us=1000 min_bytes={STEP}",
+        fault=f"call=MPI_Send action=delay us=1000 min_bytes={STEP};"
+        "call=MPI_Send action=delay us=100; call=MPI_Ssend action=delay us=300",
+        made_up_times=True,
     )
     assert done.returncode == 0, done.stderr
     assert "ssend" in done.stdout.split("What to use")[1]

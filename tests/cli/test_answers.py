@@ -114,7 +114,8 @@ def test_the_cause_is_none_that_the_launch_rules_out(launch, setting, cause):
         sizes = "96KiB"
         max_time = "1ms"
         """
-    launch(text, fault="call=MPI_Sendrecv action=delay us=20000", env=setting)
+    fault = "call=MPI_Sendrecv action=delay us=2000; call=MPI_Isend action=delay us=100"
+    launch(text, fault=fault, env=setting, made_up_times=True)
     assert cause in launching.advise(launch.output)["answers"][0]["inversion"]["text"]
 
 

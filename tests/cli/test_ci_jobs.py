@@ -1,4 +1,4 @@
-"""The commands of docs/ci.md, and the `ci` scenario that they launch."""
+"""The commands of docs/guides/catch-regressions.md, and the `ci` scenario that they launch."""
 
 import json
 import os
@@ -14,7 +14,7 @@ SCRIPTS = [
     textwrap.dedent(script)
     for _, script in re.findall(
         r"^( +)(?:run:|-) \|\n((?:\1  .*\n)+)",
-        (launching.ROOT / "docs/ci.md").read_text(encoding="utf-8"),
+        (launching.ROOT / "docs/guides/catch-regressions.md").read_text(encoding="utf-8"),
         re.MULTILINE,
     )
 ]
@@ -62,6 +62,7 @@ def test_the_nightly_job_ends_if_the_launcher_fails(script, tmp_path):
 @pytest.mark.skipif(not launching.is_open_mpi(), reason="the jobs use Open MPI's flags")
 @pytest.mark.skipif(not shutil.which("git"), reason="the jobs use git")
 @pytest.mark.parametrize("job", JOBS)
+@pytest.mark.slow
 def test_job_passes_and_leaves_its_report(job, tmp_path):
     launcher = tmp_path / "bin/mpirun"
     launcher.parent.mkdir()

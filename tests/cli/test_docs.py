@@ -7,7 +7,7 @@ import launching
 import pytest
 
 PAGES = sorted([*launching.ROOT.glob("*.md"), *launching.ROOT.glob("docs/**/*.md")])
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 
 
 def blocks(page, language):
@@ -42,16 +42,21 @@ def test_scenarios_and_measuring_commands_plan(page, mpibench, tmp_path):
             assert done.returncode == 0, line + done.stderr
 
 
-def test_every_run_flag_method_and_column_is_documented(mpibench):
+def test_every_run_flag_method_and_column_is_documented(mpibench, tmp_path):
     docs = launching.ROOT / "docs"
     flags = set(re.findall(r"--[a-z-]+\b", mpibench("--help").stdout)) - {"--help", "--version"}
-    assert {flag for flag in flags if flag not in (docs / "running.md").read_text()} == set()
+    assert {
+        flag for flag in flags if flag not in (docs / "reference/running.md").read_text()
+    } == set()
 
-    pages = "".join(page.read_text() for page in [*docs.glob("experiments/*.md"), docs / "gpu.md"])
+    pages = [*docs.glob("reference/experiments/*.md"), docs / "reference/gpu.md"]
+    pages = "".join(page.read_text() for page in pages)
     experiments = mpibench("list").stdout.split("\n\n")[0]
     methods = re.findall(r"\w+", " ".join(re.findall(r"^ {21}(.*)", experiments, re.MULTILINE)))
     assert "swing_pack" in methods
     assert [method for method in methods if f"`{method}`" not in pages] == []
 
-    header = launching.read_rows(launching.ROOT / "results/reference/openmpi-4.csv")[0]
-    assert [name for name in header if f"`{name}`" not in (docs / "results.md").read_text()] == []
+    flags = ["--experiment", "latency", "--set", "sizes=8", "--set", "max_time=1us"]
+    header = launching.measure(flags, tmp_path / "today.csv")[0]
+    page = (docs / "reference/results.md").read_text()
+    assert [name for name in header if f"`{name}`" not in page] == []

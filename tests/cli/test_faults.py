@@ -63,6 +63,7 @@ def test_resume_measures_only_the_rest(launch, tmp_path, number):
     assert second.rows[:4] == first.rows
     assert sizes(second)[4:] == [512, 512, 4096, 4096]
     resumed = json.loads((tmp_path / "out.json").read_text())["resumed"][0]["run_id"]
+    assert {row["resumes"] for row in second.rows[4:]} == {first.rows[0]["run_id"]}
     assert {row["run_id"] for row in second.rows[4:]} == {resumed} != {first.rows[0]["run_id"]}
 
 

@@ -9,7 +9,7 @@ import pytest
 
 DRIVER = {"LD_LIBRARY_PATH": str(launching.BUILD / "tests/cuda")}
 AWARE = DRIVER | {"MPIBENCH_CUDA_AWARE": "1"}
-EVERY_METHOD = (launching.ROOT / "scripts/targets/gpu.toml").read_text()
+EVERY_METHOD = (launching.ROOT / "studies/gpu.toml").read_text()
 STAGING = {"staged", "copy_2d"}
 
 
@@ -130,9 +130,19 @@ def test_ranks_take_the_visible_devices_in_turn_and_sharing_is_a_warning(launch,
     assert ("shared_device" in done.rows[0]["warnings"]) == (visible == "1")
 
 
+@pytest.mark.slow
 def test_the_check_for_a_real_gpu_runs(tmp_path):
+    launching.program("copy_legs")
     launcher = shlex.join(launching.command([], fault="none")[:-1])
-    words = [sys.executable, launching.ROOT / "scripts/targets/gpu.py", "--launches", 1]
+    words = [sys.executable, launching.ROOT / "studies/gpu.py", "--launches", 1]
     done = launching.run(words, AWARE | {"LAUNCHER": launcher}, tmp_path)
     assert done.returncode in (0, 1), done.stdout + done.stderr  # speed means nothing here
     assert "of its slowest leg" in done.stdout
+
+
+def test_a_method_from_outside_gets_the_stream(tmp_path):
+    flags = ["--experiment", "latency", "--set", "memory=device", "--set", "methods=streamed"]
+    words = launching.command([*flags, "--set", "sizes=64", "-o", "a.csv"], fault="none")
+    words[words.index(str(launching.MPIBENCH))] = launching.BUILD / "bin/stranger"
+    launching.run(words, AWARE, tmp_path)
+    assert [row["status"] for row in launching.read_rows(tmp_path / "a.csv")] == ["ok"]

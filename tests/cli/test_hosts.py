@@ -6,6 +6,8 @@ import hosts
 import launching
 import pytest
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cluster():

@@ -6,6 +6,8 @@ import sys
 import launching
 import pytest
 
+pytestmark = pytest.mark.slow
+
 BRIEFLY = ["--scenario", "quick", "--set", "sizes=64,4KiB", "--set", "max_time=1ms", "-o", "a.csv"]
 
 

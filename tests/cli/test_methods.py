@@ -71,7 +71,12 @@ def test_every_method_on_two_ranks(launch):
 
 
 @pytest.mark.parametrize(
-    "ranks", [1, *(pytest.param(n, marks=pytest.mark.many) for n in (3, 4, 7))]
+    "ranks",
+    [
+        1,
+        pytest.param(3, marks=pytest.mark.many),
+        *(pytest.param(n, marks=[pytest.mark.many, pytest.mark.slow]) for n in (4, 7)),
+    ],
 )
 def test_every_method_on_other_rank_counts(launch, ranks):
     done = launch(everything(), ranks=ranks)
@@ -200,6 +205,7 @@ def test_all_methods_of_a_distribution_send_the_same_sizes(launch):
     ],
     ids=["message", "displacement"],
 )
+@pytest.mark.slow
 def test_past_two_gibibytes(launch, keys):
     done = launch(f"{QUICKLY}[[benchmark]]\n{keys}")
     if done.rows and "of memory" in done.rows[0]["note"]:

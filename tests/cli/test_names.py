@@ -102,12 +102,13 @@ def test_text_in_a_string_is_left_as_it_is(launch):
 @pytest.mark.parametrize(
     ("pattern", "cause"),
     [
-        ("(.*)*x", "matches no"),
+        ("(.*)*x", "takes too long"),
         ("(.*)*\\1x", "takes too long"),
-        ("(" * 20_000 + ")" * 20_000, "nests deeper"),
-        ("(a{999}){999}", "no regular expression"),
+        ("(" * 20_000 + ")" * 20_000, "longer than the limit"),
+        ("(" * 1_900 + ")" * 1_900, "no regular expression"),
+        ("(a{999}){999}", "matches no"),
     ],
-    ids=["backtracking", "reference", "nested", "counted"],
+    ids=["backtracking", "reference", "long", "nested", "counted"],
 )
 def test_a_filter_is_answered_or_refused(mpibench, pattern, cause):
     done = mpibench(

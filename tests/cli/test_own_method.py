@@ -19,15 +19,27 @@ def measure(tmp_path, *flags, program=STRANGER):
     return done
 
 
-@pytest.mark.parametrize("name", ["bandwidth", "datatype", "scatter", "allreduce", "unknown_size"])
+KEYS = {
+    "datatype": "exchange=ping_pong",
+    "unknown_size": "exchange=ping_pong",
+    "collective": "operation=bcast",
+}
+OTHERS = "bandwidth scatter allreduce rma chain links tagged tagged_bcast section"
+
+
+@pytest.mark.parametrize("name", [*KEYS, *OTHERS.split()])
 def test_a_method_joins_the_defaults_and_is_validated(tmp_path, name):
-    in_turn = ["--set", "exchange=ping_pong"] * (name in ("datatype", "unknown_size"))
-    done = measure(tmp_path, "--experiment", name, *in_turn)
+    done = measure(tmp_path, "--experiment", name, *(["--set", KEYS[name]] if name in KEYS else []))
     assert done.returncode == 0, done.stderr
     last = done.rows[-1]
     assert (last["method"], last["status"]) == ("own", "ok")
     assert bool(last["setup_us"]) == (name == "datatype")
-    assert "What to use" in done.stdout
+    assert "What to use" in done.stdout or name == "links"
+
+
+def test_a_one_sided_method_is_held_to_its_window(tmp_path):
+    done = measure(tmp_path, "--experiment", "rma", "--set", "methods=own,idle")
+    assert [row["status"] for row in done.rows[:2]] == ["ok", "invalid"]
 
 
 def test_a_method_exchanges_if_it_can_and_is_skipped_if_not(tmp_path):
@@ -56,12 +68,16 @@ def test_show_says_where_an_own_method_is():
 def test_needs_are_checked_and_wrong_data_is_caught(tmp_path):
     done = measure(tmp_path, "--experiment", "latency")
     assert done.returncode == 3
-    assert [(row["status"], row["note"].partition(":")[0]) for row in done.rows[4:9]] == [
+    assert [(row["status"], row["note"].partition(":")[0]) for row in done.rows[4:10]] == [
         ("ok", ""),
         ("skipped", "this MPI library has no MPI_Teleport"),
         ("skipped", "needs --thread-level multiple"),
         ("skipped", "does not take arrays in this memory space"),
         ("invalid", "wrong data on rank 0"),
+        (
+            "skipped",
+            "declares an array after the memory was allocated; do that in its type `Buffers`",
+        ),
     ]
     flags = ["--experiment", "latency", "--set", "methods=threaded"]
     row = measure(tmp_path, *flags).rows[0]
@@ -112,7 +128,7 @@ def mistake(tmp_path_factory):
 
 
 def test_the_manuals_code_builds(mistake):
-    page = (launching.ROOT / "docs/own-method.md").read_text()
+    page = (launching.ROOT / "docs/guides/own-method.md").read_text()
     done = mistake("".join(re.findall(r"```cpp\n(.*?)```", page, re.DOTALL)))
     assert done.returncode == 0, done.stdout + done.stderr
     assert "How should data go round?" in done.stdout
@@ -154,6 +170,7 @@ def test_the_manuals_code_builds(mistake):
         "misspelt call",
     ],
 )
+@pytest.mark.slow
 def test_a_mistake_is_a_clear_error(mistake, text, message):
     done = mistake(text)
     assert done.returncode != 0

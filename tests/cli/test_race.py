@@ -1,4 +1,4 @@
-"""`race`, with real launches. Planted delays are far larger than any noise."""
+"""`race`. The launches are real, and the times that it judges are made up."""
 
 import csv
 import io
@@ -18,7 +18,15 @@ from mpibench_plot.cli import main as plot
 
 SMALL = ["--experiment", "latency", "--set", "methods=send,ssend", "--set", "sizes=8,4KiB"]
 SMALL += ["--set", "max_time=1ms"]
-SLOW = "call=MPI_Ssend action=delay us=30"
+MADE_UP = {"MPIBENCH_COUNTING_CLOCK": "1"}
+
+
+def delays(small, large):
+    """In µs, for MPI_Ssend of 8 B and of 4 KiB."""
+    ssend = "call=MPI_Ssend action=delay"
+    return (
+        f"call=MPI_Send action=delay us=50; {ssend} us={large} min_bytes=4096; {ssend} us={small}"
+    )
 
 
 def side(name, *flags, fault="none"):
@@ -39,11 +47,10 @@ def left_in(folder):
 @pytest.fixture(scope="module")
 def three(tmp_path_factory):
     folder = tmp_path_factory.mktemp("race") / "three"
-    sides = side("old", fault=f"{SLOW} min_bytes=4096") + side(
-        "slow", fault=SLOW.replace("30", "90")
-    )
-    flags = ["--launches", "6", "--threshold", "50%", "--results", folder]
-    done = launching.run([launching.MPIBENCH, "race", *sides, *side("fast"), *flags])
+    times = {"old": (50, 100), "slow": (200, 200), "fast": (50, 50)}
+    sides = [word for name, own in times.items() for word in side(name, fault=delays(*own))]
+    flags = ["--launches", "5", "--threshold", "10%", "--results", folder]
+    done = launching.run([launching.MPIBENCH, "race", *sides, *flags], MADE_UP)
     done.again = lambda *more: launching.run([launching.MPIBENCH, "race", *flags[2:], *more])
     done.folder = folder
     return done
@@ -51,14 +58,14 @@ def three(tmp_path_factory):
 
 def test_each_side_gets_its_verdict(three):
     assert three.returncode == 1, three.stderr
-    assert "set 6 of 6" in three.stderr
+    assert "set 5 of 5" in three.stderr
     assert "slow against old, slower: 2 regressed" in three.stdout
     assert "fast against old, faster: 1 improved" in three.stdout
     race = json.loads(three.again("--format", "json").stdout)
     assert [p["method"] for p in race["sides"][0]["points"][:2]] == ["ssend", "ssend"]
     assert race["sides"][0]["overall"]["change"] > 0 > race["sides"][1]["overall"]["change"]
     assert race["choices"][1]["ranges"][-1]["side"] == "fast"
-    assert len(launching.read_rows(three.folder / "fast/0006.csv")) == 4
+    assert len(launching.read_rows(three.folder / "fast/0005.csv")) == 4
 
 
 def test_the_report_is_made_again_in_every_format(three):
@@ -109,8 +116,9 @@ def test_a_failure_spares_the_shells_other_children(tmp_path):
     assert "before it checked in" in (tmp_path / "log").read_text()
 
 
-def test_one_side_ends_with_advice(mpibench):
-    done = mpibench("race", *side("a", fault=SLOW), "--launches", "2")
+def test_one_side_ends_with_advice(tmp_path):
+    words = ["race", *side("a", fault=delays(200, 200)), "--launches", "2"]
+    done = launching.run([launching.MPIBENCH, *words], MADE_UP, tmp_path)
     assert done.returncode == 0, done.stderr
     assert "going by 2 launches\n\nlatency, compared with send" in done.stdout
     assert "avoid ssend" in done.stdout

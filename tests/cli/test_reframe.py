@@ -6,6 +6,8 @@ import shlex
 import launching
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SITE = """
 from reframe.core.backends import register_launcher
 from reframe.core.launchers import JobLauncher

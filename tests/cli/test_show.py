@@ -134,7 +134,7 @@ def test_phases_get_faces_that_carry_the_corners(mpibench):
 
 
 def test_the_manuals_packer_runs(tmp_path, prefix):
-    page = (launching.ROOT / "docs/take-home.md").read_text()
+    page = (launching.ROOT / "docs/reference/take-home.md").read_text()
     text = re.search(r"```cpp\n(.*?)```", page, re.DOTALL)[1]
     assert build_and_run(tmp_path, prefix, "CXX", "main.cpp", text) == "0 4 8\n"
 

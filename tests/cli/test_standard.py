@@ -154,20 +154,20 @@ def test_overlap_is_the_share_of_the_operation_that_work_hides(launch):
     text = QUICKLY + benchmark(
         "collective", operation="barrier", overlap=True, methods="nonblocking"
     )
-    # As a network card would, this finishes 5 ms after the start, whatever the rank does meanwhile.
-    (hidden,) = launch(text, fault="call=MPI_Ibarrier,MPI_Wait action=background us=5000").rows
-    (stuck,) = launch(text, "--force", fault="call=MPI_Wait action=delay us=5000").rows
-    assert figures(stuck)["pure_us"] >= 5000
-    assert figures(stuck)["overlap"] <= 25
-    assert float(stuck["median_us"]) >= 5000 + figures(stuck)["compute_us"] / 3
-    assert figures(hidden)["overlap"] >= 75
-    assert figures(hidden)["overlap_fixed_work"] > figures(stuck)["overlap_fixed_work"]
+    # As a network card would, this finishes 200 µs after the start, whatever the rank does.
+    hidden, stuck = (
+        figures(launch(text, "--force", fault=f"{fault} us=200", made_up_times=True).rows[0])
+        for fault in ("call=MPI_Ibarrier,MPI_Wait action=background", "call=MPI_Wait action=delay")
+    )
+    assert [own["pure_us"] for own in (hidden, stuck)] == pytest.approx([200, 200], abs=5)
+    assert [own["overlap"] for own in (hidden, stuck)] == pytest.approx([100, 0], abs=5)
 
 
-def test_the_work_is_not_fitted_to_the_first_slow_calls(launch):
+def test_the_work_is_fitted_to_the_calls_after_the_first(launch):
     text = benchmark("collective", operation="barrier", overlap=True, methods="nonblocking")
-    (row,) = launch(text, fault="call=MPI_Wait action=delay us=2000 times=6").rows
-    assert figures(row)["compute_us"] < 500
+    (row,) = launch(text, fault="call=MPI_Wait action=delay us=2000 after=6").rows
+    assert figures(row)["compute_us"] >= 200
+    assert float(row["median_us"]) >= 2200
 
 
 def test_every_one_sided_access_on_two_ranks(launch):
@@ -201,10 +201,10 @@ def test_osu_s_fence_test_is_three_fences_halved(launch):
 def test_many_pairs_give_their_slowest_or_their_mean(launch):
     keys = {"pairs": "all", "over_pairs": ["slowest", "mean"], "barrier": "[false, true]"}
     text = QUICKLY + benchmark("latency", methods="send", sizes=8, **keys)
-    done = launch(text, ranks=4, fault="call=MPI_Recv rank=0 action=delay us=20000")
-    slowest, mean = ([float(row["min_us"]) for row in done.rows[at : at + 2]] for at in (0, 2))
-    assert min(slowest) >= 10000
-    assert 5000 <= min(mean) < min(slowest)
+    fault = "call=MPI_Recv rank=0 action=delay us=2000; call=MPI_Recv action=delay us=400"
+    done = launch(text, ranks=4, fault=fault, made_up_times=True)
+    times = [float(row["median_us"]) for row in done.rows]
+    assert times == pytest.approx([1000, 1000, 600, 600], abs=5)
     assert float(done.rows[0]["mb_per_s"]) == pytest.approx(
         16 / float(done.rows[0]["median_us"]), 1e-4
     )

@@ -84,10 +84,10 @@ def test_a_collective_takes_as_long_as_its_slowest_rank(launch, sync):
 
 @pytest.mark.parametrize("rank", [0, 1])
 def test_a_shared_start_survives_offset_and_drift(launch, rank):
-    # Uncorrected, one rank would wait 30 s for each start, or 5% of the time since the first.
-    fault = f"call=clock_gettime rank={rank} action=skew us=30000000 fraction=0.05"
+    # Uncorrected, one rank would wait an hour for each start. clock_test.cpp has the arithmetic.
+    fault = f"call=clock_gettime rank={rank} action=skew us=3600000000 fraction=0.05"
     keys = 'operation = "barrier"\nsync = "clock"\nprecision = 1e-9'
-    text = scenario("collective", ["blocking"], keys).replace("2ms", "1s")
+    text = scenario("collective", ["blocking"], keys).replace("2ms", "100ms")
     done = launch(text, "--timeout", "20s", fault=fault)
     assert done.returncode == 0, done.stderr
-    assert median(done, "blocking") < 5000
+    assert {row["status"] for row in done.rows} == {"ok"}

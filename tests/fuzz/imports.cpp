@@ -1,12 +1,14 @@
 #include "fuzz.hpp"
 #include "results/csv_writer.hpp"
 #include "results/import/importer.hpp"
+#include "scenario/catalogue.hpp"
 
 /// Whatever is imported has to be a result file.
 void try_input(std::string_view text) {
   using namespace mpibench::results;
   const auto ignore = [](const std::string&) {};
-  import::Importer importer({.system = "fuzz", .ranks = 8}, ignore);
+  import::Importer importer({.system = "fuzz", .ranks = 8}, mpibench::scenario::catalogue(),
+                            ignore);
   importer.read(text, "fuzz.out");
   std::string written = csv_header();
   for (const Row& row : importer.rows()) written += csv_row(row);

@@ -1,6 +1,6 @@
 #include "fuzz.hpp"
 #include "layout/parse.hpp"
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
 
 void try_input(std::string_view text) {
   using namespace mpibench;

@@ -19,6 +19,9 @@
 //   action=hang | crash | error | signal number=15
 //   call=clock_gettime action=skew us=1000 fraction=0.001    an offset and a drift
 //
+// If MPIBENCH_COUNTING_CLOCK is set, times are made up: the clock advances by 1 µs at each reading
+// and at no other time, and no rank seems to lose its core. So a call takes as long as its delay.
+//
 // If MPIBENCH_ONE_TAG is set, MPI_Issend and MPI_Improbe use tag 0 whatever they are given.
 //
 // If MPIBENCH_SIGNED is set, MPI_Reduce takes 8- and 64-bit unsigned integers for signed ones.

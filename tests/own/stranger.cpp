@@ -1,5 +1,5 @@
-// What a user might write with the public headers alone: a method for each experiment that takes
-// one, and an experiment of their own.
+// What a user might write with the public headers alone: a method for each experiment,
+// and an experiment of their own.
 
 #include <cstring>
 #include <mpibench/mpibench.hpp>
@@ -26,6 +26,16 @@ struct Short : Plain {
   }
 };
 
+struct Undeclared : Plain {
+  Array packed = buffers<PackedBuffers>(d).out;
+};
+
+struct Streamed : Plain {
+  explicit Streamed(Latency& data) : Plain{data} {
+    if (d.memory.stream() == nullptr) throw Skip("has no stream");
+  }
+};
+
 const auto latency =
     Extend<Latency>()
         .method<Plain>("own", "has its call", {.needs = {.call = "MPI_Send"}})
@@ -33,7 +43,10 @@ const auto latency =
         .method<Plain>("threaded", "needs threads",
                        {.needs = {.thread_level = MPI_THREAD_MULTIPLE}})
         .method<Plain>("on_device", "needs a device", {.needs = {.spaces = {Space::device}}})
-        .method<Short>("short", "leaves out a byte");
+        .method<Short>("short", "leaves out a byte")
+        .method<Undeclared>("undeclared", "has no type Buffers")
+        .method<Streamed>("streamed", "",
+                          {.with_key = "memory", .needs = {.spaces = {Space::device}}});
 
 struct OneByOne {
   Bandwidth& d;
@@ -47,9 +60,11 @@ struct OneByOne {
 };
 
 struct GatherBlocks {
+  using Buffers = PackedBuffers;
+
   Layouts& d;
   std::vector<Block> blocks = d.blocks(Layouts::End::sender);
-  std::vector<std::byte> packed = std::vector<std::byte>(d.bytes);
+  Array packed = buffers<Buffers>(d).out;
   mpi::Datatype received = d.datatype(Layouts::End::receiver);
 
   void send() {
@@ -191,5 +206,116 @@ struct Hasty : FaceByFace {
 };
 
 const auto ghosts = Extend<Halo>().method<FaceByFace>("own", "").method<Hasty>("hasty", "");
+
+/// A broadcast as a loop of sends.
+struct SendLoop {
+  Collective& d;
+
+  explicit SendLoop(Collective& data) : d(data) {
+    if (d.operation != Collective::Operation::bcast) throw Skip("is a broadcast");
+  }
+  void run() const {
+    if (d.rank != d.root) {
+      MPI_Recv(d.in.data(), d.shape.count, d.shape.type, d.root, tag, d.comm, MPI_STATUS_IGNORE);
+      return;
+    }
+    for (int to = 0; to < d.ranks; ++to) {
+      if (to != d.root) MPI_Send(d.out.data(), d.shape.count, d.shape.type, to, tag, d.comm);
+    }
+  }
+};
+
+template <bool accesses>
+struct Fenced {
+  Rma& d;
+  std::unique_ptr<Rma::Window> window = d.make_window({});
+
+  void run() const {
+    MPI_Win_fence(MPI_MODE_NOPRECEDE, *window);
+    if (accesses && d.is_origin) d.access(*window);
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, *window);
+  }
+  Payload& payload() { return *window; }
+};
+
+struct LegByLeg {
+  Chain& d;
+
+  void run() const {
+    for (const Chain::Leg& leg : d.legs) {
+      MPI_Sendrecv(leg.out.data(), d.message.count, d.message.type, leg.to, leg.tag, leg.in.data(),
+                   d.message.count, d.message.type, leg.from, leg.tag, d.comm, MPI_STATUS_IGNORE);
+    }
+  }
+};
+
+struct SynchronousTrip {
+  Links& d;
+
+  void run() const {
+    const auto [count, type] = d.message;
+    if (d.leads) MPI_Ssend(d.out.data(), count, type, d.peer, tag, d.comm);
+    MPI_Recv(d.in.data(), count, type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    if (!d.leads) MPI_Ssend(d.out.data(), count, type, d.peer, tag, d.comm);
+  }
+};
+
+struct AnyTag {
+  Tagged& d;
+
+  void send() const {
+    const auto [kind, size] = d.messages.next();
+    MPI_Send(d.messages.out.body(), size, MPI_BYTE, d.peer, kind, d.comm);
+  }
+  void receive() const {
+    MPI_Status status;
+    MPI_Recv(d.messages.in[0].body(), d.messages.largest, MPI_BYTE, d.peer, MPI_ANY_TAG, d.comm,
+             &status);
+    TaggedMessages::Header header{status.MPI_TAG};
+    MPI_Get_count(&status, MPI_BYTE, &header.size);
+    d.messages.deliver(header, d.messages.in[0]);
+  }
+};
+
+struct HeaderFirst {
+  TaggedBcast& d;
+
+  void run() const {
+    auto header = d.rank == 0 ? d.messages.next() : TaggedMessages::Header{};
+    MPI_Bcast(&header, 2, MPI_INT, 0, d.comm);
+    MPI_Bcast(d.envelope(0).body(), header.size, MPI_BYTE, 0, d.comm);
+    d.messages.deliver(header, d.envelope(0));
+  }
+};
+
+struct GatherSection {
+  using Buffers = PackedBuffers;
+
+  ArraySection& d;
+  std::vector<Block> blocks = d.blocks();
+  Array packed = buffers<Buffers>(d).out;
+
+  void send() const {
+    for (std::byte* next = packed.data(); const Block& block : blocks) {
+      std::memcpy(next, d.array.data() + block.offset, block.bytes);
+      next += block.bytes;
+    }
+    MPI_Send(packed.data(), d.count, d.type, d.peer, tag, d.comm);
+  }
+  void receive() const { d.receive(); }
+};
+
+const auto collective = Extend<Collective>().method<SendLoop>(
+    "own", "",
+    {.applies = [](const Value& keys) { return keys.at("operation").is_word("bcast"); }});
+const auto rma =
+    Extend<Rma>()
+        .method<Fenced<false>>("idle", "", {.by_name = true, .payload = &Fenced<false>::payload})
+        .method<Fenced<true>>("own", "", {.payload = &Fenced<true>::payload});
+const auto chain = Extend<Chain>().method<LegByLeg>("own", "");
+const auto links = Extend<Links>().method<SynchronousTrip>("own", "");
+const auto tagged = Extend<Tagged>().method<AnyTag>("own", "");
+const auto tagged_bcast = Extend<TaggedBcast>().method<HeaderFirst>("own", "");
+const auto section = Extend<ArraySection>().method<GatherSection>("own", "");
 
 }  // namespace

@@ -6,7 +6,6 @@ import pytest
 
 from mpibench_plot.cli import main
 from mpibench_plot.driver import Driver
-from mpibench_plot.findings import gather_findings
 from mpibench_plot.results.reader import read_results
 from mpibench_plot.study import Study
 
@@ -45,7 +44,7 @@ def study(tmp_path):
     """Takes rows through a file, and through the driver if one is given."""
 
     def make(rows, driver=None):
-        results = read_results([made_up.write(tmp_path / "study.csv", rows)], pytest.fail)
-        return Study.of(results, gather_findings(results, driver and Driver(driver), pytest.fail))
+        file = made_up.write(tmp_path / "study.csv", rows)
+        return Study.of(read_results([file], driver and Driver(driver, pytest.fail)))
 
     return make

@@ -57,7 +57,7 @@ def test_each_command_writes_its_figure(plot, driver, monkeypatch, words, file):
         ("none.csv", "none.csv: cannot be read: No such file"),
         ("empty", "empty: holds no result files"),
         ("samples.csv", "samples.csv: holds samples, not results"),
-        ("header.csv", "header.csv: has a header, but no rows"),
+        ("header.csv", "header.csv: has no rows"),
         ("reprot a.csv", "did you mean 'report'?"),
         ("a.csv --format gif", "'gif' is not one of png, svg, pdf"),
         ("a.csv --benchmark (", "'(' is no regular expression"),

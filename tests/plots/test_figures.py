@@ -1,6 +1,5 @@
 """What the figures show: which rows make a line, and what is said about the others."""
 
-import json
 import re
 from xml.etree import ElementTree
 
@@ -64,36 +63,44 @@ def test_different_settings_never_share_a_line(study, other):
     assert first.caption.head(6) != second.caption.head(6)
 
 
-def test_launches_show_as_median_and_range_and_say_so(study):
+def test_without_the_driver_each_launch_stands_by_itself(study):
+    drawn = study([row for day in (1, 2, 3) for row in made_up.fields(day, day=day)])
+    panels = panels_of(drawn)
+    assert [values_of(panel.charts[0].curves[1])[0] for panel in panels] == [1.064, 2.128, 3.192]
+    assert "launch 20260102T" in panels[1].caption.subtitles[0]
+    assert drawn.systems("fields") == []
+
+
+def test_launches_show_as_median_and_range_and_say_so(study, driver):
     scales = {1: 1, 2: 2, 3: 10}
     rows = [row for day in scales for row in made_up.fields(scales[day], day=day, tags=f"n={day}")]
-    (panel,) = panels_of(study(rows))
+    (panel,) = panels_of(study(rows, driver))
     assert panel.charts[0].curves[1].dots[0].y == pytest.approx((2.128, 1.064, 10.64))
     assert "3 launches" in panel.caption.subtitles[0]
     assert "their range as bands" in panel.caption.notes[0]
     assert "the launches differ in tags" in panel.caption.notes
 
 
-def test_ratios_to_another_baseline_are_left_out(study):
+def test_ratios_to_another_baseline_are_left_out(study, driver):
     rows = [row for day in (1, 2) for row in made_up.fields(sizes=[1000, 4000], day=day)]
     rows += made_up.point(1000, {"arena": 0.1, "packed": 2.0}, day=3)
-    (panel,) = panels_of(study(rows))
+    (panel,) = panels_of(study(rows, driver))
     assert panel.charts[1].curves[1].dots[0].y == (0.8, 0.8, 0.8)
 
 
-def test_a_size_that_few_launches_added_is_not_drawn(study):
+def test_a_size_that_few_launches_added_is_not_drawn(study, driver):
     rows = [row for day in (1, 2, 3) for row in made_up.fields(sizes=[64, 256], day=day)]
     for day, added in ((1, [100, 128]), (2, [128]), (3, [128])):
         rows += made_up.fields(sizes=added, day=day, refined="true")
-    (panel,) = panels_of(study(rows))
+    (panel,) = panels_of(study(rows, driver))
     dots = panel.charts[0].curves[0].dots
     assert [(dot.x, dot.marked) for dot in dots] == [(64, True), (128, False), (256, True)]
 
 
-def test_warnings_and_untimed_methods_are_named(study):
+def test_warnings_and_untimed_methods_are_named(study, driver):
     rows = made_up.fields(warnings="oversubscribed;not_converged")
     rows += made_up.point(256, {"multi_send": 2.0, "packed": "invalid", "arena": "skipped"}, day=2)
-    (panel,) = panels_of(study(rows))
+    (panel,) = panels_of(study(rows, driver))
     assert values_of(panel.charts[0].curves[1])[:3] == [1.064, None, 2.024]
     words = " ".join(words_in(panel))
     assert "⚠ oversubscribed (12 of 13 timings)" in words
@@ -127,18 +134,17 @@ def test_bars_show_times_where_the_baseline_has_none(study):
     assert {"invalid", "2.00 µs", "time per operation"} <= set(words_in(panel))
 
 
-def test_sweep_of_one_number_is_a_line_with_its_default_from_the_record(study, tmp_path):
+def test_sweep_of_one_number_is_a_line_with_its_default_from_the_driver(study, driver):
     rows = [
         row
-        for count in (8, 2, 4)
-        for row in made_up.fields(count, sizes=[1000], params=f"fields={count}" * (count != 2))
+        for n in (128, 16, 64)
+        for row in made_up.point(
+            8, {"isend": float(n)}, experiment="bandwidth", params=f"window={n}" * (n != 64)
+        )
     ]
-    series = [{"benchmark": "fields", "parameters": {"fields": count}} for count in (2, 4, 8)]
-    record = {"run_id": rows[0]["run_id"], "scenario": series}
-    (tmp_path / "study.json").write_text(json.dumps(record))
-    (panel,) = panels_of(study(rows))
-    assert (panel.abscissa.label, panel.abscissa.values) == ("fields", [2, 4, 8])
-    assert values_of(panel.charts[0].curves[1]) == [4, 8, 16]
+    (panel,) = panels_of(study(rows, driver))
+    assert (panel.abscissa.label, panel.abscissa.values) == ("window", [16, 64, 128])
+    assert values_of(panel.charts[0].curves[0]) == [16, 64, 128]
 
 
 def test_ticks_are_in_byte_units_and_zero_has_a_place():
@@ -240,13 +246,14 @@ def test_heat_map_names_the_slow_host(study, driver, count):
 
 def test_changes_come_worst_first_with_intervals(driver, tmp_path):
     nights = made_up.nights(range(1, 21), slower_from=11)
-    files = [made_up.write(tmp_path / f"{day}.csv", rows) for day, rows in nights.items()]
-    (panel,) = change_panels(Driver(driver).compare(files[:10], files[10:]))
+    files = [made_up.write(tmp_path / f"{n // 11}/{n}.csv", rows) for n, rows in nights.items()]
+    asked = Driver(driver, pytest.fail)
+    (panel,) = change_panels(asked.findings("compare", [tmp_path / "0", tmp_path / "1"]))
     bars = panel.groups[0].bars
     assert [bar.label.split()[0] for bar in bars if bar.bold] == ["fields/packed"] * 6
     assert 1.35 < bars[0].value.low < bars[0].value.value < bars[0].value.high < 1.45
 
-    words = words_in(history_panels(Driver(driver).history(files), Overview())[0])
+    words = words_in(history_panels(asked.findings("history", files), Overview())[0])
     assert any(re.fullmatch(r"packed: \+\d\d% from launch 20260111.*commit=c11.", w) for w in words)
 
 

@@ -1,11 +1,11 @@
-"""Untidy result files read the same as tidy ones, in Python as in the driver."""
+"""Untidy result files read the same as tidy ones. Without the driver, they are refused."""
 
 import re
 
-import launching
 import made_up
 import pytest
 
+from mpibench_plot.driver import Driver
 from mpibench_plot.errors import InputError
 from mpibench_plot.results.reader import read_results
 
@@ -52,22 +52,38 @@ UNTIDY = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
+def reader(folder, driver):
     def run(content, warn=pytest.fail):
-        path = tmp_path / "a.csv"
+        path = folder / "a.csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        rows = read_results([path], warn).rows
-        for row in rows:
+        results = read_results([path], driver and Driver(driver, warn))
+        for note in results.notes:
+            warn(note)
+        for row in results.rows:
             row.timestamp = row.started
-        return rows
+        return results.rows
 
     return run
 
 
-def test_stray_bytes_are_replaced_with_a_warning(read):
+@pytest.fixture
+def read(tmp_path, driver):
+    return reader(tmp_path, driver)
+
+
+@pytest.fixture
+def read_alone(tmp_path):
+    return reader(tmp_path, None)
+
+
+@pytest.fixture(params=["read", "read_alone"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_stray_bytes_are_replaced_with_a_warning(either):
     warnings = []
-    rows = read(TIDY.encode().replace(b",packed,", b",packed\xe9,"), warnings.append)
+    rows = either(TIDY.encode().replace(b",packed,", b",packed\xe9,"), warnings.append)
     assert (len(rows), rows[1].method) == (len(ROWS), "packed\ufffd")
     assert ["not UTF-8" in warning for warning in warnings] == [True]
 
@@ -77,37 +93,33 @@ def test_utf_16_is_refused_with_the_cure(read):
         read(TIDY.encode("utf-16"))
 
 
-def test_reads_each_column(read):
-    row = read(TIDY)[1]
+def test_reads_each_column(either):
+    row = either(TIDY)[1]
     assert (row.benchmark, row.params) == (AWKWARD["benchmark"], AWKWARD["params"])
     assert (row.method, row.bytes, row.median_us, row.verdict) == ("packed", 64, 106.4, "best")
     assert (row.started, row.refined, row.p99_us) == ("2026-01-01 03:00:00 UTC", False, None)
 
 
 @pytest.mark.parametrize("kind", UNTIDY)
-def test_untidy_file_reads_as_the_tidy_one(read, table, kind):
-    tidy = read(TIDY), table().stdout
-    assert AWKWARD["benchmark"] in tidy[1]
-    assert (read(UNTIDY[kind]), table().stdout) == tidy
+def test_untidy_file_reads_as_the_tidy_one_or_needs_the_driver(read, read_alone, kind):
+    assert read(UNTIDY[kind]) == read(TIDY) == read_alone(TIDY)
+    try:
+        alone = read_alone(UNTIDY[kind])
+    except InputError as refusal:
+        alone = "needs the driver" in str(refusal) and read(TIDY)
+    assert alone == read(TIDY)
 
 
-@pytest.fixture
-def table(driver, tmp_path):
-    """What the driver makes of the file that `read` was given last."""
-    return lambda: launching.run([driver, "table", tmp_path / "a.csv"])
-
-
-def test_formula_escapes_are_undone_and_quoted_text_is_kept(read):
-    assert read(PLAIN.replace(",fields,fields,", ",'=1+1,fields,"))[0].benchmark == "=1+1"
-    assert read(PLAIN.replace(",fields,fields,", '," a\nb ",fields,'))[0].benchmark == " a\nb "
+def test_formula_escapes_are_undone_and_quoted_text_is_kept(either):
+    assert either(PLAIN.replace(",fields,fields,", ",'=1+1,fields,"))[0].benchmark == "=1+1"
+    assert either(PLAIN.replace(",fields,fields,", '," a\nb ",fields,'))[0].benchmark == " a\nb "
 
 
 @pytest.mark.parametrize("rest", ["", PLAIN.replace("T030000Z", "T040000Z")])
-def test_cut_last_line_is_left_out(read, table, rest):
+def test_cut_last_line_is_left_out(read, rest):
     warnings = []
     rows = read(PLAIN[:-40] + rest, warnings.append)
     assert len(rows) == (23 if rest else 11)
-    assert table().stderr == f"mpibench: warning: {warnings[0]}\n"
     assert [w.partition("a.csv")[2] for w in warnings] == [
         ":13: the last line is cut off, and was left out"
     ]
@@ -139,24 +151,21 @@ def test_cut_last_line_is_left_out(read, table, rest):
     ],
     ids=lambda value: str(value)[-24:],
 )
-def test_bad_file_is_refused_with_place_and_cause(read, table, content, message):
+def test_bad_file_is_refused_with_place_and_cause(read, read_alone, content, message):
     with pytest.raises(InputError, match=re.escape(message)):
         read(content)
-    done = table()
-    assert (done.returncode, done.stdout) == (2, "")
-    assert message in done.stderr
+    with pytest.raises(InputError, match=r"a.csv(:\d+)?: .* needs the driver"):
+        read_alone(content)
 
 
-def test_folder_may_hold_samples_and_other_files(tmp_path):
+@pytest.mark.parametrize("has_driver", [False, True])
+def test_folder_may_hold_samples_and_other_files(tmp_path, driver, has_driver):
     made_up.write(tmp_path / "a.csv", ROWS)
     (tmp_path / "a.json").write_text("{")
     (tmp_path / "notes.csv").write_text("a,b\n")
     (tmp_path / "samples.csv").write_text(made_up.SAMPLES)
-    warnings = []
-    results = read_results([tmp_path], warnings.append)
+    results = read_results([tmp_path], Driver(driver, pytest.fail) if has_driver else None)
     assert list(results.files) == [tmp_path / "a.csv"]
-    assert [warning.split(": ")[1] for warning in warnings] == [
-        "is not the manifest of a launch; it was left out",
-        "is not a result file",
-        "holds samples, not results; it was left out",
-    ]
+    assert all("left out" in note for note in results.notes)
+    assert f"{tmp_path}/notes.csv: " in results.notes[0]
+    assert "a.json: is not the manifest of a launch" in results.notes[-1]

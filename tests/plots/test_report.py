@@ -161,27 +161,44 @@ def test_wrong_data_is_said_at_the_top(report):
     assert "Wrong data was delivered in &lt;marquee&gt;" in above_the_answers
 
 
+def test_without_the_driver_it_has_figures_and_says_what_is_missing(plot):
+    file = made_up.write(Path("a.csv"), made_up.fields(sizes=[64]))
+    done = plot("report", file, "--spec", "spec.toml")
+    assert (done.code, done.files) == (0, ["report.html"])
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert "lacks the answers, the tables, the section for the spec" in done.errors[0]
+    assert done.errors[0].partition("warning: ")[2] in page
+    assert page.count("<img ") == 1
+    assert 'id="winners"' not in page
+
+
+def with_driver(script):
+    Path("bin").mkdir()
+    Path("bin/mpibench").write_text(f"#!/bin/sh\n{script}\n")
+    Path("bin/mpibench").chmod(0o755)
+
+
 @pytest.mark.parametrize(
-    ("program", "message"),
+    ("script", "message"),
     [
-        (
-            None,
-            "the answers, the map of winners, crossovers, the tables, the score: the mpibench",
-        ),
-        ("echo 'mpibench: error: broken' >&2; exit 4", "table: broken"),
+        ("echo 'mpibench: error: broken' >&2; exit 4", "error: broken"),
+        ("exit 9", "plot-data: gave nothing, and exited with 9"),
         ("echo '{\"schema\": 2}'", "did not answer with JSON of schema 1"),
     ],
 )
-def test_without_findings_it_has_figures_and_says_what_is_missing(plot, program, message):
-    if program:
-        Path("bin").mkdir()
-        Path("bin/mpibench").write_text(f"#!/bin/sh\n{program}\n")
-        Path("bin/mpibench").chmod(0o755)
-    spec = [] if program else ["--spec", "spec.toml"]
-    done = plot("report", made_up.write(Path("a.csv"), made_up.fields(sizes=[64])), *spec)
-    assert (done.code, done.files) == (0, ["report.html"])
-    page = Path("report.html").read_text(encoding="utf-8")
-    assert message in page
+def test_a_driver_that_fails_is_one_error(plot, script, message):
+    with_driver(script)
+    done = plot("report", made_up.write(Path("a.csv"), made_up.fields(sizes=[64])))
+    assert (done.code, done.files, len(done.errors)) == (2, [], 1)
     assert message in done.errors[0]
-    assert page.count("<img ") == 1
-    assert 'id="winners"' not in page
+
+
+def test_a_report_takes_one_call_of_the_driver(plot, driver):
+    with_driver(f'echo "$1" >>calls; exec {driver} "$@"')
+    for day, rows in made_up.nights(range(1, 5), sizes=[64, 65536]).items():
+        made_up.write(Path(f"nights/{day}.csv"), rows)
+    Path("spec.toml").write_text(made_up.SPEC)
+    assert plot("report", "nights", "--baseline", "nights/1.csv", "--spec", "spec.toml").code == 0
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert all(f'<section id="{name}">' in page for name in ("score", "comparison", "history"))
+    assert Path("calls").read_text() == "plot-data\n"

@@ -12,6 +12,12 @@
 
 namespace mpibench::detail {
 
+/// Follows each iteration.
+inline void advance(Workload& workload) {
+  workload.memory.rotate();
+  if (++workload.step == workload.profile.sequence) workload.step = 0;
+}
+
 /// A method as the harness sees it.
 class Method {
  public:
@@ -51,12 +57,12 @@ class Inlined final : public Method {
   }
   void run_once() override {
     data_.iterate(code_);
-    data_.memory.settle();
+    data_.memory.return_to_device();
   }
   void run_batch(int64_t iterations) override {
     for (int64_t i = 0; i < iterations; ++i) {
       run_once();
-      data_.Workload::advance();
+      advance(data_);
     }
   }
 
@@ -90,6 +96,7 @@ struct MethodEntry {
   bool has_setup;
   Needs needs;
   std::function<std::unique_ptr<Method>(Workload&)> set_up;
+  void (*declare_buffers)(Workload&);
   /// A hook that the struct has and its Traits leave out, which would never run.
   const char* unnamed_hook;
   /// Whether it came with its experiment's declaration.
@@ -97,6 +104,12 @@ struct MethodEntry {
   Origin origin;
   const std::type_info *code, *workload;
 };
+
+template <class Data, class Code>
+void declare_buffers([[maybe_unused]] Workload& workload) {
+  if constexpr (requires { typename Code::Buffers; })
+    buffers<typename Code::Buffers>(static_cast<Data&>(workload));
+}
 
 template <class Code>
 const char* unnamed_hook(const Traits<Code>& traits) {

@@ -21,7 +21,7 @@ Answer answer_for(Contest given, const Dataset& dataset) {
   // Where its rivals crashed, the one that is left is the answer.
   if (contest.choices.size() > (contest.failed.empty() ? 1 : 0)) {
     answer.ranges = find_ranges(contest);
-    answer.in_short = short_answer(contest, answer.ranges, dataset.catalogue());
+    answer.in_short = short_answer(contest, answer.ranges);
     answer.single = best_single(losses_of(contest, contest.drop_in));
     answer.break_evens = find_break_evens(contest);
   }
@@ -37,17 +37,16 @@ Answer answer_for(Contest given, const Dataset& dataset) {
 }  // namespace
 
 Advice advise(const Dataset& dataset) {
-  Advice advice{&dataset.catalogue()};
+  Advice advice;
   for (Contest& contest : contests_of(dataset)) {
-    if (contest.series.experiment == "links") {
+    if (contest.declared->measures_links) {
       advice.answers.push_back({std::move(contest)});
       continue;
     }
-    for (Violation& violation : broken_guidelines(contest))
-      advice.violations.emplace_back(std::move(violation)).labels = labels_of(contest.points);
+    std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
     advice.answers.push_back(answer_for(std::move(contest), dataset));
   }
-  advice.sweeps = find_sweeps(advice.answers, dataset.catalogue());
+  advice.sweeps = find_sweeps(advice.answers);
   std::erase_if(advice.answers, [](const Answer& answer) {
     return answer.ranges.empty() && answer.jumps.empty() && !answer.inversion &&
            answer.contest.invalid.empty() && answer.contest.failed.empty() &&

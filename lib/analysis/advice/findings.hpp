@@ -170,6 +170,7 @@ struct Violation {
   const results::Row* rival = nullptr;
   std::int64_t repeats = 1;
   SizeLabels labels = {};
+  const results::Declared* declared = nullptr;
 };
 
 /// The series of a benchmark that differ in one key.
@@ -211,7 +212,6 @@ struct KeySweep {
 
 /// It points into the dataset that it was made from.
 struct Advice {
-  const results::Catalogue* catalogue = nullptr;
   std::vector<Answer> answers;
   std::vector<Portability> portability;
   std::vector<Violation> violations;

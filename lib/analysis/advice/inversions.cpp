@@ -15,6 +15,7 @@ constexpr std::int64_t least_single_copy = 4000;
 /// Below this, every library sends at once.
 constexpr std::int64_t least_handshake = 256;
 
+/// Whether the method has less to do than the others, so that none should beat it.
 bool is_bound(const Track& track) {
   const results::Row& row = *track.timings.front().row;
   return row.verdict == results::Verdict::reference || row.caveat == results::caveat_new_layout;
@@ -39,22 +40,28 @@ bool may_copy_once(const results::Launch& launch) {
   });
 }
 
-/// Several messages beating one is a broken guideline, which has its own report.
-bool is_guideline(const Contest& contest, const std::string& method) {
-  return method == "per_block" || contest.idiom_of(method) == contest.idiom_of("multi_send");
+/// Whether a guideline says that `bound` is no slower than this method or its siblings. That has a
+/// report of its own.
+bool is_guideline(const Contest& contest, const std::string& bound, const std::string& method) {
+  return std::ranges::any_of(contest.declared->guidelines, [&](const Guideline& guideline) {
+    return guideline.method == bound &&
+           std::ranges::any_of(guideline.rivals, [&](const std::string& rival) {
+             return contest.idiom_of(rival) == contest.idiom_of(method);
+           });
+  });
 }
 
 }  // namespace
 
 std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& dataset) {
-  Methods rivals = contest.drop_in;
-  std::erase_if(rivals, [&](const std::string& method) { return is_guideline(contest, method); });
   Inversion found;
   std::uint32_t launch = 0;
   for (const Point& point : contest.points) {
     const auto bound = std::ranges::find_if(point.tracks, is_bound);
-    const Methods measured = measured_at(point, rivals);
-    if (bound == point.tracks.end() || measured.empty()) continue;
+    if (bound == point.tracks.end()) continue;
+    Methods measured = measured_at(point, contest.drop_in);
+    std::erase_if(measured, std::bind_front(is_guideline, std::cref(contest), bound->key.method));
+    if (measured.empty()) continue;
     const std::string winner = fastest_at(point, measured);
     const stats::Estimate ratio = ratio_at(point, bound->key.method, winner);
     if (ratio.low <= least_inversion) continue;

@@ -11,7 +11,7 @@ namespace mpibench::analysis {
 namespace {
 
 /// Two methods over the sizes of a range.
-struct Duel {
+struct MethodComparison {
   Gain gain;
   /// Geometric means of the time of `gain.over` over that of `gain.method`.
   double mean = 1;
@@ -29,9 +29,9 @@ struct Duel {
 };
 
 /// Against the fastest of the others at each size.
-Duel duel(const Contest& contest, const SizeSpan& sizes, const std::string& method,
-          const Methods& others) {
-  Duel result{{method, others.front(), std::numeric_limits<double>::infinity(), 1}};
+MethodComparison compare_methods(const Contest& contest, const SizeSpan& sizes,
+                                 const std::string& method, const Methods& others) {
+  MethodComparison result{{method, others.front(), std::numeric_limits<double>::infinity(), 1}};
   stats::Estimate log_sum;
   int count = 0;
   const auto first = std::ranges::lower_bound(contest.points, sizes.from, {}, &Point::bytes);
@@ -58,37 +58,38 @@ Duel duel(const Contest& contest, const SizeSpan& sizes, const std::string& meth
 }
 
 std::optional<Gain> gain_of_new_layout(const Contest& contest, const Range& range) {
-  std::optional<Duel> best;
+  std::optional<MethodComparison> best;
   for (const std::string& method : contest.choices) {
     if (std::ranges::count(contest.drop_in, method) > 0) continue;
-    const Duel result = duel(contest, range.sizes, method, {range.method});
+    const MethodComparison result = compare_methods(contest, range.sizes, method, {range.method});
     if (result.won() && (!best || result.mean > best->mean)) best = result;
   }
   return best ? std::optional(best->gain) : std::nullopt;
 }
 
 /// `wins` are the methods that the range's own has beaten, the baseline first.
-std::optional<Gain> gain_of(const Contest& contest, const Range& range, std::vector<Duel> wins) {
+std::optional<Gain> gain_of(const Contest& contest, const Range& range,
+                            std::vector<MethodComparison> wins) {
   if (wins.empty()) return std::nullopt;
-  const auto idiom = [&](const Duel& win) { return contest.idiom_of(win.gain.over); };
+  const auto idiom = [&](const MethodComparison& win) { return contest.idiom_of(win.gain.over); };
   const bool beats_baseline = wins.front().gain.over == contest.drop_in.front();
   const Gain first = wins.front().gain;
   const std::string& own = contest.idiom_of(range.method);
   if (beats_baseline && idiom(wins.front()) != own) return first;
 
-  std::ranges::stable_sort(wins, {}, &Duel::mean);
-  std::optional<Duel> closest;
+  std::ranges::stable_sort(wins, {}, &MethodComparison::mean);
+  std::optional<MethodComparison> closest;
   std::set<std::string> seen{own};
   for (const Methods& level : {range.tied, range.unclear}) {
     for (const std::string& method : level) seen.insert(contest.idiom_of(method));
   }
-  for (const Duel& win : wins) {
+  for (const MethodComparison& win : wins) {
     if (!seen.insert(idiom(win)).second) continue;
     Methods siblings{win.gain.over};
     std::ranges::copy_if(contest.drop_in, std::back_inserter(siblings), [&](const std::string& it) {
       return it != win.gain.over && contest.idiom_of(it) == idiom(win);
     });
-    Duel whole = duel(contest, range.sizes, range.method, siblings);
+    MethodComparison whole = compare_methods(contest, range.sizes, range.method, siblings);
     if (siblings.size() > 1) whole.gain.idiom = idiom(win);
     if (whole.won() && (!closest || whole.mean < closest->mean)) closest = whole;
   }
@@ -102,10 +103,10 @@ Range describe(const Contest& contest, const Compromise& pick) {
   Range range;
   range.sizes = pick.sizes;
   range.method = pick.method;
-  std::vector<Duel> wins;
+  std::vector<MethodComparison> wins;
   for (const std::string& other : contest.drop_in) {
     if (other == range.method) continue;
-    const Duel result = duel(contest, range.sizes, range.method, {other});
+    const MethodComparison result = compare_methods(contest, range.sizes, range.method, {other});
     if (result.won()) {
       wins.push_back(result);
     } else if (result.complete) {

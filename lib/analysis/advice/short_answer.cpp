@@ -68,19 +68,16 @@ Standing standing_of(const Contest& contest, const std::string& method, const st
 }
 
 /// For each way that was measured, the method that does it best. Or else the baseline alone.
-Methods methods_asked_for(const Contest& contest, const results::Catalogue& catalogue) {
+Methods methods_asked_for(const Contest& contest) {
   const std::string& baseline = contest.drop_in.front();
   Methods asked;
   bool is_a_way = false;
-  if (const auto declared = catalogue.find(contest.series.experiment);
-      declared != catalogue.end()) {
-    for (const results::Declared::Way& way : declared->second.ways) {
-      is_a_way |= std::ranges::count(way.methods, baseline) > 0;
-      Methods own = way.methods;
-      std::erase_if(
-          own, [&](const std::string& it) { return std::ranges::count(contest.drop_in, it) == 0; });
-      if (const auto best = best_single(losses_of(contest, own))) asked.push_back(best->method);
-    }
+  for (const Way& way : contest.declared->ways) {
+    is_a_way |= std::ranges::count(way.methods, baseline) > 0;
+    Methods own = way.methods;
+    std::erase_if(
+        own, [&](const std::string& it) { return std::ranges::count(contest.drop_in, it) == 0; });
+    if (const auto best = best_single(losses_of(contest, own))) asked.push_back(best->method);
   }
   // Whoever puts another method first wants the ways compared with that.
   if (!is_a_way) asked.insert(asked.begin(), baseline);
@@ -126,10 +123,9 @@ std::string may_be_better_than(const Methods& asked, const Contest& contest) {
 
 }  // namespace
 
-ShortAnswer short_answer(const Contest& contest, const std::vector<Range>& ranges,
-                         const results::Catalogue& catalogue) {
+ShortAnswer short_answer(const Contest& contest, const std::vector<Range>& ranges) {
   if (ranges.empty()) return {};
-  const Methods asked = methods_asked_for(contest, catalogue);
+  const Methods asked = methods_asked_for(contest);
   ShortAnswer answer{.base = asked.front(), .better = better_than(asked, contest, ranges)};
   for (const std::string& method : asked.size() > 1 ? asked : contest.drop_in) {
     if (method != answer.base)

@@ -21,6 +21,9 @@ constexpr double drift = 1.10;
 /// Sizes are rounded to whole elements, which may depend on the key.
 constexpr double rounding = 1.10;
 
+/// It is swept like a key.
+constexpr auto ranks_column = "ranks";
+
 struct Member {
   std::string value;
   const Answer* answer;
@@ -31,14 +34,6 @@ struct Candidate {
   std::string value;
   std::span<const Result> timings;
 };
-
-/// Values of these keys are different jobs, of which none can take another's place.
-bool is_another_job(const std::string& key) {
-  static const std::set<std::string> keys{
-      "buffers", "receive_buffers", "distribution", "exchange", "neighbors", "operation", "overlap",
-      "senders", "threads",         "periodic",     "ranks",    "receivers", "seed",      "work"};
-  return keys.contains(key);
-}
 
 /// The time for each byte, of all that is under way side by side.
 stats::Estimate time_per_byte(const Row& row) {
@@ -145,28 +140,14 @@ bool share_a_launch(const std::vector<Member>& members) {
 
 /// With those of a table that is at its default, and so is absent as a whole.
 Pairs keys_of(const SeriesKey& series, const results::Declared& declared) {
-  const Pairs written = results::parse_pairs(series.params);
+  const Pairs& written = series.params.pairs();
   Pairs keys = written;
-  keys["ranks"] = std::to_string(series.ranks);
+  keys[ranks_column] = std::to_string(series.ranks);
   for (const auto& [key, value] : declared.defaults) {
     const std::string table = key.substr(0, key.find('.'));
     const auto next = written.lower_bound(table);
     if (table != key && (next == written.end() || !next->first.starts_with(table)))
       keys[key] = value;
-  }
-  return keys;
-}
-
-/// The keys that some series of the benchmark differ in.
-std::set<std::string> varying_keys(const std::vector<const Answer*>& family,
-                                   const results::Declared& declared) {
-  std::map<std::string, std::map<std::string, size_t>> uses;
-  for (const Answer* answer : family) {
-    for (const auto& [key, value] : keys_of(answer->contest.series, declared)) ++uses[key][value];
-  }
-  std::set<std::string> keys;
-  for (const auto& [key, values] : uses) {
-    if (values.begin()->second < family.size()) keys.insert(key);
   }
   return keys;
 }
@@ -183,22 +164,22 @@ std::map<SeriesKey, std::vector<Member>> group_by_rest(const std::vector<const A
     const std::string value =
         keys.try_emplace(key, fallback != declared.defaults.end() ? fallback->second : "default")
             .first->second;
-    if (key == "ranks") rest.ranks = 0;
+    if (key == ranks_column) rest.ranks = 0;
     keys.erase(key);
-    keys.erase("ranks");
-    rest.params = results::format_pairs(keys);
+    keys.erase(ranks_column);
+    rest.params = keys;
     groups[rest].push_back({value, answer});
   }
   return groups;
 }
 
-void judge(KeySweep& sweep, std::vector<Member> members) {
+void judge(KeySweep& sweep, std::vector<Member> members, bool changes_the_job) {
   std::ranges::sort(members, {}, [](const Member& member) { return natural_key(member.value); });
   for (const Member& member : members) {
     sweep.values.push_back(member.value);
     sweep.launches = std::min(sweep.launches, member.answer->contest.launches);
   }
-  if (!is_another_job(sweep.key)) add_best_values(sweep, members);
+  if (!changes_the_job) add_best_values(sweep, members);
   const auto has_one_size = [](const Member& it) { return it.answer->contest.points.size() == 1; };
   if (!std::ranges::all_of(members, has_one_size)) return;
   if (sweep.best.empty()) add_times(sweep, members);
@@ -207,27 +188,28 @@ void judge(KeySweep& sweep, std::vector<Member> members) {
 
 }  // namespace
 
-std::vector<KeySweep> find_sweeps(std::span<const Answer> answers,
-                                  const results::Catalogue& catalogue) {
+std::vector<KeySweep> find_sweeps(std::span<const Answer> answers) {
   std::map<std::tuple<SiteKey, std::string, std::string>, std::vector<const Answer*>> families;
   for (const Answer& answer : answers) {
     const Contest& contest = answer.contest;
-    if (!contest.points.empty() && contest.series.experiment != "links")
+    if (!contest.points.empty() && !contest.declared->measures_links)
       families[{contest.site, contest.series.benchmark, contest.series.experiment}].push_back(
           &answer);
   }
   std::vector<KeySweep> sweeps;
   for (const auto& [place, family] : families) {
-    const auto known = catalogue.find(family.front()->contest.series.experiment);
-    results::Declared declared = known != catalogue.end() ? known->second : results::Declared();
-    for (const std::string& key : varying_keys(family, declared)) {
+    const results::Declared& declared = *family.front()->contest.declared;
+    results::KeyComparison keys;
+    for (const Answer* answer : family) keys.add(keys_of(answer->contest.series, declared));
+    for (const std::string& key : keys.differing()) {
+      const Parameter& parameter = declared.key(key);
       for (const auto& [rest, members] : group_by_rest(family, key, declared)) {
         if (!share_a_launch(members)) continue;
         KeySweep sweep{.site = std::get<SiteKey>(place),
                        .series = rest,
                        .key = key,
-                       .method = declared.method_of_key[key]};
-        judge(sweep, members);
+                       .method = parameter.method != nullptr ? parameter.method : ""};
+        judge(sweep, members, key == ranks_column || parameter.changes_the_job);
         if (!sweep.best.empty() || !sweep.times.empty()) sweeps.push_back(std::move(sweep));
       }
     }

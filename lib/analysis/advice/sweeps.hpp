@@ -9,7 +9,6 @@ namespace mpibench::analysis {
 
 /// For each key that one launch gave several values, with all else alike: which value is fastest,
 /// and which method at which value.
-std::vector<KeySweep> find_sweeps(std::span<const Answer> answers,
-                                  const results::Catalogue& catalogue);
+std::vector<KeySweep> find_sweeps(std::span<const Answer> answers);
 
 }  // namespace mpibench::analysis

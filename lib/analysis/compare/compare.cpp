@@ -26,8 +26,8 @@ size_t separate(Dataset& baseline, Dataset& candidate) {
   return shared.size();
 }
 
-Side side_of(const Dataset& dataset) {
-  Side side{dataset.launches().size()};
+SideSummary side_of(const Dataset& dataset) {
+  SideSummary side{dataset.launches().size()};
   std::set<std::string> seen{""};
   for (const Launch& launch : dataset.launches()) {
     if (seen.insert(launch.tags).second) side.tags.push_back(launch.tags);

@@ -63,14 +63,14 @@ enum class Doubt {
   disturbed
 };
 
-struct Side {
+struct SideSummary {
   size_t launches = 0;
   std::vector<std::string> tags;
 };
 
 struct Comparison {
   Criteria criteria;
-  Side baseline, candidate;
+  SideSummary baseline, candidate;
   /// Launches that were given on both sides.
   size_t shared_launches = 0;
   std::vector<Difference> differences;

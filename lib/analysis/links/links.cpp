@@ -20,9 +20,6 @@ namespace {
 using results::Row;
 using Ends = std::pair<std::string, std::string>;
 
-bool is_bisection(const Row& row) {
-  return results::parse_pairs(row.params)["test"] == "bisection";
-}
 bool has_time(const Row& row) { return row.ok() && row.median_us > 0.0; }
 
 Ends ends_of(const Row& row) {
@@ -53,8 +50,8 @@ std::vector<double> times_of(const LinkMatrix& matrix) {
 
 LinkMatrix matrix_of(const RowRefs& rows, std::optional<double> factor) {
   LinkMatrix matrix;
-
   matrix.bytes = rows.front()->bytes;
+  matrix.method = rows.front()->method;
   std::map<Ends, RowRefs> by_ends;
   for (const Row* row : rows) by_ends[ends_of(*row)].push_back(row);
   std::set<Ends> hosts;
@@ -83,22 +80,22 @@ Bisection bisection_of(const RowRefs& rows) {
 Network network_of(results::Site site, std::optional<double> factor) {
   Network network{site.key};
   std::erase_if(site.series,
-                [](const results::Series& series) { return series.key.experiment != "links"; });
+                [](const results::Series& series) { return !series.declared->measures_links; });
   std::ranges::stable_sort(site.series, {}, &results::Series::key);
   std::set<std::uint32_t> launches;
   std::map<Ends, std::vector<const Result*>> failures;
   for (const results::Series& series : site.series) {
-    std::map<std::int64_t, RowRefs> by_size;
+    std::map<std::pair<std::int64_t, std::string>, RowRefs> by_point;
     for (const Result* result : series.results()) {
       const Row& row = *result->row;
       if (row.status == results::Status::skipped) continue;
       launches.insert(result->launch);
       network.cautions.merge(cautions_of(row));
-      if (row.ok()) by_size[row.bytes].push_back(&row);
+      if (row.ok()) by_point[{row.bytes, row.method}].push_back(&row);
       if (!row.ok()) failures[ends_of(row)].push_back(result);
     }
-    for (const auto& [bytes, rows] : by_size) {
-      if (is_bisection(*rows.front())) {
+    for (const auto& [point, rows] : by_point) {
+      if (series.declared->is_bisection(series.key.params)) {
         network.bisections.push_back(bisection_of(rows));
       } else {
         network.matrices.emplace_back(matrix_of(rows, factor)).series = series.key;
@@ -134,7 +131,7 @@ std::vector<Network> analyse_links(const Dataset& dataset, std::optional<double>
 std::vector<std::size_t> suspect_links(std::span<const Row> rows) {
   RowRefs pairs;
   for (const Row& row : rows) {
-    if (has_time(row) && !is_bisection(row)) pairs.push_back(&row);
+    if (has_time(row) && row.method == rows.front().method) pairs.push_back(&row);
   }
   if (pairs.empty()) return {};
   const LinkMatrix matrix = matrix_of(pairs, std::nullopt);

@@ -29,9 +29,10 @@ struct Link {
   bool measured_alone = false;
 };
 
-/// The links of one series at one size.
+/// The links of one series, with one method at one size.
 struct LinkMatrix {
   SeriesKey series;
+  std::string method;
   std::int64_t bytes = 0;
   /// In natural order: n2 before n10.
   std::vector<std::string> hosts;

@@ -47,8 +47,8 @@ std::optional<std::string> contradiction_over_ranks(const Row& row) {
   return std::nullopt;
 }
 
-/// The columns that can't both be true.
-std::optional<std::string> contradiction_in(const Row& row) {
+/// The columns that can't both be true. `streams` are the experiment's, if it declares them.
+std::optional<std::string> contradiction_in(const Row& row, std::optional<double> streams) {
   const double time = *row.median_us;
   if (exceeds(row.ci_low_us, time) || exceeds(time, row.ci_high_us))
     return "median_us is outside its interval";
@@ -63,7 +63,6 @@ std::optional<std::string> contradiction_in(const Row& row) {
     return std::abs(a - b) > slack * std::max(a, b);
   };
 
-  const std::optional<double> streams = results::streams_of(row);
   if (const auto rate = row.messages_per_s) {
     const double implied = *rate * time / 1e6,
                  whole = streams.value_or(std::max(1.0, std::round(implied)));
@@ -87,10 +86,15 @@ std::optional<std::string> contradiction_in(const Row& row) {
 void add_contradictions(const Site& site, std::vector<Flag>& flags) {
   Flag flag{.kind = Flag::Kind::contradicts, .blocking = true};
   for (const results::Series& series : site.series) {
+    std::optional<double> streams;
+    if (const results::Declared& declared = *series.declared; declared.streams != nullptr)
+      streams =
+          declared.streams(declared.values(series.key.params), static_cast<int>(series.key.ranks));
     for (const Result* result : series.results()) {
       ++flag.of_rows;
-      const auto cause =
-          result->row->ok() && !result->refined ? contradiction_in(*result->row) : std::nullopt;
+      const auto cause = result->row->ok() && !result->refined
+                             ? contradiction_in(*result->row, streams)
+                             : std::nullopt;
       if (cause && flag.rows++ == 0) std::tie(flag.name, flag.row) = std::pair(*cause, result->row);
     }
   }

@@ -10,19 +10,22 @@ using Results = std::vector<const Result*>;
 using ByLaunch = std::map<std::uint32_t, Results>;
 using Kind = Shortfall::Kind;
 
-Part part_of(const Row& row, bool with_ranks) {
-  results::Pairs params = results::parse_pairs(row.params);
-  if (params.contains("spread")) params.erase("ranks_per_node");
-  for (const char* key : {"pair", "nodes", "pairs_per_node", "spread"}) params.erase(key);
-  return {results::format_pairs(params), row.bytes, row.method, with_ranks ? row.ranks : 0};
+Part part_of(const Row& row, const results::Catalogue& catalogue, bool with_ranks) {
+  const results::Declared& declared = catalogue.of(row.experiment);
+  const results::Params params = row.params.without_hosts();
+  const Value values = declared.values(params);
+  results::Pairs kept = params.pairs();
+  std::erase_if(kept,
+                [&](const auto& it) { return declared.key(it.first).only_picks_ranks(values); });
+  return {results::format_pairs(kept), row.bytes, row.method, with_ranks ? row.ranks : 0};
 }
 
-bool sweeps_ranks(const Results& results) {
+bool sweeps_ranks(const Results& results, const results::Catalogue& catalogue) {
   std::map<std::pair<std::uint32_t, Part>, std::int64_t> ranks;
   return std::ranges::any_of(results, [&](const Result* result) {
     const Row& row = *result->row;
-    return ranks.try_emplace({result->launch, part_of(row, false)}, row.ranks).first->second !=
-           row.ranks;
+    return ranks.try_emplace({result->launch, part_of(row, catalogue, false)}, row.ranks)
+               .first->second != row.ranks;
   });
 }
 
@@ -94,13 +97,14 @@ Results selected(const Site& site, const SpecPoint& point) {
   return found;
 }
 
-std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites) {
+std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites,
+                        const results::Catalogue& catalogue) {
   const bool with_ranks = std::ranges::any_of(
-      sites, [&](const Site& site) { return sweeps_ranks(selected(site, point)); });
+      sites, [&](const Site& site) { return sweeps_ranks(selected(site, point), catalogue); });
   std::set<Part> parts;
   for (const Site& site : sites) {
     for (const Result* result : selected(site, point))
-      parts.insert(part_of(*result->row, with_ranks));
+      parts.insert(part_of(*result->row, catalogue, with_ranks));
   }
   return parts;
 }
@@ -110,7 +114,8 @@ Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& po
   if (parts.empty()) return {{}, absence_of(point, site)};
   std::map<Part, ByLaunch> found;
   for (const Result* result : selected(site, point)) {
-    found[part_of(*result->row, parts.begin()->ranks > 0)][result->launch].push_back(result);
+    found[part_of(*result->row, dataset.catalogue(), parts.begin()->ranks > 0)][result->launch]
+        .push_back(result);
   }
   if (found.empty() && (point.ranks || point.nodes)) return {{}, absence_of(point, site)};
   const auto cost = [&](const Result* result) { return metric.cost(*result->row); };

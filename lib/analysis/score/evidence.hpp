@@ -31,7 +31,8 @@ struct Part {
 
 std::vector<const Result*> selected(const Site& site, const SpecPoint& point);
 /// What the point selects at any of the sites, measured or not.
-std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites);
+std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites,
+                        const results::Catalogue& catalogue);
 
 /// Why a system has no figure for a point. A gap in one launch is enough: leaving out a bad
 /// launch's row would otherwise improve the result.

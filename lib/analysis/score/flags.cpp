@@ -63,9 +63,9 @@ struct Team {
       columns["ranks"].insert(std::to_string(series.key.ranks));
       const std::string count = series.nodes > 0 ? std::to_string(series.nodes) : "not recorded";
       columns["nodes"].insert(count);
-      nodes[{series.key.params, series.key.ranks}].insert(count);
+      nodes[{series.key.params.text(), series.key.ranks}].insert(count);
       for (const Result* result : series.results())
-        ranks[series.key.params][result->launch].insert(std::to_string(series.key.ranks));
+        ranks[series.key.params.text()][result->launch].insert(std::to_string(series.key.ranks));
     }
   }
 

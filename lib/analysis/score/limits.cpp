@@ -50,8 +50,8 @@ Judged judge(const std::vector<const Result*>& launches, const Limit& limit,
 
 /// The link that was the worst most often, where the rows are links.
 const Row* worst_link(const std::vector<const Result*>& launches) {
-  if (launches.front()->row->experiment != "links") return nullptr;
-  std::map<std::string, int> times;
+  if (launches.front()->row->params.hosts().empty()) return nullptr;
+  std::map<results::Params, int> times;
   for (const Result* result : launches) ++times[result->row->params];
   return std::ranges::max(launches, {}, [&](const Result* one) { return times[one->row->params]; })
       ->row;

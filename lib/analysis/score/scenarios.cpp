@@ -28,7 +28,7 @@ ScenarioKeys keys_in_rows(const Site& site) {
   ScenarioKeys all;
   for (const results::Series& series : site.series) {
     auto& keys = all[series.key.benchmark];
-    keys["params"].insert(series.key.params);
+    keys["params"].insert(series.key.params.text());
     for (const Point& point : series.points) {
       for (const Track& track : point.tracks) {
         if (!track.refined) keys["sizes"].insert(std::to_string(point.bytes));

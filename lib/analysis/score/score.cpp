@@ -112,17 +112,19 @@ void disqualify(Entry& entry) {
 }
 
 /// Where tools are mixed, a collective operation's time is the mean over its ranks, which all have.
-Spec for_mixed_tools(Spec spec, const std::vector<Site>& sites) {
+Spec for_mixed_tools(Spec spec, const std::vector<Site>& sites,
+                     const results::Catalogue& catalogue) {
   const Metric *slowest = &metrics[0], *rank_mean = &metrics[1];
   for (SpecPoint& point : spec.points) {
-    std::set<std::string> tools, experiments;
+    std::set<std::string> tools;
+    bool is_collective = true;
     for (const Site& site : sites) {
       for (const Result* result : selected(site, point)) {
         tools.insert(result->row->tool);
-        experiments.insert(result->row->experiment);
+        is_collective &= catalogue.of(result->row->experiment).is_osu_collective();
       }
     }
-    if (tools.size() < 2 || experiments != std::set<std::string>{"collective"}) continue;
+    if (tools.size() < 2 || !is_collective) continue;
     if (point.metric == slowest) point.metric = rank_mean;
     for (Limit& limit : point.limits) {
       if (limit.metric == slowest) limit.judged_by = rank_mean;
@@ -212,15 +214,16 @@ Scores score(const Spec& written, const Dataset& dataset) {
   std::vector<Site> sites = dataset.sites(Dataset::By::systems);
   if (sites.empty()) throw InputError("the results have no rows");
   const std::vector<std::vector<Flag>> copies = remove_copies(dataset, sites);
-  const Spec spec = for_mixed_tools(written, sites);
+  const Spec spec = for_mixed_tools(written, sites, dataset.catalogue());
   const std::optional<size_t> reference = find_reference(spec, sites);
 
   // What each system owes is what the reference ran; without that, what any system ran.
   std::vector<std::set<Part>> parts;
   for (const SpecPoint& point : spec.points) {
     parts.emplace_back();
-    if (reference) parts.back() = parts_of(point, std::span(sites).subspan(*reference, 1));
-    if (parts.back().empty()) parts.back() = parts_of(point, sites);
+    if (reference)
+      parts.back() = parts_of(point, std::span(sites).subspan(*reference, 1), dataset.catalogue());
+    if (parts.back().empty()) parts.back() = parts_of(point, sites, dataset.catalogue());
   }
 
   std::vector<Entry> entries;

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "support/text.hpp"
+#include "support/toml/toml.hpp"
 #include "support/units.hpp"
-#include "toml/toml.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -126,8 +126,8 @@ bool SpecPoint::selects_anywhere(const results::Row& row) const {
       row.verdict != results::Verdict::reference && row.method.find('#') == std::string::npos;
   if (method ? row.method != *method : !contender) return false;
   if (params.empty()) return true;
-  results::Pairs own = results::parse_pairs(row.params);
-  return std::ranges::all_of(params, [&](const auto& p) { return own[p.first] == p.second; });
+  return std::ranges::all_of(params,
+                             [&](const auto& p) { return row.params.value(p.first) == p.second; });
 }
 
 Spec parse_spec(std::string_view text, const std::string& source, const std::string& reference) {

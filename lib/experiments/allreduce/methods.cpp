@@ -14,7 +14,7 @@ namespace mpibench::experiments {
 namespace {
 
 struct Library {
-  Summation& d;
+  AllreduceData& d;
 
   void run() const {
     MPI_Allreduce(d.source.data(), d.result.data(), d.count, d.type, MPI_SUM, d.comm);
@@ -22,7 +22,7 @@ struct Library {
 };
 
 struct ReduceBcast {
-  Summation& d;
+  AllreduceData& d;
 
   void run() const {
     MPI_Reduce(d.source.data(), d.result.data(), d.count, d.type, MPI_SUM, 0, d.comm);
@@ -31,10 +31,10 @@ struct ReduceBcast {
 };
 
 struct ReduceScatterAllgather {
-  Summation& d;
+  AllreduceData& d;
   std::vector<int> counts, firsts;
 
-  explicit ReduceScatterAllgather(Summation& data) : d(data) {
+  explicit ReduceScatterAllgather(AllreduceData& data) : d(data) {
     for (int i = 0; i < d.ranks; ++i) {
       counts.push_back(d.block(i, d.ranks).count);
       firsts.push_back(d.block(i, d.ranks).first);
@@ -54,14 +54,17 @@ struct ReduceScatterAllgather {
 };
 
 struct RecursiveDoubling {
-  Summation& d;
+  using Buffers = Incoming;
+
+  AllreduceData& d;
+  Array scratch = buffers<Incoming>(d).terms;
 
   void run() const {
     d.folded([&](Array terms) {
       for (int distance = 1; distance < d.core; distance *= 2, terms = d.result) {
         // Receiving straight into a result that is still free saves a copy.
         const bool result_is_free = terms.data() != d.result.data();
-        const Array theirs = result_is_free ? d.result : d.scratch;
+        const Array theirs = result_is_free ? d.result : scratch;
         d.exchange(d.rank ^ distance, terms.data(), d.count, theirs.data(), d.count);
         d.add((result_is_free ? terms : theirs).data(), d.result.data(), d.count);
       }
@@ -70,7 +73,7 @@ struct RecursiveDoubling {
 };
 
 struct Ring {
-  Summation& d;
+  AllreduceData& d;
   int next = (d.rank + 1) % d.ranks;
   int previous = (d.rank + d.ranks - 1) % d.ranks;
 
@@ -93,17 +96,27 @@ struct Ring {
 };
 
 const auto declared =
-    Declare<Summation>({.name = "allreduce",
-                        .question = "Can an allreduce written by hand beat the library's?",
-                        .parameters = {{"type", "f64", "the type that is summed", summable()},
-                                       ranks_parameter(),
-                                       ranks_per_node_parameter(),
-                                       spread_parameter(),
-                                       nodes_parameter()},
-                        .sizes = "{from=8, to=8MiB, factor=4}",
-                        .team = group_team,
-                        .collective = true,
-                        .timed = slowest_rank})
+    Declare<AllreduceData>(
+        {.name = "allreduce",
+         .question = "Can an allreduce written by hand beat the library's?",
+         .parameters = {{"type", "f64", "the type that is summed", summable()},
+                        ranks_parameter(),
+                        ranks_per_node_parameter(),
+                        spread_parameter(),
+                        nodes_parameter()},
+         .sizes = "{from=8, to=8MiB, factor=4}",
+         .team = group_team,
+         .collective = true,
+         .timed = slowest_rank,
+         .guidelines = {{"allreduce_vs_reduce_bcast",
+                         "MPI_Allreduce is no slower than MPI_Reduce, then MPI_Bcast",
+                         "library",
+                         {"reduce_bcast"}},
+                        {"allreduce_vs_reduce_scatter_allgather",
+                         "MPI_Allreduce is no slower than MPI_Reduce_scatter, then MPI_Allgather",
+                         "library",
+                         {"reduce_scatter_allgather"}},
+                        smaller_vs_larger("library")}})
         .method<Library>("library", "MPI_Allreduce")
         .method<ReduceBcast>("reduce_bcast", "MPI_Reduce, then MPI_Bcast")
         .method<ReduceScatterAllgather>("reduce_scatter_allgather",

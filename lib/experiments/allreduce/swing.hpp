@@ -7,7 +7,7 @@ namespace mpibench::experiments {
 
 /// The blocks that change hands in one step, with neighbours merged.
 struct Part {
-  Part(const Summation& d, const std::vector<int>& blocks) {
+  Part(const AllreduceData& d, const std::vector<int>& blocks) {
     for (const int index : blocks) {
       const Run block = d.block(index, d.core);
       if (block.count == 0) continue;
@@ -31,8 +31,9 @@ struct Part {
 
 /// With the blocks renumbered, every part is contiguous as it lies.
 struct Contiguously {
+  using Buffers = Incoming;
   static constexpr bool permuted = true;
-  Summation& d;
+  AllreduceData& d;
 
   void exchange_packed(int peer, const Part& out, Array from, const Part& in, std::byte* to) const {
     d.exchange(peer, d.at(from, out.first()), out.count, to, in.count);
@@ -43,8 +44,9 @@ struct Contiguously {
 };
 
 struct ByDatatype {
+  using Buffers = Incoming;
   static constexpr bool permuted = false;
-  Summation& d;
+  AllreduceData& d;
 
   void describe(Part& part) const {
     std::vector<int> counts, firsts;
@@ -68,15 +70,22 @@ struct ByDatatype {
 
 struct ByPacking {
   static constexpr bool permuted = false;
-  Summation& d;
+  struct Buffers {
+    explicit Buffers(AllreduceData& d)
+        : scratch(buffers<Incoming>(d).terms), packed(d.memory.add_scratch(scratch.size())) {}
+    Array scratch, packed;
+  };
+
+  AllreduceData& d;
+  Buffers own = buffers<Buffers>(d);
 
   const std::byte* pack(const Part& part, Array from) const {
     if (part.is_contiguous()) return d.at(from, part.first());
-    for (std::byte* to = d.packed.data(); const Run& run : part.runs) {
+    for (std::byte* to = own.packed.data(); const Run& run : part.runs) {
       std::memcpy(to, d.at(from, run.first), d.bytes(run.count));
       to += d.bytes(run.count);
     }
-    return d.packed.data();
+    return own.packed.data();
   }
   void exchange_packed(int peer, const Part& out, Array from, const Part& in, std::byte* to) const {
     d.exchange(peer, pack(out, from), out.count, to, in.count);
@@ -84,8 +93,8 @@ struct ByPacking {
   void exchange_in_place(int peer, const Part& out, const Part& in) const {
     if (in.is_contiguous())
       return exchange_packed(peer, out, d.result, in, d.at(d.result, in.first()));
-    exchange_packed(peer, out, d.result, in, d.scratch.data());
-    for (const std::byte* from = d.scratch.data(); const Run& run : in.runs) {
+    exchange_packed(peer, out, d.result, in, own.scratch.data());
+    for (const std::byte* from = own.scratch.data(); const Run& run : in.runs) {
       std::memcpy(d.at(d.result, run.first), from, d.bytes(run.count));
       from += d.bytes(run.count);
     }
@@ -93,8 +102,9 @@ struct ByPacking {
 };
 
 struct ByBlocks {
+  using Buffers = Incoming;
   static constexpr bool permuted = false;
-  Summation& d;
+  AllreduceData& d;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.core);
 
   void exchange_packed(int peer, const Part& out, Array from, const Part& in, std::byte* to) {
@@ -125,7 +135,9 @@ struct ByBlocks {
 template <class Way>
 class Swing {
  public:
-  explicit Swing(Summation& data) : d(data), way_{data} {
+  using Buffers = typename Way::Buffers;
+
+  explicit Swing(AllreduceData& data) : d(data), way_{data} {
     if (d.rank >= d.core) return;
     for (const SwingStep& planned : swing_schedule(d.rank, d.core, Way::permuted)) {
       Step& step = steps_.emplace_back(Step{planned.peer, {d, planned.given}, {d, planned.kept}});
@@ -162,8 +174,8 @@ class Swing {
       way_.exchange_packed(step.peer, step.given, terms, step.kept, sum);
       return d.add(d.at(terms, step.kept.first()), sum, step.kept.count);
     }
-    way_.exchange_packed(step.peer, step.given, terms, step.kept, d.scratch.data());
-    for (const std::byte* theirs = d.scratch.data(); const Run& run : step.kept.runs) {
+    way_.exchange_packed(step.peer, step.given, terms, step.kept, scratch_.data());
+    for (const std::byte* theirs = scratch_.data(); const Run& run : step.kept.runs) {
       std::byte* sum = d.at(d.result, run.first);
       if (result_is_free) std::memcpy(sum, d.at(terms, run.first), d.bytes(run.count));
       d.add(theirs, sum, run.count);
@@ -171,7 +183,8 @@ class Swing {
     }
   }
 
-  Summation& d;
+  AllreduceData& d;
+  Array scratch_ = buffers<Incoming>(d).terms;
   Way way_;
   std::vector<Step> steps_;
 };

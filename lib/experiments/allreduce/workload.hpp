@@ -13,16 +13,9 @@ struct Run {
 };
 
 /// What the algorithms here are written with.
-struct Summation : Allreduce {
-  explicit Summation(const Context& context)
-      : Allreduce(context),
-        scratch(
-            memory.add_scratch(context.runs_any({"recursive_doubling", "swing_datatype",
-                                                 "swing_pack", "swing_blocks", "swing_permuted"})
-                                   ? bytes(count)
-                                   : 0)),
-        packed(memory.add_scratch(context.runs_any({"swing_pack"}) ? bytes(count) : 0)),
-        sums(*this, {element, Op::sum, ranks}, source, result, {0, ranks}) {}
+struct AllreduceData : Allreduce {
+  explicit AllreduceData(const Context& context)
+      : Allreduce(context), sums(*this, {element, Op::sum, ranks}, source, result, {0, ranks}) {}
 
   Payload& payload() override { return sums; }
 
@@ -64,8 +57,14 @@ struct Summation : Allreduce {
 
   /// The ranks that are left after folding.
   const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks)));
-  Array scratch, packed;
   Reduction sums;
+};
+
+/// Room for another rank's terms.
+struct Incoming {
+  explicit Incoming(AllreduceData& d) : terms(d.memory.add_scratch(d.bytes(d.count))) {}
+
+  Array terms;
 };
 
 }  // namespace mpibench::experiments

@@ -7,28 +7,28 @@ namespace mpibench::experiments {
 namespace {
 
 struct Blocking {
-  Collective& d;
+  CollectiveData& d;
 
-  explicit Blocking(Collective& data) : d(data) { d.require_device_calls(false); }
+  explicit Blocking(CollectiveData& data) : d(data) { d.require_device_calls(false); }
 
   void run() const { Call(d).blocking(); }
 };
 
 struct Nonblocking {
-  Collective& d;
+  CollectiveData& d;
   MPI_Request request = MPI_REQUEST_NULL;
 
-  explicit Nonblocking(Collective& data) : d(data) { d.require_device_calls(true); }
+  explicit Nonblocking(CollectiveData& data) : d(data) { d.require_device_calls(true); }
 
   void start() { Call(d).nonblocking(&request); }
   void finish() { MPI_Wait(&request, MPI_STATUS_IGNORE); }
 };
 
 struct Persistent {
-  Collective& d;
+  CollectiveData& d;
   mpi::PersistentRequest request;
 
-  explicit Persistent(Collective& data) : d(data) {
+  explicit Persistent(CollectiveData& data) : d(data) {
     d.require_fixed_buffers();
     d.require_device_calls(true);
     Call(d).persistent(request.out());
@@ -39,15 +39,22 @@ struct Persistent {
 };
 
 struct InPlace {
-  Collective& d;
-  std::unique_ptr<Payload> own = d.payload_in_place();
+  /// A reduction's terms, which its result may replace.
+  struct Buffers {
+    explicit Buffers(CollectiveData& d) : terms(d.memory.add(d.reduces() ? d.profile.bytes : 0)) {}
+    Array terms;
+  };
 
-  explicit InPlace(Collective& data) : d(data) { d.require_device_calls(false); }
+  CollectiveData& d;
+  Array terms = buffers<Buffers>(d).terms;
+  std::unique_ptr<Payload> own = d.payload_in_place(terms);
+
+  explicit InPlace(CollectiveData& data) : d(data) { d.require_device_calls(false); }
 
   void run() const {
     using enum Operation;
     Call call(d);
-    if (d.reduces()) call.out = call.in = d.own_terms.data();
+    if (d.reduces()) call.out = call.in = terms.data();
     if (d.operation == scatter || d.operation == scatterv) {
       if (d.rank == d.root) call.in = MPI_IN_PLACE;
     } else if (d.operation == gather || d.operation == gatherv || d.operation == reduce) {
@@ -60,14 +67,26 @@ struct InPlace {
   Payload& payload() const { return *own; }
 };
 
+/// Room on the host for what this rank sends and receives, without gaps.
+struct DenseCopies {
+  explicit DenseCopies(CollectiveData& d)
+      : out(d.memory.add_scratch(d.block ? d.profile.bytes * d.route.blocks_out : d.out.size())),
+        in(d.memory.add_scratch(d.block ? d.profile.bytes * d.route.blocks_in : d.in.size())) {}
+
+  Array out, in;
+};
+
 struct Packed {
-  Collective& d;
+  using Buffers = DenseCopies;
+
+  CollectiveData& d;
+  DenseCopies copies = buffers<DenseCopies>(d);
   layout::TunedPacker sent = packer(d.route.blocks_out), received = packer(d.route.blocks_in);
   Shape dense = d.dense_shape();
 
-  explicit Packed(Collective& data) : d(data) {
-    sent.tune(d.out.data(), d.packed_out.data(), d.packed_out.size());
-    received.tune(d.in.data(), d.packed_in.data(), d.packed_in.size());
+  explicit Packed(CollectiveData& data) : d(data) {
+    sent.tune(d.out.data(), copies.out.data(), copies.out.size());
+    received.tune(d.in.data(), copies.in.data(), copies.in.size());
   }
 
   layout::TunedPacker packer(int blocks) const {
@@ -76,22 +95,25 @@ struct Packed {
   }
 
   void run() const {
-    sent.pack(d.out.data(), d.packed_out.data());
-    Call(d, dense, d.packed_out.data(), d.packed_in.data()).blocking();
-    received.unpack(d.packed_in.data(), d.in.data());
+    sent.pack(d.out.data(), copies.out.data());
+    Call(d, dense, copies.out.data(), copies.in.data()).blocking();
+    received.unpack(copies.in.data(), d.in.data());
   }
 };
 
 /// Where the operation goes element by element, it goes in slices, beside the copies of the others.
 struct Staged {
-  Collective& d;
+  using Buffers = DenseCopies;
+
+  CollectiveData& d;
+  DenseCopies copies = buffers<DenseCopies>(d);
   device::Stream down{d.memory.space()}, up{d.memory.space()};
-  std::vector<Slice> out = slices(d.out, d.packed_out, d.route.blocks_out),
-                     in = slices(d.in, d.packed_in, d.route.blocks_in);
+  std::vector<Slice> out = slices(d.out, copies.out, d.route.blocks_out),
+                     in = slices(d.in, copies.in, d.route.blocks_in);
   std::vector<device::Event> fetched;
   Shape whole = d.dense_shape();
 
-  explicit Staged(Collective& data) : d(data) {
+  explicit Staged(CollectiveData& data) : d(data) {
     for (size_t i = 0; i < out.size(); ++i) fetched.emplace_back(down);
   }
 
@@ -106,17 +128,17 @@ struct Staged {
   void run() {
     const int step = slice_bytes(d.profile.bytes);
     for (size_t i = 0; i < out.size(); ++i) {
-      out[i].gather(down, d.packed_out.data() + i * step);
+      out[i].gather(down, copies.out.data() + i * step);
       fetched[i].record();
     }
     for (size_t i = 0; i < std::max(out.size(), in.size()); ++i) {
       if (i < out.size()) fetched[i].synchronize();
-      Call call(d, whole, d.packed_out.data() + i * step, d.packed_in.data() + i * step);
+      Call call(d, whole, copies.out.data() + i * step, copies.in.data() + i * step);
       if (d.is_elementwise() && step < d.profile.bytes)
         call.n = static_cast<int>(std::min<int64_t>(step, d.profile.bytes - i * step) /
                                   (d.profile.bytes / whole.count));
       call.blocking();
-      if (i < in.size()) in[i].scatter(up, d.packed_in.data() + i * step);
+      if (i < in.size()) in[i].scatter(up, copies.in.data() + i * step);
     }
     up.synchronize();
   }
@@ -125,7 +147,7 @@ struct Staged {
 template <class Method>
 Figures overlap_of(Method& method) {
   if (!method.d.overlaps) return {};
-  return method.d.work.study(
+  return method.d.arithmetic.study(
       method.d.comm, [&] { method.start(); }, [&] { method.finish(); });
 }
 
@@ -135,18 +157,18 @@ const char* timed(const Value& parameters) {
 }
 
 const auto declared =
-    Declare<Collective>(
+    Declare<CollectiveData>(
         {.name = "collective",
          .question = "How long does a collective operation take?",
-         .parameters = {choice("operation", operation_names(), "the operation"),
+         .parameters = {job_parameter(choice("operation", operation_names(), "the operation")),
                         {"type", "i32", "the type of a reduction", summable()},
                         op_parameter(),
                         {"root", "0", "the root, where there is one", integer(0, max_ranks)},
                         {"layout", "", "what one rank sends to one other, unless it is reduced",
                          layout::canonical},
-                        switch_parameter(
+                        job_parameter(switch_parameter(
                             "overlap",
-                            "add work that takes as long, and report how much is hidden"),
+                            "add work that takes as long, and report how much is hidden")),
                         ranks_parameter(),
                         ranks_per_node_parameter(),
                         spread_parameter(),
@@ -158,7 +180,9 @@ const auto declared =
          .sizes_repeat = true,
          .collective = true,
          .timed = timed,
-         .standard = true})
+         .standard = true,
+         .guidelines = {smaller_vs_larger("blocking")},
+         .streams = [](const Value&, int) { return 1; }})
         .method<Blocking>("blocking", "the blocking call", {.needs = any_space()})
         .method<Nonblocking>("nonblocking", "the nonblocking call, then MPI_Wait",
                              {.needs = any_space(), .figures = overlap_of<Nonblocking>})
@@ -176,7 +200,7 @@ const auto declared =
 
 }  // namespace
 
-void start_and_wait(Collective& data) {
+void start_and_wait(CollectiveData& data) {
   Nonblocking method{data};
   method.start();
   method.finish();

@@ -4,8 +4,8 @@
 #include "layout/datatype.hpp"
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
-#include "mpi/device_pointers.hpp"
-#include "mpi/session.hpp"
+#include "system/mpi/device_pointers.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -77,12 +77,8 @@ const Value* sized_by_layout(const Value& parameters) {
   return written != nullptr && !layout::is_open(*written) ? written : nullptr;
 }
 
-Collective::Collective(const Context& context)
-    : Workload(context),
-      operation(operation_of(context.parameters)),
-      root(static_cast<int>(context.parameters.at("root").integer())),
-      overlaps(context.parameters.at("overlap").boolean()),
-      max_time_(context.parameters.at("max_time").seconds()) {
+CollectiveData::CollectiveData(const Context& context)
+    : Collective(context), max_time_(context.parameters.at("max_time").seconds()) {
   profile.root = root;
   const Value* written = context.parameters.find("layout");
   if (written != nullptr && (is_reduction(operation) || operation == barrier))
@@ -96,7 +92,7 @@ Collective::Collective(const Context& context)
 }
 
 /// The size is the whole vector.
-void Collective::declare_reduction(const Context& context) {
+void CollectiveData::declare_reduction(const Context& context) {
   const Element& element = parse_element(context.parameters.at("type"));
   const Op chosen = read_op(context.parameters.at("op"), element);
   const int count = mpi::to_count(*context.size / element.size);
@@ -119,17 +115,12 @@ void Collective::declare_reduction(const Context& context) {
   }
   out = memory.add(profile.bytes);
   in = memory.add(mine * element.size);
-  own_terms = memory.add(context.runs_any({"in_place"}) ? profile.bytes : 0);
-  if (context.runs_any({"staged"})) {
-    packed_out = memory.add_scratch(out.size());
-    packed_in = memory.add_scratch(in.size());
-  }
   reduced_ = {0, operation == scan ? rank + 1 : ranks};
   reduction_.emplace(*this, operands_.emplace(element, chosen, ranks), out, in, reduced_, first_);
 }
 
 /// The size is what one rank sends to one other.
-void Collective::declare_blocks(const Context& context) {
+void CollectiveData::declare_blocks(const Context& context) {
   const Value* written = context.parameters.find("layout");
   has_layout = written != nullptr;
   block = has_layout ? read_block(*written, context.size, ranks) : raw_bytes(*context.size);
@@ -163,13 +154,9 @@ void Collective::declare_blocks(const Context& context) {
   out = from.origin();
   in = to.origin();
   blocks_.emplace(*block, route, from, to);
-  if (context.runs_any({"packed", "staged"})) {
-    packed_out = memory.add_scratch(profile.bytes * route.blocks_out);
-    packed_in = memory.add_scratch(profile.bytes * route.blocks_in);
-  }
 }
 
-Shape Collective::shape_of(int count, MPI_Datatype type, int64_t extent) const {
+Shape CollectiveData::shape_of(int count, MPI_Datatype type, int64_t extent) const {
   Shape made{count, type};
   if (!has_starts(operation)) return made;
   made.counts.assign(ranks, count);
@@ -179,29 +166,29 @@ Shape Collective::shape_of(int count, MPI_Datatype type, int64_t extent) const {
   return made;
 }
 
-bool Collective::is_elementwise() const {
+bool CollectiveData::is_elementwise() const {
   return is_any(operation, {allreduce, reduce, scan, bcast});
 }
 
-Shape Collective::dense_shape() const {
+Shape CollectiveData::dense_shape() const {
   if (!has_layout) return shape;
   const mpi::Bytes bytes(profile.bytes);
   return shape_of(bytes.count, bytes.type, profile.bytes);
 }
 
-void Collective::require_device_calls(bool nonblocking) const {
+void CollectiveData::require_device_calls(bool nonblocking) const {
   if (memory.space() != Space::device || operation == barrier) return;
   if (nonblocking) mpi::require_cuda_aware_in("nonblocking and persistent collectives");
   if (operation == reduce_scatter) mpi::require_cuda_aware_in("MPI_Reduce_scatter");
 }
 
-void Collective::prepare() {
+void CollectiveData::prepare() {
   if (has_layout) shape = {1, datatype_ = layout::make_datatype(*block)};
   if (block) shape = shape_of(shape.count, shape.type, block->extent());
-  if (overlaps) work.calibrate(comm, max_time_, [&] { start_and_wait(*this); });
+  if (overlaps) arithmetic.calibrate(comm, max_time_, [&] { start_and_wait(*this); });
 }
 
-std::optional<Defect> Collective::defect(std::string_view method) const {
+std::optional<Defect> CollectiveData::defect(std::string_view method) const {
   using enum Defect::Effect;
   if (method == "in_place" && operation == reduce && root != 0 &&
       mpi::library_is("MPICH", "0", "4.2"))
@@ -233,12 +220,12 @@ std::optional<Defect> Collective::defect(std::string_view method) const {
   return std::nullopt;
 }
 
-Payload& Collective::payload() {
+Payload& CollectiveData::payload() {
   if (reduction_) return *reduction_;
   return blocks_ ? static_cast<Payload&>(*blocks_) : parcels;
 }
 
-std::unique_ptr<Payload> Collective::payload_in_place() const {
+std::unique_ptr<Payload> CollectiveData::payload_in_place(Array own_terms) const {
   if (operation == barrier || operation == bcast)
     throw Skip("this operation has no form with MPI_IN_PLACE");
   if (reduction_) {
@@ -253,3 +240,9 @@ std::unique_ptr<Payload> Collective::payload_in_place() const {
 }
 
 }  // namespace mpibench::experiments
+
+mpibench::Collective::Collective(const Context& context)
+    : Workload(context),
+      operation(experiments::operation_of(context.parameters)),
+      root(static_cast<int>(context.parameters.at("root").integer())),
+      overlaps(context.parameters.at("overlap").boolean()) {}

@@ -1,6 +1,6 @@
 #include "experiments/common/defects.hpp"
 
-#include "mpi/session.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::experiments {
 

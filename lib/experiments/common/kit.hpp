@@ -8,6 +8,7 @@
 #include "mpibench/mpibench.hpp"
 #include "support/checked.hpp"
 #include "support/random.hpp"
+#include "system/team_request.hpp"
 
 namespace mpibench::experiments {
 
@@ -28,6 +29,34 @@ inline void read_pair_timing(const Value& parameters, Profile& profile) {
   const Value* over_pairs = parameters.find("over_pairs");
   profile.averaged = over_pairs != nullptr && over_pairs->is_word("mean");
   profile.after_barrier = is_set(parameters, "barrier");
+}
+
+/// The guidelines that several experiments share.
+inline Guideline datatype_vs_pack(const char* method) {
+  return {"datatype_vs_pack",
+          "a datatype send is no slower than MPI_Pack, send and MPI_Unpack",
+          method,
+          {"mpi_pack"}};
+}
+/// Without rivals, the method is compared with itself at smaller sizes.
+inline Guideline one_message_vs_many(const char* method,
+                                     const std::vector<std::string>& rivals = {}) {
+  return {"one_message_vs_many",
+          "one message is no slower than the same bytes in several",
+          method,
+          rivals,
+          nullptr,
+          rivals.empty() ? Guideline::Against::smaller_sizes : Guideline::Against::rivals};
+}
+inline Guideline smaller_vs_larger(const char* method) {
+  return {.name = "smaller_vs_larger",
+          .expectation = "a smaller message is no slower than a larger",
+          .method = method,
+          .against = Guideline::Against::larger_sizes};
+}
+
+inline int count_directions(const Value& parameters) {
+  return parameters.at("direction").is_word("both") ? 2 : 1;
 }
 
 inline const char* slowest_rank(const Value& /*parameters*/) {

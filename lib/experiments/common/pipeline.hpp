@@ -6,10 +6,11 @@
 
 namespace mpibench::experiments {
 
-/// Pinned memory for so many slices each way. A workload declares it, if a method stages.
+/// Pinned memory for so many slices each way.
 struct Slots {
-  Slots() = default;
-  Slots(Memory& memory, int64_t message, int64_t messages = 1)
+  explicit Slots(Workload& d) : Slots(d.memory, d.profile.bytes, 1) {}
+  explicit Slots(Bandwidth& d) : Slots(d.memory, d.profile.bytes, d.window) {}
+  Slots(Memory& memory, int64_t message, int64_t messages)
       : bytes(slice_bytes(message)),
         count(static_cast<int>(
             std::min(messages * (message / std::max(bytes, 1) + 1),

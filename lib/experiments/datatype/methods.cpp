@@ -5,7 +5,7 @@
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pack_buffer.hpp"
 #include "experiments/datatype/device.hpp"
-#include "experiments/datatype/exchange.hpp"
+#include "experiments/datatype/workload.hpp"
 #include "layout/datatype.hpp"
 #include "layout/pack/plain.hpp"
 #include "layout/pack/tuned.hpp"
@@ -17,7 +17,7 @@ namespace {
 using layout::make_datatype;
 
 struct Datatype {
-  Exchange& d;
+  LayoutData& d;
   mpi::Datatype sent = make_datatype(d.ends.sent);
   mpi::Datatype received = make_datatype(d.ends.received);
 
@@ -35,7 +35,7 @@ struct Persistent {
   mpi::Datatype sent, received;
   mpi::PersistentRequest sending, receiving;
 
-  explicit Persistent(Exchange& d)
+  explicit Persistent(LayoutData& d)
       : sent(make_datatype(d.ends.sent)), received(make_datatype(d.ends.received)) {
     d.require_fixed_buffers();
     MPI_Send_init(d.out.data(), 1, sent, d.peer, tag, d.comm, sending.out());
@@ -58,7 +58,7 @@ struct Persistent {
 };
 
 struct DatatypeFresh {
-  explicit DatatypeFresh(Exchange& exchange) : d(exchange) {
+  explicit DatatypeFresh(LayoutData& data) : d(data) {
     const Datatype trial{d};  // skips now, if the types can't be made
   }
 
@@ -77,15 +77,18 @@ struct DatatypeFresh {
                  d.peer, tag, d.comm, MPI_STATUS_IGNORE);
   }
 
-  Exchange& d;
+  LayoutData& d;
 };
 
 struct MpiPack {
-  Exchange& d;
+  using Buffers = PackedBuffers;
+
+  LayoutData& d;
+  Buffers packed = buffers<Buffers>(d);
   mpi::Datatype sent = layout::make_datatype_to_pack(d.ends.sent);
   mpi::Datatype received = layout::make_datatype_to_pack(d.ends.received);
   int capacity = std::max(room_for(sent), room_for(received));
-  PackBuffer out{d.packed_out, capacity}, in{d.packed_in, capacity};
+  PackBuffer out{packed.out, capacity}, in{packed.in, capacity};
 
   int room_for(MPI_Datatype type) const {
     int bytes = mpi::to_count(d.bytes);  // skips what an int can't hold
@@ -116,31 +119,34 @@ struct MpiPack {
 
 template <class Packer>
 struct ByHand {
-  Exchange& d;
+  using Buffers = PackerBuffers;
+
+  LayoutData& d;
+  Buffers packed = buffers<Buffers>(d);
   mpi::Bytes all{d.bytes};
   Packer sent{d.ends.sent};
   Packer received{d.ends.received};
 
   void send() const {
-    sent.pack(d.out.data(), d.packed_out.data());
-    MPI_Send(d.packed_out.data(), all.count, all.type, d.peer, tag, d.comm);
+    sent.pack(d.out.data(), packed.out.data());
+    MPI_Send(packed.out.data(), all.count, all.type, d.peer, tag, d.comm);
   }
   void receive() const {
-    MPI_Recv(d.packed_in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
-    received.unpack(d.packed_in.data(), d.in.data());
+    MPI_Recv(packed.in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    received.unpack(packed.in.data(), d.in.data());
   }
   void exchange() const {
-    sent.pack(d.out.data(), d.packed_out.data());
-    MPI_Sendrecv(d.packed_out.data(), all.count, all.type, d.peer, tag, d.packed_in.data(),
-                 all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
-    received.unpack(d.packed_in.data(), d.in.data());
+    sent.pack(d.out.data(), packed.out.data());
+    MPI_Sendrecv(packed.out.data(), all.count, all.type, d.peer, tag, packed.in.data(), all.count,
+                 all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    received.unpack(packed.in.data(), d.in.data());
   }
 };
 
 struct ByKernels : ByHand<layout::TunedPacker> {
-  explicit ByKernels(Exchange& exchange) : ByHand{exchange} {
-    sent.tune(d.out.data(), d.packed_out.data(), d.bytes);
-    received.tune(d.in.data(), d.packed_in.data(), d.bytes);
+  explicit ByKernels(LayoutData& data) : ByHand{data} {
+    sent.tune(d.out.data(), packed.out.data(), d.bytes);
+    received.tune(d.in.data(), packed.in.data(), d.bytes);
   }
 };
 
@@ -151,35 +157,45 @@ std::string block_list_note(const ByHand<layout::PlainPacker>& method) {
 
 /// Two chunks take turns: while one is in flight, the other is packed or unpacked.
 struct Pipelined {
-  Exchange& d;
+  struct Buffers {
+    explicit Buffers(LayoutData& d)
+        : out(d.memory.add_scratch(std::min(2 * d.chunk, d.bytes))),
+          in(d.memory.add_scratch(out.size())) {
+      buffers<BlockLists>(d);
+    }
+    Array out, in;
+  };
+
+  LayoutData& d;
+  Buffers packed = buffers<Buffers>(d);
   int chunk = mpi::to_count(std::min(d.chunk, d.bytes));
   int64_t chunks = d.bytes == 0 ? 1 : (d.bytes - 1) / chunk + 1;
   layout::TunedPacker sent{d.ends.sent};
   layout::TunedPacker received{d.ends.received};
   std::array<MPI_Request, 2> sends{MPI_REQUEST_NULL, MPI_REQUEST_NULL}, receives{};
 
-  explicit Pipelined(Exchange& exchange) : d(exchange) {
-    sent.tune(d.out.data(), d.packed_out.data(), chunk);
-    received.tune(d.in.data(), d.packed_in.data(), chunk);
+  explicit Pipelined(LayoutData& data) : d(data) {
+    sent.tune(d.out.data(), packed.out.data(), chunk);
+    received.tune(d.in.data(), packed.in.data(), chunk);
   }
 
   int length(int64_t i) const {
     return static_cast<int>(std::min<int64_t>(chunk, d.bytes - i * chunk));
   }
-  std::byte* slot(Array packed, int64_t i) const { return packed.data() + i % 2 * chunk; }
+  std::byte* slot(Array two, int64_t i) const { return two.data() + i % 2 * chunk; }
 
   void pack_and_send(int64_t i) {
     if (i >= 2) MPI_Wait(&sends[i % 2], MPI_STATUS_IGNORE);
-    sent.pack(d.out.data(), slot(d.packed_out, i), i * chunk, i * chunk + length(i));
-    MPI_Isend(slot(d.packed_out, i), length(i), MPI_BYTE, d.peer, tag, d.comm, &sends[i % 2]);
+    sent.pack(d.out.data(), slot(packed.out, i), i * chunk, i * chunk + length(i));
+    MPI_Isend(slot(packed.out, i), length(i), MPI_BYTE, d.peer, tag, d.comm, &sends[i % 2]);
   }
   void post(int64_t i) {
     if (i >= chunks) return;
-    MPI_Irecv(slot(d.packed_in, i), length(i), MPI_BYTE, d.peer, tag, d.comm, &receives[i % 2]);
+    MPI_Irecv(slot(packed.in, i), length(i), MPI_BYTE, d.peer, tag, d.comm, &receives[i % 2]);
   }
   void wait_and_unpack(int64_t i) {
     MPI_Wait(&receives[i % 2], MPI_STATUS_IGNORE);
-    received.unpack(slot(d.packed_in, i), d.in.data(), i * chunk, i * chunk + length(i));
+    received.unpack(slot(packed.in, i), d.in.data(), i * chunk, i * chunk + length(i));
   }
 
   void send() {
@@ -205,9 +221,10 @@ struct Pipelined {
 
 /// In windows, since a library's cost per message grows with the number that are pending.
 struct PerBlock {
+  using Buffers = BlockLists;
   static constexpr int window = 64;
 
-  Exchange& d;
+  LayoutData& d;
   std::vector<Piece> pieces = common_pieces(d.ends);
   std::array<MPI_Request, window + window> requests{};
 
@@ -232,18 +249,27 @@ struct PerBlock {
 };
 
 struct Contiguous {
-  Exchange& d;
-  mpi::Bytes all{d.bytes};
+  using Buffers = PackedBuffers;
 
-  void send() const { MPI_Send(d.packed_out.data(), all.count, all.type, d.peer, tag, d.comm); }
+  LayoutData& d;
+  Buffers packed = buffers<Buffers>(d);
+  mpi::Bytes all{d.bytes};
+  Parcels parcels;
+
+  explicit Contiguous(LayoutData& data) : d(data) {
+    parcels.sends(packed.out, {d.rank});
+    parcels.receives(packed.in, {d.peer});
+  }
+
+  void send() const { MPI_Send(packed.out.data(), all.count, all.type, d.peer, tag, d.comm); }
   void receive() const {
-    MPI_Recv(d.packed_in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    MPI_Recv(packed.in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
   }
   void exchange() const {
-    MPI_Sendrecv(d.packed_out.data(), all.count, all.type, d.peer, tag, d.packed_in.data(),
-                 all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(packed.out.data(), all.count, all.type, d.peer, tag, packed.in.data(), all.count,
+                 all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
   }
-  Payload& payload() const { return d.parcels; }
+  Payload& payload() { return parcels; }
 };
 
 Value chunk_size(const Value& value) {
@@ -253,7 +279,7 @@ Value chunk_size(const Value& value) {
 constexpr auto by_datatype = "a datatype", packing = "packing";
 
 const auto declared =
-    Declare<Exchange>(
+    Declare<LayoutData>(
         {.name = "datatype",
          .question = "Is a derived datatype faster than packing the data?",
          .parameters = {{"layout", "{kind=vector,block=3,stride=8,of=f64}",
@@ -273,7 +299,10 @@ const auto declared =
          .sizes = "{from=96, to=6MiB, factor=4}",
          .sized_by = complete_layout,
          .timed = round_trip_or_exchange,
-         .ways = {{"a derived datatype", {"datatype"}}, {"packing", {"manual", "mpi_pack"}}}})
+         .ways = {{"a derived datatype", {"datatype"}}, {"packing", {"manual", "mpi_pack"}}},
+         .guidelines = {datatype_vs_pack("datatype"),
+                        one_message_vs_many("contiguous", {"per_block"}),
+                        smaller_vs_larger("contiguous")}})
         .method<Datatype>("datatype", "MPI_Send with a derived datatype that is kept",
                           {.idiom = by_datatype, .setup = true, .needs = any_space()})
         .method<DatatypeFresh>("datatype_fresh", "the same; created, committed and freed each time",

@@ -2,14 +2,14 @@
 
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pack_buffer.hpp"
-#include "experiments/fields/staged.hpp"
+#include "experiments/fields/workload.hpp"
 #include "mpibench/mpi.hpp"
 
 namespace mpibench::experiments {
 namespace {
 
 struct MultiSend {
-  Staged& d;
+  FieldArrays& d;
 
   void send() const {
     for (const Field& f : d.fields) MPI_Send(f.out.data(), f.count, f.type(), d.peer, tag, d.comm);
@@ -28,7 +28,7 @@ struct MultiSend {
 };
 
 struct MultiIsend {
-  Staged& d;
+  FieldArrays& d;
   int arrays = static_cast<int>(d.fields.size());
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(2 * d.fields.size());
 
@@ -61,7 +61,7 @@ struct Persistent {
   std::vector<mpi::PersistentRequest> owners;
   std::vector<MPI_Request> requests;  // the receives, then the sends
 
-  explicit Persistent(Staged& d) : arrays(static_cast<int>(d.fields.size())) {
+  explicit Persistent(FieldArrays& d) : arrays(static_cast<int>(d.fields.size())) {
     d.require_fixed_buffers();
     // MPI_Startall starts them in any order, so each array has a tag of its own.
     for (int own_tag = 0; const Field& f : d.fields) {
@@ -85,27 +85,34 @@ struct Persistent {
 };
 
 struct Packed {
-  Staged& d;
+  using Buffers = PackedBuffers;
+
+  FieldArrays& d;
+  Buffers packed = buffers<Buffers>(d);
   mpi::Bytes all{d.profile.bytes};
 
   void send() const {
-    d.pack(d.packed_out.data());
-    MPI_Send(d.packed_out.data(), all.count, all.type, d.peer, tag, d.comm);
+    d.pack(packed.out.data());
+    MPI_Send(packed.out.data(), all.count, all.type, d.peer, tag, d.comm);
   }
   void receive() const {
-    MPI_Recv(d.packed_in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
-    d.unpack(d.packed_in.data());
+    MPI_Recv(packed.in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    d.unpack(packed.in.data());
   }
   void exchange() const {
-    d.pack(d.packed_out.data());
-    MPI_Sendrecv(d.packed_out.data(), all.count, all.type, d.peer, tag, d.packed_in.data(),
-                 all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
-    d.unpack(d.packed_in.data());
+    d.pack(packed.out.data());
+    MPI_Sendrecv(packed.out.data(), all.count, all.type, d.peer, tag, packed.in.data(), all.count,
+                 all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    d.unpack(packed.in.data());
   }
 };
 
 struct PackedAlloc {
-  Staged& d;
+  struct Buffers {
+    explicit Buffers(Fields& d) { d.memory.expect((d.both_ways ? 2 : 1) * d.profile.bytes); }
+  };
+
+  FieldArrays& d;
   mpi::Bytes all{d.profile.bytes};
 
   void send() const {
@@ -129,9 +136,12 @@ struct PackedAlloc {
 };
 
 struct MpiPack {
-  Staged& d;
+  using Buffers = PackedBuffers;
+
+  FieldArrays& d;
+  Buffers packed = buffers<Buffers>(d);
   int capacity = room();
-  PackBuffer out{d.packed_out, capacity}, in{d.packed_in, capacity};
+  PackBuffer out{packed.out, capacity}, in{packed.in, capacity};
 
   int room() const {
     int64_t total = 0;
@@ -197,7 +207,7 @@ class StructTypes {
 };
 
 struct StructType {
-  Staged& d;
+  FieldArrays& d;
   StructTypes types{d.fields};
   mpi::Datatype sent = types.over(&Field::out), received = types.over(&Field::in);
 
@@ -212,7 +222,7 @@ struct StructType {
 };
 
 struct StructFresh {
-  Staged& d;
+  FieldArrays& d;
   StructTypes types{d.fields};
 
   void send() { MPI_Send(d.fields[0].out.data(), 1, types.over(&Field::out), d.peer, tag, d.comm); }
@@ -228,24 +238,27 @@ struct StructFresh {
 };
 
 struct InArena {
-  Staged& d;
+  using Buffers = Arena;
+
+  FieldArrays& d;
+  Arena& arena = buffers<Arena>(d);
   mpi::Bytes all{d.profile.bytes};
 
-  void send() const { MPI_Send(d.arena.out.data(), all.count, all.type, d.peer, tag, d.comm); }
+  void send() const { MPI_Send(arena.out.data(), all.count, all.type, d.peer, tag, d.comm); }
   void receive() const {
-    MPI_Recv(d.arena.in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
+    MPI_Recv(arena.in.data(), all.count, all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
   }
   void exchange() const {
-    MPI_Sendrecv(d.arena.out.data(), all.count, all.type, d.peer, tag, d.arena.in.data(), all.count,
+    MPI_Sendrecv(arena.out.data(), all.count, all.type, d.peer, tag, arena.in.data(), all.count,
                  all.type, d.peer, tag, d.comm, MPI_STATUS_IGNORE);
   }
-  Payload& payload() const { return d.arena.views; }
+  Payload& payload() const { return arena.views; }
 };
 
 constexpr auto separate = "separate messages", packing = "packing", datatype = "a struct datatype";
 
 const auto declared =
-    Declare<Staged>(
+    Declare<FieldArrays>(
         {.name = "fields",
          .question = "Should several arrays go as several messages, or as one?",
          .parameters = {{"types", "[i8,f64]", "the arrays' element types", list_of(element()),
@@ -261,7 +274,10 @@ const auto declared =
          .sized_by = sized_by_counts,
          .timed = round_trip_or_exchange,
          .ways = {{"several messages", {"multi_isend", "multi_send"}},
-                  {"one packed message", {"packed", "mpi_pack"}}}})
+                  {"one packed message", {"packed", "mpi_pack"}}},
+         .guidelines = {datatype_vs_pack("struct_type"),
+                        one_message_vs_many("arena", {"multi_send", "multi_isend"}),
+                        smaller_vs_larger("arena")}})
         .method<MultiSend>("multi_send", "one MPI_Send for each array", {.idiom = separate})
         .method<MultiIsend>("multi_isend", "one MPI_Isend for each array, then MPI_Waitall",
                             {.idiom = separate, .setup = true})

@@ -48,7 +48,10 @@ struct StagedFaces {
 };
 
 struct FacesOnDevice : StagedFaces {
-  explicit FacesOnDevice(Grid& grid) : StagedFaces(grid, grid.near_out, grid.near_in) {
+  using Buffers = DeviceBuffers;
+
+  explicit FacesOnDevice(Grid& grid)
+      : StagedFaces(grid, buffers<Buffers>(grid).out, buffers<Buffers>(grid).in) {
     for (const Slice& border : borders) try_on_device(down, border, out.data());
   }
 };

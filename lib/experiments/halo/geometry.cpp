@@ -9,6 +9,7 @@
 
 #include "support/checked.hpp"
 #include "support/text.hpp"
+#include "system/team_request.hpp"
 
 namespace mpibench::experiments {
 

@@ -55,21 +55,15 @@ Grid::Grid(const Context& context)
   if (context.size) remark = "grid " + geometry.grid_text();
   if (works && element.name != "f32" && element.name != "f64")
     parameters_.at("work").fail("a stencil needs the type f32 or f64");
-  if (works) sweep_.emplace(geometry, element, variables);
+  if (works) stencil_.emplace(geometry, element, variables);
 
   const int64_t grid_bytes = checked_multiply(cells_in({{}, shape}), geometry.cell_bytes);
   grids_ = {memory.add(grid_bytes), memory.add(works ? grid_bytes : 0)};
   packed_out = memory.add_scratch(profile.bytes);
   packed_in = memory.add_scratch(profile.bytes);
   mpi::to_count(profile.bytes / element.size);
-  if (context.runs_any({"copy_2d_device"})) {
-    near_out = memory.add(profile.bytes);
-    near_in = memory.add(profile.bytes);
-  }
   if (works && uses_device(parameters_))
     throw Skip("the stencil runs on the host alone; use work = \"none\" on a device");
-  if (context.runs_any({"put"})) memory.expect(profile.bytes);
-  if (context.runs_any({"shared_window"})) memory.expect(2 * profile.bytes);
 }
 
 void Grid::prepare() {
@@ -90,7 +84,7 @@ void Grid::prepare() {
 }
 
 void Grid::sweep(const Box& box) const {
-  if (sweep_) (*sweep_)(grid(), grids_[current_ ^ 1].data(), box);
+  if (stencil_) (*stencil_)(grid(), grids_[current_ ^ 1].data(), box);
 }
 
 layout::Layout Grid::layout_of(const Box& box) const {
@@ -194,8 +188,8 @@ Fault Grid::check(Pass pass) {
                        filled && direction != Triple{} ? "is not the neighbour's" : "was written");
                  });
   }
-  if (!fault && sweep_ &&
-      !sweep_->holds(grids_[written_].data(), grids_[written_ ^ 1].data(), interior)) {
+  if (!fault && stencil_ &&
+      !stencil_->holds(grids_[written_].data(), grids_[written_ ^ 1].data(), interior)) {
     return "a cell was not swept, or before its ghost cells had come";
   }
   return fault;

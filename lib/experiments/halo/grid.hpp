@@ -6,7 +6,7 @@
 #include "experiments/common/described.hpp"
 #include "experiments/common/kit.hpp"
 #include "experiments/halo/geometry.hpp"
-#include "experiments/halo/sweep.hpp"
+#include "experiments/halo/stencil.hpp"
 
 namespace mpibench::experiments {
 
@@ -36,8 +36,6 @@ struct Grid : Halo, Payload, Described {
 
   const Geometry geometry;
   ProcessGrid processes;
-  /// For `copy_2d_device`: as `packed_out` and `packed_in`, but beside the grid.
-  Array near_out, near_in;
 
  private:
   /// Whether the cells on that side must hold the whole grid's values after an exchange.
@@ -51,7 +49,7 @@ struct Grid : Halo, Payload, Described {
   const Value& parameters_;
   /// Then parts() are the widened faces.
   bool in_phases_;
-  std::optional<Sweep> sweep_;
+  std::optional<Stencil> stencil_;
   int written_ = 0;
 };
 

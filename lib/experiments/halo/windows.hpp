@@ -10,6 +10,10 @@ namespace mpibench::experiments {
 
 /// Packed faces go into the neighbours' windows. Only neighbours synchronise.
 struct Put : PackedFaces<> {
+  struct Buffers {
+    explicit Buffers(Grid& grid) { grid.memory.expect(grid.profile.bytes); }  // the window
+  };
+
   explicit Put(Grid& grid) : PackedFaces(grid) {
     std::vector<int> ranks;
     for (const Face& face : sends) ranks.push_back(face.rank);
@@ -42,6 +46,10 @@ struct Put : PackedFaces<> {
 /// empty message says so. To other nodes the message carries the face. Two buffers take turns: a
 /// neighbour that has sent again is done with the last but one.
 struct SharedWindow : PackedFaces<> {
+  struct Buffers {
+    explicit Buffers(Grid& grid) { grid.memory.expect(2 * grid.profile.bytes); }  // the window
+  };
+
   explicit SharedWindow(Grid& grid) : PackedFaces(grid) {
     MPI_Comm_split_type(d.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out());
     window = allocate_window(node, 2 * room, &own, true);

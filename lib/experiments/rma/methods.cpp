@@ -4,10 +4,10 @@ namespace mpibench::experiments {
 namespace {
 
 struct LockFlush {
-  Rma& d;
+  RmaData& d;
   Exposed window{d, {[this] { begin(); }, [this] { end(); }, true}};
 
-  explicit LockFlush(Rma& data) : d(data) {
+  explicit LockFlush(RmaData& data) : d(data) {
     if (d.alternates)
       throw Skip("a target takes no part under a lock, so the ranks can't take turns");
   }
@@ -27,7 +27,7 @@ struct LockFlush {
 };
 
 struct Fence {
-  Rma& d;
+  RmaData& d;
   Exposed window{d, {[this] { begin(); }, [this] { end(); }, false}};
 
   void begin() const { MPI_Win_fence(MPI_MODE_NOPRECEDE, window); }
@@ -51,11 +51,11 @@ struct FenceReopen : Fence {
 };
 
 struct Pscw {
-  Rma& d;
-  Exposed window{d, {[] {}, [] {}, false}};
+  RmaData& d;
+  Exposed window{d, {}};
   mpi::Group peer;
 
-  explicit Pscw(Rma& data) : d(data) {
+  explicit Pscw(RmaData& data) : d(data) {
     mpi::Group all;
     MPI_Comm_group(d.comm, all.out());
     MPI_Group_incl(all, 1, &d.peer, peer.out());
@@ -81,23 +81,33 @@ struct Pscw {
 /// The window is on the host, so the target has to take part: it copies what will be read before
 /// the epoch, and what was written after it.
 struct Staged {
-  Rma& d;
-  Exposed window{d, {[] {}, [] {}, false}, true};
+  struct Buffers {
+    explicit Buffers(RmaData& d)
+        : out(d.memory.add_scratch(d.out.size())),
+          in(d.memory.add_scratch(d.in.size())),
+          compared(d.memory.add_scratch(d.compared.size())),
+          exposed(d.memory.add_scratch(d.exposed.value_or(Array()).size())) {}
+    Array out, in, compared, exposed;
+  };
+
+  RmaData& d;
+  Buffers host = buffers<Buffers>(d);
+  Exposed window{d, {}, host.exposed};
   device::Stream stream{d.memory.space()};
   int64_t bytes = d.bytes * d.accesses;
 
   void epoch(bool accesses, bool exposes) const {
-    if (accesses) stream.copy(d.host_out.data(), d.out.data(), d.out.size());
-    if (accesses) stream.copy(d.host_compared.data(), d.compared.data(), d.compared.size());
+    if (accesses) stream.copy(host.out.data(), d.out.data(), d.out.size());
+    if (accesses) stream.copy(host.compared.data(), d.compared.data(), d.compared.size());
     if (exposes && d.operation != Access::put)
-      stream.copy(d.host_exposed.data(), d.exposed->data(), bytes);
+      stream.copy(host.exposed.data(), d.exposed->data(), bytes);
     stream.synchronize();
     MPI_Win_fence(MPI_MODE_NOPRECEDE, window);
-    if (accesses) d.access(window, d.host_out.data(), d.host_in.data(), d.host_compared.data());
+    if (accesses) d.access(window, host.out.data(), host.in.data(), host.compared.data());
     MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
-    if (accesses) stream.copy(d.in.data(), d.host_in.data(), d.in.size());
+    if (accesses) stream.copy(d.in.data(), host.in.data(), d.in.size());
     if (exposes && d.operation != Access::get)
-      stream.copy(d.exposed->data(), d.host_exposed.data(), bytes);
+      stream.copy(d.exposed->data(), host.exposed.data(), bytes);
     stream.synchronize();
   }
   void run() const {
@@ -112,17 +122,17 @@ bool needs_no_turns(const Value& parameters) {
   return !parameters.at("direction").is_word("alternate");
 }
 
+bool has_window(const Value& parameters) { return parameters.at("window").compact() != "1"; }
+
 const char* timed(const Value& parameters) {
-  const Value* window = parameters.find("window");
-  return window != nullptr && window->compact() != "1" ? "one access of a window"
-                                                       : "a completed access";
+  return has_window(parameters) ? "one access of a window" : "a completed access";
 }
 
 const auto declared =
-    Declare<Rma>(
+    Declare<RmaData>(
         {.name = "rma",
          .question = "How long does a one-sided access take to complete?",
-         .parameters = {choice("operation", access_names(), "the access"),
+         .parameters = {job_parameter(choice("operation", access_names(), "the access")),
                         {"window", "1", "the accesses for each synchronisation",
                          integer(1, 100'000)},
                         {"type", "u64", "for the accesses that compute", summable()},
@@ -134,7 +144,9 @@ const auto declared =
                         memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .timed = timed,
-         .standard = true})
+         .standard = true,
+         .streams = [](const Value& parameters, int) { return count_directions(parameters); },
+         .shows_rate = has_window})
         .method<LockFlush>("lock_flush", "under a lock that is kept, then MPI_Win_flush, as OSU",
                            {.setup = true,
                             .needs = any_space(),

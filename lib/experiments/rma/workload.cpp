@@ -1,9 +1,9 @@
 #include "experiments/rma/workload.hpp"
 
 #include "experiments/common/window.hpp"
-#include "mpi/device_pointers.hpp"
-#include "mpi/harness.hpp"
-#include "mpi/session.hpp"
+#include "system/mpi/device_pointers.hpp"
+#include "system/mpi/harness.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -37,15 +37,7 @@ const std::vector<std::string>& access_names() {
   return names;
 }
 
-Rma::Rma(const Context& context)
-    : Paired(context),
-      operation(access_of(context.parameters.at("operation"))),
-      element(parse_element(context.parameters.at("type"))),
-      accesses(static_cast<int>(context.parameters.at("window").integer())),
-      lock(context.parameters.at("lock").is_word("shared") ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE),
-      alternates(context.parameters.at("direction").is_word("alternate")),
-      is_origin(leads || !context.parameters.at("direction").is_word("one")),
-      is_target(!leads || !context.parameters.at("direction").is_word("one")) {
+RmaData::RmaData(const Context& context) : Rma(context) {
   const bool swaps = operation == Access::compare_and_swap;
   if (swaps && element.name[0] != 'i' && element.name[0] != 'u')
     context.parameters.at("type").fail("MPI_Compare_and_swap takes integers alone");
@@ -53,7 +45,7 @@ Rma::Rma(const Context& context)
   if (swaps || operation == Access::fetch_and_op) bytes = element.size;
   profile.bytes = bytes;
   profile.operations = alternates ? 2 * accesses : accesses;
-  profile.streams = is_origin && is_target && !alternates ? 2 : 1;
+  profile.streams = count_directions(context.parameters);
   message = mpi::Bytes(bytes);
   if (computes()) {
     message.count = mpi::to_count(bytes / element.size);
@@ -75,28 +67,27 @@ Rma::Rma(const Context& context)
     throw Skip("takes only reused buffers with this `memory`");
   has_device = std::ranges::count(spaces_in(spaces), Space::device) > 0;
   exposed = memory.add((is_target ? all : 0) + guard_bytes);
-  if (!context.runs_any({"staged"})) return;
-  host_out = memory.add_scratch(out.size());
-  host_in = memory.add_scratch(in.size());
-  host_compared = memory.add_scratch(compared.size());
-  host_exposed = memory.add_scratch(exposed->size());
 }
 
-mpi::Window Exposed::make_window(bool staged) {
+std::unique_ptr<Rma::Window> RmaData::make_window(Epochs epochs) {
+  return std::make_unique<Exposed>(*this, std::move(epochs));
+}
+
+mpi::Window Exposed::make_window(std::optional<Array> on_host) {
   const int64_t bytes = exposed_.size() + guard_bytes;
-  if (staged && !d.exposed) throw Skip("needs a `memory` other than host");
-  if (staged) return create_window(d.comm, d.host_exposed.data(), bytes);
+  if (on_host && !d.exposed) throw Skip("needs a `memory` other than host");
+  if (on_host) return create_window(d.comm, on_host->data(), bytes);
   if (d.has_device) mpi::require_cuda_aware_in("one-sided calls");
   return d.exposed ? create_window(d.comm, exposed_.data(), bytes)
                    : allocate_window(d.comm, bytes, &base_);
 }
 
-Exposed::Exposed(Rma& data, Epochs epochs, bool staged)
+Exposed::Exposed(RmaData& data, Rma::Epochs epochs, std::optional<Array> on_host)
     : d(data),
       epochs_(std::move(epochs)),
       exposed_(
           d.exposed.value_or(Array(&base_, 0, 0)).slice(0, d.is_target ? d.bytes * d.accesses : 0)),
-      window_(make_window(staged)),
+      window_(make_window(on_host)),
       operands_(d.element, Op::sum, 2) {
   if (d.operation == Access::compare_and_swap) avoid_crash_in_swap(d, window_);
   target_.sends(exposed_.slice(exposed_.size(), guard_bytes), {d.rank, 1});
@@ -171,3 +162,13 @@ Fault Exposed::check(Pass pass) {
 }
 
 }  // namespace mpibench::experiments
+
+mpibench::Rma::Rma(const Context& context)
+    : Paired(context),
+      operation(experiments::access_of(context.parameters.at("operation"))),
+      element(parse_element(context.parameters.at("type"))),
+      accesses(static_cast<int>(context.parameters.at("window").integer())),
+      lock(context.parameters.at("lock").is_word("shared") ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE),
+      alternates(context.parameters.at("direction").is_word("alternate")),
+      is_origin(leads || !context.parameters.at("direction").is_word("one")),
+      is_target(!leads || !context.parameters.at("direction").is_word("one")) {}

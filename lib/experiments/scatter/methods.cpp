@@ -1,6 +1,6 @@
 
 
-#include "experiments/scatter/dealt.hpp"
+#include "experiments/scatter/workload.hpp"
 #include "layout/parse.hpp"
 
 namespace mpibench::experiments {
@@ -8,7 +8,7 @@ namespace {
 
 /// MPI_Scatterv's counts and displacements, for a communicator in which the root has this rank.
 struct Split {
-  Split(const Dealt& d, int ranks, int root) {
+  Split(const ScatterData& d, int ranks, int root) {
     mpi::to_count(d.last_start);  // so that all ranks skip alike
     if (d.rank != d.root) return;
     counts.resize(ranks);
@@ -24,7 +24,7 @@ struct Split {
 };
 
 struct Scatterv {
-  Dealt& d;
+  ScatterData& d;
   Split split{d, d.ranks, d.root};
 
   void run() const {
@@ -34,23 +34,26 @@ struct Scatterv {
 };
 
 struct PackScatterv {
-  Dealt& d;
+  using Buffers = ChunkCopies;
+
+  ScatterData& d;
+  Array copies = buffers<ChunkCopies>(d).all;
   Split split{d, d.ranks, d.root};
 
   void run() const {
     const bool is_root = d.rank == d.root;
     if (is_root) {
       d.copy_own_chunk();
-      d.copy_chunk(d.sizes[0], d.copies.size() - d.sizes[0], d.copies.data() + d.sizes[0]);
+      d.copy_chunk(d.sizes[0], copies.size() - d.sizes[0], copies.data() + d.sizes[0]);
     }
-    MPI_Scatterv(d.copies.data(), split.counts.data(), split.starts.data(), d.unit.type,
+    MPI_Scatterv(copies.data(), split.counts.data(), split.starts.data(), d.unit.type,
                  is_root ? MPI_IN_PLACE : d.chunk.data(), d.count, d.unit.type, d.root, d.comm);
   }
 };
 
 /// What the methods with a communicator of just the receivers share. The root is its rank 0.
 struct AmongReceivers {
-  Dealt& d;
+  ScatterData& d;
   std::optional<Split> split = d.even ? std::nullopt : std::optional(Split(d, d.receivers, 0));
 
   mpi::Comm split_off() const {
@@ -73,19 +76,21 @@ struct AmongReceivers {
 struct SubcommScatter : AmongReceivers {
   mpi::Comm receivers = split_off();
 
-  explicit SubcommScatter(Dealt& data) : AmongReceivers{data} {}
+  explicit SubcommScatter(ScatterData& data) : AmongReceivers{data} {}
   void run() const { scatter(receivers); }
 };
 
 struct SubcommSplit : AmongReceivers {
-  explicit SubcommSplit(Dealt& data) : AmongReceivers{data} {}
+  explicit SubcommSplit(ScatterData& data) : AmongReceivers{data} {}
   void run() const { scatter(split_off()); }
 };
 
 struct SubcommGroup : AmongReceivers {
   mpi::Group all;
 
-  explicit SubcommGroup(Dealt& data) : AmongReceivers{data} { MPI_Comm_group(d.comm, all.out()); }
+  explicit SubcommGroup(ScatterData& data) : AmongReceivers{data} {
+    MPI_Comm_group(d.comm, all.out());
+  }
   void run() const {
     if (!d.receives) return;  // unlike a split, this needs only the members
     const int last = d.rank_of(d.receivers - 1);
@@ -100,7 +105,7 @@ struct SubcommGroup : AmongReceivers {
 };
 
 struct IsendLoop {
-  Dealt& d;
+  ScatterData& d;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.sizes.size());
 
   void run() {
@@ -115,13 +120,16 @@ struct IsendLoop {
 };
 
 struct IsendCopy {
-  Dealt& d;
+  using Buffers = ChunkCopies;
+
+  ScatterData& d;
+  Array copies = buffers<ChunkCopies>(d).all;
   std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.sizes.size());
 
   void run() {
     if (d.rank != d.root) return d.receive_chunk();
     d.for_other_receivers([&](int i, int64_t offset) {
-      std::byte* copy = d.copies.data() + offset;
+      std::byte* copy = copies.data() + offset;
       d.copy_chunk(offset, d.sizes[i], copy);
       MPI_Isend(copy, d.count_of(i), d.unit.type, d.rank_of(i), tag, d.comm, &requests[i - 1]);
     });
@@ -131,7 +139,7 @@ struct IsendCopy {
 };
 
 struct SendLoop {
-  Dealt& d;
+  ScatterData& d;
 
   void run() const {
     if (d.rank != d.root) return d.receive_chunk();
@@ -142,30 +150,41 @@ struct SendLoop {
   }
 };
 
+/// With uneven counts, the subcommunicator's method calls MPI_Scatterv itself.
+bool is_even(const Value& parameters) {
+  return parameters.at("distribution").is_word("even") && parameters.find("counts") == nullptr;
+}
+
+/// With fewer receivers, `scatterv` has counts of zero.
+bool is_even_to_all(const Value& parameters) {
+  return is_even(parameters) && parameters.at("receivers").is_word("all");
+}
+
 constexpr auto subcommunicator = "a subcommunicator", sends = "a loop of sends";
 
 const auto declared =
-    Declare<Dealt>(
+    Declare<ScatterData>(
         {.name = "scatter",
          .question = "How should an array be dealt out to some of the ranks?",
-         .parameters = {{"receivers", "all",
-                         "how many ranks get a chunk, from the root on and the root included: a "
-                         "number, a share such as 50%, or all",
-                         check_receivers},
-                        choice("distribution", {"even", "linear", "random"}, "the chunks' sizes"),
-                        {"counts", "",
-                         "each receiver's bytes, or items of the layout, in place of sizes",
-                         list_of(size()), true},
-                        {.name = "layout",
-                         .help =
-                             "one item at the root, such as a matrix row; chunks arrive contiguous",
-                         .canonical = layout::canonical},
-                        {"root", "0", "the rank that has the array", integer(0, max_ranks)},
-                        seed_parameter("the random distribution"),
-                        ranks_parameter(),
-                        ranks_per_node_parameter(),
-                        spread_parameter(),
-                        nodes_parameter()},
+         .parameters =
+             {job_parameter(
+                  {"receivers", "all",
+                   "how many ranks get a chunk, from the root on and the root included: a "
+                   "number, a share such as 50%, or all",
+                   check_receivers}),
+              job_parameter(
+                  choice("distribution", {"even", "linear", "random"}, "the chunks' sizes")),
+              {"counts", "", "each receiver's bytes, or items of the layout, in place of sizes",
+               list_of(size()), true},
+              {.name = "layout",
+               .help = "one item at the root, such as a matrix row; chunks arrive contiguous",
+               .canonical = layout::canonical},
+              {"root", "0", "the rank that has the array", integer(0, max_ranks)},
+              seed_parameter("the random distribution"),
+              ranks_parameter(),
+              ranks_per_node_parameter(),
+              spread_parameter(),
+              nodes_parameter()},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .team = scatter_team,
          .sized_by = sized_by_counts,
@@ -173,7 +192,17 @@ const auto declared =
          .timed = slowest_rank,
          .ways = {{"MPI_Scatterv", {"scatterv"}},
                   {"a subcommunicator", {"subcomm_scatter"}},
-                  {"a loop of MPI_Isend", {"isend_loop"}}}})
+                  {"a loop of MPI_Isend", {"isend_loop"}}},
+         .guidelines = {{"scatter_vs_scatterv",
+                         "MPI_Scatter is no slower than MPI_Scatterv with equal counts",
+                         "subcomm_scatter",
+                         {"scatterv"},
+                         is_even_to_all},
+                        {"scatter_vs_sends",
+                         "MPI_Scatter is no slower than a loop of sends",
+                         "subcomm_scatter",
+                         {"send_loop", "isend_loop"},
+                         is_even}}})
         .method<Scatterv>("scatterv", "MPI_Scatterv on all ranks, with zero counts for the rest",
                           {.setup = true})
         .method<SubcommScatter>("subcomm_scatter", "MPI_Scatter in a communicator that is kept",

@@ -28,27 +28,21 @@ void walk_definition(const Sectioned& what, const layout::BlockVisitor& visit) {
   });
 }
 
-struct Sections : RoundTrip, Described {
+struct Sections : ArraySection, Described, KnownDefects {
   explicit Sections(const Context& context)
-      : RoundTrip(context),
+      : ArraySection(context),
         what(read_sectioned(context.parameters, context.size)),
         whole(what.section.layout(*what.element)),
-        elements(mpi::to_count(what.items.size() / what.element->size)),
-        array(memory, whole.true_bounds()),
-        in(memory, {0, what.items.size()}),
-        side_by_side(memory.add(context.runs_any({"contiguous"}) ? what.items.size() : 0)),
-        packed(memory.add_scratch(context.runs_any({"packed"}) ? what.items.size() : 0)),
-        gathered(rank, peer, {array, std::bind_front(walk_definition, what)},
-                 {in, [this](const auto& visit) { visit(0, profile.bytes); }}) {
+        source(memory, whole.true_bounds()),
+        destination(memory, {0, what.items.size()}),
+        gathered(rank, peer, {source, std::bind_front(walk_definition, what)},
+                 {destination, [this](const auto& visit) { visit(0, profile.bytes); }}) {
     profile.bytes = what.items.size();
-    parcels.sends(side_by_side, {rank});
-    parcels.receives(in.array(), {peer});
+    array = source.origin();
+    in = destination.origin();
+    count = mpi::to_count(profile.bytes / what.element->size);
+    type = what.element->type;
     memory.expect(LayoutPayload::window_for(profile.bytes));
-    if (context.runs_any({"scratch", "auto"})) memory.expect(whole.size());
-    constexpr int64_t per_list_entry = 256;  // in three methods' lists and datatypes
-    if (context.runs_any({"composed", "composed_fresh", "auto", "packed"}) &&
-        !layout::compose_compactly(what.items, what.section))
-      memory.expect(elements * per_list_entry);
   }
 
   Payload& payload() override { return gathered; }
@@ -58,19 +52,30 @@ struct Sections : RoundTrip, Described {
   }
   std::vector<Part> parts() const override { return {{"", compose(what.items, what.section)}}; }
 
-  void receive() const {
-    MPI_Recv(in.data(), elements, what.element->type, peer, tag, comm, MPI_STATUS_IGNORE);
+  std::vector<Block> blocks() const override {
+    return block_list(normalise(compose(what.items, what.section)));
   }
 
   Sectioned what;
   layout::Layout whole;
-  int elements;
-  Placed array, in;
-  Array side_by_side, packed;
+  Placed source, destination;
   LayoutPayload gathered;
 };
 
+/// Counts the memory for the index lists of a composed layout, where it has no compact form.
+struct IndexLists {
+  explicit IndexLists(Sections& d) {
+    constexpr int64_t per_entry = 256;  // in three methods' lists and datatypes
+    if (!layout::compose_compactly(d.what.items, d.what.section))
+      d.memory.expect(d.count * per_entry);
+  }
+};
+
 struct Scratch {
+  struct Buffers {
+    explicit Buffers(Sections& d) { d.memory.expect(d.whole.size()); }
+  };
+
   Sections& d;
   layout::TunedPacker section{d.whole};
   int count = mpi::to_count(d.what.count);
@@ -87,23 +92,33 @@ struct Scratch {
 };
 
 struct Packed {
+  struct Buffers {
+    explicit Buffers(Sections& d) : packed(d.memory.add_scratch(d.profile.bytes)) {
+      buffers<IndexLists>(d);
+    }
+    Array packed;
+  };
+
   Sections& d;
+  Array packed = buffers<Buffers>(d).packed;
   layout::TunedPacker wanted{compose(d.what.items, d.what.section)};
 
   explicit Packed(Sections& sections) : d(sections) {
-    wanted.tune(d.array.data(), d.packed.data(), d.packed.size());
+    wanted.tune(d.array.data(), packed.data(), packed.size());
   }
 
   void send() const {
-    wanted.pack(d.array.data(), d.packed.data());
+    wanted.pack(d.array.data(), packed.data());
     MPI_Request request;
-    MPI_Isend(d.packed.data(), d.elements, d.what.element->type, d.peer, tag, d.comm, &request);
+    MPI_Isend(packed.data(), d.count, d.type, d.peer, tag, d.comm, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
   void receive() const { d.receive(); }
 };
 
 struct Composed {
+  using Buffers = IndexLists;
+
   Sections& d;
   layout::Layout both = compose(d.what.items, d.what.section);
   mpi::Datatype type = make_datatype(both);
@@ -120,6 +135,8 @@ struct Composed {
 };
 
 struct ComposedFresh {
+  using Buffers = IndexLists;
+
   explicit ComposedFresh(Sections& sections) : d(sections) {
     const Composed trial{d};  // skips now, if the type can't be made
   }
@@ -132,6 +149,13 @@ struct ComposedFresh {
 
 /// Data that is contiguous anyway needs no copy. For the rest, a short race decides.
 struct Auto {
+  struct Buffers {
+    explicit Buffers(Sections& d) {
+      buffers<Scratch::Buffers>(d);
+      buffers<Composed::Buffers>(d);
+    }
+  };
+
   Sections& d;
   Scratch scratch{d};
   Composed composed{d};
@@ -145,16 +169,25 @@ struct Auto {
 };
 
 struct Contiguous {
+  struct Buffers {
+    explicit Buffers(Sections& d) : side_by_side(d.memory.add(d.profile.bytes)) {
+      parcels.sends(side_by_side, {d.rank});
+      parcels.receives(d.in, {d.peer});
+    }
+    Array side_by_side;
+    Parcels parcels;
+  };
+
   Sections& d;
+  Buffers& own = buffers<Buffers>(d);
 
   void send() const {
     MPI_Request request;
-    MPI_Isend(d.side_by_side.data(), d.elements, d.what.element->type, d.peer, tag, d.comm,
-              &request);
+    MPI_Isend(own.side_by_side.data(), d.count, d.type, d.peer, tag, d.comm, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
   void receive() const { d.receive(); }
-  Payload& payload() const { return d.parcels; }
+  Payload& payload() const { return own.parcels; }
 };
 
 std::vector<Parameter> parameters() {

@@ -59,6 +59,25 @@ struct Kind {
 
 }  // namespace
 
+Parameter kinds_parameter() {
+  return {"kinds",
+          "[{members=[i32,i32]}, {members=[i64,f64,f64,f64]}, {members=[i32,f64], tail=f64}]",
+          "struct layouts; `tail` adds an array of any length up to the size",
+          list_of(canonical_kind), true};
+}
+
+const Value* sized_by_kinds(const Value& parameters) {
+  const Value& kinds = parameters.at("kinds");
+  return std::ranges::any_of(kinds.items(), tail_of) ? nullptr : &kinds;
+}
+
+}  // namespace mpibench::experiments
+
+namespace mpibench {
+
+using experiments::Kind;
+using experiments::max_kinds;
+
 TaggedMessages::TaggedMessages(const Context& context, Workload& workload,
                                std::optional<int> sender)
     : workload_(workload), sender_(sender) {
@@ -121,16 +140,4 @@ Fault TaggedMessages::check(Pass pass) {
                         pass);
 }
 
-Parameter kinds_parameter() {
-  return {"kinds",
-          "[{members=[i32,i32]}, {members=[i64,f64,f64,f64]}, {members=[i32,f64], tail=f64}]",
-          "struct layouts; `tail` adds an array of any length up to the size",
-          list_of(canonical_kind), true};
-}
-
-const Value* sized_by_kinds(const Value& parameters) {
-  const Value& kinds = parameters.at("kinds");
-  return std::ranges::any_of(kinds.items(), tail_of) ? nullptr : &kinds;
-}
-
-}  // namespace mpibench::experiments
+}  // namespace mpibench

@@ -3,13 +3,6 @@
 namespace mpibench::experiments {
 namespace {
 
-struct Tagged : RoundTrip {
-  explicit Tagged(const Context& context) : RoundTrip(context), messages(context, *this, peer) {}
-  Payload& payload() override { return messages; }
-
-  TaggedMessages messages;
-};
-
 struct HeaderBody {
   Tagged& d;
   TaggedMessages& m = d.messages;

@@ -3,18 +3,7 @@
 namespace mpibench::experiments {
 namespace {
 
-constexpr int root = 0;
-
-struct TaggedBcast : Workload {
-  explicit TaggedBcast(const Context& context)
-      : Workload(context),
-        messages(context, *this, rank == root ? std::nullopt : std::optional(root)) {}
-  Payload& payload() override { return messages; }
-
-  Envelope envelope(int kind) const { return rank == root ? messages.out : messages.in[kind]; }
-
-  TaggedMessages messages;
-};
+constexpr int root = TaggedBcast::root;
 
 struct HeaderBody {
   TaggedBcast& d;

@@ -36,6 +36,7 @@ struct CellReader {
   DecimalMark mark;
 
   void operator()(std::string& text) const { text = cell.text(); }
+  void operator()(Params& params) const { params = cell.text(); }
   void operator()(std::int64_t& count) const { count = parse_count(cell.raw, mark); }
   void operator()(double& number) const { number = parse_number(cell.raw, mark); }
   void operator()(bool& flag) const {
@@ -94,7 +95,8 @@ RowDecoder::RowDecoder(Header header, std::string_view body)
     : header_(std::move(header)), mark_(find_decimal_mark(header_, body)) {
   for (size_t i = 0; i < header_.known.size(); ++i) {
     const Column* column = header_.known[i];
-    if (column != nullptr && !holds<std::string>(column) && !holds<Row::Number>(column)) {
+    if (column != nullptr && !holds<std::string>(column) && !holds<Params>(column) &&
+        !holds<Row::Number>(column)) {
       fewest_cells_ = i + 1;
     }
   }

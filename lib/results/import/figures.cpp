@@ -46,14 +46,14 @@ std::string other_figures(const Reading& reading) {
 
 }  // namespace
 
-double bytes_per_mb(const Listing& listing, const Row& sample) {
+double bytes_per_mb(const Listing& listing, double streams) {
   constexpr double decimal = 1e6, binary = 1 << 20;
   double most = 0, found = decimal;
   for (const Reading& reading : listing.readings) {
     const double rate = column(reading, {"mbytes/sec"}).value_or(0),
                  time = printed_time(reading).value_or(0);
-    const double messages = time > 0 ? streams_of(sample).value_or(1) * 1e6 / time
-                                     : column(reading, {"msg/sec"}).value_or(0);
+    const double messages =
+        time > 0 ? streams * 1e6 / time : column(reading, {"msg/sec"}).value_or(0);
     // The row whose two figures have the most digits.
     const double digits = std::min(rate, time > 0 ? time : messages / 100);
     if (digits <= std::max(most, 1.0)) continue;
@@ -65,9 +65,8 @@ double bytes_per_mb(const Listing& listing, const Row& sample) {
   return found;
 }
 
-void fill_figures(Row& row, const Reading& reading, double bytes_per_mb) {
+void fill_figures(Row& row, const Reading& reading, double streams, double bytes_per_mb) {
   const auto bytes = static_cast<double>(row.bytes);
-  const double streams = streams_of(row).value_or(1);
   Row::Number time = printed_time(reading), messages = column(reading, {"messages/s", "msg/sec"});
   Row::Number rate =
       column(reading, {"bandwidth(mb/s)", "bi-bandwidth(mb/s)", "mb/s", "mbytes/sec"});

@@ -5,10 +5,11 @@
 namespace mpibench::results::import {
 
 /// Fills in a row's status, times and rates from what the tool printed. The row has its key.
+/// `streams` are the messages that a rate counts in the time of one operation, and
 /// `bytes_per_mb` is what the tool means by MB.
-void fill_figures(Row& row, const Reading& reading, double bytes_per_mb);
+void fill_figures(Row& row, const Reading& reading, double streams, double bytes_per_mb);
 
 /// 10^6, or the 2^20 of Intel's old releases where the table's own times and rates show that.
-double bytes_per_mb(const Listing& listing, const Row& sample);
+double bytes_per_mb(const Listing& listing, double streams);
 
 }  // namespace mpibench::results::import

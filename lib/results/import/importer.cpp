@@ -146,15 +146,23 @@ Row Importer::first_row(const Listing& listing, const Test& test, const std::str
 }
 
 void Importer::add(const Listing& listing, const Test& test, const std::string& place) {
-  const Row first = first_row(listing, test, place);
-  const double megabyte = bytes_per_mb(listing, first);
+  Row first = first_row(listing, test, place);
+  const Declared& declared = catalogue_.of(first.experiment);
+  const Value keys = declared.values(first.params);
+  first.timed = declared.timed(keys);
+  if (first.tool == "osu" && declared.is_osu_collective())
+    first.timed = std::string("the mean rank's operation") +
+                  (test.params.contains("overlap") ? " and work" : "");
+  if (first.method == "pingping") first.timed = "a two-way exchange";
+  const double streams = declared.streams(keys, static_cast<int>(first.ranks));
+  const double megabyte = bytes_per_mb(listing, streams);
   const std::string kind = fmt::format("{} {} {}", first.tool, first.version, first.thread_level);
   const size_t start = rows_.size();
   int launch = 0;
   for (const Reading& reading : listing.readings) {
     Row& row = rows_.emplace_back(first);
     if (reading.figures.contains("size")) row.bytes = std::llround(reading.figures.at("size"));
-    fill_figures(row, reading, megabyte);
+    fill_figures(row, reading, streams, megabyte);
     launch = std::max(launch, launches_[{kind, row.key()}] + 1);
   }
   for (Row& row : std::span(rows_).subspan(start)) {

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "results/catalogue.hpp"
 #include "results/import/tests.hpp"
 
 namespace mpibench::results::import {
@@ -23,8 +24,8 @@ struct Circumstances {
 /// Makes result rows of OSU's and Intel's output. The nth table of each test is part of launch n.
 class Importer {
  public:
-  Importer(Circumstances given, WarningHandler warn)
-      : given_(std::move(given)), warn_(std::move(warn)) {}
+  Importer(Circumstances given, const Catalogue& catalogue, WarningHandler warn)
+      : given_(std::move(given)), catalogue_(catalogue), warn_(std::move(warn)) {}
 
   /// False if the text holds no output of either tool. Throws InputError.
   bool read(std::string_view text, const std::string& source);
@@ -37,6 +38,7 @@ class Importer {
   Row first_row(const Listing& listing, const Test& test, const std::string& place) const;
 
   Circumstances given_;
+  const Catalogue& catalogue_;
   WarningHandler warn_;
   std::vector<Row> rows_;
   /// Launches differ in tool, version and thread level too: the last launch of each kind and key.

@@ -5,52 +5,51 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from . import text
-from .driver import NOT_FOUND, Driver, find_driver
+from .driver import NOT_FOUND, Driver, find_driver, flags_for
 from .errors import InputError, Warn
 from .figures.change import change_panels, only_benchmarks, race_panels
 from .figures.files import file_stems, write_figures
 from .figures.history import history_panels
 from .figures.panel import Panel
 from .figures.score import score_panels
-from .findings import gather_findings, gather_overview
 from .groups import distinct, group_by
 from .output import write_file
-from .report.page import Request, build_report, is_report
-from .results.race import sides_in
+from .report.page import build_report, is_report
+from .results.race import first_side, sides_in
 from .results.reader import Results, read_results
 from .study import Study, matching
 
 Figures = Mapping[str, Sequence[Panel]]
 
 
-def _read(paths: Sequence[Path], warn: Warn, skip_others: bool = False) -> Results:
-    """If there are no rows, the reasons make up the one error."""
-    remarks: list[str] = []
-    results = read_results(paths, remarks.append, skip_others)
-    if not results.rows:
-        raise InputError(f"there are no results: {text.some_of(remarks, 3)}")
-    for remark in remarks:
-        warn(remark)
+def _read(options: Namespace, warn: Warn, *flags: str, may_be_empty: bool = False) -> Results:
+    """`flags` ask the driver for more findings."""
+    pattern = getattr(options, "benchmark", None)
+    results = read_results(
+        options.results,
+        find_driver(options.driver, warn),
+        getattr(options, "skip_other_files", False),
+        [*flags, *flags_for(benchmark=pattern and pattern.pattern)],
+    )
+    if not results.rows and not may_be_empty:
+        causes = results.notes or [f"{path}: has no rows" for path in options.results]
+        raise InputError(f"there are no results: {text.some_of(causes, 3)}")
+    for note in results.notes:
+        warn(note)
     return results
 
 
-def _needed_driver(options: Namespace) -> Driver:
-    if driver := find_driver(options.driver):
+def _needed_driver(options: Namespace, warn: Warn) -> Driver:
+    if driver := find_driver(options.driver, warn):
         return driver
     raise InputError(f"{options.command} draws the findings of mpibench, but {NOT_FOUND}")
 
 
-def _advised_study(results: Results, options: Namespace, warn: Warn) -> Study:
-    driver = find_driver(options.driver)
-    study = Study.of(results, gather_findings(results, driver, warn)).narrowed(options.benchmark)
-    if driver is None:
-        warn(f"crossovers and slow links are not marked: {NOT_FOUND}")
+def _study(results: Results, options: Namespace, warn: Warn) -> Study:
+    study = Study.of(results, options.benchmark)
+    if not results.findings:
+        warn(f"crossovers and slow links are not marked, and launches are not pooled: {NOT_FOUND}")
     return study
-
-
-def _plain_study(options: Namespace, warn: Warn) -> Study:
-    results = _read(options.results, warn)
-    return Study.of(results, gather_overview(results, find_driver(options.driver), warn))
 
 
 def _by_benchmark(study: Study, suffix: str, draw: Callable[[str], list[Panel]]) -> Figures:
@@ -65,13 +64,10 @@ def _write(figures: Figures, options: Namespace, if_none: str = "") -> Iterable[
 
 
 def figures(options: Namespace, warn: Warn) -> Iterable[Path]:
-    if options.skip_other_files:
-        results = read_results(options.results, warn, skip_others=True)
-    else:
-        results = _read(options.results, warn)
+    results = _read(options, warn, may_be_empty=options.skip_other_files)
     if not results.rows:
         return []
-    study = _advised_study(results, options, warn)
+    study = _study(results, options, warn)
 
     def own_panels(name: str) -> list[Panel]:
         return study.links(name) + [plot.panel for plot in study.method_plots(name)]
@@ -94,58 +90,55 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
     if output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--output: '{output}' is no folder, and does not end in .html")
     _check_replaceable(output, options.force)
-    notes: list[str] = []
-    request = Request(
-        _read(options.results, notes.append, options.skip_other_files),
-        find_driver(options.driver),
-        _read(options.baseline, notes.append) if options.baseline else None,
-        options.spec,
-        options.benchmark,
-        options.threshold,
-        options.title,
-        [path for path in options.results if len(sides_in(path)) > 1],
-        options.profile,
-    )
-    inputs = [*request.results.files, *(request.baseline.files if request.baseline else ())]
-    if output.exists() and any(
-        output.samefile(path) for path in [*inputs, options.spec, options.profile] if path
-    ):
+    baseline = [first_side(path) for path in options.baseline or []]
+    inputs = [*options.results, *baseline, options.spec, options.profile]
+    if any(path and output.resolve() == path.resolve() for path in inputs):
         raise InputError(f"{output}: is an input of this command; write to another file")
-    for note in notes:
-        warn(note)
-    page = build_report(request, notes, warn)
+    races = [path for path in options.results if len(sides_in(path)) > 1]
+    views = {"race": races, "profile": options.profile, "spec": options.spec, "baseline": baseline}
+    results = _read(options, warn, "--history", *flags_for(**views, threshold=options.threshold))
+    study, missing = Study.of(results, options.benchmark), ""
+    if not results.findings:
+        asked = "".join(f", the section for the {name}" for name, own in views.items() if own)
+        missing = (
+            f"this report lacks the answers, the tables{asked} and every other finding, "
+            f"and shows each launch by itself: {NOT_FOUND}"
+        )
+        warn(missing)
+    page = build_report(study, options.benchmark, options.title, missing)
     _check_replaceable(output, options.force)
     return [write_file(output, page)]
 
 
 def systems(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = _plain_study(options, warn).narrowed(options.benchmark)
+    study = Study.of(_read(options, warn), options.benchmark)
     drawn = _by_benchmark(study, ".systems", lambda name: study.systems(name, every_method=True))
     return _write(drawn, options, "no point was timed on two systems or libraries")
 
 
 def scaling(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = _plain_study(options, warn).narrowed(options.benchmark)
+    study = Study.of(_read(options, warn), options.benchmark)
     drawn = _by_benchmark(study, ".scaling", lambda name: study.scaling(name, every_size=True))
     return _write(drawn, options, "no point was timed at two rank counts")
 
 
 def links(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = _advised_study(_read(options.results, warn), options, warn)
+    study = _study(_read(options, warn), options, warn)
     return _write(_by_benchmark(study, "", study.links), options, "no links were measured")
 
 
 def compare(options: Namespace, warn: Warn) -> Iterable[Path]:
-    baseline, candidate = (_read([path], warn) for path in (options.baseline, options.candidate))
-    matching(distinct(row.benchmark for row in baseline.rows + candidate.rows), options.benchmark)
-    found = _needed_driver(options).compare(baseline.files, candidate.files, options.threshold)
+    sides = [first_side(options.baseline), first_side(options.candidate)]
+    found = _needed_driver(options, warn).findings("compare", sides, threshold=options.threshold)
+    matching(distinct(p["benchmark"] for p in found["points"] + found["gaps"]), options.benchmark)
     return _write({"change": change_panels(only_benchmarks(found, options.benchmark))}, options)
 
 
 def race(options: Namespace, warn: Warn) -> Iterable[Path]:
     if len(sides_in(options.folder)) < 2:
         raise InputError(f"{options.folder}: holds no race of two sides or more")
-    found = _needed_driver(options).race(options.folder, options.threshold)
+    driver = _needed_driver(options, warn)
+    found = driver.findings("race", results=options.folder, threshold=options.threshold)
     names = (own["benchmark"] for side in found["sides"] for own in side["points"] + side["gaps"])
     matching(distinct(names), options.benchmark)
     panels = race_panels(found, options.benchmark)
@@ -154,11 +147,10 @@ def race(options: Namespace, warn: Warn) -> Iterable[Path]:
 
 
 def history(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = _plain_study(options, warn)
-    found = _needed_driver(options).history(study.results.files, options.threshold)
-    panels = group_by(
-        history_panels(found, study.findings.overview, options.all), lambda panel: panel.benchmark
-    )
+    driver = _needed_driver(options, lambda _: None)  # reading the files warns of them
+    results = _read(options, warn)
+    found = driver.findings("history", results.files, threshold=options.threshold)
+    panels = group_by(history_panels(found, results.overview, options.all), lambda p: p.benchmark)
     stems = file_stems(panels)
     drawn = {
         f"{stems[name]}.history": panels[name] for name in matching([*panels], options.benchmark)
@@ -167,7 +159,8 @@ def history(options: Namespace, warn: Warn) -> Iterable[Path]:
 
 
 def score(options: Namespace, warn: Warn) -> Iterable[Path]:
-    study = _plain_study(options, warn)
-    scores = _needed_driver(options).score(options.spec, study.results.files)
-    drawn = {"score": score_panels(scores, study.site_styles())}
+    _needed_driver(options, warn)
+    study = Study.of(_read(options, warn, *flags_for(spec=options.spec)))
+    (scores,) = study.results.findings["score"]
+    drawn = {"score": score_panels(scores["findings"], study.site_styles())}
     return _write(drawn, options, "the spec names no reference, or no system has a score")

@@ -4,7 +4,7 @@ import re
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from . import text
 from .errors import InputError
@@ -14,11 +14,11 @@ from .figures.panel import Panel
 from .figures.scaling import scaling_panels
 from .figures.style import Style, nth_style
 from .figures.systems import system_panels
-from .findings import Findings
 from .groups import distinct, group_by
+from .results.overview import Json
 from .results.reader import Results
 from .results.row import Row, Site
-from .results.series import Series, find_series
+from .results.series import Series, SeriesKey, find_series
 
 
 @contextmanager
@@ -46,20 +46,24 @@ def matching(names: list[str], pattern: re.Pattern[str] | None) -> list[str]:
 @dataclass
 class Study:
     results: Results
-    findings: Findings
     families: dict[str, list[Series]]
     """The series of each benchmark."""
     benchmarks: list[str]
     sites: list[Site]
+    answers: dict[SeriesKey, Json]
 
     @classmethod
-    def of(cls, results: Results, findings: Findings) -> "Study":
-        families = group_by(find_series(results), lambda series: series.key.benchmark)
-        benchmarks = distinct(row.benchmark for row in results.rows)
-        return cls(results, findings, families, benchmarks, distinct(r.site for r in results.rows))
+    def of(cls, results: Results, pattern: re.Pattern[str] | None = None) -> "Study":
+        """Of the benchmarks that match."""
+        families = group_by(find_series(results.rows), lambda series: series.key.benchmark)
+        benchmarks = matching(distinct(row.benchmark for row in results.rows), pattern)
+        advice = results.findings.get("advice", {})
+        answers = {SeriesKey.of_answer(answer): answer for answer in advice.get("answers", [])}
+        return cls(results, families, benchmarks, distinct(r.site for r in results.rows), answers)
 
-    def narrowed(self, pattern: re.Pattern[str] | None) -> "Study":
-        return replace(self, benchmarks=matching(self.benchmarks, pattern))
+    @property
+    def networks(self) -> list[Json]:
+        return list(self.results.findings.get("links", {}).get("networks", []))
 
     def site_styles(self) -> dict[tuple[str, str], Style]:
         """By system and library, as `score` pools them."""
@@ -67,16 +71,18 @@ class Study:
         return {(site.system, site.library): nth_style(index) for index, site in places}
 
     def method_plots(self, benchmark: str) -> list[Plot]:
-        return benchmark_plots(self.families.get(benchmark, []), self.findings.answers)
+        return benchmark_plots(self.families.get(benchmark, []), self.answers)
 
     def link_rows(self, benchmark: str) -> list[Row]:
         return [row for row in self.results.rows if row.benchmark == benchmark and row.is_link]
 
     def links(self, benchmark: str) -> list[Panel]:
-        return link_panels(self.link_rows(benchmark), self.findings.networks)
+        return link_panels(self.link_rows(benchmark), self.networks)
 
     def scaling(self, benchmark: str, every_size: bool = False) -> list[Panel]:
         return scaling_panels(self.families.get(benchmark, []), every_size)
 
     def systems(self, benchmark: str, every_method: bool = False) -> list[Panel]:
+        if not self.results.findings and len({site[:2] for site in self.sites}) == 1:
+            return []  # they are only repeats
         return system_panels(self.families.get(benchmark, []), self.sites, every_method)

@@ -6,6 +6,7 @@
 #include "report/advice_words.hpp"
 #include "report/reproduce.hpp"
 #include "report/short_answer.hpp"
+#include "scenario/catalogue.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -27,7 +28,9 @@ std::function<double(double)> step_at(double bytes, double before, double after)
   return [=](double size) { return size < bytes ? before : after; };
 }
 
-std::string command_for(const Violation& it) { return reproducing_command(*it.row, *it.rival, {}); }
+std::string command_for(const Violation& it) {
+  return reproducing_command(*it.row, *it.rival, *it.declared);
+}
 
 TEST(Advice, GivesRangesWithTheirGains) {
   Model model{{{"multi_send", constant(2)}, {"packed", step_at(4096, 1, 3)}}, 0};
@@ -138,17 +141,19 @@ TEST(Guidelines, ComeWithACommand) {
   model.common.experiment = "datatype";
   model.common.params = "layout.kind=vector;layout.of=[a b]";
   model.sweep(8, 512, 8);
-  const Violation violation = advise(Dataset(model.rows)).violations.at(0);
+  const Violation violation = advise(Dataset(model.rows, scenario::catalogue())).violations.at(0);
   EXPECT_THAT(violation.sizes, ElementsAre(512));
-  EXPECT_EQ(command_for(violation),
-            "mpirun -np 2 mpibench --experiment datatype --set layout.kind=vector "
-            "--set 'layout.of=[a b]' --set sizes=512 --set methods=datatype,mpi_pack");
+  EXPECT_EQ(
+      command_for(violation),
+      "mpirun -np 2 mpibench --experiment datatype --set buffers=reused --set exchange=ping_pong "
+      "--set layout.kind=vector "
+      "--set 'layout.of=[a b]' --set sizes=512 --set methods=datatype,mpi_pack");
   for (results::Row& row : model.rows) {
     row.params = "layout.offsets=#12ab";
     row.scenario = "mine.toml";
     row.benchmark = "a.b";
   }
-  EXPECT_THAT(command_for(advise(Dataset(model.rows)).violations.at(0)),
+  EXPECT_THAT(command_for(advise(Dataset(model.rows, scenario::catalogue())).violations.at(0)),
               HasSubstr("--scenario mine.toml --filter '^a\\.b/(datatype|mpi_pack)$'"));
 }
 
@@ -157,10 +162,45 @@ TEST(Guidelines, AcrossSizesNeedTheSameMachineState) {
   model.common.experiment = "latency";
   model.sweep(2048, 8192, 2);
   std::vector<std::string> found;
-  for (const Violation& v : advise(Dataset(model.rows)).violations) found.push_back(against(v));
+  for (const Violation& v : advise(Dataset(model.rows, scenario::catalogue())).violations)
+    found.push_back(against(v));
   EXPECT_THAT(found, ElementsAre("2 messages of 2 KiB", "at 8 KiB"));
   model.rows[1].probe_line_ns = 400;
-  EXPECT_THAT(advise(Dataset(model.rows)).violations, IsEmpty());
+  EXPECT_THAT(advise(Dataset(model.rows, scenario::catalogue())).violations, IsEmpty());
+}
+
+TEST(Guidelines, AndJobsAreThoseThatAnyExperimentDeclares) {
+  results::Catalogue own;
+  own.experiments["mine"].guidelines = {{"tree_vs_ring", "a tree is no slower", "tree", {"ring"}}};
+  own.experiments["mine"].parameters = {job_parameter({"shape"}), {"depth"}};
+  std::vector<results::Row> rows;
+  for (const auto& [params, time] :
+       {std::pair("depth=1;shape=a", 1), {"depth=2;shape=a", 9}, {"depth=1;shape=b", 9}}) {
+    Model model{{{"ring", constant(time)}, {"tree", constant(2 * time)}}, 0};
+    model.common.experiment = "mine";
+    model.common.params = params;
+    model.sweep(8, 64, 8);
+    rows.insert(rows.end(), model.rows.begin(), model.rows.end());
+  }
+  const Advice advice = advise(Dataset(rows, own));
+  EXPECT_EQ(advice.violations.at(0).guideline, "tree_vs_ring");
+  EXPECT_THAT(advice.sweeps, ElementsAre(testing::Field(&KeySweep::key, "depth")));
+}
+
+TEST(Guidelines, ACommandGivesSizesOnlyWhereTheKeysLeaveThemOpen) {
+  const std::tuple<const char*, const char*, bool> cases[] = {
+      {"section", "", true},
+      {"section", "count=12", false},
+      {"section", "section=[::2,:];shape=[8,8]", false},
+      {"datatype", "layout.kind=vector;layout.stride=2", true},
+      {"datatype", "layout.count=4;layout.kind=vector;layout.stride=2", false},
+      {"collective", "layout.count=4;layout.kind=vector;layout.stride=2;operation=bcast", true},
+      {"scatter", "counts=[1,2]", false}};
+  for (const auto& [experiment, params, has_sizes] : cases) {
+    const results::Row row{.experiment = experiment, .params = params};
+    const std::string command = reproducing_command(row, row, scenario::catalogue().of(experiment));
+    EXPECT_EQ(command.find("sizes=") != std::string::npos, has_sizes) << command;
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 
 #include "analysis/links/links.hpp"
 #include "report/links.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 
@@ -43,13 +44,13 @@ Slowdown slow_node(int node, double factor) {
 
 std::vector<std::string> named(const std::vector<Row>& rows, std::optional<double> factor = {}) {
   std::vector<std::string> names;
-  const std::vector<Network> networks = analyse_links(Dataset(rows), factor);
+  const std::vector<Network> networks = analyse_links(Dataset(rows, scenario::catalogue()), factor);
   for (const LinkFault& fault : networks.at(0).faults) names.push_back(join(fault.hosts, "-"));
   return names;
 }
 
 std::string summary_of(const std::vector<Row>& rows) {
-  return report::page_of(analyse_links(Dataset(rows))).terminal();
+  return report::page_of(analyse_links(Dataset(rows, scenario::catalogue()))).terminal();
 }
 
 TEST(Links, OneSlowHostOfFourNoisyOnesIsTheOnlyOneNamed) {

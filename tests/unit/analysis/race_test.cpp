@@ -16,7 +16,7 @@ using compare::Verdict;
 Race race_of(Random& random, double factor, int sets = 10, double stray = 1, double noise = 0.01,
              double first_gains = 1) {
   std::array<std::vector<results::Row>, 2> rows;
-  std::array<std::vector<Runner::Set>, 2> turns;
+  std::array<std::vector<SideResults::Set>, 2> turns;
   for (int set = 0; set < sets; ++set) {
     for (const int side : {0, 1}) turns[side].push_back({std::to_string(2 * set + side)});
     for (std::int64_t bytes = 0; bytes < 20; ++bytes) {
@@ -26,7 +26,7 @@ Race race_of(Random& random, double factor, int sets = 10, double stray = 1, dou
         double own = 1 + noise * (random.uniform() + random.uniform() + random.uniform() - 1.5);
         if (side == 1) own *= (bytes == 0 ? factor : 1) * (set == 0 ? stray : 1);
         if (side == set % 2) own /= first_gains;
-        Runner::Set& launch = turns[side].back();
+        SideResults::Set& launch = turns[side].back();
         rows[side].push_back(
             {.run_id = launch.run_id, .bytes = bytes, .median_us = own * states[side]});
         for (const double state : states)
@@ -42,7 +42,7 @@ TEST(Race, FindsThreePercentWhateverTheMachineDoesAndDespiteAStraySet) {
   Random random(1);
   for (int trial = 0; trial < 20; ++trial) {
     const Race race = race_of(random, 1.03, 10, trial % 2 == 0 ? 1 : 5);
-    const compare::Comparison& found = race.duels.at(0).comparison;
+    const compare::Comparison& found = race.candidates.at(0).comparison;
     ASSERT_EQ(found.count(Verdict::regressed), 1);
     EXPECT_EQ(found.points[0].key.bytes, 0);
     EXPECT_NEAR(found.points[0].figure.change, 0.03, 0.01);
@@ -53,7 +53,8 @@ TEST(Race, FindsThreePercentWhateverTheMachineDoesAndDespiteAStraySet) {
 
 TEST(Race, AGainFromGoingFirstCancelsBetweenMirroredSets) {
   Random random(4);
-  const compare::Comparison found = race_of(random, 1.06, 10, 1, 0.005, 1.1).duels.at(0).comparison;
+  const compare::Comparison found =
+      race_of(random, 1.06, 10, 1, 0.005, 1.1).candidates.at(0).comparison;
   EXPECT_EQ(found.count(Verdict::regressed), 1);
   EXPECT_EQ(found.count(Verdict::unchanged), 19);
 }

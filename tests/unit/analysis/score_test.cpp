@@ -6,6 +6,7 @@
 
 #include "model.hpp"
 #include "report/scores.hpp"
+#include "scenario/catalogue.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -43,7 +44,7 @@ class Score : public testing::Test {
   }
 
   Scores scores(const char* spec = two_points) {
-    return score(parse_spec(spec, "s.toml"), Dataset(rows));
+    return score(parse_spec(spec, "s.toml"), Dataset(rows, scenario::catalogue()));
   }
 
   SystemScore of(const std::string& name, const char* spec = two_points) {

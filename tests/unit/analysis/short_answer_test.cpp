@@ -4,6 +4,7 @@
 
 #include "analysis/advice/advice.hpp"
 #include "model.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::analysis {
@@ -14,21 +15,22 @@ using testing::HasSubstr;
 using testing::Not;
 
 results::Catalogue asking_for_mprobe() {
-  results::Declared declared{
-      .ways = {{"a fixed size", {"fixed"}}, {"MPI_Mprobe", {"mprobe", "improbe"}}},
-      .timed = [](const results::Pairs&) { return ""; }};
-  return {{"fields", declared}};
+  results::Catalogue catalogue;
+  catalogue.experiments["fields"].ways = {{"a fixed size", {"fixed"}},
+                                          {"MPI_Mprobe", {"mprobe", "improbe"}}};
+  return catalogue;
 }
 
 std::vector<std::string> answer_of(const Model& model,
                                    const results::Catalogue& catalogue = asking_for_mprobe()) {
   const Dataset dataset(model.rows, catalogue);
-  return report::short_sentences(advise(dataset).answers.at(0), catalogue);
+  return report::short_sentences(advise(dataset).answers.at(0));
 }
 
 /// On one line.
-std::string page_for(const Model& model) {
-  const Dataset dataset(model.rows);
+std::string page_for(const Model& model,
+                     const results::Catalogue& catalogue = results::Catalogue::empty()) {
+  const Dataset dataset(model.rows, catalogue);
   return join(split(report::short_page_of(advise(dataset)).terminal(), '\n'), " ");
 }
 
@@ -146,7 +148,7 @@ TEST(ShortAnswer, ASlowPathStaysInTheDetailsWithoutARemedyOrAWin) {
     model.common.mpi_library = "Open MPI 4.1.4";
     model.measure(bytes);
     EXPECT_TRUE(advise(Dataset(model.rows)).answers.at(0).inversion);
-    EXPECT_THAT(page_for(model), Not(HasSubstr("slow path")));
+    EXPECT_THAT(page_for(model, scenario::catalogue()), Not(HasSubstr("slow path")));
   }
 }
 

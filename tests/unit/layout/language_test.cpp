@@ -7,8 +7,8 @@
 #include "layout/parse.hpp"
 #include "layout/pattern.hpp"
 #include "layout/signature.hpp"
-#include "mpi/session.hpp"
 #include "samples.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::layout {
 namespace {
@@ -117,7 +117,7 @@ TEST(Language, MangledTextIsALayoutOrAnInputError) {
   EXPECT_GT(accepted, 50);
 }
 
-/// Those in docs/layouts.md.
+/// Those in docs/reference/layouts.md.
 bool meets_a_library_bug(const std::string& layout) {
   const auto has = [&](const char* part) { return layout.find(part) != std::string::npos; };
   const bool may_have_an_empty_part =

@@ -9,7 +9,7 @@
 #include "layout/parse.hpp"
 #include "layout/walk.hpp"
 #include "support/text.hpp"
-#include "toml/toml.hpp"
+#include "support/toml/toml.hpp"
 
 namespace mpibench::layout {
 namespace {

@@ -29,7 +29,7 @@ Names launches_of(const std::vector<Row>& rows) {
   return names;
 }
 
-TEST(Dataset, JoinsResumedRunsAndDropsCopiesInAnyOrder) {
+TEST(Dataset, JoinsStoredResumedRunsAndDropsCopiesInAnyOrder) {
   std::vector<Row> rows;
   add_run(rows, 1, {1, 2});
   add_run(rows, 2, {1});
@@ -47,6 +47,18 @@ TEST(Dataset, JoinsResumedRunsAndDropsCopiesInAnyOrder) {
         ElementsAre(testing::Field(&Result::median_us, 4), testing::Field(&Result::median_us, 6),
                     testing::Field(&Result::median_us, 3)));
   }
+}
+
+TEST(Dataset, JoinsTodaysRunsOnlyToTheLaunchThatTheyName) {
+  std::vector<Row> rows;
+  add_run(rows, 1, {1}, {.version = "0.2.0"});
+  add_run(rows, 2, {1}, {.version = "0.2.0"});
+  add_run(rows, 3, {2}, {.version = "0.2.0"});
+  add_run(rows, 4, {2}, {.version = "0.2.0", .resumes = "1"});
+  add_run(rows, 5, {2}, {.version = "0.2.0", .resumes = "1"});  // from a copy of the file
+  add_run(rows, 6, {3}, {.version = "0.2.0", .resumes = "1"});
+  add_run(rows, 7, {3}, {.version = "0.2.0", .resumes = "lost"});
+  EXPECT_THAT(launches_of(rows), ElementsAre("1+4+6", "2", "3", "5", "7"));
 }
 
 TEST(Dataset, JoinsNothingThatResumeWouldRefuse) {

@@ -14,7 +14,7 @@ using results::Verdict;
 using testing::HasSubstr;
 using Samples = std::vector<double>;
 
-scenario::Series series_of(const std::string& experiment, const std::string& methods) {
+scenario::PlannedSeries series_of(const std::string& experiment, const std::string& methods) {
   scenario::Files files;
   return make_plan({.experiment = experiment, .overrides = {"methods=" + methods}},
                    {system::Machine::even(2, 1)}, files)
@@ -22,7 +22,7 @@ scenario::Series series_of(const std::string& experiment, const std::string& met
 }
 
 /// No samples stand for wrong data.
-Rows rows_from(const scenario::Series& series, const std::vector<Samples>& samples) {
+Rows rows_from(const scenario::PlannedSeries& series, const std::vector<Samples>& samples) {
   measure::Measurement measurement;
   for (const Samples& each : samples) {
     measurement.outcomes.push_back(
@@ -74,7 +74,7 @@ TEST(Rows, ImprecisionIsAWarningOnlyWhereItCouldChangeTheAnswer) {
 }
 
 TEST(Rows, ADisturbedPointHasNoWinner) {
-  const scenario::Series series = series_of("latency", "send,ssend");
+  const scenario::PlannedSeries series = series_of("latency", "send,ssend");
   Rows rows = blank_rows({}, series, 8);
   const measure::Measurement measurement{
       .outcomes = {{.samples_us = Samples(6, 12)}, {.samples_us = Samples(6, 1)}},
@@ -86,7 +86,7 @@ TEST(Rows, ADisturbedPointHasNoWinner) {
 }
 
 TEST(BenchmarkTable, QuotesNoGainThatItsIntervalLeavesOpen) {
-  const scenario::Series series = series_of("latency", "send,ssend");
+  const scenario::PlannedSeries series = series_of("latency", "send,ssend");
   const Rows rows = rows_from(series, {Samples(6, 2), {1, 1, 1, 1, 1, 2.5}});
   EXPECT_EQ(rows[1].verdict, Verdict::best);
   EXPECT_EQ(benchmark_table({{&series, rows}}).find("×"), std::string::npos);
@@ -94,7 +94,7 @@ TEST(BenchmarkTable, QuotesNoGainThatItsIntervalLeavesOpen) {
 
 TEST(BenchmarkTable, MarksTheWinnerAndFitsAHundredColumns) {
   for (const scenario::Experiment* experiment : scenario::all_experiments()) {
-    const scenario::Series series = series_of(experiment->name, "all");
+    const scenario::PlannedSeries series = series_of(experiment->name, "all");
     std::vector<Samples> samples(series.methods.size(), {1e6, 2e6, 2e6, 2e6, 2e6, 3e6});
     samples[std::min<size_t>(1, samples.size() - 1)] = {5e5, 1e6, 1e6, 1e6, 1e6, 1.5e6};
     const std::string table = benchmark_table({{&series, rows_from(series, samples)}});

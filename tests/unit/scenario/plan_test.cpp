@@ -27,11 +27,11 @@ std::string benchmark(const std::string& experiment, const std::string& keys = "
 
 Texts params_of(const Plan& plan) {
   Texts all;
-  for (const Series& series : plan.series) all.push_back(series.params);
+  for (const PlannedSeries& series : plan.series) all.push_back(series.params.text());
   return all;
 }
 
-std::vector<int64_t> bytes_of(const Series& series) {
+std::vector<int64_t> bytes_of(const PlannedSeries& series) {
   std::vector<int64_t> all;
   all.reserve(series.points.size());
   for (const PlannedPoint& point : series.points) all.push_back(point.bytes);
@@ -40,7 +40,7 @@ std::vector<int64_t> bytes_of(const Series& series) {
 
 TEST(Plan, AnExperimentAloneIsAWholeBenchmark) {
   for (const Experiment* experiment : all_experiments()) {
-    const Series series = plan_of(benchmark(experiment->name)).series.at(0);
+    const PlannedSeries series = plan_of(benchmark(experiment->name)).series.at(0);
     const auto is_offered = [](const MethodEntry& it) { return it.with_key == nullptr; };
     EXPECT_EQ(series.methods.size(), std::ranges::count_if(experiment->methods, is_offered));
     EXPECT_FALSE(series.points.at(0).skipped) << experiment->name;
@@ -67,8 +67,10 @@ TEST(Plan, Version1KeepsWhatItWritesOrIsSet) {
 }
 
 TEST(Plan, AMethodThatMakesNoSenseIsNoDefault) {
-  EXPECT_THAT(plan_of(benchmark("collective", "operation = 'bcast'")).series[0].method_names(),
-              ElementsAre("blocking", "nonblocking", "persistent"));
+  const Plan plan = plan_of(benchmark("collective", "operation = 'bcast'"));
+  Texts names;
+  for (const ChosenMethod& method : plan.series[0].methods) names.push_back(method.name);
+  EXPECT_THAT(names, ElementsAre("blocking", "nonblocking", "persistent"));
 }
 
 TEST(Plan, TheThreadLevelRisesOnlyForThreads) {
@@ -143,9 +145,10 @@ TEST(Plan, ListsComeFromFilesAndLongOnesAreHashed) {
         benchmark("datatype", "layout = {kind='indexed', of='f64', offsets=" + offsets + "}"));
   };
   EXPECT_EQ(indexed("{file='list.txt'}").series[0].params, indexed("[8, 2, 5]").series[0].params);
-  EXPECT_THAT(
-      plan_of(benchmark("fields", "counts = [" + join(Texts(99, "1"), ",") + "]")).series[0].params,
-      testing::MatchesRegex("buffers=written;counts=#[0-9a-f]{12};exchange=both"));
+  EXPECT_THAT(plan_of(benchmark("fields", "counts = [" + join(Texts(99, "1"), ",") + "]"))
+                  .series[0]
+                  .params.text(),
+              testing::MatchesRegex("buffers=written;counts=#[0-9a-f]{12};exchange=both"));
 }
 
 TEST(Plan, SetChangesEveryBenchmarkThatHasTheKey) {
@@ -164,8 +167,8 @@ TEST(Plan, ParamsCanBePastedIntoSet) {
       {"tagged", "kinds = [{members=['i8'], tail='f32'}, 'f64']"},
       {"section", "shape = [10, 8]\nsection = ['1:10:3', '8:1:-2']"}};
   for (const auto& [experiment, keys] : cases) {
-    const std::string params = plan_of(benchmark(experiment, keys)).series[0].params;
-    EXPECT_EQ(plan_of(benchmark(experiment), split(params, ';')).series[0].params, params);
+    const std::string params = plan_of(benchmark(experiment, keys)).series[0].params.text();
+    EXPECT_EQ(plan_of(benchmark(experiment), split(params, ';')).series[0].params.text(), params);
   }
 }
 

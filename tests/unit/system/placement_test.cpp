@@ -26,7 +26,7 @@ std::vector<int> nodes_of(const TeamRequest& request, const std::vector<int>& si
   for (int node = 0, rank = 0; node < std::ssize(sizes); ++node) {
     for (int i = 0; i < sizes[node]; ++i, ++rank) {
       const auto place =
-          berth(request, machine_of(sizes), {rank, node, i, rank, sizes[node], i}, 0);
+          place_in_team(request, machine_of(sizes), {rank, node, i, rank, sizes[node], i}, 0);
       if (!place) continue;
       EXPECT_EQ(std::exchange(nodes.at(place->position), node), -1);
     }
@@ -59,8 +59,8 @@ TEST(Placement, SpreadRanksAreEvenlySpacedOverTheCoresHoweverTheyAreNumbered) {
     std::set<int> taken;
     for (int i = 0; i < cores; ++i) {
       const int core = i / 2 + i % 2 * (cores / 2);  // ranks go to two sockets in turn
-      if (berth({.ranks_per_node = each, .spread = true}, Machine::even(cores, 1),
-                {i, 0, i, i, cores, core}, 0))
+      if (place_in_team({.ranks_per_node = each, .spread = true}, Machine::even(cores, 1),
+                        {i, 0, i, i, cores, core}, 0))
         taken.insert(core);
     }
     return taken;
@@ -106,10 +106,10 @@ TEST(Placement, EveryTwoEndsMeetOnce) {
     const TeamRequest request{Kind::round_robin};
     const Machine machine = Machine::even(ends, ends);
     std::set<std::vector<int>> met;
-    for (const int heat : heats(request, machine)) {
+    for (const int pairing : pairings(request, machine)) {
       std::map<int, std::vector<int>> teams;
       for (int end = 0; end < ends; ++end) {
-        if (const auto place = berth(request, machine, {end, end, 0, end}, heat))
+        if (const auto place = place_in_team(request, machine, {end, end, 0, end}, pairing))
           teams[place->team].push_back(end);
       }
       EXPECT_EQ(std::ssize(teams), teams_at_once(request, machine));

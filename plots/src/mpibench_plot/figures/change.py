@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from .. import text
 from ..groups import even_batches, group_by
-from ..results.reader import Json
-from ..results.row import format_pairs, parse_pairs
-from ..results.series import UNKNOWN_DEFAULT, Estimate
+from ..results.overview import UNKNOWN_DEFAULT, Json
+from ..results.row import differing_keys, format_pairs, parse_pairs
+from ..results.series import Estimate
 from .bars import Bar, BarPanel, Group
 from .panel import Caption, EmptyPanel, Panel
 from .style import Style
@@ -27,8 +27,7 @@ def varying_settings(points: Sequence[Json]) -> list[str]:
     settings = [{**parse_pairs(p["params"]), "ranks": str(p["ranks"])} for p in points]
     varying = {}
     for name, own in group_by(range(len(points)), lambda i: str(points[i]["benchmark"])).items():
-        keys = sorted({key for i in own for key in settings[i]})
-        varying[name] = [key for key in keys if len({settings[i].get(key) for i in own}) > 1]
+        varying[name] = sorted(differing_keys([settings[i] for i in own]))
     return [
         format_pairs({key: own.get(key, UNKNOWN_DEFAULT) for key in varying[point["benchmark"]]})
         for point, own in zip(points, settings, strict=True)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 
-from ..results.reader import Json
+from ..results.overview import Json
 from ..results.series import Estimate
 from .fitting import shortened, width_of
 from .panel import MARGIN, Area, Panel

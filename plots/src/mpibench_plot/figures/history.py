@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 
 from .. import text
 from ..groups import distinct, group_by
-from ..results.overview import Overview
-from ..results.reader import Json
+from ..results.overview import Json, Overview
 from ..results.row import Site, format_pairs
 from ..results.series import Estimate
 from .change import ADJUSTED, change_label, shown_bytes, varying_settings

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from .. import text
 from ..groups import group_by
 from ..results import remarks
-from ..results.reader import Json
+from ..results.overview import Json
 from ..results.row import Row, Site, format_pairs, parse_pairs
 from ..results.series import Point
 from .fitting import shortened, width_of
@@ -150,16 +150,17 @@ class LinkPanel(Panel):
 
 
 def _params(row: Row) -> str:
-    return format_pairs({k: v for k, v in parse_pairs(row.params).items() if k != "pair"})
+    return format_pairs(parse_pairs(row.series_params))
 
 
 def _judged_links(row: Row, network: Json) -> dict[Pair, Json]:
     return {
         frozenset((link["host_a"], link["host_b"])): link
         for matrix in network["matrices"]
-        if (matrix["benchmark"], matrix["ranks"]) == (row.benchmark, row.ranks)
-        and (matrix["bytes"], format_pairs(parse_pairs(matrix["params"])))
-        == (row.bytes, _params(row))
+        if all(
+            matrix[key] == getattr(row, key) for key in ("benchmark", "ranks", "bytes", "method")
+        )
+        and matrix["params"] == row.series_params
         for link in matrix["links"]
     }
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .. import text
 from ..groups import distinct, even_batches, group_by
-from ..results.reader import Json
+from ..results.overview import Json
 from ..results.row import Row, format_pairs
 from ..results.series import Estimate, Point, Series, SeriesKey
 from .bars import Bar, BarPanel, Group

@@ -2,7 +2,7 @@
 
 from .. import text
 from ..groups import even_batches, group_by
-from ..results.reader import Json
+from ..results.overview import Json
 from ..results.series import Estimate
 from .bars import Bar, BarPanel, Group
 from .panel import Caption, Panel

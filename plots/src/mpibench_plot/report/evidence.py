@@ -8,7 +8,7 @@ from .. import text
 from ..figures.captions import keys_of, nodes_among
 from ..figures.style import Style, styles_of
 from ..results import remarks
-from ..results.reader import Json
+from ..results.overview import Json
 from ..results.row import format_pairs
 from ..results.series import Series
 from ..study import Study
@@ -34,8 +34,7 @@ class Entry:
 
     @property
     def table(self) -> Json | None:
-        first = self.series.rows[0]
-        return first.overview.about(first)[0].get("table")
+        return self.series.summary.get("table")
 
     @property
     def ranges(self) -> list[Json]:
@@ -98,7 +97,7 @@ def _chapter(study: Study, benchmark: str, gallery: Gallery) -> Chapter:
             Entry(
                 series,
                 _label(series, family, names_site=len(study.sites) > 1),
-                study.findings.answers.get(series.key),
+                study.answers.get(series.key),
                 image.anchor,
                 f"{image.anchor}-table-{n}",
             )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from .. import text
 from ..groups import group_by
-from ..results.reader import Json, Results
+from ..results.overview import Json
+from ..results.reader import Results
 from ..results.row import Row, format_pairs, parse_pairs
 
 
@@ -62,7 +63,7 @@ def _facts(rows: list[Row], file: str, manifest: Json) -> dict[str, str]:
 
 def describe_launches(results: Results) -> list[Launch]:
     """Oldest first."""
-    files = {row.run_id: file.name for file, rows in results.files.items() for row in rows}
+    files = {run_id: file.name for file, runs in results.files.items() for run_id in runs}
     launches = []
     for run_id, rows in sorted(group_by(results.rows, lambda row: row.launch).items()):
         first, manifest = rows[0], results.manifests.get(run_id, {})
@@ -70,5 +71,7 @@ def describe_launches(results: Results) -> list[Launch]:
         parts = [text.some_of(row.scenario for row in rows), str(first.site), ranks, first.started]
         lines = (json.dumps(entry, ensure_ascii=False) for entry in _listed(manifest, "scenario"))
         title = " · ".join(filter(None, parts))
-        launches.append(Launch(title, _facts(rows, files[run_id], manifest), "\n".join(lines)))
+        launches.append(
+            Launch(title, _facts(rows, files[first.run_id], manifest), "\n".join(lines))
+        )
     return launches

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 Json = dict[str, Any]
+UNKNOWN_DEFAULT = "default"
 _SERIES = ("benchmark", "experiment", "ranks", "nodes", "system", "mpi_library", "setting")
 
 
@@ -18,6 +19,11 @@ class Overview:
     def declared(self, experiment: str, kind: str) -> list[str]:
         """The experiment's "methods" or "references"."""
         return list(self.answer.get("experiments", {}).get(experiment, {}).get(kind, []))
+
+    def default_of(self, experiment: str, key: str) -> str:
+        """The value that `params` leaves out."""
+        defaults = self.answer.get("experiments", {}).get(experiment, {}).get("defaults", {})
+        return str(defaults.get(key, UNKNOWN_DEFAULT))
 
     @cached_property
     def launches(self) -> dict[str, Json]:
@@ -35,7 +41,7 @@ class Overview:
         return {
             (*(series[name] for name in _SERIES), series["params"]): (
                 series,
-                {(own["method"], own["bytes"]): own for own in series["readings"]},
+                {(own["method"], own["bytes"], own["params"]): own for own in series["readings"]},
             )
             for series in self.answer.get("series", [])
         }
@@ -44,4 +50,4 @@ class Overview:
         """The series that holds this row, and the reading of its method and size."""
         key = (*(getattr(row, name) for name in _SERIES), row.series_params)
         series, readings = self._series.get(key, ({}, {}))
-        return series, readings.get((row.method, row.bytes), {})
+        return series, readings.get((row.method, row.bytes, row.params), {})

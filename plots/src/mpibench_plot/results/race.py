@@ -15,3 +15,8 @@ def sides_in(folder: Path) -> list[Path]:
         return [folder / side["name"] for side in json.loads(index.read_bytes())["sides"]]
     except (OSError, ValueError, KeyError, TypeError):
         raise InputError(f"{index}: is not the index of a race") from None
+
+
+def first_side(path: Path) -> Path:
+    """The path itself, unless it is the folder of a race."""
+    return next(iter(sides_in(path)), path)

@@ -1,108 +1,66 @@
-"""Reads files and folders of results, and the JSON manifests beside them."""
+"""Gets the rows, from the driver where there is one, and the JSON manifests beside their files."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..errors import InputError, Warn
-from .overview import Json as Json
-from .parser import NotResultsError, SamplesError, import_hint, parse_rows
-from .race import sides_in
-from .row import Row
+from ..driver import Driver
+from .overview import Json, Overview
+from .plain import read_plain
+from .race import first_side
+from .row import COLUMNS, Row
 
 
 @dataclass
 class Results:
     rows: list[Row] = field(default_factory=list)
-    files: dict[Path, list[Row]] = field(default_factory=dict)
-    """Each file that holds rows, with all of them: those given twice too."""
+    files: dict[Path, set[str]] = field(default_factory=dict)
+    """Each file that holds rows, with the ids of their runs."""
     manifests: dict[str, Json] = field(default_factory=dict)
     """By `run_id`."""
+    notes: list[str] = field(default_factory=list)
+    """Warnings about the files."""
+    findings: Json = field(default_factory=dict)
+    """The answer of `mpibench plot-data`. Empty without the driver."""
+    overview: Overview = field(default_factory=Overview)
 
 
-def _files_in(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if path.suffix.lower() in (".csv", ".tsv")
-        and not path.name.startswith(".")
-        and not path.is_dir()
-    )
+def _from_driver(answer: Json) -> Results:
+    overview = Overview(answer.get("table", {}))
+    places = [(at, name) for at, name in enumerate(answer["columns"]) if name in COLUMNS]
+    rows = [Row(**{name: cells[at] for at, name in places}) for cells in answer.pop("rows")]
+    for row in rows:
+        launch = overview.launches.get(row.run_id, {"run_id": row.run_id, "setting": ""})
+        row.launch, row.setting, row.overview = launch["run_id"], launch["setting"], overview
+    files = {Path(file): set(runs) for file, runs in answer["files"]}
+    return Results(rows, files, {}, answer["notes"], answer, overview)
 
 
-def _read_file(file: Path, may_be_other: bool, warn: Warn) -> list[Row]:
+def _add_manifest(path: Path, results: Results) -> None:
     try:
-        rows = parse_rows(file.read_bytes(), str(file), warn)
-    except NotResultsError as error:
-        if not may_be_other and not isinstance(error, SamplesError):
-            raise
-        warn(f"{error}; it was left out")
-        return []
-    if not rows:
-        warn(f"{file}: has a header, but no rows")
-    return rows
+        manifest = json.loads(path.read_text(encoding="utf-8-sig"))
+        results.manifests[manifest["run_id"]] = manifest
+    except (OSError, ValueError, RecursionError, KeyError, TypeError):
+        results.notes.append(f"{path}: is not the manifest of a launch; it was left out")
 
 
-def _no_results_in(folder: Path) -> InputError:
-    for file in sorted(folder.iterdir()):
-        is_log = file.is_file() and file.stat().st_size < 4 << 20
-        if is_log and (hint := import_hint(file.read_text("utf-8", "replace"))):
-            return InputError(f"{file}: {hint}")
-    return InputError(f"{folder}: holds no result files (subfolders are not searched)")
-
-
-def _read_path(path: Path, skip_others: bool, warn: Warn) -> Iterator[tuple[Path, list[Row]]]:
-    try:
-        if not path.is_dir():
-            yield path, _read_file(path, skip_others, warn)
-            return
-        files = _files_in(next(iter(sides_in(path)), path))  # of a race, the first side
-        if not files:
-            raise _no_results_in(path)
-        for file in files:
-            yield file, _read_file(file, True, warn)
-    except OSError as error:
-        raise InputError(f"{error.filename or path}: cannot be read: {error.strerror}") from None
-
-
-def _read_manifest(file: Path, warn: Warn) -> Json | None:
-    path = file.with_suffix(".json")
-    if not path.is_file():
-        return None
-    try:
-        manifest = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        manifest = None
-    if isinstance(manifest, dict) and isinstance(manifest.get("run_id"), str):
-        return manifest
-    warn(f"{path}: is not the manifest of a launch; it was left out")
-    return None
-
-
-def _each_row_once(files: dict[Path, list[Row]], warn: Warn) -> list[Row]:
-    firsts: dict[tuple[object, ...], Row] = {}
-    for file, rows in files.items():
-        altered = set()
-        for row in rows:
-            point = (row.benchmark, row.experiment, row.params, row.ranks, row.bytes)
-            first = firsts.setdefault((row.run_id, row.method, *point), row)
-            # A copy that went through a spreadsheet may be rounded.
-            if abs((first.median_us or 0) - (row.median_us or 0)) > 0.01 * (row.median_us or 0):
-                altered.add(row.run_id)
-        for launch in sorted(altered):
-            warn(f"{file}: launch {launch} was read before with other times; the first ones count")
-    return list(firsts.values())
-
-
-def read_results(paths: Sequence[Path], warn: Warn, skip_others: bool = False) -> Results:
-    """A launch given twice counts once. Samples, and other files in folders, are passed over."""
-    results = Results()
-    for path in paths:
-        for file, rows in _read_path(path, skip_others, warn):
-            if rows:
-                results.files[file] = rows
-            if rows and (manifest := _read_manifest(file, warn)):
-                results.manifests[manifest["run_id"]] = manifest
-    results.rows = _each_row_once(results.files, warn)
+def read_results(
+    paths: Sequence[Path],
+    driver: Driver | None,
+    skip_others: bool = False,
+    flags: Sequence[str] = (),
+) -> Results:
+    """`flags` are for `mpibench plot-data`. Of a race's folder, it reads the first side."""
+    paths = [first_side(path) for path in paths]
+    if driver:
+        results = _from_driver(
+            driver.plot_data(paths, *flags, *["--skip-other-files"] * skip_others)
+        )
+    else:
+        results = Results()
+        results.rows, results.files = read_plain(paths, skip_others, results.notes.append)
+    for file in results.files:
+        if (manifest := file.with_suffix(".json")).is_file():
+            _add_manifest(manifest, results)
     return results

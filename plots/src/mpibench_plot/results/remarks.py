@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import text
 from ..groups import distinct, group_by
-from .row import Row
+from .row import Row, differing_keys
 
 _MILD_WARNINGS = ("not_converged", "state_changed")  # they leave the ratios sound
 _SETTINGS = ("tags", "thread_level", "version", "baseline")
@@ -61,7 +61,7 @@ def notes(rows: Sequence[Row]) -> list[str]:
     warned = warned_rows([row for row in rows if row.ok])
     if len({row.method for row in rows}) == 1:
         found += [_warning(code, warned[code], rows) for code in _MILD_WARNINGS if code in warned]
-    differing = [name for name in _SETTINGS if len({getattr(row, name) for row in rows}) > 1]
+    differing = differing_keys([{name: getattr(row, name) for name in _SETTINGS} for row in rows])
     differing += [name for row in rows for name in row.overview.about(row)[0].get("varies", ())]
     if differing:
         found.append(f"the launches differ in {text.some_of(differing)}")

@@ -1,5 +1,6 @@
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import NamedTuple
 
 from .overview import Json, Overview
@@ -71,21 +72,18 @@ class Row:
     timed: str = ""
     tool: str = ""
     asked_bytes: float | None = None
+    resumes: str = ""
+    # The reader adds these three, which are no columns.
+    launch: str = field(default="", init=False)
+    """The id of its launch's first run."""
+    setting: str = field(default="", init=False)
     overview: Overview = field(default=_NO_OVERVIEW, compare=False, init=False)
-    """Not a column."""
-
-    @property
-    def launch(self) -> str:
-        """The id of its launch's first run."""
-        return str(self.overview.launches.get(self.run_id, {}).get("run_id", self.run_id))
-
-    @property
-    def setting(self) -> str:
-        return str(self.overview.launches.get(self.run_id, {}).get("setting", ""))
 
     @property
     def series_params(self) -> str:
         """Without a link's pair."""
+        if "pair=" not in self.params:
+            return self.params
         return ";".join(own for own in self.params.split(";") if not own.startswith("pair="))
 
     @property
@@ -103,7 +101,7 @@ class Row:
 
     @property
     def is_link(self) -> bool:
-        return self.experiment == "links" and "pair" in parse_pairs(self.params)
+        return self.params != self.series_params
 
     @property
     def warning_codes(self) -> list[str]:
@@ -116,6 +114,9 @@ class Row:
         return stamp.expand(r"\1-\2-\3 \4:\5:\6 UTC") if stamp else self.timestamp
 
 
+COLUMNS = {column.name: column.type for column in fields(Row) if column.init}
+
+
 def parse_pairs(text: str) -> dict[str, str]:
     """Reads the `key=value;...` form of `params` and `tags`."""
     pairs = (pair.partition("=") for pair in text.split(";") if pair)
@@ -124,3 +125,9 @@ def parse_pairs(text: str) -> dict[str, str]:
 
 def format_pairs(pairs: dict[str, str]) -> str:
     return ", ".join(f"{key}={value}" for key, value in pairs.items())
+
+
+def differing_keys(settings: Sequence[Mapping[str, object]]) -> list[str]:
+    """The keys that have not one value in all of them, in the order of their first use."""
+    keys = dict.fromkeys(key for own in settings for key in own)
+    return [key for key in keys if len({own.get(key) for own in settings}) > 1]

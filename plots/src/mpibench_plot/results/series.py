@@ -1,6 +1,5 @@
 """Groups rows so that only repeats of one measurement are ever combined."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,10 +7,9 @@ from typing import NamedTuple
 
 from .. import text
 from ..groups import distinct, group_by
-from .reader import Json, Results
-from .row import Row, Site, parse_pairs
+from .overview import Json
+from .row import Row, Site, differing_keys, parse_pairs
 
-UNKNOWN_DEFAULT = "default"
 Figures = tuple[float | None, ...]
 
 
@@ -51,17 +49,12 @@ class Point:
         return (row.ratio if row.baseline == self.baseline else None, row.ratio_low, row.ratio_high)
 
     def _estimate(self, name: str, figures_of: Callable[[Row], Figures]) -> Estimate | None:
-        """The driver's. Without it, the launch in the middle stands for the others."""
-        first = self.rows[0]
-        if reading := first.overview.about(first)[1]:
+        """The driver's, over all launches. Without the driver, a point has one row."""
+        row = self.rows[0]
+        if reading := row.overview.about(row)[1]:
             return Estimate(*reading[name]) if reading[name] else None
-        launches = (figures_of(row) for row in self.rows if row.ok)
-        found = sorted(Estimate(at, low or at, high or at) for at, low, high in launches if at)
-        if not found or any(row.status == "invalid" for row in self.rows):
-            return None
-        if len(found) == 1:
-            return found[0]
-        return Estimate(found[len(found) // 2].value, found[0].value, found[-1].value)
+        at, low, high = figures_of(row)
+        return Estimate(at, low or at, high or at) if at and row.ok else None
 
 
 def _rate_of(row: Row) -> Figures:
@@ -100,8 +93,13 @@ class Series:
         return distinct(row.method for row in self.rows)
 
     @cached_property
+    def summary(self) -> Json:
+        """What the driver says of it."""
+        return self.rows[0].overview.about(self.rows[0])[0]
+
+    @property
     def baseline(self) -> str:
-        return Counter(row.baseline for row in self.rows).most_common(1)[0][0] or self.methods[0]
+        return str(self.summary.get("baseline", self.rows[0].baseline) or self.methods[0])
 
     @cached_property
     def points(self) -> dict[tuple[str, int], Point]:
@@ -116,11 +114,8 @@ class Series:
     @cached_property
     def sizes(self) -> list[int]:
         """Without those that few launches added: their launch's state would show as a spike."""
-        added = [row for row in self.rows if row.refined]
-        half = len({row.launch for row in added}) / 2
-        by_size = group_by(added, lambda row: row.bytes)
-        common = (size for size, rows in by_size.items() if len({r.launch for r in rows}) > half)
-        return sorted({*self.swept_sizes, *common}) or sorted(by_size)
+        own = {row.bytes for row in self.rows}
+        return sorted(own.intersection(self.summary.get("common_sizes", own)) or own)
 
     @cached_property
     def shown(self) -> dict[int, int]:
@@ -137,14 +132,12 @@ class Series:
     @property
     def is_bandwidth(self) -> bool:
         """Whether it streams windows of messages, so that people ask for its rate."""
-        experiment = self.key.experiment
-        return experiment == "bandwidth" or (experiment == "rma" and "window" in self.params)
+        return bool(self.summary.get("shows_rate", self.timed.endswith("of a window")))
 
     @property
     def timed(self) -> str:
         """What one operation is, if the rows or the driver say."""
-        first = self.rows[0]
-        return first.timed or str(first.overview.about(first)[0].get("timed", ""))
+        return self.rows[0].timed or str(self.summary.get("timed", ""))
 
     @property
     def params(self) -> dict[str, str]:
@@ -155,45 +148,22 @@ class Series:
         return {key: value for key, value in self.params.items() if key not in self.traits}
 
 
-def _spelling(value: object) -> str:
-    if isinstance(value, list):
-        return f"[{','.join(map(_spelling, value))}]"
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _default_of(key: str, family: Sequence[Series], manifests: dict[str, Json]) -> str:
-    """`params` leaves a default out, but it is the one value that only the manifests have."""
-    values = set()
-    for launch in {row.run_id for series in family for row in series.rows}:
-        try:
-            for entry in manifests[launch]["scenario"]:
-                if entry["benchmark"] == family[0].key.benchmark:
-                    values.add(_spelling(entry["parameters"][key]))
-        except (KeyError, TypeError):
-            continue
-    values -= {parse_pairs(series.key.params).get(key, "") for series in family}
-    return values.pop() if len(values) == 1 else UNKNOWN_DEFAULT
-
-
-def _find_traits(family: Sequence[Series], manifests: dict[str, Json]) -> None:
+def _find_traits(family: Sequence[Series]) -> None:
     settings = [
         {**s.params, "ranks": str(s.key.ranks), "experiment": s.key.experiment} for s in family
     ]
-    for key in distinct(key for own in settings for key in own):
-        values = {own.get(key) for own in settings}
-        if len(values) == 1:
-            continue
-        default = _default_of(key, family, manifests) if None in values else ""
+    for key in differing_keys(settings):
         for series, own in zip(family, settings, strict=True):
             # A layout's key is absent where its kind has no such key.
             if key in own or "." not in key:
+                default = series.rows[0].overview.default_of(series.key.experiment, key)
                 series.traits[key] = own.get(key, default)
 
 
-def find_series(results: Results) -> list[Series]:
+def find_series(rows: Sequence[Row]) -> list[Series]:
     """In the order of the files. The pairs of `links` form no series."""
-    groups = group_by((row for row in results.rows if not row.is_link), SeriesKey.of_row)
-    found = [Series(key, rows) for key, rows in groups.items()]
+    groups = group_by((row for row in rows if not row.is_link), SeriesKey.of_row)
+    found = [Series(key, own) for key, own in groups.items()]
     for family in group_by(found, lambda series: series.key.benchmark).values():
-        _find_traits(family, results.manifests)
+        _find_traits(family)
     return found

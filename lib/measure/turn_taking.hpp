@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+
+#include "system/sleeping_barrier.hpp"
+
+namespace mpibench::measure {
+
+/// Iterations for each method, by name.
+using Iterations = std::map<std::string, std::int64_t>;
+/// On the first rank of a team in a race: blocks until it is its turn. The first call at a point
+/// proposes iterations, and gets those that the sides agreed on.
+using AskForTurn = std::function<void(Iterations&)>;
+
+/// How a team takes turns with other launches.
+struct TurnTaking {
+  const system::SleepingBarrier& barrier;
+  AskForTurn ask;
+};
+
+}  // namespace mpibench::measure

@@ -1,0 +1,132 @@
+#include "program/profile/program.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include "support/error.hpp"
+#include "support/files.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
+
+namespace mpibench::profile {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As execvp finds it.
+fs::path find_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  const bool is_bare = name.find('/') == std::string::npos;
+  const auto runs = [](const fs::path& file) {
+    return ::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file);
+  };
+  for (const std::string& folder : split(is_bare && path != nullptr ? path : "", ':')) {
+    if (runs(fs::path(folder) / name)) return fs::absolute(fs::path(folder) / name);
+  }
+  if (!runs(name)) throw InputError(name + ": no such program");
+  if (is_bare) throw InputError(fmt::format("{0}: is not on PATH; write ./{0}", name));
+  return fs::absolute(name);
+}
+
+void prepend(const char* variable, const std::string& item) {
+  const char* rest = std::getenv(variable);
+  ::setenv(variable, (rest == nullptr || *rest == 0 ? item : item + ':' + rest).c_str(), 1);
+}
+
+void listen(int channel, const std::string& program,
+            const std::function<void(const Recording&)>& keep) {
+  std::string bytes;
+  std::array<char, 65536> buffer{};
+  for (ssize_t count = 0; (count = ::read(channel, buffer.data(), buffer.size())) > 0;)
+    bytes.append(buffer.data(), count);
+  if (bytes.empty())
+    throw RunError(
+        program + " ended without starting MPI, has MPI linked in statically, or reset LD_PRELOAD");
+  if (bytes.front() == later_rank) return;
+  const size_t start = bytes.find_first_not_of(first_rank);
+  if (start == std::string::npos) throw RunError(program + " ended before MPI_Finalize was done");
+  const Recording recording = decode(std::string_view(bytes).substr(start));
+  if (!recording.fault.empty()) throw RunError(recording.fault);
+  keep(recording);
+}
+
+/// It is no child of the program's, and gets none of its signals.
+void start_listener(const std::string& program, const std::function<void(const Recording&)>& keep) {
+  std::array<int, 2> ends{};
+  const pid_t child =
+      ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? ::fork() : -1;
+  if (child < 0) throw RunError(fmt::format("cannot start a process: {}", std::strerror(errno)));
+  if (child == 0) {
+    ::setsid();
+    if (::fork() != 0) ::_exit(0);
+    ::close(ends[1]);
+    outlive_the_terminal();
+    try {
+      listen(ends[0], program, keep);
+    } catch (const std::exception& error) {
+      tell(std::string("mpibench: error: nothing was recorded: ") + error.what());
+    }
+    ::_exit(0);
+  }
+  ::waitpid(child, nullptr, 0);
+  const int channel = ::fcntl(ends[1], F_DUPFD, 100);  // clear of those that scripts name
+  struct stat status {};
+  ::fstat(channel, &status);
+  ::setenv(channel_variable, fmt::format("{}:{}", channel, status.st_ino).c_str(), 1);
+}
+
+}  // namespace
+
+void check_program(const std::string& program, const fs::path& mpi_library) {
+  const std::string name = fs::path(program).stem();
+  if (name == "mpirun" || name == "mpiexec" || name == "srun")
+    throw InputError(
+        fmt::format("the launcher goes first: {} ... mpibench record -- PROGRAM", name));
+  const fs::path file = find_program(program);
+  std::string magic(4, ' ');
+  std::ifstream(file).read(magic.data(), 4);
+  if (magic != "\177ELF") return;  // a script: the recorder checks what that starts
+
+  for (const std::string& line :
+       split(output_of("LC_ALL=C ldd " + shell_word(file.string()) + " 2>&1"), '\n')) {
+    const std::string_view words = trim(line);
+    if (words == "not a dynamic executable" || words == "statically linked")
+      throw InputError(program + ": is linked statically, so no recorder can be loaded into it");
+    const size_t from = words.find(" => /"), to = words.rfind(" (");
+    if (from == std::string::npos ||
+        !(words.starts_with("libmpi.so") || words.starts_with("libmpich.so")))
+      continue;
+    const std::string_view theirs = words.substr(from + 4, to - from - 4);
+    if (!fs::equivalent(theirs, mpi_library)) {
+      throw InputError(fmt::format(
+          "{}: uses another MPI, {}, than mpibench's {}; build mpibench with the program's",
+          program, theirs, mpi_library.string()));
+    }
+  }
+}
+
+void become(const std::vector<std::string>& command, const fs::path& recorder, bool may_be_first,
+            const std::function<void(const Recording&)>& keep) {
+  ::unsetenv(channel_variable);
+  if (may_be_first) start_listener(command.front(), keep);
+  // LD_PRELOAD takes no path with a space. The recorder's folder holds nothing else.
+  const bool has_space = recorder.string().find(' ') != std::string::npos;
+  if (has_space) prepend("LD_LIBRARY_PATH", recorder.parent_path());
+  prepend("LD_PRELOAD", has_space ? recorder.filename() : recorder);
+  prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // or a sanitized program refuses to start
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(),
+                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
+  ::execvp(words[0], words.data());
+  throw InputError(fmt::format("{}: cannot be started: {}", command.front(), std::strerror(errno)));
+}
+
+}  // namespace mpibench::profile

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "program/recognise/ends.hpp"
+#include "program/recognise/shapes.hpp"
+
+namespace mpibench::recognise {
+
+/// The point of a benchmark that stands for some recorded operations.
+struct Question {
+  std::string experiment;
+  /// The one that the program uses comes first.
+  std::vector<std::string> methods;
+  /// Lines of TOML.
+  std::vector<std::string> keys;
+  std::optional<std::int64_t> size;
+  /// "one way" or "both ways", between two ranks.
+  std::string direction;
+  /// How often any rank takes part in one of the benchmark's operations.
+  double operations = 0;
+  /// Where it differs from what the program does.
+  std::string remark = {};
+};
+
+/// `call` is the entry's, and `ranks` the program's. Throws InputError, with the cause, if no
+/// experiment has these operations.
+Question question_for(const Joined& entry, const std::string& call, int ranks, Shapes& shapes);
+
+}  // namespace mpibench::recognise

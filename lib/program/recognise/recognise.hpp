@@ -1,0 +1,28 @@
+#pragma once
+
+#include "program/recognise/questions.hpp"
+
+namespace mpibench::recognise {
+
+/// The points of one pattern that differ only in size.
+struct Benchmark {
+  std::string name;
+  Question question;
+  std::vector<std::int64_t> sizes;
+  /// An index into the profile's patterns.
+  size_t pattern = 0;
+};
+
+struct Recognised {
+  /// Without the names of the system and the library.
+  profile::ProgramProfile profile;
+  std::vector<Benchmark> benchmarks;
+  /// The index lists that they name.
+  std::map<std::string, std::string> files;
+};
+
+/// Finds the patterns, and the benchmarks that stand for nearly all of their time. Each has passed
+/// the scenario's checks.
+Recognised recognise(const profile::Recording& recording, const std::string& stem);
+
+}  // namespace mpibench::recognise

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "layout/layout.hpp"
+#include "program/profile/recording.hpp"
+
+namespace mpibench::recognise {
+
+/// The recorded datatypes, as a scenario has them. What it can't have is an InputError.
+class Shapes {
+ public:
+  /// The files of long index lists are named after `stem`.
+  Shapes(const profile::Recording& recording, std::string stem)
+      : recording_(recording), stem_(std::move(stem)) {}
+
+  bool is_derived(std::uint64_t shape) const;
+  /// Null for a derived type, a pair or a type without a name.
+  const Element* element(std::uint64_t shape);
+  const layout::Layout& item(std::uint64_t shape);
+  /// The whole items nearest to so many bytes, and at least one.
+  layout::Layout message(std::uint64_t shape, std::int64_t bytes);
+
+  std::string toml(const layout::Layout& layout);
+  /// The texts of the files that `toml` has named, by those names.
+  const std::map<std::string, std::string>& files() const { return files_; }
+
+ private:
+  const profile::Recording& recording_;
+  std::string stem_;
+  std::map<std::uint64_t, layout::Layout> items_;
+  std::map<std::string, std::string> files_;
+};
+
+/// A TOML string: printable, and UTF-8 even where a program's names are not.
+std::string toml_string(const std::string& text);
+
+}  // namespace mpibench::recognise

@@ -1,0 +1,234 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <tuple>
+
+#include "program/record/traffic.hpp"
+
+namespace mpibench::record::handlers {
+
+// A handler takes an Invocation and the arguments of its calls. A `request` is a pack of none or
+// one.
+
+inline MPI_Request started() { return MPI_REQUEST_NULL; }
+inline MPI_Request started(const MPI_Request* request) { return *request; }
+
+inline bool is_own_rank(int peer, MPI_Comm comm) {
+  int rank = 0, is_inter = 0;
+  PMPI_Comm_rank(comm, &rank);
+  return peer == rank && PMPI_Comm_test_inter(comm, &is_inter) == MPI_SUCCESS && is_inter == 0;
+}
+
+inline Envelope envelope(Ledger& ledger, const void* buffer, std::int64_t count,
+                         MPI_Datatype handle, int peer = MPI_ANY_SOURCE, int tag = 0,
+                         MPI_Comm comm = MPI_COMM_NULL, bool is_sent = false) {
+  const Type type = ledger.type(handle, is_sent);
+  return {buffer, count * type.size,
+          type,   peer >= 0 && is_own_rank(peer, comm) ? MPI_PROC_NULL : peer,
+          tag,    comm};
+}
+
+Envelope outgoing(Ledger& ledger, auto... arguments) {
+  return envelope(ledger, arguments..., true);
+}
+
+/// The size of what came is wanted, even if the program doesn't want it.
+class Status {
+ public:
+  explicit Status(MPI_Status* given) : used_(given == MPI_STATUS_IGNORE ? &own_ : given) {}
+  Status(const Status&) = delete;
+  Status& operator=(const Status&) = delete;
+
+  MPI_Status* get() const { return used_; }
+
+ private:
+  MPI_Status own_{};
+  MPI_Status* used_;
+};
+
+void other(auto& call, auto... arguments) {
+  if (call(arguments...)) call.traffic.interrupt(call.ledger.not_understood(call));
+}
+
+void other_request(auto& call, auto... arguments) {
+  const MPI_Request* request = std::get<sizeof...(arguments) - 1>(std::tuple(arguments...));
+  if (call(arguments...)) call.traffic.interrupt(call.ledger.not_understood(call), *request);
+}
+
+void send(auto& call, const void* buffer, auto count, MPI_Datatype type, int peer, int tag,
+          MPI_Comm comm, auto... request) {
+  if (call(buffer, count, type, peer, tag, comm, request...))
+    call.traffic.send(call, outgoing(call.ledger, buffer, count, type, peer, tag, comm),
+                      started(request...));
+}
+
+void recv(auto& call, void* buffer, auto count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,
+          MPI_Status* given) {
+  const Status status(given);
+  if (call(buffer, count, type, peer, tag, comm, status.get()))
+    call.traffic.receive(call, envelope(call.ledger, buffer, count, type, peer, tag, comm),
+                         *status.get());
+}
+
+void irecv(auto& call, void* buffer, auto count, MPI_Datatype type, int peer, int tag,
+           MPI_Comm comm, MPI_Request* request) {
+  if (call(buffer, count, type, peer, tag, comm, request))
+    call.traffic.post(call, envelope(call.ledger, buffer, count, type, peer, tag, comm), *request);
+}
+
+void mrecv(auto& call, void* buffer, auto count, MPI_Datatype type, MPI_Message* message,
+           MPI_Status* given) {
+  const Status status(given);
+  if (call(buffer, count, type, message, status.get()))
+    call.traffic.receive(call, envelope(call.ledger, buffer, count, type), *status.get());
+}
+
+void imrecv(auto& call, void* buffer, auto count, MPI_Datatype type, MPI_Message* message,
+            MPI_Request* request) {
+  if (call(buffer, count, type, message, request))
+    call.traffic.post(call, envelope(call.ledger, buffer, count, type), *request);
+}
+
+void sendrecv(auto& call, const void* out, auto sent, MPI_Datatype sent_type, int to, int sent_tag,
+              void* in, auto count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
+              MPI_Status* given) {
+  const Status status(given);
+  if (!call(out, sent, sent_type, to, sent_tag, in, count, type, from, tag, comm, status.get()))
+    return;
+  const Envelope message = outgoing(call.ledger, out, sent, sent_type, to, sent_tag, comm);
+  call.traffic.exchange(call, message, envelope(call.ledger, in, count, type, from, tag, comm),
+                        *status.get());
+}
+
+void sendrecv_replace(auto& call, void* buffer, auto count, MPI_Datatype type, int to, int sent_tag,
+                      int from, int tag, MPI_Comm comm, MPI_Status* given) {
+  const Status status(given);
+  if (!call(buffer, count, type, to, sent_tag, from, tag, comm, status.get())) return;
+  const Envelope message = outgoing(call.ledger, buffer, count, type, to, sent_tag, comm);
+  call.traffic.exchange(call, message, envelope(call.ledger, buffer, count, type, from, tag, comm),
+                        *status.get());
+}
+
+void probe(auto& call, auto... arguments) {
+  if (call(arguments...)) call.traffic.probe(call, true);
+}
+
+void iprobe(auto& call, int peer, int tag, MPI_Comm comm, int* found, auto... rest) {
+  if (call(peer, tag, comm, found, rest...)) call.traffic.probe(call, *found != 0);
+}
+
+template <bool sends>
+void prepare(auto& call, auto buffer, auto count, MPI_Datatype type, int peer, int tag,
+             MPI_Comm comm, MPI_Request* request) {
+  if (!call(buffer, count, type, peer, tag, comm, request)) return;
+  call.ledger.not_understood(call);
+  call.traffic.prepare(*request, envelope(call.ledger, buffer, count, type, peer, tag, comm),
+                       sends);
+}
+
+void start(auto& call, MPI_Request* request) {
+  if (call(request)) call.traffic.start(call, *request);
+}
+
+void startall(auto& call, int count, MPI_Request* requests) {
+  if (!call(count, requests)) return;
+  for (int i = 0; i < count; ++i) call.traffic.start(call.share(1.0 / count), requests[i]);
+}
+
+void request_free(auto& call, MPI_Request* request) {
+  const MPI_Request freed = request != nullptr ? *request : MPI_REQUEST_NULL;
+  if (!call(request)) return;
+  call.ledger.not_understood(call);
+  call.traffic.forget(freed);
+}
+
+/// The requests of a call that completes them, which overwrites their handles.
+class Awaited {
+ public:
+  Awaited(int count, const MPI_Request* requests, int status_count, MPI_Status* given, bool ignored)
+      : statuses(given) {
+    if (requests != nullptr && count > 0) handles_.assign(requests, requests + count);
+    if (!ignored) return;
+    own_.resize(std::max(status_count, 1), boost::container::default_init);
+    statuses = own_.data();
+  }
+
+  /// The first `count` are done, or those at `indices`.
+  void book(auto& call, int count, const int* indices = nullptr) const {
+    boost::container::small_vector<Completion, 16> done;
+    for (int i = 0; i < count; ++i)
+      done.push_back({handles_[indices != nullptr ? indices[i] : i], statuses + i});
+    call.traffic.complete(call, {done.data(), done.size()});
+  }
+
+  MPI_Status* statuses;
+
+ private:
+  boost::container::small_vector<MPI_Request, 64> handles_;
+  boost::container::small_vector<MPI_Status, 64> own_;
+};
+
+void wait(auto& call, MPI_Request* request, MPI_Status* status) {
+  const Awaited one(1, request, 1, status, status == MPI_STATUS_IGNORE);
+  if (call(request, one.statuses)) one.book(call, 1);
+}
+
+void test(auto& call, MPI_Request* request, int* done, MPI_Status* status) {
+  const Awaited one(1, request, 1, status, status == MPI_STATUS_IGNORE);
+  if (call(request, done, one.statuses)) one.book(call, *done != 0 ? 1 : 0);
+}
+
+void waitall(auto& call, int count, MPI_Request* requests, MPI_Status* statuses) {
+  const Awaited all(count, requests, count, statuses, statuses == MPI_STATUSES_IGNORE);
+  if (call(count, requests, all.statuses)) all.book(call, count);
+}
+
+void testall(auto& call, int count, MPI_Request* requests, int* done, MPI_Status* statuses) {
+  const Awaited all(count, requests, count, statuses, statuses == MPI_STATUSES_IGNORE);
+  if (call(count, requests, done, all.statuses)) all.book(call, *done != 0 ? count : 0);
+}
+
+void waitany(auto& call, int count, MPI_Request* requests, int* index, MPI_Status* status) {
+  const Awaited any(count, requests, 1, status, status == MPI_STATUS_IGNORE);
+  if (call(count, requests, index, any.statuses)) any.book(call, *index >= 0 ? 1 : 0, index);
+}
+
+void testany(auto& call, int count, MPI_Request* requests, int* index, int* done,
+             MPI_Status* status) {
+  const Awaited any(count, requests, 1, status, status == MPI_STATUS_IGNORE);
+  if (call(count, requests, index, done, any.statuses))
+    any.book(call, *done != 0 && *index >= 0 ? 1 : 0, index);
+}
+
+void some(auto& call, int count, MPI_Request* requests, int* done, int* indices,
+          MPI_Status* statuses) {
+  const Awaited all(count, requests, count, statuses, statuses == MPI_STATUSES_IGNORE);
+  if (call(count, requests, done, indices, all.statuses)) all.book(call, *done, indices);
+}
+
+void pack(auto& call, const void* in, auto count, MPI_Datatype type, void* out, auto room,
+          auto* position, MPI_Comm comm) {
+  const bool is_first = position != nullptr && *position == 0;
+  if (call(in, count, type, out, room, position, comm))
+    call.traffic.pack(call, envelope(call.ledger, out, count, type), is_first);
+}
+
+void unpack(auto& call, const void* in, auto size, auto* position, void* out, auto count,
+            MPI_Datatype type, MPI_Comm comm) {
+  if (!call(in, size, position, out, count, type, comm)) return;
+  const Key key{.call = static_cast<std::uint16_t>(call.call), .kind = Kind::unpacking};
+  call.ledger.book(key, count * call.ledger.type(type).size, call.seconds);
+}
+
+void make_type(auto& call, auto... arguments) {
+  if (call(arguments...)) call.traffic.make_type(call);
+}
+
+void renew_type(auto& call, MPI_Datatype* type) {
+  const MPI_Datatype handle = type != nullptr ? *type : MPI_DATATYPE_NULL;
+  if (!call(type)) return;
+  call.ledger.forget(handle);
+  call.traffic.make_type(call);
+}
+
+}  // namespace mpibench::record::handlers

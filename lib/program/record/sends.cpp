@@ -1,0 +1,130 @@
+#include "program/record/traffic.hpp"
+
+namespace mpibench::record {
+namespace {
+
+/// Long runs are told apart by the five leading bits of their length.
+int blurred(std::int64_t length) {
+  const int dropped = length < 64 ? 0 : profile::size_class(length) - 5;
+  return static_cast<int>(std::min<std::int64_t>(length >> dropped << dropped, INT32_MAX));
+}
+
+}  // namespace
+
+void Traffic::send(const Event& event, const Envelope& message, MPI_Request request) {
+  Thread& own = thread();
+  if (!message.travels()) {
+    track(request, own, &ledger_.not_understood(event));
+    return;
+  }
+  ++own.sends;
+  if (message.buffer == own.packing.buffer &&
+      (own.packing.calls > 0 || message.bytes == own.packing.sent_bytes)) {
+    own.packing.sent_bytes = message.bytes;
+    close_run(own);
+    close_packing(own, tag_class(message.tag));
+    Tally& tally = *own.packing.tally;
+    tally.finishing.add(event.seconds);
+    note_direction(own, tally, own.expects, request != MPI_REQUEST_NULL);
+    track(request, own, &tally, message.bytes);
+    return;
+  }
+
+  Run& run = own.run;
+  if (!continues_run(run, event, message)) close_run(own);
+  run.comm = message.comm;
+  run.peer = message.peer;
+  run.end = event.start + event.seconds;
+  run.two_way |= own.expects;
+  run.sends.push_back(
+      {event, {message.type.shape, message.bytes, tag_class(message.tag)}, message.type, request});
+  track(request, own, nullptr, message.bytes);
+  run.bytes += message.bytes;
+  // So much would not be sent as one message.
+  constexpr std::int64_t most_sends = 8192, most_bytes = 16 << 20;
+  if (std::ssize(run.sends) == most_sends) return close_run(own);
+  if (!run.streams && (run.sends.size() <= profile::most_parts || run.bytes <= most_bytes)) return;
+  run.streams = true;
+  for (const Sent& sent : run.sends) book_sends(own, {&sent, 1}, Kind::stream);
+  run.sends.clear();
+}
+
+bool Traffic::continues_run(const Run& run, const Event& event, const Envelope& message) const {
+  // After so long the program has computed, and its messages could not have gone as one.
+  constexpr double longest_pause = 200e-6;
+  if (message.peer != run.peer || message.comm != run.comm || message.type.derived ||
+      event.start - run.end > longest_pause)
+    return false;
+  if (run.sends.empty()) return true;
+  const std::uint64_t first = run.sends.front().event.address;
+  const bool starts_over = event.address == first && run.sends.back().event.address != first;
+  return !starts_over && !run.sends.back().type.derived;
+}
+
+void Traffic::book_run(Thread& own) {
+  Run& run = own.run;
+  if (!run.sends.empty())
+    book_sends(own, run.sends, run.sends.size() > 1 ? Kind::fields : Kind::message);
+  run.sends.clear();
+  run.two_way = run.streams = false;
+  run.bytes = 0;
+}
+
+void Traffic::book_sends(Thread& own, std::span<const Sent> sends, Kind kind) {
+  const Sent& first = sends.front();
+  Key key = first.event.key(kind);
+  key.shape = first.type.derived ? first.type.shape : 0;
+  key.number = blurred(std::ssize(sends));
+  key.tag_class = first.part.tag_class;
+  std::int64_t bytes = 0;
+  double seconds = 0;
+  for (const Sent& sent : sends) {
+    bytes += sent.part.bytes;
+    seconds += sent.event.seconds;
+  }
+  Tally& tally = ledger_.book(key, bytes, seconds);
+  const bool is_new = tally.parts.empty();
+  for (const Sent& sent : sends) {
+    if (is_new && tally.parts.size() < profile::most_parts) tally.parts.push_back(sent.part);
+    if (sent.request != MPI_REQUEST_NULL) requests_[sent.request].tally = &tally;
+  }
+  if (first.type.derived) tally.seconds_besides += own.making_types.take();
+  tally.fresh += first.type.fresh ? 1 : 0;
+  note_direction(own, tally, own.run.two_way, first.request != MPI_REQUEST_NULL);
+}
+
+void Traffic::note_direction(Thread& own, Tally& tally, bool two_way, bool nonblocking) {
+  constexpr size_t most_in_flight = 1024;
+  if (two_way) {
+    ++tally.two_way;
+  } else if (nonblocking && own.in_flight.size() < most_in_flight) {
+    own.in_flight.push_back(&tally);
+  }
+}
+
+void Traffic::pack(const Event& event, const Envelope& packed, bool is_first) {
+  Thread& own = thread();
+  Packing& packing = own.packing;
+  if (is_first || packed.buffer != packing.buffer) close_packing(own, 0);
+  if (packing.calls++ == 0) packing.event = event.share(0);
+  packing.event.seconds += event.seconds;
+  packing.buffer = packed.buffer;
+  packing.bytes += packed.bytes;
+  if (packing.parts.size() < profile::most_parts)
+    packing.parts.push_back({packed.type.shape, packed.bytes});
+}
+
+void Traffic::close_packing(Thread& own, std::uint8_t tag) {
+  Packing& packing = own.packing;
+  if (packing.calls == 0) return;
+  Key key = packing.event.key(Kind::packing);
+  key.number = blurred(packing.calls);
+  key.shape = packing.parts.front().shape;
+  key.tag_class = tag;
+  packing.tally = &ledger_.book(key, packing.bytes, packing.event.seconds);
+  if (packing.tally->parts.empty()) packing.tally->parts = packing.parts;
+  packing.parts.clear();
+  packing.calls = packing.bytes = 0;
+}
+
+}  // namespace mpibench::record

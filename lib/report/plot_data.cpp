@@ -1,0 +1,48 @@
+#include "report/plot_data.hpp"
+
+#include "report/json.hpp"
+#include "results/columns.hpp"
+
+namespace mpibench::report {
+namespace {
+
+struct CellJson {
+  Json operator()(const auto& value) const { return value; }
+  Json operator()(const results::Params& params) const { return params.text(); }
+  Json operator()(results::Status status) const { return name_of(status); }
+  Json operator()(results::Verdict verdict) const { return name_of(verdict); }
+  template <class T>
+  Json operator()(const std::optional<T>& value) const {
+    return or_null(value);
+  }
+};
+
+Json cells_of(const results::Row& row) {
+  return json_list(results::columns, [&](const results::Column& column) {
+    return std::visit([&](auto member) { return CellJson()(row.*member); }, column.member);
+  });
+}
+
+std::string view_json(const PlotData::View& view) {
+  JsonWriter writer(Json{{"name", view.name}});
+  writer.document("findings", view.findings);
+  writer.document("page", view.blocks);
+  return std::move(writer).finish();
+}
+
+}  // namespace
+
+std::string as_json(const PlotData& data, const results::Dataset& dataset) {
+  const auto name_of = [](const results::Column& column) { return column.name; };
+  JsonWriter writer({{"schema", 1},
+                     {"notes", data.notes},
+                     {"benchmarks", data.benchmarks},
+                     {"files", dataset.files()},
+                     {"columns", json_list(results::columns, name_of)}});
+  writer.list("rows", dataset.rows(), cells_of);
+  for (const auto& [name, text] : data.documents) writer.document(name, text);
+  for (const auto& [kind, views] : data.views) writer.list(kind, views, view_json);
+  return std::move(writer).finish();
+}
+
+}  // namespace mpibench::report

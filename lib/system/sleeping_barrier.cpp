@@ -1,0 +1,46 @@
+#include "system/sleeping_barrier.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <random>
+#include <string>
+
+namespace mpibench::system {
+
+SleepingBarrier::SleepingBarrier(const mpi::Harness& ranks) : ranks_(ranks), node_(ranks.node()) {
+  const bool rings = node_.rank() == 0;
+  const std::string name =
+      node_.broadcast(fmt::format("/mpibench-{}-{:x}", ::getpid(), std::random_device()()));
+  sem_t* bell = rings ? ::sem_open(name.c_str(), O_CREAT | O_EXCL, 0600, 0) : SEM_FAILED;
+  node_.barrier();
+  if (!rings) bell = ::sem_open(name.c_str(), 0);
+  if (!node_.any(bell == SEM_FAILED)) {
+    bell_ = bell;
+  } else if (bell != SEM_FAILED) {
+    ::sem_close(bell);
+  }
+  if (rings) ::sem_unlink(name.c_str());
+  lookouts_ =
+      ranks.split(rings || bell_ == nullptr ? std::optional(0) : std::nullopt, ranks.rank());
+}
+
+SleepingBarrier::~SleepingBarrier() {
+  if (bell_ != nullptr) ::sem_close(bell_);
+}
+
+void SleepingBarrier::wait_for(const std::function<void()>& block) const {
+  if (ranks_.rank() == 0) block();
+  if (lookouts_) {
+    lookouts_->rest_until_all_arrive(std::chrono::microseconds(500));
+    for (int i = 1; bell_ != nullptr && i < node_.size(); ++i) ::sem_post(bell_);
+  } else {
+    while (::sem_wait(bell_) != 0) continue;  // interrupted
+  }
+  ranks_.barrier();
+}
+
+}  // namespace mpibench::system
