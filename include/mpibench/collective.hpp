@@ -56,7 +56,7 @@ struct Collective : Workload {
   const Operation operation;
   const int root;
   const bool overlaps;
-  /// Of a reduction.
+  /// The operator, if the operation is a reduction.
   MPI_Op op = MPI_SUM;
   Shape shape;
   Array out, in;

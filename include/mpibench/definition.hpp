@@ -27,7 +27,7 @@ struct Guideline {
   std::string expectation;
   std::string method;
   std::vector<std::string> rivals = {};
-  /// Null if it holds whatever the benchmark's keys.
+  /// Whether the guideline holds for a benchmark with these keys. Null if it always does.
   bool (*applies)(const Value& parameters) = nullptr;
   Against against = Against::rivals;
 };
@@ -50,7 +50,7 @@ struct Definition {
   const Value* (*sized_by)(const Value& parameters) = [](const Value&) -> const Value* {
     return nullptr;
   };
-  /// Whether `sizes` may stand beside that parameter after all, and then repeats what it describes.
+  /// Whether `sizes` is allowed beside that parameter after all; a size then holds copies of it.
   bool sizes_repeat = false;
   /// Whether it times rooted or collective operations: one at a time, as `sync` says.
   bool collective = false;
@@ -58,14 +58,14 @@ struct Definition {
   const char* (*timed)(const Value& parameters) = [](const Value&) { return ""; };
   /// Whether it is one of the field's standard tests, which reuse their buffers by default.
   bool standard = false;
-  /// The ways that people have in mind when they ask the question. The answer sets each against the
-  /// first, before it names any other method.
+  /// The ways that people have in mind when they ask the question. The short answer compares each
+  /// with the first, before it names any other method.
   std::vector<Way> ways = {};
   std::vector<Guideline> guidelines = {};
   /// The workload's `profile.streams`, if that follows from the keys and the ranks. `score` then
   /// checks the rates in a file against its times.
   int (*streams)(const Value& parameters, int ranks) = nullptr;
-  /// Whether people ask for its rate, as of a bandwidth test. Tables and figures then show that.
+  /// Whether tables and figures show its rate instead of its time, as for a bandwidth test.
   bool (*shows_rate)(const Value& parameters) = [](const Value&) { return false; };
 };
 

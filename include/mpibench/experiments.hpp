@@ -30,7 +30,7 @@ struct Bandwidth : Paired {
   static constexpr auto experiment = "bandwidth";
   explicit Bandwidth(const Context& context);
 
-  /// One way, the clock runs until the receiver says that it has everything.
+  /// With one direction, the clock runs until the receiver confirms that it has everything.
   template <class Code>
   void iterate(Code& method) {
     method.run_window();
@@ -109,12 +109,12 @@ struct Layouts : RoundTrip {
   using RoundTrip::RoundTrip;
 
   enum class End { sender, receiver };
-  /// Committed; one of it is the message.
+  /// A committed datatype for that end. The message is one item of it.
   virtual mpi::Datatype datatype(End end) const = 0;
-  /// In the message's order.
+  /// The blocks of bytes at that end, in the message's order.
   virtual std::vector<Block> blocks(End end) const = 0;
 
-  /// Offsets count from their data().
+  /// The offsets of the datatypes and blocks count from the data() of these arrays.
   Array out, in;
   int64_t bytes = 0;
 };
@@ -145,7 +145,7 @@ struct Scatter : Workload {
   int rank_of(int receiver) const { return (root + receiver) % ranks; }
   int count_of(int receiver) const { return static_cast<int>(sizes[receiver] / unit.bytes); }
 
-  /// Where the chunk starts that follows so many bytes of others.
+  /// The address in `source` of the chunk that comes after `bytes` bytes of earlier chunks.
   std::byte* source_at(int64_t bytes) const {
     return source.data() + (extent == unit.bytes ? bytes : bytes / unit.bytes * extent);
   }
@@ -154,11 +154,11 @@ struct Scatter : Workload {
   /// This rank's number as a receiver, if it is one.
   int place = 0;
   bool receives = false;
-  /// Only the root has them.
+  /// The bytes of each receiver's chunk. Empty except on the root.
   std::vector<int64_t> sizes;
-  /// What the counts count.
+  /// The datatype that chunks are counted and received in.
   mpi::Unit unit = {};
-  /// The same at the root. With a `layout` it is one item, and the next lies `extent` further on.
+  /// The datatype that the root sends. With a `layout`, its items lie `extent` bytes apart.
   MPI_Datatype item = MPI_DATATYPE_NULL;
   int64_t extent = 0;
   int count = 0;

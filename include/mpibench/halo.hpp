@@ -13,31 +13,31 @@ namespace mpibench {
 struct Halo : Workload {
   static constexpr auto experiment = "halo";
 
-  /// The last is the fastest. A grid of fewer dimensions has one cell in each of the first.
+  /// One number for each dimension, the last varying fastest. A 2-D grid has one cell in the first.
   using Triple = std::array<int, 3>;
 
-  /// Cells of each variable, counted from the first ghost cell.
+  /// A box of cells, the same in every variable. `start` counts from the first ghost cell.
   struct Box {
     Triple start, count;
   };
 
   /// A face, an edge or a corner, as one message.
   struct Face {
-    /// It may be this rank, or that of another face.
+    /// The neighbour. It may be this rank itself, and several faces may have the same one.
     int rank;
     /// The same at both ends, and unique among the messages between two ranks.
     int tag;
     Box box;
-    /// Its elements, and the byte of `packed_out` or `packed_in` that they start at on every rank.
+    /// Its number of elements, and its byte offset in `packed_out` or `packed_in` on every rank.
     int count;
     int64_t offset;
   };
 
-  /// One array of `shape` for each variable, one behind the other. Work moves it on after each
-  /// step.
+  /// The current grid: one array of `shape` for each variable, back to back. With work, two grids
+  /// swap after each step.
   std::byte* grid() const { return grids_[current_].data(); }
 
-  /// The work on these cells, if there is any.
+  /// Applies the stencil to these cells. Does nothing if the benchmark has no work.
   virtual void sweep(const Box& box) const = 0;
 
   template <class Code>
@@ -59,9 +59,9 @@ struct Halo : Workload {
   const Element& element;
   const int variables;
   const bool works;
-  /// With the ghost cells.
+  /// The dimensions of this rank's grid, ghost cells included.
   Triple shape{};
-  /// The interior is the core, whose stencils reach no ghost cell, and the rim.
+  /// The interior (all cells but the ghosts) is the core, which needs no ghost cell, plus the rim.
   Box interior{}, core{};
   std::vector<Box> rim;
   std::vector<Face> sends, receives;

@@ -9,10 +9,10 @@ namespace mpibench {
 
 using std::int64_t;
 
-/// Where an array lives. The host may touch the first two, and `managed` at a price.
+/// Where an array lives. The host may touch `host` and `pinned` memory, and `managed` at a cost.
 enum class Space { host, pinned, device, managed };
 
-/// Adjacent bytes, so far from some address.
+/// A run of adjacent bytes, at an offset from some base address.
 struct Block {
   int64_t offset;
   int64_t bytes;
@@ -53,7 +53,7 @@ class Memory : public detail::Frames {
   /// A staging buffer on the host, pinned unless space() is `host`. It stays put, and warm, when
   /// the application's arrays are cold, as the library's own temporaries and the heap do.
   virtual Array add_scratch(int64_t bytes) = 0;
-  /// Counts, for the estimate, memory that a method allocates by itself.
+  /// Adds memory that a method allocates by itself to the estimate of what the point needs.
   virtual void expect(int64_t bytes) = 0;
   virtual Space space() const = 0;
   /// Whether the buffers are cold, so that an array has another address in each operation.

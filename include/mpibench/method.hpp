@@ -20,7 +20,7 @@ enum class Role {
   choice,
   /// A choice that an application can make only by laying its data out anew.
   new_layout,
-  /// A bound, not a choice. It never wins.
+  /// A bound to compare with, which no application could choose. It never wins.
   reference,
 };
 
@@ -29,8 +29,8 @@ struct Needs {
   /// An MPI call that not every library has. mpi::find_call gives its address.
   const char* call = nullptr;
   int thread_level = MPI_THREAD_SINGLE;
-  /// The spaces whose arrays it can handle; `host` takes in `pinned`. In others it is no default
-  /// method.
+  /// The memory spaces that it can handle; `host` includes `pinned`. With arrays in any other
+  /// space, it does not run by default.
   std::vector<Space> spaces = {Space::host};
   /// Whether it copies a device's arrays to the host itself, and so needs no CUDA-aware MPI.
   bool stages = false;
@@ -46,9 +46,9 @@ struct Needs {
 template <class Code>
 struct Traits {
   Role role = Role::choice;
-  /// What it shares with its siblings, such as "packing". Advice gives a gain over another idiom.
+  /// The technique that it shares with similar methods, such as "packing". Advice compares these.
   const char* idiom = nullptr;
-  /// Keeps it out of the default methods: always, or unless the benchmark sets this key.
+  /// Run it only if the benchmark names it (`by_name`), or also if that sets the key `with_key`.
   bool by_name = false;
   const char* with_key = nullptr;
   /// Whether building it is work that an application would do once, to be timed as `setup_us`.
@@ -56,16 +56,16 @@ struct Traits {
   Needs needs = {};
   /// Untimed, around each sample: for what must not stay pending between samples.
   std::function<void(Code&)> begin = {}, end = {};
-  /// If it keeps its data somewhere else than the other methods do.
+  /// The payload to validate, for a method that keeps its data elsewhere than the workload does.
   std::function<Payload&(Code&)> payload = {};
-  /// If it sends more or less than the payload.
+  /// The bytes that it really sends, for a method that sends more or less than the payload.
   std::function<double(Code&)> sent_bytes = {};
   /// A remark for its row.
   std::function<std::string(Code&)> note = {};
-  /// What it reports besides its time. Runs on every rank, after the timing; the first rank's
-  /// count.
+  /// What it reports besides its time. Runs on every rank after the timing, but only the first
+  /// rank's figures are kept.
   std::function<Figures(Code&)> figures = {};
-  /// Keeps it out of the default methods of a benchmark for whose keys it makes no sense.
+  /// Whether it makes sense for a benchmark with these keys. If not, it does not run by default.
   bool (*applies)(const Value& parameters) = nullptr;
 };
 

@@ -12,7 +12,7 @@ namespace mpibench {
 struct Migrate : Workload {
   static constexpr auto experiment = "migrate";
 
-  /// One member of all particles.
+  /// One member of a particle, such as its mass, stored as an array over all particles.
   struct Member {
     int size;
     Array own, arrived;
@@ -20,12 +20,12 @@ struct Migrate : Workload {
 
   /// The indices of the particles that go to targets[i] in this step.
   std::span<const int> leaving(int i) const { return lists_[step * targets.size() + i]; }
-  /// Copies them to `packed`, member by member, and returns their bytes.
+  /// Packs the particles that leave for targets[i], member by member. Returns the bytes packed.
   int gather(int i, std::byte* packed) const;
 
-  /// Takes note of so many particles from a rank, and returns the index of the first in `arrived`.
+  /// Records that `particles` came from `source`. Returns the index in `arrived` for the first.
   int admit_from(int source, int particles);
-  /// The same for a message that gather() made, which it copies there.
+  /// Calls admit_from() for a message that gather() packed, and copies its particles to `arrived`.
   void unpack(int source, const std::byte* packed, int bytes);
 
   /// Room for one message to each target, and one from each source.
@@ -42,7 +42,7 @@ struct Migrate : Workload {
   int neighbors = 0;
   /// Whom this rank sends to, and who may send to it.
   std::vector<int> targets, sources;
-  /// Of one particle, and of the longest message.
+  /// The bytes of one particle, and of the longest possible message.
   int particle_bytes = 0, most_bytes = 0;
 
  protected:

@@ -76,7 +76,7 @@ struct Unit {
 /// MPI_BYTE if `largest` bytes fit a count, else the widest type that divides `granularity`.
 Unit unit_for(std::int64_t largest, std::int64_t granularity);
 
-/// So many raw bytes, as a count and a type. Throws Skip if MPI can't express them.
+/// A number of raw bytes, as an MPI count and type. Throws Skip if MPI can't express it.
 struct Bytes {
   explicit Bytes(std::int64_t bytes = 0);
 

@@ -23,21 +23,21 @@ struct Parameter {
   };
 
   std::string name;
-  /// What a row means by leaving the key out of `params`, as `--set` would take it. So it never
-  /// changes. It is the default too, unless there is a `preferred` value. Empty if there is none.
+  /// The value that a result row means when `params` omits the key, in `--set` syntax. It must
+  /// never change. It is also the default, unless `preferred` is set. Empty if there is none.
   std::string fallback;
   std::string help;
   Check canonical;
-  /// A list is one value; a list of lists is a sweep.
+  /// Whether one value is itself a list, so that it takes a list of lists to sweep the key.
   bool is_list = false;
   Column column = Column::params;
-  /// The one method that it matters to, if there is such. A sweep of it is judged by that method.
+  /// The only method that the key affects, or null. A sweep of the key is judged by that method.
   const char* method = nullptr;
-  /// The default, where that is not `fallback`, in the benchmarks whose other keys allow it.
+  /// A default that replaces `fallback` in the benchmarks for which `allows_preferred` is true.
   const char* preferred = nullptr;
   bool (*allows_preferred)(const Value& parameters) = [](const Value&) { return true; };
-  /// Whether its values are different jobs, of which none can take another's place. A sweep of such
-  /// a key gets its times, but no best value.
+  /// Whether each value is a different job, as with `operation`, and no way to do the same job. A
+  /// sweep of such a key reports its times, but names no best value.
   bool changes_the_job = false;
   /// Whether it only chooses which ranks take part. `score` lets systems differ in it.
   bool (*only_picks_ranks)(const Value& parameters) = [](const Value&) { return false; };
@@ -51,7 +51,7 @@ Parameter::Check integer_or_all(std::int64_t min);
 Parameter::Check size();
 Parameter::Check one_of(std::vector<std::string> names);
 Parameter::Check element();
-/// At least one item.
+/// Checks a list of at least one item, and each item with `item`.
 Parameter::Check list_of(Parameter::Check item);
 
 /// A parameter whose default is the first of its names.
@@ -62,14 +62,14 @@ bool is_set(const Value& parameters, std::string_view name);
 /// The same key, with `changes_the_job` set.
 Parameter job_parameter(Parameter key);
 Parameter seed_parameter(const std::string& of_what);
-/// `exchange`, which a RoundTrip obeys, and the words for what it then times.
+/// The key `exchange`, which a RoundTrip obeys, and the words for what is then timed.
 Parameter exchange_parameter();
 bool goes_both_ways(const Value& parameters);
 const char* round_trip_or_exchange(const Value& parameters);
 
-/// `memory`, which puts a workload's arrays in a space; for pairs, also in one for each end.
+/// The key `memory`: the space that the arrays live in. With `of_pairs`, each end may have its own.
 Parameter memory_parameter(bool of_pairs);
-/// The spaces that such a value names: of the first half of the ranks, and of the second.
+/// The spaces that a value of `memory` names, for the first and the second half of the ranks.
 std::array<Space, 2> spaces_in(std::string_view memory);
 /// Whether either end has its arrays on a device.
 bool uses_device(const Value& parameters);
@@ -84,7 +84,7 @@ Parameter pairs_per_node_parameter();
 Parameter nodes_parameter();
 /// One pair, unless the experiment has the key `pairs`.
 TeamRequest pair_team(const Value& parameters);
-/// All ranks, unless the experiment has the keys above.
+/// All ranks, unless keys such as `ranks` or `nodes` ask for fewer.
 TeamRequest group_team(const Value& parameters);
 
 }  // namespace mpibench

@@ -8,7 +8,7 @@
 
 namespace mpibench {
 
-/// Counts the times that a point's data was written. Each pass has other data.
+/// Counts how often a point's test data has been written. Each pass writes different data.
 using Pass = std::uint64_t;
 
 /// A place in an endless sequence of test bytes that depends on rank, channel and pass. A sender
@@ -37,7 +37,7 @@ class Payload {
 
   /// Fills the sources. With `written` buffers this runs before every operation.
   virtual void write(Pass pass) = 0;
-  /// Makes every destination wrong.
+  /// Fills every destination with wrong data, so that check() notices what was not delivered.
   virtual void clear(Pass pass) = 0;
   virtual Fault check(Pass pass) = 0;
 };

@@ -30,7 +30,7 @@ struct Rma : Paired {
     bool passive = false;
   };
 
-  /// Collective.
+  /// Creates a window. Collective.
   virtual std::unique_ptr<Window> make_window(Epochs epochs) = 0;
 
   template <class Code>
@@ -61,13 +61,13 @@ struct Rma : Paired {
 
   const Access operation;
   const Element& element;
-  /// For each synchronisation.
+  /// The number of accesses between two synchronisations.
   const int accesses;
   const int lock;
   /// Whether the two ranks are the origin one after the other.
   const bool alternates;
   const bool is_origin, is_target;
-  /// Of one access.
+  /// The bytes of one access.
   int64_t bytes = 0;
   mpi::Bytes message;
   Array out, in, compared;

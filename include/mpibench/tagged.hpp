@@ -24,10 +24,10 @@ class TaggedMessages : public Payload {
     std::byte* body() const { return bytes.data() + sizeof(Header); }
   };
 
-  /// Receives from `sender`, if it has one.
+  /// `sender` is the rank that this one receives from, if there is any.
   TaggedMessages(const Context& context, Workload& workload, std::optional<int> sender);
 
-  /// For the sender alone.
+  /// The kind and size of the message to send in this step. A receiver must not use it.
   Header next() const { return sent_by(workload_.rank); }
   /// How a method says what it has received, and where.
   void deliver(Header header, Envelope envelope) {
@@ -50,7 +50,7 @@ class TaggedMessages : public Payload {
   std::vector<Envelope> in;
 
  private:
-  /// A reply is from another place in the sequence, so that it tells nothing about the next.
+  /// Each rank has its own place in the sequence, so a message gives no hint of its reply's kind.
   Header sent_by(int rank) const {
     return sequence_[(workload_.step + 29 * rank) % sequence_length];
   }
@@ -73,7 +73,7 @@ struct Tagged : RoundTrip {
   TaggedMessages messages;
 };
 
-/// The same from rank 0 to all others. Methods have run().
+/// Broadcasts the same kinds of message from rank 0 to all others. Methods have run().
 struct TaggedBcast : Workload {
   static constexpr auto experiment = "tagged_bcast";
   static constexpr int root = 0;

@@ -15,7 +15,7 @@ namespace mpibench {
 struct UnknownSize : Workload, Payload, detail::Threaded {
   static constexpr auto experiment = "unknown_size";
 
-  /// Every buffer has so many spare bytes in front.
+  /// The spare bytes in front of every buffer, where a method may put a header.
   static constexpr int headroom = 64;
 
   /// What a sending method is given.
@@ -39,7 +39,7 @@ struct UnknownSize : Workload, Payload, detail::Threaded {
   void clear(Pass pass) override;
   Fault check(Pass pass) override;
 
-  /// For senders and the reference alone.
+  /// The size of this step's message. Only senders and the reference method may use it.
   int true_size() const { return sizes_[step]; }
 
   template <class Code>

@@ -43,7 +43,7 @@ class Value {
   const Content& content() const { return content_; }
   const std::string& key() const { return key_; }
   const Place& place() const { return place_; }
-  /// Other content, under this key and place.
+  /// A value with this one's key and place, but other content.
   Value with(Content content) const { return Value(std::move(content), key_, place_); }
 
   bool is_text() const { return std::holds_alternative<std::string>(content_); }
@@ -82,7 +82,7 @@ class Value {
   void flatten(const std::string& key, std::map<std::string, std::string>& into) const;
 
   [[noreturn]] void fail(std::string_view cause) const;
-  /// Runs `work`, which knows no place, and gives its InputError this value's.
+  /// Runs `work`, and adds this value's key and place to any InputError that it throws.
   template <class Work>
   auto blame(Work work) const {
     try {

@@ -34,8 +34,8 @@ struct Context {
   /// The names of the methods that will run. If it is empty, any may.
   std::vector<std::string_view> methods = {};
 
-  /// For a workload that can spare itself work. An array that only some methods use is better
-  /// declared by those: see buffers().
+  /// Lets a workload skip work that none of the running methods needs. An array that only some
+  /// methods use is better declared by those: see buffers().
   bool runs_any(std::initializer_list<std::string_view> names) const {
     return methods.empty() || std::ranges::find_first_of(methods, names) != methods.end();
   }
@@ -56,9 +56,9 @@ struct Profile {
   int threads = 1;
   /// A rank that may need more memory than rank 0.
   int root = 0;
-  /// Whether this rank's time counts. The slowest of those that do gives the sample.
+  /// Whether this rank's time counts. A sample is the time of the slowest rank that counts.
   bool keeps_time = true;
-  /// Whether their mean gives it instead.
+  /// Whether a sample is the mean over those ranks instead.
   bool averaged = false;
   /// Whether each iteration is timed alone, after a barrier.
   bool after_barrier = false;
@@ -107,7 +107,7 @@ class Workload {
   template <class Code>
   void admit() const {}
 
-  /// For the methods that hand MPI a buffer once and for all.
+  /// Throws Skip if buffers are cold. For methods that bind a buffer once, as MPI_Send_init does.
   void require_fixed_buffers() const {
     if (memory.rotates()) throw Skip("is bound to one buffer, so buffers can't be cold");
   }
@@ -124,7 +124,7 @@ class Workload {
   Parcels parcels;
   /// For the `note` of each row.
   std::string remark;
-  /// The place in the sequence.
+  /// The current iteration's place in the sequence, from 0 to `profile.sequence` - 1.
   int step = 0;
 
  private:
@@ -152,7 +152,7 @@ struct PackedBuffers {
   Array out, in;
 };
 
-/// The same beside the application's arrays, so on the device if they are there.
+/// Like PackedBuffers, but in the space of the application's arrays, which may be the device.
 struct DeviceBuffers {
   explicit DeviceBuffers(Workload& d)
       : out(d.memory.add(d.profile.bytes)), in(d.memory.add(d.profile.bytes)) {}

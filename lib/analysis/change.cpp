@@ -114,7 +114,7 @@ Change measure_change(std::span<const Result> timings, size_t split, double thre
   weigh(logs.times, change.raw, raw_share, false);
 
   std::vector<double> adjusted = stats::without_covariates(logs.times, split, logs.probes);
-  // Among raw times, a stray may pass for one of the machine's states.
+  // Look again: among the raw times, a stray launch may have passed for a state of the machine.
   if (const auto strays = stats::find_strays(adjusted, split); !strays.empty()) {
     logs.remove(strays, split);
     change.strays += strays.size();

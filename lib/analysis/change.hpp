@@ -22,7 +22,7 @@ struct Criteria {
 /// Times as the statistics take them: logarithms, so that shifts are ratios.
 struct LogTimes {
   std::vector<double> times;
-  /// Those that ran in every launch.
+  /// The readings of the probes that ran in every launch.
   std::vector<stats::Covariate> probes;
 
   explicit LogTimes(std::span<const Result> timings);
@@ -42,7 +42,7 @@ struct Evidence {
 /// How one point's time differs between two groups of launches.
 struct Change {
   stats::Shift raw;
-  /// At equal probes. Empty without probes, or without the launches to fit them.
+  /// The shift with the probes' effect taken out. Empty without probes, or with too few launches.
   std::optional<stats::Shift> adjusted;
   Evidence slower;
   Evidence faster;

@@ -29,7 +29,7 @@ Estimate ratio_in_launch(const Row& a, const Row& b) {
   const bool paired = a.ratio > 0.0 && b.ratio > 0.0 && a.baseline == b.baseline;
   Estimate ratio =
       paired ? quotient(to_baseline(a), to_baseline(b)) : quotient(time_of(a), time_of(b));
-  // The verdict comes from pairing these two directly, so it knows more than the detour above.
+  // The verdict compared these two directly, so it is sharper than the quotient above.
   if (a.verdict == results::Verdict::slower && b.verdict == results::Verdict::best) {
     ratio.low = std::max(ratio.low, std::min(ratio.value, results::tie_margin * 1.001));
   }

@@ -26,16 +26,16 @@ stats::Estimate ratio_at(const Point& point, const std::string& method, const st
 bool clearly_slower(const Point& point, const std::string& method, const std::string& other);
 std::string fastest_at(const Point& point, const Methods& methods);
 
-/// Independent errors add in squares.
+/// The ratio a / b. The errors are taken to be independent, so they add in squares.
 stats::Estimate quotient(const stats::Estimate& a, const stats::Estimate& b);
-/// What holds of a ratio in all these launches. Needs at least one.
+/// Combines one ratio from each launch into an estimate for all. Needs at least one.
 stats::Estimate across_launches(const std::vector<stats::Estimate>& ratios);
 
-/// A series as a question: what a user can choose from, and the evidence.
+/// One series at one site, prepared for advice: the methods to choose from, and their times.
 struct Contest {
   Contest(SiteKey where, results::Series whole);
 
-  /// A method that declares no idiom is one of its own.
+  /// The method's idiom, or its own name if it declares none.
   const std::string& idiom_of(const std::string& method) const;
 
   SiteKey site;
@@ -44,7 +44,7 @@ struct Contest {
   std::string timed;
   /// Its experiment.
   const results::Declared* declared;
-  /// The baseline first: no references, no twins, nothing invalid.
+  /// Baseline first. Leaves out references, repeats such as `packed#2`, and invalid methods.
   Methods choices;
   /// The choices that need no new data layout, or all of them if there is no such choice.
   Methods drop_in;
@@ -56,14 +56,14 @@ struct Contest {
   };
   std::map<std::string, Failure> failed;
   results::Variations varies;
-  /// All of its launches, and those with a time.
+  /// How many launches tried the series, and how many of them got a time.
   size_t attempts = 0;
   size_t launches = 0;
   /// Whether times were left out, because another process was using the cores.
   bool disturbed = false;
   /// The timed rows of each run. Times at two sizes can be compared only within one.
   std::vector<RowRefs> runs;
-  /// The common ones that have a time.
+  /// The points that have a time, without the sizes that refinement added in only a few launches.
   std::vector<Point> points;
 };
 

@@ -176,7 +176,7 @@ class Sightings {
     return (std::ranges::lower_bound(belows_, jump.above) - belows_.begin()) -
            (std::ranges::upper_bound(aboves_, jump.below) - aboves_.begin());
   }
-  /// False if one that overlaps it has its place already.
+  /// Takes the jump's range of sizes. False if a jump that was taken earlier overlaps it.
   bool claim(const Jump& jump) {
     const auto next = claimed_.upper_bound(jump.below);
     if (next != claimed_.end() && next->second < jump.above) return false;
@@ -185,7 +185,7 @@ class Sightings {
 
  private:
   std::vector<std::int64_t> belows_, aboves_;
-  /// Lower ends by upper ends.
+  /// The ranges taken so far: each upper size, with its lower size.
   std::map<std::int64_t, std::int64_t> claimed_;
 };
 

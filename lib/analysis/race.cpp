@@ -104,7 +104,7 @@ void give_verdicts(std::vector<Finding>& points, const std::vector<stats::Shift>
   }
 }
 
-/// `compare` forgives a stored baseline its wrong data. Here it has just happened.
+/// `compare` tolerates wrong data in a stored baseline. In a race it is fresh, so it fails.
 void fail_on_wrong_data(Comparison& comparison, const SideResults& baseline) {
   using compare::Gap;
   std::vector<Gap>& gaps = comparison.gaps;

@@ -10,7 +10,7 @@ namespace {
 
 using ContestsByName = std::multimap<std::string, const Contest*>;
 
-/// 0 for the same ranks and keys.
+/// How far a series is from what was recorded: 0 for the same ranks and keys.
 int unlikeness(const Contest& contest, const profile::SizeClass& recorded) {
   return (contest.series.params.text() == recorded.params ? 0 : 2) +
          (contest.series.ranks == recorded.ranks ? 0 : 1);
@@ -59,8 +59,8 @@ Saving saving_for(const profile::Pattern& pattern, const ContestsByName& contest
     saving.measured_seconds += recorded.seconds;
     idiom_now = contest->idiom_of(pattern.method);
 
-    // The benchmark has no late rank, so what the program spent beyond its time is not saved. Nor
-    // is more than the program spent.
+    // The program's time includes waiting for late ranks, which no method saves. So count the
+    // benchmark's time, but never more than the program spent.
     const double spent = std::min(recorded.longest_seconds,
                                   recorded.operations * time_at(*point, pattern.method) * 1e-6);
     for (const std::string& method : measured_at(*point, contest->drop_in)) {

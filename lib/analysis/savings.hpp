@@ -10,9 +10,9 @@ struct Saving {
   const profile::Pattern* pattern = nullptr;
   /// Empty if none is clearly faster.
   std::string method;
-  /// Those of the two methods, if they differ.
+  /// The idioms of the better method and of the program's own, if they differ.
   std::string idiom, idiom_now;
-  /// For the busiest rank; and that with every ratio at the bad end of its interval.
+  /// The time that the busiest rank would save; and the same at the worst end of every interval.
   double seconds = 0, least_seconds = 0;
   /// The part of the pattern's time for which the results have the program's method and another.
   double measured_seconds = 0;

@@ -87,7 +87,7 @@ std::map<std::string, std::string> read_tags(const std::vector<std::string>& tex
 
 /// False on the ranks after the first, if a launcher started this: one message is enough.
 bool speaks();
-/// A launcher kills all ranks when one fails, and rank 0 may not have spoken yet.
+/// Gives rank 0 time to print its error, since a launcher kills all ranks when one fails.
 void let_rank_zero_finish();
 
 /// Prints "mpibench: warning: ..." on standard error.

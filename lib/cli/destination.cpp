@@ -9,7 +9,7 @@
 namespace mpibench::cli {
 namespace {
 
-/// Others write there too, so we add to it.
+/// Whether other programs write there too, so that we must append and not replace.
 bool is_shared_stream(const std::string& path) {
   const char* summary = std::getenv("GITHUB_STEP_SUMMARY");
   std::error_code absent;

@@ -22,9 +22,9 @@ Command::Action declare(Flags& flags) {
   flags.option("--set", "KEY=VALUE", given->request.overrides,
                "Override a key in every benchmark that has it");
   flags.option("--experiment", "NAME", given->request.experiment,
-               "`datatype`, to give a layout by --set without a file");
+               "Use `datatype` here to give a layout with --set, without a file");
   flags.choice("--instruction-set", given->instruction_set, layout::instruction_sets(),
-               "For the tuned kernels");
+               "The instruction set that the tuned kernels use");
   flags.flag("--force", given->force, "Let --benchmark_out replace a file");
   flags.rest(given->benchmark_flags);
   return [given] {

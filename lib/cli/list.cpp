@@ -50,7 +50,7 @@ std::string overview() {
       methods.push_back(method.name + (method.by_name || method.with_key != nullptr ? "*" : ""));
     text += entry(experiment->name, experiment->question) + entry("", join(methods, ", "));
   }
-  text += "  * runs with the key that it needs, or where `methods` names it\n";
+  text += "  * runs only if the benchmark sets the key that it needs, or names it in `methods`\n";
   text += "\nKeys for [measure] or any benchmark [default]\n";
   text += describe_keys(scenario::measure_keys());
   text += paragraph("Buffers are reused by default on a device, and in the standard tests: " +

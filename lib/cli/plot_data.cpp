@@ -74,7 +74,7 @@ class Collector {
     return {options_.threshold.value_or(usual_threshold)};
   }
 
-  /// Of files that were read before, and warned of then.
+  /// Reads files a second time, so it drops their warnings, which were given already.
   static Dataset times_in(const Paths& files) {
     return {files, Dataset::Keep::times, [](const std::string&) {}, scenario::catalogue()};
   }
@@ -148,7 +148,7 @@ Command::Action declare(Flags& flags) {
              "Pass over named files that hold no results");
   flags.flag("--history", options->history, "Add each system's history");
   flags.option("--baseline", "PATH", options->baseline,
-               "Add a comparison with this; may be repeated");
+               "Add a comparison with this baseline; may be repeated");
   flags.option("--race", "FOLDER", options->races, "Add this race; may be repeated");
   flags.option("--spec", "FILE", options->spec, "Add the scores");
   flags.option("--profile", "FILE", options->profile, "Add what a change would save this program");

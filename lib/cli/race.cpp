@@ -24,7 +24,7 @@ namespace {
 
 struct Options : LaunchOptions {
   std::vector<std::string> sides;
-  /// A little more than a launch's own, which knows better where it hangs.
+  /// A little longer than a launch's own time-out, which can say better where it hangs.
   double timeout = 330;
 };
 
@@ -77,7 +77,8 @@ ExitCode run_race(const Options& options) {
   }
   if (sides.empty()) return report_race(options.results, options);
   if (sides.size() == 1 && (options.output.format == "csv" || options.output.format == "junit")) {
-    throw InputError("--format: one side ends with advice, which has no " + options.output.format);
+    throw InputError("--format: a race of one side prints advice, which cannot be written as " +
+                     options.output.format);
   }
   if (!options.results.empty() && std::filesystem::exists(options.results + "/race.json")) {
     throw InputError(options.results + ": holds a race already; give --results a new folder");

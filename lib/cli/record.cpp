@@ -71,7 +71,7 @@ recognise::Recognised under_free_name(Options& options, const profile::Recording
     const auto taken =
         std::ranges::find_if(texts, [](const auto& it) { return fs::exists(it.first); });
     if (taken == texts.end()) return found;
-    warn(taken->first.string() + ": exists by now, and is left as it is");
+    warn(taken->first.string() + ": appeared while the program ran, and is left as it is");
     options.output = fmt::format("{}-{}.toml", stem, next);
   }
 }
@@ -83,7 +83,7 @@ void keep(Options options, const profile::Recording& recording) {
     tell(wrap("mpibench: " + sentence, 2));
   if (found.benchmarks.empty())
     throw RunError(program.program +
-                   " sent nothing to another rank that a benchmark could stand for");
+                   " sent nothing to another rank that a benchmark could reproduce");
   for (const auto& [path, text] : texts_of(options, found)) replace_file(path, text);
   const std::string results = shell_word(options.beside(".csv"));
   tell(fmt::format(

@@ -66,7 +66,8 @@ void LaunchOptions::declare(Flags& flags, const std::string& command) {
   const auto read_launches = [this](Flags::Text text) {
     launches = Value(text).integer(1, race::most_launches);
   };
-  flags.parsed("--launches", "N", read_launches, "Launches a side (default: 10)");
+  flags.parsed("--launches", "N", read_launches,
+               "How many times to launch each side (default: 10)");
   flags.option("--results", "FOLDER", results,
                "Where to keep the launches (default: results/" + command + "-<UTC time>)");
   flags.option("--seed", "N", seed, 0, "Fixes the order of the launches");

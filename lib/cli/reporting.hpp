@@ -32,7 +32,7 @@ struct Output {
                const std::string& format_help = "What to write",
                const std::string& path_help = "Write there instead of to standard output");
   void write(const report::Page& page) const;
-  /// `data` has what makes the other formats' text.
+  /// `data` maps each format that is not a page's to the function that makes its text.
   void write(const std::function<report::Page()>& page,
              const std::map<std::string, std::function<std::string()>>& data) const {
     data.contains(format) ? destination.write(data.at(format)()) : write(page());

@@ -81,9 +81,9 @@ Command::Action declare(Flags& flags) {
   flags.choice("--cuda-aware", a.cuda_aware, {"auto", "yes", "no"},
                "Whether MPI takes device pointers");
   flags.parsed("--timeout", "TIME", set_timeout,
-               "End the job if a point overruns by this (default: 300s)");
+               "End the job if a point runs this much longer than planned (default: 300s)");
   flags.parsed("--max-memory", "SIZE", read_memory,
-               "Skip points that need more on a node (default: 80% of what is free)");
+               "Skip points that need more memory on a node (default: 80% of what is free)");
   flags.option("--expect-ranks", "N", a.expect_ranks, 1, "Refuse a launch with another rank count");
   flags.option("--expect-nodes", "N", a.expect_nodes, 1, "Refuse a launch with another node count");
   flags.option(std::string(race::sides_flag), "N", a.sides, 1,

@@ -48,10 +48,12 @@ std::string text_for(Arguments& given) {
 
 Command::Action declare(Flags& flags) {
   const auto given = std::make_shared<Arguments>();
-  flags.option("METHODS", "", given->names, "Each as EXPERIMENT/METHOD, for its source");
+  flags.option("METHODS", "", given->names,
+               "The methods whose source to print, each as EXPERIMENT/METHOD");
   flags.option("--scenario", "FILE|NAME", given->request.scenarios,
                "Write C code for its layouts; may be repeated");
-  flags.option("--experiment", "NAME", given->request.experiment, "The same without a file");
+  flags.option("--experiment", "NAME", given->request.experiment,
+               "Write C code for this experiment's layouts, without a file");
   flags.option("--set", "KEY=VALUE", given->request.overrides,
                "Override a key in every benchmark that has it");
   flags.option("--method", "NAME", given->method,

@@ -12,10 +12,10 @@ namespace mpibench::device {
 // This process's GPU. Nothing here names a vendor: cuda.cpp is the one back end.
 
 struct Description {
-  /// Why there is none, with the remedy. The rest is empty then.
+  /// Why there is no device, with the remedy. The other members are empty then.
   std::optional<std::string> lacking = "no device was opened";
   std::string name, driver;
-  /// Tells it from the node's other devices.
+  /// Its bus address, which tells it from the node's other devices.
   std::string address;
 };
 
@@ -56,7 +56,7 @@ class Stream {
   /// Moves managed memory to the device.
   void prefetch(std::byte* managed, int64_t bytes) const;
   void synchronize() const;
-  /// The driver's own.
+  /// The driver's handle of the stream.
   void* handle() const { return handle_.get(); }
 
  private:
@@ -73,7 +73,7 @@ class Event {
   explicit Event(const Stream& stream);
 
   void record() const;
-  /// Until the copies before the last record() are done.
+  /// Waits until the copies that were queued before the last record() are done.
   void synchronize() const;
 
  private:

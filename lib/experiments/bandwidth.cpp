@@ -21,7 +21,7 @@ mpibench::Bandwidth::Bandwidth(const Context& context)
   profile.streams = count_senders(context.parameters, ranks);
   profile.root = ranks - 1;
   experiments::read_pair_timing(context.parameters, profile);
-  // Buffers that are to be cold or just written can't serve a whole window.
+  // Only reused buffers can be shared by a window's messages; cold or written ones can't.
   const bool reused = context.parameters.at("buffers").is_word("reused");
   const bool shared = reused && context.parameters.at("receive_buffers").is_word("shared");
   for (int i = 0; i < sends; ++i) {
@@ -90,8 +90,9 @@ struct Staged {
 };
 
 Parameter receive_buffers_parameter() {
-  Parameter key = choice("receive_buffers", {"shared", "separate"},
-                         "one for the whole window, as OSU has, or one for each message");
+  Parameter key =
+      choice("receive_buffers", {"shared", "separate"},
+             "one receive buffer for the whole window, as in OSU, or one for each message");
   key.preferred = "separate";  // MPI forbids pending receives that overlap
   return job_parameter(key);
 }
@@ -101,7 +102,8 @@ const auto declared =
         {.name = "bandwidth",
          .question = "How many bytes and messages a second can pairs of ranks move?",
          .parameters = {{"window", "64", "the messages in flight", integer(1, 100'000)},
-                        choice("direction", {"one", "both"}, "which ends send"),
+                        choice("direction", {"one", "both"},
+                               "whether one rank of a pair sends, or both"),
                         {"pairs", "1", "how many pairs run side by side, or all",
                          integer_or_all(1)},
                         receive_buffers_parameter(),

@@ -2,7 +2,7 @@
 
 namespace {
 
-/// All that one rank sends and receives.
+/// How many messages one rank sends and receives in one shift.
 int count_messages(const mpibench::Value& parameters, int /*ranks*/) {
   return 2 * mpibench::experiments::count_directions(parameters);
 }

@@ -11,7 +11,7 @@ Test test_of(const Value& parameters) {
   return static_cast<Test>(name - test_names.begin());
 }
 
-/// The time is the slowest pair's, and the rate counts all the pairs between two nodes.
+/// The time is the slowest pair's. The rate counts the messages of all pairs between two nodes.
 int count_streams(const Value& parameters, int /*ranks*/) {
   const Test test = test_of(parameters);
   return (test == Test::bisection || test == Test::two_way ? 2 : 1) *

@@ -13,7 +13,7 @@ namespace {
 using scenario::PlannedPoint;
 using scenario::PlannedSeries;
 
-/// The parameters of `one` that not all of its namesakes share.
+/// The parameters that tell `one` from the other series of the same name.
 std::string what_differs(const PlannedSeries& one,
                          const std::vector<const PlannedSeries*>& namesakes) {
   results::KeyComparison params;

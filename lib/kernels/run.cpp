@@ -32,7 +32,7 @@ void check_flag(const std::string& flag, bool force) {
   }
 }
 
-/// The library keeps a pointer into `flags`.
+/// Passes the flags to Google Benchmark, which keeps a pointer into `flags`.
 void hand_over(std::vector<std::string>& flags, bool force) {
   for (const std::string& flag : flags) check_flag(flag, force);
   flags.insert(flags.begin(), {"mpibench", "--benchmark_min_time=" MPIBENCH_KERNEL_MIN_TIME});

@@ -14,7 +14,7 @@ namespace {
 
 struct Spelled {
   Element element;
-  /// As plain_spelling leaves them.
+  /// Its other names, separated by spaces, in the form that plain_spelling() gives.
   std::string_view spellings;
 };
 

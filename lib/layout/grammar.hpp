@@ -7,7 +7,7 @@
 
 namespace mpibench::layout {
 
-/// Of a darray's dimensions.
+/// The names of the distributions that a darray's dimension can have.
 inline std::vector<std::string> distributions() { return {"block", "cyclic", "none"}; }
 
 /// One level of a layout, with its keys checked against those of its kind.

@@ -127,7 +127,7 @@ struct Darray {
   Subarray::Order order;
   Layout of;
 
-  /// As for a subarray.
+  /// The same elements as nested vectors at an offset, as Subarray::as_vectors() gives.
   Layout as_vectors() const;
 };
 

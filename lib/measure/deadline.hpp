@@ -16,7 +16,7 @@ class DeadlineStart {
   double wait();
   /// Whether every rank made the last deadline. If not, the next one gives them longer.
   bool all_were_on_time();
-  /// Whether so much time went on waiting that a late start has to do.
+  /// Whether waiting has cost so much time that late starts are now accepted.
   bool has_given_up() const { return patience_ <= 0; }
 
  private:

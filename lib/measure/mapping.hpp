@@ -28,7 +28,7 @@ class Mapping final : public Memory {
   bool rotates() const override { return cache_bytes_ > 0; }
   void* stream() const override { return stream_ ? stream_->handle() : nullptr; }
 
-  /// `payload` is the least that an operation touches.
+  /// The host memory to reserve. `payload` is the fewest bytes that an operation touches.
   int64_t bytes_needed(int64_t payload) const;
 
   int64_t bytes_on_device() const { return device::is_on_device(space_) ? frame_bytes() : 0; }
@@ -38,7 +38,7 @@ class Mapping final : public Memory {
   /// While `touch` runs, every array is on the host.
   void on_host(const std::function<void()>& touch);
 
-  // Within on_host().
+  // Call these two only within on_host().
   void set_guards();
   /// What is wrong with the guard bytes, if anything.
   std::optional<std::string> check_guards() const;
@@ -49,7 +49,7 @@ class Mapping final : public Memory {
   Array place(int64_t bytes, int64_t alignment, std::byte* const* base, int64_t& used);
   int64_t scratch_bytes() const;
   int64_t frame_bytes() const;
-  /// The places of the frame: so many, so far apart.
+  /// How many copies of the frame there are, and how many bytes apart they start.
   struct Places {
     int64_t count, pitch;
   };

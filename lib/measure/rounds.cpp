@@ -19,15 +19,15 @@ constexpr int pilot_rounds = 10;
 constexpr int64_t min_planned_rounds = 24;
 constexpr int64_t max_rounds = 20'000;
 constexpr double probe_share = 0.04;
-/// A machine's moods last a millisecond or more. Rounds that see only one look precise, and are
-/// not.
+/// In seconds. A machine's state lasts a millisecond or more, so rounds within a shorter time look
+/// more precise than they are.
 constexpr double least_span = 12e-3;
 constexpr double drift_share = 0.1;
 constexpr double fewest_phases = 40;
 /// For how long an idle machine's own daemons may take a core. Repeats get at least that.
 constexpr double longest_hiccup = 20e-3;
 constexpr int most_chance_repeats = 3;
-// Short turns pair best.
+// The shorter the turns, the more alike the machine's state is for the sides of a race.
 constexpr size_t fewest_turns = 64;
 constexpr double shortest_turn = 1e-3, longest_turn = 2e-3;
 
@@ -93,7 +93,7 @@ class Sampler {
     for (size_t turn = 0; turn < turns; ++turn) {
       if (turn >= stats::min_interval_samples && bench_.elapsed() >= limit) break;
       if (turn > 0) bench_.await_turn({});
-      // The other sides have had the caches. A round that long warms them up by itself.
+      // Warm the caches, which the other sides have used. A very long round does that by itself.
       if (round_seconds_ < 4 * length) bench_.run_round(slots_);
       const double end = bench_.elapsed() + length;
       do {
@@ -106,7 +106,7 @@ class Sampler {
 
   void converge(Rounds& rounds) {
     // Stopping at the first narrow interval would favour lucky ones. So a pilot, which is then
-    // discarded, fixes the rounds, and if they fall short their number doubles: few looks.
+    // discarded, fixes the rounds. If they fall short their number doubles, so checks stay few.
     int64_t planned = std::max(min_planned_rounds, bench_.agree(pilot()));
     planned = std::max(planned, sampling_.min_iterations / std::ranges::min(rounds.iterations) + 1);
     const double start = bench_.elapsed();
@@ -134,7 +134,7 @@ class Sampler {
     const auto only_drifts = [&](const std::vector<double>& values) {
       return stats::median_interval(values)->relative_width() <= sampling_.precision;
     };
-    // A few phases of a drift show neither how far it goes nor how long they last.
+    // A drifting time needs enough independent rounds to show how far and how slowly it drifts.
     const auto has_seen_enough = [&](const std::vector<double>& values) {
       return spread_of(values) <= sampling_.precision ||
              stats::effective_count(values) >= fewest_phases;
@@ -186,8 +186,8 @@ class Sampler {
     }
   }
 
-  /// A median stands a few disturbed samples. But where repeats have left time for only a few
-  /// rounds, these fell into short gaps, far apart and with cold caches.
+  /// A median tolerates a few disturbed samples. But if repeats left time for only a few rounds,
+  /// those ran in short gaps between disturbances, with cold caches.
   bool stays_disturbed(int64_t rounds) const {
     const bool starved = rounds < min_planned_rounds && repeats_ > most_chance_repeats &&
                          redone_seconds_ > longest_hiccup &&

@@ -31,7 +31,7 @@ class Bench {
 
   /// Samples the methods in this order.
   virtual std::vector<Sample> run_round(std::span<const Slot> slots) = 0;
-  /// Each method's latest sample counts. The others only guide the sampling.
+  /// Keeps each method's latest sample as a result. Samples that are not kept only guide sampling.
   virtual void keep_round() = 0;
   /// Reads the machine probes, and returns the seconds that this took.
   virtual double probe() = 0;

@@ -13,9 +13,9 @@ struct Settings {
   bool collective = false;
   bool time_singly = false;
   bool start_by_clock = false;
-  /// By the user, who then sees for themselves what the library gets wrong.
+  /// Whether the user named the methods. They then run even where the library gives wrong data.
   bool methods_named = false;
-  /// Whether the launch's own ranks or threads take each other's cores, as no repeat can mend.
+  /// Whether the launch's own ranks or threads share cores. Repeating a sample can't help then.
   bool shares_cores = false;
 };
 

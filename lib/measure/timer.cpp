@@ -60,7 +60,7 @@ void Timer::await_turn(std::span<Slot> slots) {
   for (const Slot& slot : slots) agreed[timed_methods_[slot.method].name] = slot.iterations;
   turn_taking_->barrier.wait_for([&] { turn_taking_->ask(agreed); });
   for (Slot& slot : slots) {
-    // A side with a far slower transport would take as much longer over each sample.
+    // Cap the agreed count, or a side with a far slower transport would take very long samples.
     const int64_t wanted = std::min(agreed[timed_methods_[slot.method].name], 4 * slot.iterations);
     slot.iterations *= std::max<int64_t>(team_.control.broadcast(wanted) / slot.iterations, 1);
   }
@@ -100,7 +100,7 @@ Sample Timer::sample(TimedMethod& timed, int64_t iterations) {
     if (workload_.profile.averaged) combine_ranks({&result.seconds, 1});
   }
   method.end();
-  // A rank that is done early waits here, so that a hang is laid at the right method's door.
+  // A rank that is done early waits here, so that a hang is blamed on the right method.
   team_.control.barrier();
   return result;
 }

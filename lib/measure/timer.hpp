@@ -25,7 +25,7 @@ class Timer final : public Bench {
     /// On the first rank, the slowest rank's time for each iteration that was timed alone.
     std::vector<double> single_seconds;
     bool started_late = false;
-    /// The same of its latest sample, which may not be kept.
+    /// The same figures for its latest sample, until keep_round() adds them to those above.
     struct {
       double own_seconds = 0;
       std::vector<double> single_seconds;

@@ -12,8 +12,8 @@ namespace mpibench::measure {
 /// works by signals, and has no thread, which MPI_THREAD_SINGLE would forbid.
 class Watchdog {
  public:
-  /// A point may take `timeout` seconds beyond what it is given to sample. Only a rank that
-  /// `speaks_first` reports what all ranks will notice alike.
+  /// A point may take `timeout` seconds beyond its sampling time. Events that all ranks see, such
+  /// as SIGINT, are reported only by the rank with `speaks_first`.
   Watchdog(double timeout, bool speaks_first);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
@@ -29,7 +29,7 @@ class Watchdog {
   /// `name` must outlive the point.
   static void enter_method(const char* name);
   static void leave_point();
-  /// The time in between is another launch's, and counts for no time-out.
+  /// Stops the time-out's clock until resume(), while another side of a race has its turn.
   static void pause();
   static void resume();
 

@@ -28,7 +28,7 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Kind = Processes::Event::Kind;
 
-/// Ours, and the orphans that we have adopted.
+/// Our child processes, including the orphans that we have adopted.
 std::vector<pid_t> living_children() {
   std::vector<pid_t> found;
   std::error_code ignored;
@@ -123,7 +123,7 @@ size_t Processes::start(const std::string& command, const std::filesystem::path&
 }
 
 void Processes::send(size_t child, const std::string& text) const {
-  // A child that doesn't read has ended or will time out, and either is an event.
+  // A failed write is harmless: that child has ended or will time out, and next() reports both.
   std::ignore = ::write(children_[child].input, text.data(), text.size());
 }
 
@@ -131,7 +131,7 @@ Processes::Event Processes::next(std::optional<Clock::time_point> deadline) {
   while (true) {
     std::vector<pollfd> watched{{signals_, POLLIN, 0}};
     for (const Child& child : children_) watched.push_back({child.output, POLLIN, 0});
-    // What a child has said comes before its end.
+    // Report a child's end only when no output is left to read.
     if (::poll(watched.data(), watched.size(), 0) == 0) {
       if (const std::optional<Event> end = reap()) return *end;
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(

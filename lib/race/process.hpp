@@ -21,8 +21,8 @@ struct ProcessEnd {
   std::string text() const;
 };
 
-/// Shell commands that run side by side. While this lives, SIGINT, SIGTERM and SIGHUP are events.
-/// If it goes while one of them runs, so does every process that they started.
+/// Shell commands that run side by side. While this exists, SIGINT, SIGTERM and SIGHUP are events.
+/// If it is destroyed while a command runs, it ends every process that the commands started.
 class Processes {
  public:
   struct Event {

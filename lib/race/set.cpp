@@ -142,9 +142,9 @@ class Set {
         running.busy = true;
       } else if (!expected || std::exchange(heard, true) ||
                  !scheduler_.hear(side, line.substr(at + marker.size()))) {
-        throw Failure{
-            side,
-            "spoke out of turn. A side is one job: a launcher from another MPI starts several"};
+        throw Failure{side,
+                      "spoke out of turn. A side must be a single MPI job; a launcher that belongs "
+                      "to another MPI library starts several"};
       }
     }
     if (!other.empty()) std::ofstream(running.attempt.log, std::ios::app) << other;

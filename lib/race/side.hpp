@@ -22,9 +22,9 @@ struct Side {
   std::string command;
 };
 
-/// `flag` names it in errors, and `adder` is the command that will add --output.
+/// Throws InputError if the command is empty or has --output. `flag` and `adder` go in the message.
 void check_command(const Side& side, const std::string& flag, const std::string& adder);
-/// `given`, or else a new one in results/, with an empty folder for each side.
+/// Returns the folder `given`, or a new one in results/, with an empty subfolder for each side.
 fs::path prepare_folder(const std::string& given, const std::string& prefix,
                         const std::vector<Side>& sides);
 
@@ -33,7 +33,7 @@ struct Attempt {
   Attempt(const Side& whose, const fs::path& results, size_t nth,
           const std::string& more_flags = {});
 
-  /// A launcher may not pass on mpibench's exit code, but the rows tell.
+  /// Looks in its rows, since a launcher may not pass on mpibench's exit code.
   bool holds_wrong_data() const;
   /// Says on standard error what happened, with the end of the output.
   void report(const std::string& cause) const;

@@ -44,17 +44,17 @@ std::optional<TurnScheduler::Turn> TurnScheduler::next() {
 }
 
 void TurnScheduler::start_cycle() {
-  // A side that skipped a point waits at the next one for those that are still to come to it.
+  // A side that skipped a point waits at its next one, until the other sides get there too.
   const SideState* first = nullptr;
   for (const SideState& side : sides_) {
     if (side.done) continue;
     const bool all_here = std::ranges::none_of(
         sides_, [&](const SideState& other) { return other.comes_to(side.point); });
-    // With their points in different orders, there may be none that nobody comes to.
+    // If the sides order their points differently, each may wait for another: take the first.
     if (first == nullptr || all_here) first = &side;
     if (all_here) break;
   }
-  // The iterations of a sample colour its time a little, so all sides get the same.
+  // The number of iterations affects a sample's time a little, so all sides use the same.
   std::map<std::string, std::int64_t> most;
   for (size_t i = 0; i < sides_.size(); ++i) {
     if (sides_[i].done || sides_[i].point != first->point) continue;

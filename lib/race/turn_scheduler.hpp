@@ -18,14 +18,14 @@ class TurnScheduler {
     std::string answer;
   };
 
-  /// A `mirrored` scheduler has the sides of another with its seed in reverse, and gives their
-  /// turns in the opposite order.
+  /// A `mirrored` scheduler is for the same sides listed in reverse. With the same seed, it gives
+  /// their turns in the opposite order to a plain one.
   TurnScheduler(size_t sides, std::uint64_t seed, bool mirrored = false)
       : sides_(sides), seed_(seed), mirrored_(mirrored) {}
 
   /// False if the line makes no sense from that side now.
   bool hear(size_t side, const std::string& line);
-  /// Once every side has spoken. Nothing when all are done.
+  /// The next turn, or nothing when all sides are done. Call it only once every side has spoken.
   std::optional<Turn> next();
 
  private:
@@ -44,9 +44,9 @@ class TurnScheduler {
   std::vector<SideState> sides_;
   std::uint64_t seed_;
   bool mirrored_;
-  /// So far, at each point.
+  /// How many cycles of turns each point has had so far.
   std::map<std::string, std::uint64_t> cycles_;
-  /// The turns that are left of this cycle, in which each side at one point has one.
+  /// The turns left in the current cycle. A cycle gives one turn to each side that is at the point.
   std::vector<Turn> cycle_;
 };
 

@@ -50,8 +50,8 @@ void add_chapter(Page& page, const std::string& heading, std::vector<Lines> list
 }
 
 std::string pointer_to_details(const Advice& advice) {
-  std::vector<std::string> more{"every method's sizes"};
-  if (!advice.portability.empty()) more.emplace_back("the safest for all systems");
+  std::vector<std::string> more{"the best method for each size"};
+  if (!advice.portability.empty()) more.emplace_back("the safest method across systems");
   if (!advice.violations.empty())
     more.push_back(plural(std::ssize(advice.violations), "broken guideline"));
   more.emplace_back("the code");

@@ -69,8 +69,9 @@ void add_break_evens(const Answer& answer, const SizeLabels& labels, Sentences& 
     }
   }
   if (!never.empty()) {
-    lines.push_back(fmt::format("set-up never clearly pays for {}: a method without any is as fast",
-                                listed(never, "and")));
+    lines.push_back(
+        fmt::format("set-up never clearly pays for {}: a method that needs no set-up is as fast",
+                    listed(never, "and")));
   }
 }
 
@@ -105,8 +106,8 @@ std::vector<std::string> short_names(const std::vector<SiteKey>& sites) {
 }  // namespace
 
 std::string factor_words(const Gain& gain, std::string_view direction) {
-  // A wide interval says more by its lower end, and a very wide one says nothing else.
-  // So does one whose longer arm, read as a ±, would seem to leave the gain open.
+  // For a wide interval, give its lower end in place of a ±; for a very wide one, give only that.
+  // The lower end is also used where a ± would seem to allow no gain at all.
   constexpr double wide = 0.25;
   const bool everywhere = gain.least > 1;
   const bool by_floor = gain.error > wide || (everywhere && gain.least * (1 - gain.error) < 1);
@@ -173,7 +174,8 @@ std::string sentence(const BreakEven& break_even, const SizeLabels& labels) {
   const std::string subject =
       fmt::format("set-up of {} ({})", break_even.method, format_time(break_even.setup_us));
   const auto& sizes = break_even.sizes;
-  if (sizes.empty()) return subject + " never clearly pays: a method without any is as fast";
+  if (sizes.empty())
+    return subject + " never clearly pays: a method that needs no set-up is as fast";
   const auto [least, most] = std::ranges::minmax(sizes, {}, &BreakEven::Size::operations);
   std::set<std::string> rivals;
   for (const BreakEven::Size& size : sizes) rivals.insert(size.against);

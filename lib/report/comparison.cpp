@@ -166,9 +166,10 @@ std::string summary(const Comparison& comparison) {
 std::vector<std::string> notices(const Comparison& comparison) {
   std::vector<std::string> lines;
   if (!comparison.moved_probes.empty() && comparison.paired) {
-    lines.push_back(fmt::format(
-        "Note that the sides meet the machine differently: {}. Look at their binding and nodes.",
-        format_probe_shifts(comparison.moved_probes)));
+    lines.push_back(
+        fmt::format("Note that the machine probes differ between the sides: {}. Look at their "
+                    "binding and nodes.",
+                    format_probe_shifts(comparison.moved_probes)));
   } else if (!comparison.moved_probes.empty()) {
     lines.push_back(fmt::format(
         "Note that the machine changed: {}. Look at the binding, the nodes and other load. Raw "
@@ -184,8 +185,10 @@ std::vector<std::string> notices(const Comparison& comparison) {
     lines.push_back(
         fmt::format("The sides are of different versions, and {}.", other_defaults_remedy));
   if (comparison.shared_launches > 0 && comparison.doubt != Doubt::same_launches) {
-    lines.push_back(fmt::format("Given on both sides, and counted only where there are fewer: {}.",
-                                plural(comparison.shared_launches, "launch")));
+    lines.push_back(
+        fmt::format("Given as both baseline and candidate, and counted only for the side with "
+                    "fewer launches: {}.",
+                    plural(comparison.shared_launches, "launch")));
   }
   const auto untested =
       std::ranges::count_if(comparison.points, [](const Finding& point) { return !point.p_value; });

@@ -84,7 +84,7 @@ void add_event(Page& page, const Event& event, const Dataset& dataset, const Poi
   page.heading(when(launches[event.launch]) + ": " + join(counts, ", "));
   page.table(launches_table(event, launches));
   if (event.earliest < event.latest) {
-    page.paragraph(fmt::format("The first launch after may be any from {} to {}.",
+    page.paragraph(fmt::format("The first launch after the change may be any from {} to {}.",
                                launches[event.earliest].run_id, launches[event.latest].run_id));
   }
   if (!event.moved_probes.empty()) {

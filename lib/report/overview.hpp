@@ -18,7 +18,7 @@ struct Overview {
   results::Pairs descriptions;
 };
 
-/// Of the benchmarks that are wanted.
+/// An overview of the benchmarks whose names `is_wanted` accepts.
 Overview overview_of(const results::Dataset& dataset,
                      const std::function<bool(const std::string&)>& is_wanted);
 

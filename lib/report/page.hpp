@@ -22,7 +22,7 @@ class Page {
 
   void chapter(std::string text) { blocks_.push_back({part_, Kind::chapter, std::move(text)}); }
   void heading(std::string text) { blocks_.push_back({part_, Kind::heading, std::move(text)}); }
-  /// A terminal shows the end of the output and a web page its start, so that is where this goes.
+  /// Adds a conclusion. It is shown last in a terminal and first on a web page, where readers look.
   void outcome(std::string text) { outcomes_.push_back(std::move(text)); }
   void paragraph(std::string text) { blocks_.push_back({part_, Kind::paragraph, std::move(text)}); }
   /// An empty list or table is left out.

@@ -59,7 +59,7 @@ void add_choices(Page& page, const Race& race) {
   page.chapter("Which side to use");
   page.table(std::move(table));
   page.paragraph(fmt::format("{}, no side is more than {:g}% faster than {}.",
-                             listed ? "Elsewhere" : "Wherever there are times",
+                             listed ? "Elsewhere" : "At every measured point",
                              100 * race.criteria.threshold, race.baseline));
 }
 

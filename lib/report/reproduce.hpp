@@ -17,7 +17,7 @@ std::string reproducing_command(const results::Row& a, const results::Row& b,
 std::string testing_command(const analysis::Inversion& inversion,
                             const results::Declared& declared);
 
-/// The environment variables that may mend it. Empty if its cause is unknown.
+/// The environment variables that may remove the inversion. Empty if its cause is unknown.
 std::string setting_against(const analysis::Inversion& inversion);
 
 }  // namespace mpibench::report

@@ -65,8 +65,9 @@ std::vector<std::string> savings_cautions(const Savings& savings, const ProgramP
     warnings.insert(saving.warnings.begin(), saving.warnings.end());
   }
   if (!lacking.empty())
-    lines.push_back("not measured with the program's method and another: " +
-                    format_values(lacking));
+    lines.push_back(
+        "no saving is known, as the results lack the program's method or an alternative: " +
+        format_values(lacking));
   if (!unlike.empty())
     lines.push_back("measured on other ranks or with other keys than were recorded: " +
                     format_values(unlike));
@@ -118,7 +119,7 @@ std::vector<std::string> sentences(const ProgramProfile& profile) {
           format_share(profile.covered.seconds, profile.mpi.seconds),
           format_share(profile.covered.busy_seconds, profile.mpi.busy_seconds))};
   if (profile.thread_level == "multiple" && profile.threads > 1)
-    lines.emplace_back("Its threads' times are added up, so what they would save may overlap.");
+    lines.emplace_back("The times of its threads are added up, so the savings may be overstated.");
   std::vector<std::string> calls;
   double sum = 0;
   for (const profile::Calls& own : profile.not_understood) {

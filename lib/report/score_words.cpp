@@ -84,9 +84,10 @@ std::string tool_names(const std::set<std::string>& tools) {
 std::optional<std::string> audit_sentence(const Flag& flag) {
   switch (flag.kind) {
     case Flag::Kind::contradicts:
-      return fmt::format("{} of {} cannot be as measured; in the first, {} of launch {}, {}",
-                         flag.rows, plural(flag.of_rows, "row"), flag.row->key().label(),
-                         flag.row->run_id, flag.name);
+      return fmt::format(
+          "the figures contradict each other in {} of {}; in the first, {} of launch {}, {}",
+          flag.rows, plural(flag.of_rows, "row"), flag.row->key().label(), flag.row->run_id,
+          flag.name);
     case Flag::Kind::copy:
       return fmt::format("copied figures: {} {} {}; a system's own copies count once",
                          some_of(flag.values), flag.values.size() == 1 ? "matches" : "match",
@@ -207,7 +208,7 @@ std::vector<std::string> conclusions(const Scores& scores) {
     return s.count(Ruling::too_close) > 0 && s.count(Ruling::fail) == 0;
   });
   add("Limits missed", [](const SystemScore& s) { return s.count(Ruling::fail) > 0; });
-  add("No score, for lack of a weighted point", [](const SystemScore& s) {
+  add("No score, because a point with a weight has no result", [](const SystemScore& s) {
     return std::ranges::any_of(s.points,
                                [](const PointScore& point) { return point.gap.has_value(); });
   });

@@ -41,8 +41,8 @@ Cell time_cell(double microseconds);
 Cell change_cell(double change, bool adjusted = false);
 
 constexpr auto mixed_tools_remark =
-    "the times come from different tools: the others give means, and a collective operation goes "
-    "by its mean over the ranks";
+    "the times come from different tools: OSU and Intel give means, and a collective operation "
+    "goes by its mean over the ranks";
 constexpr auto adjusted_legend =
     "adj.: at equal machine probes, so not the ratio of the raw times beside it.";
 

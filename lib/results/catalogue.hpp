@@ -30,7 +30,7 @@ struct Declared : Definition {
   /// Whether those pairs all send at once, across the middle of the network.
   std::function<bool(const Params&)> is_bisection = [](const Params&) { return false; };
 
-  /// A plain key, if it has none of that name.
+  /// The key of that name, or a blank Parameter if the experiment has none.
   const Parameter& key(const std::string& key_name) const;
   /// What the Definition's functions take: the row's keys, and the defaults of the others.
   Value values(const Params& params) const;

@@ -28,7 +28,7 @@ using RowRefs = std::vector<const Row*>;
 struct SiteKey {
   std::string system;
   std::string library;
-  /// Where launches with these two differ in their settings: "thread_level=multiple".
+  /// The settings that tell it from other sites on this system: "thread_level=multiple".
   std::string setting;
 
   std::strong_ordering operator<=>(const SiteKey&) const = default;
@@ -47,14 +47,14 @@ struct Launch {
   std::string tags;
   /// What it ran on and with, by column name.
   Pairs settings;
-  /// More of the same, where its manifest has them.
+  /// Further settings from its manifest, if it has one: the host's and environment's, and MPI_T's.
   std::optional<Pairs> recorded, mpi_settings;
   std::set<std::string> scenario_hashes;
   /// Its place among the launches that were planned, if it says: "3 of 5".
   std::string number;
-  /// Where its first row stands.
+  /// The file that holds its first row.
   std::string file;
-  /// As in its SiteKey. Only a dataset that keeps the rows has it.
+  /// The `setting` of its SiteKey. Filled in only if the dataset keeps its rows.
   std::string setting;
   /// The launch that this run completes, until the two are joined.
   std::string resumes;
@@ -73,7 +73,7 @@ struct Result {
   bool disturbed = false;
   double median_us = 0;
   Probes probes{};
-  /// 0 if it has none.
+  /// The mean time over the ranks, or 0 if the row has none.
   double rank_mean_us = 0;
   /// Null in a dataset that keeps times alone.
   const Row* row = nullptr;
@@ -82,7 +82,7 @@ struct Result {
 /// One method at one point, through the launches.
 struct Track {
   RowKey key;
-  /// As in its rows, or 0.
+  /// The size that was asked for, from the column of that name; 0 if that is empty.
   std::int64_t asked_bytes = 0;
   /// The results with a time and those without, each in the order of the launches.
   std::vector<Result> timings, misses;
@@ -101,7 +101,7 @@ struct Track {
 struct Point {
   std::int64_t bytes = 0;
   std::vector<Track> tracks;
-  /// False for a size that refinement added in only a few launches, whose state it would show.
+  /// False for a size that refinement added in only a few launches, whose times would be biased.
   bool common = true;
 
   /// The method's times. It has none if it is distrusted.
@@ -131,14 +131,14 @@ struct Series {
   std::vector<Point> points;
   /// The methods that delivered wrong data in some launch.
   std::set<std::string> invalid;
-  /// What differs among its launches all the same, such as their binding.
+  /// The settings that still differ among its launches, such as their binding.
   Variations varies;
   /// What one operation is, if that is known.
   std::string timed = {};
   /// Its experiment.
   const Declared* declared = nullptr;
 
-  /// With a time or without.
+  /// All of its results, including those that have no time.
   std::vector<const Result*> results() const;
 };
 
@@ -165,7 +165,7 @@ class Dataset {
           const Catalogue& catalogue = Catalogue::empty());
 
   const Catalogue& catalogue() const { return *catalogue_; }
-  /// If it read and kept them: in the order of the files, without copies.
+  /// The rows in the order of the files, without duplicates. Empty unless read with Keep::rows.
   const std::deque<Row>& rows() const { return *rows_; }
   /// The files that had rows, with the ids of their runs.
   using Files = std::vector<std::pair<std::string, std::set<std::string>>>;
@@ -174,7 +174,7 @@ class Dataset {
   const std::vector<Launch>& launches() const { return launches_; }
   /// From the manifests: words for the hashes in `params`. Lists that differ get words that differ.
   Pairs descriptions() const;
-  /// Through all launches, at whichever site. In the order of their first rows.
+  /// Each method at each point, over all launches and sites. In the order of their first rows.
   const std::vector<Track>& tracks() const { return tracks_; }
   const Track* find(const RowKey& key) const;
   /// `systems` pools what was made on one system and library, whatever the settings.
@@ -189,7 +189,7 @@ class Dataset {
   std::set<std::string> tools() const;
   /// The thread levels that the launches record.
   std::set<std::string> thread_levels() const;
-  /// Lets the mean over the ranks stand for a collective operation's time, as it does in OSU's.
+  /// Makes the mean over the ranks the time of each collective operation, as OSU reports it.
   void go_by_rank_mean();
 
   /// Gives a point that was measured at several thread levels a track for each, the earliest in

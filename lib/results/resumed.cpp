@@ -119,7 +119,7 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
   std::vector<Rows> rows = rows_of_runs(runs.size(), tracks);
   std::vector<std::vector<std::uint32_t>> launches;
   std::map<std::string, size_t> by_run_id;
-  // By what --resume refuses to change.
+  // Grouped by the settings that --resume refuses to change.
   std::map<std::vector<std::string>, UnmarkedLaunches> unmarked;
   for (const std::uint32_t index : by_time(runs)) {
     const Launch& run = runs[index];

@@ -105,7 +105,7 @@ class SiteBuilder {
     }
   }
 
-  /// A twin, such as `packed#2`, shares its original's code and so its fate.
+  /// A repeat such as `packed#2` runs the same code as `packed`, so wrong data in one taints both.
   static void mark_distrusted_methods(Series& series) {
     for (const Point& point : series.points) {
       for (const Track& track : point.tracks) {

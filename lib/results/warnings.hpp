@@ -17,7 +17,8 @@ struct Warning {
 namespace warnings {
 
 inline constexpr Warning oversubscribed{
-    "oversubscribed", "there are more ranks or threads than cores, so the times show the scheduler",
+    "oversubscribed",
+    "there are more ranks or threads than cores, so the times include waiting for a core",
     "use fewer, or "
     "give each rank more cores"};
 inline constexpr Warning unbound{"unbound", "ranks may move between cores",
@@ -30,10 +31,10 @@ inline constexpr Warning late_starts{"late_starts", "ranks kept missing the shar
                                      "use a quieter machine or `sync = barrier`"};
 
 inline constexpr Warning disturbed{
-    "disturbed", "another process is using the cores, so these times show the scheduler",
+    "disturbed", "another process is using the cores, so these times include waiting for a core",
     "stop that process, or measure on other nodes"};
 
-/// Only in stored files.
+/// No longer given, but older result files have it.
 inline constexpr Warning partly_warm{
     "partly_warm", "the payload is too small a part of its buffers to leave the cache",
     "measure it again"};
@@ -52,7 +53,7 @@ inline constexpr auto all = {oversubscribed, unbound,     debug_build,   not_con
 
 }  // namespace warnings
 
-/// Whether a warning leaves the ratios within a point sound, and their intervals say the rest.
+/// Whether the ratios between a point's methods can still be trusted under this warning.
 bool is_mild(std::string_view code);
 
 /// The codes of a row's warnings that are not mild.

@@ -31,7 +31,7 @@ constexpr double start_up_seconds = 300;
 
 void append(Rows& rows, const Rows& more) { rows.insert(rows.end(), more.begin(), more.end()); }
 
-/// Then the size that was asked for is a fair name for it.
+/// Whether the size was rounded down by 10% at most, so that the size asked for can label it.
 bool is_slightly_rounded(const PlannedPoint& point) {
   return point.size > point.bytes && *point.size - point.bytes <= *point.size / 10;
 }

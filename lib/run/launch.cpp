@@ -158,7 +158,7 @@ std::string thread_level_for(const Options& options, const system::Machine& mach
   try {
     return plan_from_disk(request, {machine}, files).thread_level();
   } catch (const InputError&) {
-    return "single";  // rank 0 will report bad input, and check_thread_level a file out of reach
+    return "single";  // reported later, by rank 0 or by check_thread_level
   }
 }
 
@@ -168,9 +168,9 @@ void check_thread_level(const scenario::Plan& plan, const Options& options,
   const std::string needed = plan.thread_level();
   for (const Value& level : plan.thread_levels) {
     if (level.text() == needed) continue;
-    level.fail(
-        fmt::format("is {0}, but {1} at {2}; choose with --thread-level {0} or --thread-level {1}",
-                    level.text(), needed, plan.thread_levels.front().place().text()));
+    level.fail(fmt::format(
+        "is {0} here, but {1} at {2}; choose with --thread-level {0} or --thread-level {1}",
+        level.text(), needed, plan.thread_levels.front().place().text()));
   }
   if (needed != asked_level) {
     throw InputError(

@@ -17,14 +17,14 @@ struct LaunchContext {
   system::Topology topology;
   scenario::Conditions conditions;
   scenario::Plan plan;
-  /// Orders the rounds.
+  /// Seeds the order of the methods within each round.
   std::int64_t seed = 0;
   /// The columns that all rows share.
   results::Row columns;
 };
 
-/// What to start MPI with: the flag, or else the level of the plan, as far as this process can
-/// make that by itself.
+/// The thread level to start MPI with: that of the flag, or else that of the plan, if this process
+/// can read the scenarios by itself.
 std::string thread_level_for(const Options& options, const system::Machine& machine);
 
 /// Throws InputError unless the flag or `asked_level` settles what the scenarios ask for.

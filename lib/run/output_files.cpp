@@ -29,7 +29,7 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-/// A new name does unless it ends as a file's would: `nightly` and `openmpi-4.1.4` are folders.
+/// A path that doesn't exist yet is a folder unless it has an extension: `openmpi-4.1.4` has none.
 bool names_a_folder(const std::string& output) {
   std::error_code ignored;
   if (fs::exists(output, ignored)) return fs::is_directory(output, ignored);

@@ -17,7 +17,7 @@ struct Assignment {
   size_t series = 0;
   std::optional<std::int64_t> size;
   std::int64_t bytes = 0;
-  /// A bit for each method that is left out, having ended an earlier launch.
+  /// A bit for each method to leave out, because it ended an earlier launch at this point.
   std::uint64_t failed_methods = 0;
   int pairing = 0;
   /// The one team of the pairing that measures, if not all do.

@@ -59,7 +59,7 @@ EarlierRows::EarlierRows(const std::filesystem::path& path, const LaunchContext&
   const std::string header = results::csv_header();
   const std::string_view written = std::string_view(text).substr(0, text.find('\n'));
   if (!header.starts_with(written) || written.find(",caveat") == std::string_view::npos) {
-    throw InputError(place + "needs the file as mpibench wrote it");
+    throw InputError(place + "needs the CSV unedited, with the columns that mpibench wrote");
   }
   text.resize(text.rfind('\n') + 1);  // without a last line that was cut off
   results::parse_rows(

@@ -19,14 +19,14 @@ class EarlierRows {
   /// Refuses a file that was measured in any other way. Changes nothing.
   EarlierRows(const std::filesystem::path& path, const LaunchContext& launch);
 
-  /// Takes out of the file what is to be done again: a point cut off, and those that were skipped.
+  /// Removes from the file the points to measure again: one that was cut off, and any skipped ones.
   void trim(const std::filesystem::path& path) const;
 
   /// The `run_id` of the launch's first run. Empty if none of its rows stays.
   std::string first_run() const;
-  /// None if the point is still to do.
+  /// The point's rows. Empty if it still has to be measured.
   Rows at(const std::string& point) const;
-  /// Those that were added to a series to find crossovers.
+  /// The rows of the sizes that refinement added to the series.
   Rows refinements(const scenario::PlannedSeries& series) const;
 
  private:

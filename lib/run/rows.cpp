@@ -73,8 +73,8 @@ void give_verdicts(Rows& rows, const std::vector<Outcome>& outcomes,
     return;
   }
   size_t best = std::ranges::min(choices, {}, [&](size_t i) { return *rows[i].median_us; });
-  // When the machine changes state in mid-point, medians can fall on either side of the change.
-  // Paired rounds can't, so they have the last word.
+  // If the machine changes state during a point, two medians can fall on either side of the change.
+  // Ratios within rounds are immune to that, so they decide.
   for (const size_t i : choices) {
     if (ratio_of(outcomes[best], outcomes[i]).low > results::tie_margin) best = i;
   }

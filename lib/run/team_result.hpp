@@ -16,7 +16,7 @@ struct TeamResult {
   int streams = 1;
   /// Its threads outnumber their cores.
   bool crowded = false;
-  /// That of its first rank with one, and its driver.
+  /// The name and driver of the GPU on the first rank that uses one. Empty if none does.
   std::string device;
   bool shares_device = false;
 

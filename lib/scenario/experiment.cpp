@@ -19,7 +19,7 @@ using detail::Origin;
 using scenario::Experiment;
 using scenario::MethodEntry;
 
-/// They arrive before main(), in any order, and where nothing may be thrown.
+/// Declarations register before main(), in any order, and can't throw there: checks come later.
 struct Declarations {
   std::vector<std::pair<Experiment, Origin>> experiments;
   std::vector<std::pair<std::string, MethodEntry>> methods;
@@ -34,7 +34,7 @@ Declarations& declarations() {
   throw InputError(fmt::format("{}:{}: {}", origin.file, origin.line, printable(cause)));
 }
 
-/// Scenarios could not spell any other name.
+/// Takes a name, and refuses one that is taken already or that a scenario could not spell.
 void claim(const std::string& name, std::set<std::string>& taken, const std::string& what,
            const Origin& origin) {
   if (name.empty() ||

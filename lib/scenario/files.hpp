@@ -15,7 +15,7 @@ struct Files {
   const std::string& read(const std::string& path, std::int64_t limit);
 
   std::map<std::string, std::string> texts;
-  /// For a first look, since a pipe can be read only once.
+  /// Refuses all but regular files. For a trial read, since a pipe can be read only once.
   bool leaves_pipes = false;
 };
 

@@ -134,14 +134,14 @@ bool uses_device(const Value& parameters) {
 
 Parameter placement_parameter() {
   return choice("placement", {"auto", "same_node", "cross_node"},
-                "where the ends are (auto: across nodes if there are several)");
+                "where a pair's ranks are (auto: across nodes if there are several)");
 }
 
 Parameter ranks_parameter() {
   const auto check = [](const Value& value) {
     return value.is_word("odd") ? value.with(std::string("odd")) : integer_or_all(1)(value);
   };
-  return job_parameter({"ranks", "all", "how many ranks take part; odd is all, or all but one",
+  return job_parameter({"ranks", "all", "how many ranks take part; odd is the largest odd number",
                         check, false, Parameter::Column::own});
 }
 

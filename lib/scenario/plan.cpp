@@ -157,8 +157,8 @@ std::string Plan::thread_level() const {
   for (const PlannedSeries& each : series) {
     if (each.points.front().threads > 1) level = MPI_THREAD_MULTIPLE;
     for (const ChosenMethod& method : each.methods) {
-      // Locks in every call would slow all other methods, so they come only with one that is asked
-      // for.
+      // A high thread level adds locks that slow every method, so only a method that the user named
+      // may raise it beyond `funneled`.
       const int needed = method.entry->needs.thread_level;
       if (needed <= MPI_THREAD_FUNNELED || each.settings.methods_named)
         level = std::max(level, needed);

@@ -30,10 +30,10 @@ struct Conditions {
 };
 
 struct PlannedPoint {
-  /// What the workload is asked for, and what it makes of that.
+  /// The size that was asked for, and the payload after the workload has rounded it.
   std::optional<std::int64_t> size;
   std::int64_t bytes = 0;
-  /// On the rank that needs the most.
+  /// The bytes of memory on the rank that needs the most.
   std::int64_t memory = 0;
   std::optional<std::string> skipped;
   int threads = 1;
@@ -48,7 +48,7 @@ struct PlannedSeries {
   Value parameters;
   results::Params params;
   measure::Settings settings;
-  /// Of the first half of the ranks, and of the second.
+  /// Where the arrays live, on the first half of the ranks and on the second.
   std::array<Space, 2> spaces{};
   /// How many sizes may be added to find crossovers.
   int refine_budget = 0;

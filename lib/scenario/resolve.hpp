@@ -15,7 +15,7 @@ namespace mpibench::scenario {
 struct Resolved {
   /// A table of every parameter that has a value, in canonical form.
   Value parameters;
-  /// Those that are not at their fallback, under dotted keys: for `params`, and all of them.
+  /// The keys that differ from their fallback, in dotted form: those for `params`, and all of them.
   results::Pairs params;
   results::Pairs changed;
   /// A single absent size where the parameters fix it.
@@ -62,7 +62,7 @@ struct ChosenMethod {
 
 constexpr int max_methods = 64;
 
-/// Whether the user chose its methods, and not we: by default, or in a shipped scenario.
+/// Whether the user chose its methods. False for the defaults, and for a shipped scenario.
 bool names_methods(const Benchmark& benchmark);
 std::vector<ChosenMethod> chosen_methods(const Benchmark& benchmark, const Resolved& resolved);
 

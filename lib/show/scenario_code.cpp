@@ -42,7 +42,7 @@ std::string identifier(std::string name, std::set<std::string>& taken) {
   return unique;
 }
 
-/// The user's text can neither end it nor continue it.
+/// A C comment. Characters with which a user's text could end or extend it are replaced.
 std::string comment(const std::string& text) {
   std::string safe = printable(text);
   std::ranges::replace_if(
@@ -71,7 +71,7 @@ std::string part_code(const Described::Part& part, const std::string& name, Form
   return text;
 }
 
-/// Of a sweep over sizes, the largest.
+/// The C code for a series' layouts, at its largest size.
 std::string series_code(const PlannedSeries& series, const std::string& method,
                         std::set<std::string>& taken) {
   const auto memory = memory_for(series, 0);

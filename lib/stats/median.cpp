@@ -73,7 +73,7 @@ std::optional<Estimate> serial_interval(std::span<const double> values,
   const double worth = static_cast<double>(values.size()) / inflation;
   const double t = boost::math::quantile(boost::math::students_t(std::max(worth - 1, 1.0)), 0.975);
   const double arm = t / (2 * std::sqrt(worth));
-  // The last few of many values are stalls, which a few independent ones would not have held.
+  // Stay inside the outer 2%: those are stalls, which a few independent values would not include.
   const auto at = [&](double share) {
     return sorted_quantile(sorted, std::clamp(share, 0.02, 0.98));
   };

@@ -13,7 +13,7 @@ struct FenceRule {
   double max_factor = 0;
   /// The standard deviation of the logarithms that is assumed until enough values show their own.
   double prior_spread = 0;
-  /// A factor so large that even the lowest sixth of the values sets the standard.
+  /// A gap of this factor separates outliers even if only a sixth of the values lie below it.
   double gulf = std::numeric_limits<double>::infinity();
 };
 

@@ -11,9 +11,9 @@ namespace mpibench::system {
 /// Notices when the scheduler gives this process's core to another process.
 class CoreWatch {
  public:
-  /// Whether it did so for a quarter of the time since the last call. A rival takes half, and
-  /// the kernel's threads up to a sixth for a method that frees much memory. Waiting of the
-  /// process's own accord is no loss, and neither is the time of its other threads.
+  /// Whether it did so for a quarter of the time since the last call. A competing process takes
+  /// half; kernel threads take up to a sixth when a method frees much memory. Time that the process
+  /// spends waiting by choice, or in its other threads, does not count as lost.
   bool lost_core() {
     const Reading before = std::exchange(last_, read());
     return last_.preemptions > before.preemptions &&

@@ -121,7 +121,7 @@ int count_pairings(int ends) { return ends % 2 == 0 ? ends - 1 : ends; }
 
 /// With an odd number of ends, one has nobody.
 std::optional<int> partner_of(int end, int pairing, int ends) {
-  // The circle method: the last end stays put, and the others face each other across the pairing's.
+  // The circle method: the last end meets end `pairing`, and the rest pair up around that one.
   const int circle = count_pairings(ends);
   int partner = (2 * pairing - end + circle) % circle;
   if (end == pairing) partner = circle;
@@ -154,7 +154,7 @@ std::optional<int> position(const TeamRequest& request, const Machine& machine,
   return below(location.by_node - team.first_peer + team.leaders, size);
 }
 
-/// That part has equally many ranks on each of its nodes.
+/// The part of the launch that the team is placed on. It has equally many ranks on each node.
 Machine part_for(const TeamRequest& request, const Machine& machine) {
   if (!is_narrowed(request)) return machine;
   int nodes = request.nodes.value_or(machine.nodes);

@@ -34,14 +34,14 @@ struct Location {
 int team_size(const TeamRequest& request, const Machine& machine);
 /// Why the launch can't give the team, if it can't.
 std::optional<std::string> obstacle(const TeamRequest& request, const Machine& machine);
-/// Whether a point has many teams, as in `links`. They measure in pairings: in each, every rank is
-/// in one team at most, and the teams run side by side.
+/// Whether a point has many teams, as in `links`. They are measured in pairings: a pairing is a set
+/// of teams that share no rank, and run side by side.
 bool has_many_teams(const TeamRequest& request);
 /// The most teams of one pairing.
 int teams_at_once(const TeamRequest& request, const Machine& machine);
 /// The numbers of a pairing's teams.
 std::vector<int> teams_in(const TeamRequest& request, const Machine& machine, int pairing);
-/// The numbers of the pairings to run. In all of a round robin's, every two ends meet once.
+/// The numbers of the pairings to run. Over a full round robin, every two ends meet once.
 std::vector<int> pairings(const TeamRequest& request, const Machine& machine);
 
 /// A rank's part in a pairing.

@@ -16,7 +16,7 @@ class SharedPage {
   SharedPage& operator=(const SharedPage&) = delete;
   ~SharedPage();
 
-  /// Null on all ranks, if one could not have it.
+  /// Null on all ranks if any of them failed to map the page.
   void* data() const { return usable_ ? mapped_ : nullptr; }
 
  private:

@@ -9,8 +9,8 @@
 
 namespace mpibench::system {
 
-/// Lets ranks sleep until the first of them is ready, so that another job has their cores. One rank
-/// of each further node looks twice a millisecond; all others use no CPU at all.
+/// Lets ranks sleep until rank 0 is ready, so that another job can use their cores. One rank on
+/// each other node polls twice a millisecond; all others use no CPU at all.
 class SleepingBarrier {
  public:
   /// Collective.
@@ -25,7 +25,7 @@ class SleepingBarrier {
  private:
   const mpi::Harness& ranks_;
   mpi::Harness node_;
-  /// Null on a node that has no named semaphores. All its ranks are then among the `lookouts_`.
+  /// Wakes this node's ranks. Null without named semaphores: they then all poll, as `lookouts_`.
   sem_t* bell_ = nullptr;
   std::optional<mpi::Harness> lookouts_;
 };

@@ -22,14 +22,14 @@ struct TeamRequest {
   std::optional<int> ranks_per_node = {};
   /// The fewest ranks that a group's parameters make sense on.
   int min_ranks = 1;
-  /// A round robin with more pairings than this is sampled.
+  /// If a round robin has more pairings than this, only a sample of them is run.
   std::optional<int> most_pairings = {};
   bool one_at_a_time = false;
   /// Only so many of the launch's nodes, evenly spaced from its first to its last.
   std::optional<int> nodes = {};
   /// Whether a node's `ranks_per_node` are evenly spaced over its cores, or else its first ones.
   bool spread = false;
-  /// Whether a group leaves a rank out, where that makes their number odd.
+  /// Whether a group of all ranks leaves one out if needed, so that their number is odd.
   bool odd = false;
 
   bool operator==(const TeamRequest&) const = default;

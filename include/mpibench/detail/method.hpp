@@ -12,7 +12,7 @@
 
 namespace mpibench::detail {
 
-/// Follows each iteration.
+/// Moves the workload on to its next buffers and its next step, after each iteration.
 inline void advance(Workload& workload) {
   workload.memory.rotate();
   if (++workload.step == workload.profile.sequence) workload.step = 0;
@@ -79,7 +79,7 @@ class Inlined final : public Method {
   Code code_;
 };
 
-/// Where a declaration stands.
+/// The place in the source of a declaration, for error messages.
 struct Origin {
   const char* file;
   int line;
@@ -97,9 +97,9 @@ struct MethodEntry {
   Needs needs;
   std::function<std::unique_ptr<Method>(Workload&)> set_up;
   void (*declare_buffers)(Workload&);
-  /// A hook that the struct has and its Traits leave out, which would never run.
+  /// The name of a hook that the struct defines but its Traits omit, so that it would never run.
   const char* unnamed_hook;
-  /// Whether it came with its experiment's declaration.
+  /// Whether it was declared with its experiment, and not added later with Extend.
   bool original;
   Origin origin;
   const std::type_info *code, *workload;

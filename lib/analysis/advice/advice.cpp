@@ -18,7 +18,7 @@ namespace {
 Answer answer_for(Contest given, const Dataset& dataset) {
   Answer answer{std::move(given)};
   const Contest& contest = answer.contest;
-  // Where its rivals crashed, the one that is left is the answer.
+  // If all other methods crashed, the one that is left is still worth advising.
   if (contest.choices.size() > (contest.failed.empty() ? 1 : 0)) {
     answer.ranges = find_ranges(contest);
     answer.in_short = short_answer(contest, answer.ranges);

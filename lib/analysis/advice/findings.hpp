@@ -19,23 +19,23 @@ struct SizeSpan {
   std::int64_t to = 0;
 };
 
-/// An interval that reaches further than this share of its gain says little but its lower end.
+/// If an interval's relative width exceeds this, only the lower end of the gain is reported.
 constexpr double vague_interval = 1;
 
-/// How many times faster `method` is than `over`. `least` is 1 unless that is clear at each size.
+/// How many times faster `method` is than `over`. `least` is 1 unless it wins at every size.
 struct Gain {
   std::string method;
   std::string over;
   double least = 1;
   double most = 1;
-  /// If the gain is over several methods of one idiom: over the fastest at each size, of which
-  /// `over` is the closest.
+  /// Set if the gain is over several methods of one idiom. It is then measured against the fastest
+  /// of them at each size, and `over` is the one that comes closest overall.
   std::string idiom = {};
-  /// The widest of the intervals behind it, as a share of its gain; and the lowest end of any.
+  /// Over the sizes with a clear gain: the largest relative error, and the lowest lower bound.
   double error = 0;
   double surely = HUGE_VAL;
 
-  /// Counts in the interval of a size at which the gain is clear.
+  /// Updates `error` and `surely` with the interval of a size at which the gain is clear.
   void note_interval(const stats::Estimate& ratio) {
     error = std::max(error, ratio.relative_width());
     surely = std::min(surely, ratio.low);
@@ -48,24 +48,24 @@ struct Lead {
   Gain gain;
 };
 
-/// How one way of writing it does against the first, size by size.
+/// How one method compares with the short answer's `base`, size by size.
 struct Standing {
   std::string method;
   std::optional<Lead> faster, slower;
-  /// At how many other sizes the two are surely close, and at how many that is open.
+  /// Of the other sizes, how many show the two to be close, and how many are too noisy to tell.
   int level = 0, open = 0;
 };
 
 /// The answer to the question as people ask it.
 struct ShortAnswer {
-  /// The method of the first way.
+  /// The method that all others are compared with: that of the first way, or the baseline.
   std::string base;
   std::vector<Standing> ways;
-  /// The other advised methods, where they beat all of those.
+  /// Other advised methods, with the sizes at which they beat `base` and all of `ways`.
   std::vector<Lead> better;
-  /// Without such: one that may, though the intervals leave it open.
+  /// If `better` is empty: a method that looks faster, though its intervals leave that open.
   std::string unsure;
-  /// Where no way but the base is asked for, the other methods.
+  /// If `ways` is empty: how each of the other methods compares with `base`.
   std::vector<Standing> rest;
 };
 
@@ -76,7 +76,7 @@ struct Range {
   Methods tied;
   /// Neither tied nor clearly slower.
   Methods unclear;
-  /// Over the baseline if that is slower and no sibling, and else over the next best idiom.
+  /// The gain over the baseline if that is slower and of another idiom; else over the next idiom.
   std::optional<Gain> gain;
   /// What a method that needs a new data layout would gain over `method`.
   std::optional<Gain> new_layout;
@@ -100,11 +100,11 @@ struct BreakEven {
 
   std::string method;
   double setup_us = 0;
-  /// The sizes at which it ever does.
+  /// The sizes at which the set-up pays for itself at all.
   std::vector<Size> sizes;
 };
 
-/// An eager message through shared memory has to fit a fragment.
+/// In bytes. Within a node, an eager message has to fit one fragment of shared memory.
 constexpr std::int64_t largest_eager_in_a_node = 15'000;
 
 /// Sizes at which a method beats one that does strictly less work.
@@ -114,11 +114,11 @@ struct Inversion {
 
   SizeSpan sizes;
   size_t count = 0;
-  /// At the worst of them, `winner` is `factor` times as fast as `bound`.
+  /// At the worst of these sizes, `winner` is `factor` times as fast as `bound`.
   const results::Row *winner = nullptr, *bound = nullptr;
   stats::Estimate factor{1, 1, 1};
   Cause cause = Cause::unknown;
-  /// Whether the setting against that cause acts on messages of this size and route.
+  /// Whether the MPI setting that avoids that cause would affect messages of this size and route.
   bool has_likely_remedy = false;
 };
 
@@ -132,7 +132,7 @@ struct Answer {
   std::vector<Jump> jumps;
   std::set<std::string> warnings;
   std::optional<Inversion> inversion;
-  /// It has no base where there are no ranges.
+  /// Its `base` is empty if `ranges` is.
   ShortAnswer in_short;
 };
 
@@ -184,7 +184,7 @@ struct KeySweep {
     std::optional<Gain> gain;
     std::int64_t asked_bytes = 0;
   };
-  /// Values in a row that have one winner.
+  /// Consecutive values of the key for which one method is the one to use.
   struct Stretch {
     std::vector<std::string> values;
     std::string method;
@@ -195,18 +195,18 @@ struct KeySweep {
   };
 
   SiteKey site;
-  /// Without the key.
+  /// What the series share: their parameters, without the swept key.
   SeriesKey series;
   std::string key;
   std::vector<std::string> values;
   /// The one method that the key matters to, if there is such.
   std::string method;
   std::vector<Best> best;
-  /// In place of that, where each value is another job of one size: its fastest method's time.
+  /// Filled if `best` is empty and each value has one size: the time of its fastest method.
   std::vector<Time> times;
-  /// Where each value has one size, and there is a choice of methods.
+  /// Filled only if each value has one size, and there is a choice of methods.
   std::vector<Stretch> methods;
-  /// Of the value that has the fewest.
+  /// The fewest launches that any of the values has.
   size_t launches = SIZE_MAX;
 };
 

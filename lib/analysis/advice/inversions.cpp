@@ -12,7 +12,7 @@ namespace {
 constexpr double least_inversion = 1.10;
 /// About where libraries stop copying a message through shared buffers of their own.
 constexpr std::int64_t least_single_copy = 4000;
-/// Below this, every library sends at once.
+/// Below this size, every library sends eagerly, with no handshake.
 constexpr std::int64_t least_handshake = 256;
 
 /// Whether the method has less to do than the others, so that none should beat it.
@@ -78,7 +78,7 @@ std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& d
   if (bytes >= least_handshake) found.cause = Inversion::Cause::protocol;
   if (bytes >= least_single_copy && contest.nodes <= 1 && may_copy_once(dataset.launches()[launch]))
     found.cause = Inversion::Cause::single_copy;
-  // Smaller messages go at once already, and within a node larger ones never can.
+  // A higher eager limit can't help messages that are eager already, or too large for a fragment.
   found.has_likely_remedy =
       found.cause == Inversion::Cause::single_copy ||
       (bytes >= least_single_copy && (contest.nodes > 1 || bytes <= largest_eager_in_a_node));

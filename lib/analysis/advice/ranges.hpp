@@ -6,7 +6,7 @@
 
 namespace mpibench::analysis {
 
-/// A difference that no tie may hide.
+/// Two methods that differ by more than this factor are never called tied.
 constexpr double notable_difference = 1.10;
 
 /// Which method to use at which sizes, among those that need no new data layout.

@@ -79,7 +79,7 @@ Methods methods_asked_for(const Contest& contest) {
         own, [&](const std::string& it) { return std::ranges::count(contest.drop_in, it) == 0; });
     if (const auto best = best_single(losses_of(contest, own))) asked.push_back(best->method);
   }
-  // Whoever puts another method first wants the ways compared with that.
+  // If the baseline is in none of the ways, the user put it first: compare the ways with it.
   if (!is_a_way) asked.insert(asked.begin(), baseline);
   return asked.size() > 1 ? asked : Methods{baseline};
 }

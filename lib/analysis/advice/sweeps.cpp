@@ -21,7 +21,7 @@ constexpr double drift = 1.10;
 /// Sizes are rounded to whole elements, which may depend on the key.
 constexpr double rounding = 1.10;
 
-/// It is swept like a key.
+/// The number of ranks is a column, but its sweeps are treated like those of a key.
 constexpr auto ranks_column = "ranks";
 
 struct Member {
@@ -113,7 +113,7 @@ void add_best_values(KeySweep& sweep, const std::vector<Member>& members) {
   }
 }
 
-/// A method holds on for as long as it is not clearly beaten.
+/// Keeps the previous value's method until it is clearly beaten, so that noise changes nothing.
 void add_stretches(KeySweep& sweep, const std::vector<Member>& members) {
   for (const auto& [value, answer] : members) {
     if (answer->ranges.empty()) continue;
@@ -138,7 +138,7 @@ bool share_a_launch(const std::vector<Member>& members) {
   return false;
 }
 
-/// With those of a table that is at its default, and so is absent as a whole.
+/// The series' keys, plus the defaults of any table (such as a layout) that `params` omits.
 Pairs keys_of(const SeriesKey& series, const results::Declared& declared) {
   const Pairs& written = series.params.pairs();
   Pairs keys = written;

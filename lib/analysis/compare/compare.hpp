@@ -26,7 +26,7 @@ struct Finding {
   Figure figure;
   Figure raw;
   std::optional<Figure> adjusted;
-  /// Of the change, corrected for the number of points. Empty with too few launches.
+  /// The change's p-value, corrected for the number of points. Empty with too few launches.
   std::optional<double> p_value;
   /// Slower, but in a launch or two that met the machine in a state that the baseline never did.
   bool rose_with_probes = false;
@@ -79,7 +79,7 @@ struct Comparison {
   /// Worst first.
   std::vector<Finding> points;
   std::vector<Gap> gaps;
-  /// How many launches a side this many points need.
+  /// How many launches each side needs for a verdict on this many points.
   size_t launches_needed = 0;
   Doubt doubt = Doubt::none;
   /// Whether the sides took turns.
@@ -93,7 +93,7 @@ struct Comparison {
   ExitCode exit_code() const;
 };
 
-/// So many launches on one side are enough for any number on the other, even one.
+/// With this many launches on one side, a single launch is enough on the other.
 constexpr size_t launches_against_one = 20;
 
 /// Gives the findings for the points that have times on both sides.

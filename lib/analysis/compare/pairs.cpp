@@ -7,7 +7,7 @@
 namespace mpibench::analysis::compare {
 namespace {
 
-/// Each launch refines other sizes, and only those that most of them chose make a sample.
+/// Refinement adds other sizes in each launch. Such a size counts only if most launches have it.
 bool is_sample(const Track* point, const Dataset& side) {
   if (point == nullptr || point->timings.empty()) return false;
   return !point->refined || 2 * point->timings.size() > side.launches().size();

@@ -24,7 +24,7 @@ struct Pair {
 /// By key, so that peers, the methods of one point, are neighbours.
 std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate);
 
-/// The pairs from the first up to the last of its peers that ran in the same launches.
+/// The leading pairs that are peers of the first one and ran in the same launches.
 std::span<const Pair> first_peers(std::span<const Pair> pairs);
 
 /// Each pair with its times divided by the geometric mean of the others'. Peers are timed in the

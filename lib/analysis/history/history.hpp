@@ -11,7 +11,7 @@ struct Step {
   size_t point = 0;
   /// The first launch after it, and the range in which that may lie.
   size_t launch = 0, earliest = 0, latest = 0;
-  /// The medians from the step before, and up to the next.
+  /// The median times of the levels before and after it, each reaching to the neighbouring step.
   double before_us = 0, after_us = 0;
   Figure figure;
   /// Whether the figure is at equal probes, and so not the ratio of the two medians.
@@ -22,7 +22,7 @@ struct Step {
 struct Event {
   /// The first launch after them, and the range in which all of them allow it to lie.
   size_t launch = 0, earliest = 0, latest = 0;
-  /// Against the launch before.
+  /// The settings that differ from those of the launch before.
   std::vector<Difference> differences;
   /// Not empty if the machine changed.
   std::vector<ProbeShift> moved_probes;

@@ -30,7 +30,7 @@ Incidence links_by_host(const LinkMatrix& matrix) {
   return links;
 }
 
-/// The worst node first, and then without its links, which would count against their other ends.
+/// Blames the worst node first, then drops its links, which would count against their other ends.
 std::set<size_t> slow_nodes(const Incidence& links) {
   std::vector<Tally> tallies;
   std::set<std::pair<std::pair<double, size_t>, size_t>> suspects;

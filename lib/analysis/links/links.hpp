@@ -13,7 +13,7 @@
 
 namespace mpibench::analysis {
 
-/// The `note` of a row that replaced a suspect.
+/// The `note` of a row whose pair looked slow, and was measured again with no other pair running.
 constexpr std::string_view note_measured_alone = "measured again alone";
 
 /// One pair of hosts. Over several launches its figures are medians.
@@ -58,7 +58,7 @@ struct LinkFault {
   Kind kind = Kind::slow_node;
   /// The node, or the two ends.
   std::vector<std::string> hosts;
-  /// A size at which it shows: `slow` of a node's `links` take `time_us`, or one link does.
+  /// One size at which the fault shows. For a node, `slow` of its `links` take about `time_us`.
   struct Evidence {
     size_t matrix = 0;
     double time_us = 0, typical_us = 0;

@@ -116,7 +116,7 @@ void add_withheld(const Dataset& dataset, const Site& site, std::vector<Flag>& f
       flag.rows += times;
       flag.of_rows = std::max<std::int64_t>(flag.of_rows, std::int64_t{times} * plan.first);
     }
-    // A job that was cut short has its first launches. Any others were chosen.
+    // A job that was cut short has its first launches. Any other subset was chosen on purpose.
     flag.blocking = seen.rbegin()->first > std::ssize(seen) || flag.of_rows > plan.first;
     if (flag.rows < flag.of_rows) flags.push_back(std::move(flag));
   }

@@ -16,10 +16,10 @@ namespace mpibench::analysis {
 
 using results::Site;
 
-/// One of the measurements that a point selects, told in a way that is the same on all systems.
+/// One of the measurements that a spec's point selects, identified alike on all systems.
 struct Part {
-  /// Without a link's pair: all pairs are one part, judged by the worst. And without the keys that
-  /// only choose ranks, since their numbers are compared.
+  /// Leaves out a link's pair of hosts, since all pairs are one part, judged by the worst; and the
+  /// keys that only choose ranks, since the rank counts themselves are compared.
   std::string params;
   std::int64_t bytes = 0;
   std::string method;
@@ -43,7 +43,7 @@ struct Shortfall {
   const results::Row* row = nullptr;
   std::int64_t lacking = 0, due = 0;
   const Metric* metric = nullptr;
-  /// Where the point has several.
+  /// The part that has no figure, if the point has several.
   std::optional<Part> part;
 };
 

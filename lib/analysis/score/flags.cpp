@@ -194,7 +194,7 @@ void add_warnings(const Site& site, const Spec& spec, std::vector<Flag>& flags) 
 std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site& standard,
                            const Spec& spec) {
   const Recorded own(site), usual(standard);
-  // Then a bid may be jobs of several sizes.
+  // If every point names its ranks or nodes, a bid may consist of jobs of several sizes.
   const bool names_teams = std::ranges::all_of(
       spec.points, [](const SpecPoint& point) { return point.ranks || point.nodes; });
   std::vector<Flag> flags;

@@ -217,7 +217,7 @@ Scores score(const Spec& written, const Dataset& dataset) {
   const Spec spec = for_mixed_tools(written, sites, dataset.catalogue());
   const std::optional<size_t> reference = find_reference(spec, sites);
 
-  // What each system owes is what the reference ran; without that, what any system ran.
+  // Each system must have the parts that the reference ran, or failing that, that any system ran.
   std::vector<std::set<Part>> parts;
   for (const SpecPoint& point : spec.points) {
     parts.emplace_back();

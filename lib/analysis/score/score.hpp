@@ -68,7 +68,7 @@ struct Flag {
   /// A column or setting, a warning's code, or a status.
   std::string name;
   std::set<std::string> values, wanted;
-  /// The system that has the `wanted` values, or nothing for the spec; the scenario that varies.
+  /// The system that has the `wanted` values (nothing: the spec), or the scenario that varies.
   std::optional<std::string> source;
   /// A warning is on so many of the selected rows, or a status on so many of all rows.
   std::int64_t rows = 0, of_rows = 0;
@@ -90,7 +90,7 @@ struct SystemScore {
   std::string name;
   SiteKey site;
   bool is_reference = false;
-  /// Those that count.
+  /// The launches that count towards its results.
   std::vector<results::Launch> launches;
   std::vector<LimitResult> limits;
   std::vector<PointScore> points;

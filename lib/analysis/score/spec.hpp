@@ -79,7 +79,7 @@ struct Spec {
   /// The name of the system that scores 1, or empty for limits alone.
   std::string reference;
   Place reference_place;
-  /// What every launch has to have, by column name, where the reference is not the measure.
+  /// Values that every launch must have, by column name. They override those of the reference.
   results::Pairs expected;
   /// The columns that may differ between systems.
   std::set<std::string> may_differ;

@@ -77,7 +77,7 @@ struct Ring {
   int next = (d.rank + 1) % d.ranks;
   int previous = (d.rank + d.ranks - 1) % d.ranks;
 
-  /// Passes on the block so many behind this rank's own, and receives the one behind that.
+  /// Sends block (rank - behind) to the next rank, and receives the block before that one.
   Run pass_on(Array from, int behind) const {
     const Run out = d.block((d.rank - behind + 2 * d.ranks) % d.ranks, d.ranks);
     const Run in = d.block((d.rank - behind - 1 + 2 * d.ranks) % d.ranks, d.ranks);

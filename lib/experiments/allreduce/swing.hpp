@@ -22,7 +22,7 @@ struct Part {
 
   std::vector<Run> runs;
   int count = 0;
-  mpi::Datatype type;  // for the way that uses one
+  mpi::Datatype type;  // only ByDatatype uses it
 };
 
 // The ways to move a part. Each has:
@@ -166,7 +166,7 @@ class Swing {
     Part given, kept;
   };
 
-  /// Leaves in the result the kept part of our terms plus the peer's.
+  /// One step: sums our `terms` and the peer's for the kept part, and stores that in the result.
   void reduce(const Step& step, Array terms) {
     const bool result_is_free = terms.data() != d.result.data();
     if (result_is_free && step.kept.is_contiguous()) {

@@ -12,7 +12,7 @@ int peer_at(int rank, int step, int ranks) {
   return (rank + (rank % 2 == 0 ? distance : -distance) + ranks) % ranks;
 }
 
-/// The rank and all that it reaches from this step on, each half of them together.
+/// The ranks that `rank` reaches from this step on: its own half first, then its peer's half.
 std::vector<int> reach(int rank, int step, int ranks) {
   if ((1 << step) >= ranks) return {rank};
   std::vector<int> all = reach(rank, step + 1, ranks);

@@ -12,7 +12,7 @@ struct Run {
   int count;
 };
 
-/// What the algorithms here are written with.
+/// The workload of `allreduce`, with the helpers that its algorithms share.
 struct AllreduceData : Allreduce {
   explicit AllreduceData(const Context& context)
       : Allreduce(context), sums(*this, {element, Op::sum, ranks}, source, result, {0, ranks}) {}
@@ -20,13 +20,13 @@ struct AllreduceData : Allreduce {
   Payload& payload() override { return sums; }
 
   std::byte* at(Array array, int index) const { return array.data() + bytes(index); }
-  /// One of so many near-equal blocks of the vector. It may be empty.
+  /// Block `index` of the vector, when that is cut into `blocks` near-equal ones. It may be empty.
   Run block(int index, int blocks) const {
     const auto start = [&](int64_t i) { return static_cast<int>(i * count / blocks); };
     return {start(index), start(index + 1) - start(index)};
   }
 
-  /// The library's own loop, so that the algorithms differ in their communication alone.
+  /// Adds with the library's own loop, so that the algorithms differ only in their communication.
   void add(const std::byte* terms, std::byte* sum, int elements) const {
     MPI_Reduce_local(terms, sum, elements, type, MPI_SUM);
   }
@@ -55,7 +55,7 @@ struct AllreduceData : Allreduce {
     }
   }
 
-  /// The ranks that are left after folding.
+  /// How many ranks run the algorithm in folded(): the largest power of two that fits.
   const int core = static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks)));
   Reduction sums;
 };

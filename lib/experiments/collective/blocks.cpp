@@ -3,7 +3,7 @@
 namespace mpibench::experiments {
 namespace {
 
-/// A rank's stream goes by the offset from its buffer's address, which may be negative.
+/// Test data is indexed by offset from the buffer's address, plus a shift to keep it positive.
 Stream stream_at(int rank, int64_t offset) { return {rank, 0, layout::Layout::max_bytes + offset}; }
 
 }  // namespace
@@ -53,7 +53,7 @@ Fault Blocks::check(Pass pass) {
   for (int i = 0; i < route_.blocks_in && !fault; ++i) {
     for_pieces(i, route_.first_source + i, route_.taken, [&](Array piece, Stream stream) {
       if (!fault) fault = check_received(piece, stream, pass);
-      // With its blocks filled in like its gaps, the whole array can be checked at once.
+      // Overwrite the checked block with the gaps' pattern, so that one pass checks all gaps.
       if (has_gaps())
         fill_stream(piece.data(), piece.size(), {route_.rank, 1, piece.data() - all.data()}, pass);
     });

@@ -16,7 +16,7 @@ class Blocks : public Payload {
     /// Block i that arrives is block `taken` of rank `first_source` + i.
     int first_source, taken;
   };
-  /// Blocks of `in` that hold this rank's own beforehand, from its first on, as for MPI_IN_PLACE.
+  /// For MPI_IN_PLACE: the blocks of `in` that hold this rank's own data before the call.
   struct Held {
     int first = 0, count = 0;
   };
@@ -24,7 +24,7 @@ class Blocks : public Payload {
   Blocks(layout::Layout block, const Route& route, Placed out, Placed in)
       : block_(std::move(block)), route_(route), out_(out), in_(in) {}
 
-  /// The same operation in place, with these blocks held and so many arriving.
+  /// This payload for MPI_IN_PLACE: `held` blocks are there already, and `blocks_in` are checked.
   Blocks in_place(Held held, int blocks_in) const;
 
   void write(Pass pass) override;

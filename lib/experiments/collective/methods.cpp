@@ -39,7 +39,7 @@ struct Persistent {
 };
 
 struct InPlace {
-  /// A reduction's terms, which its result may replace.
+  /// A buffer for a reduction's input, which the result overwrites in place.
   struct Buffers {
     explicit Buffers(CollectiveData& d) : terms(d.memory.add(d.reduces() ? d.profile.bytes : 0)) {}
     Array terms;
@@ -101,7 +101,7 @@ struct Packed {
   }
 };
 
-/// Where the operation goes element by element, it goes in slices, beside the copies of the others.
+/// Copies through the host. An elementwise operation goes in slices, so calls overlap with copies.
 struct Staged {
   using Buffers = DenseCopies;
 
@@ -168,7 +168,7 @@ const auto declared =
                          layout::canonical},
                         job_parameter(switch_parameter(
                             "overlap",
-                            "add work that takes as long, and report how much is hidden")),
+                            "compute as long as the operation takes, and report the overlap")),
                         ranks_parameter(),
                         ranks_per_node_parameter(),
                         spread_parameter(),

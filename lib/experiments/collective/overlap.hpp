@@ -9,7 +9,7 @@ namespace mpibench::experiments {
 /// Arithmetic that touches no memory, and that would take about as long as the communication.
 class Work {
  public:
-  /// Collective. Times `communicate` on this rank, and chooses the amount. `max_time` is the
+  /// Collective. Times `communicate`, and sizes the work to take as long. `max_time` is the
   /// point's.
   void calibrate(MPI_Comm comm, double max_time, const std::function<void()>& communicate);
   void run() const;

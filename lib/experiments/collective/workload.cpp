@@ -35,7 +35,7 @@ layout::Layout repeated(const layout::Layout& item, int64_t count) {
   return layout::Layout(layout::Contiguous{count, item});
 }
 
-/// An open layout is fitted to the size. Of a complete one, the size holds whole copies.
+/// A layout without a count is fitted to the size. A complete one is repeated as often as it fits.
 layout::Layout read_block(const Value& written, std::optional<int64_t> size, int ranks) {
   layout::Layout block = layout::parse(written, size);
   if (size && !layout::is_open(written)) {
@@ -129,7 +129,7 @@ void CollectiveData::declare_blocks(const Context& context) {
     const mpi::Bytes bytes(profile.bytes);
     shape = {bytes.count, bytes.type};
   }
-  if (has_starts(operation)) {  // so that all ranks skip alike
+  if (has_starts(operation)) {  // if a displacement overflows, all ranks must skip
     mpi::to_count(
         checked_multiply(ranks - 1, operation == alltoallw ? block->extent() : shape.count));
   }
@@ -210,7 +210,7 @@ std::optional<Defect> CollectiveData::defect(std::string_view method) const {
   };
   if (!has_datatype || block->extent() == block->size() || !any_part(*block, is_struct))
     return std::nullopt;
-  // It fails on a long message that has such structs at one end, and their packed copy at the
+  // MPICH 4.0 crashes on a long message with padded structs at one end and packed data at the
   // other.
   const bool by_tree =
       is_any(operation, {gather, scatter}) && (ranks > 3 || (operation == scatter && root != 0));

@@ -25,11 +25,11 @@ struct CollectiveData : Collective, KnownDefects {
   bool reduces() const { return reduction_.has_value(); }
   /// Whether a part of the result needs only the same part of what the ranks give.
   bool is_elementwise() const;
-  /// For the data without its gaps.
+  /// The call's arguments for the same data when it is packed, without gaps.
   Shape dense_shape() const;
   /// Throws Skip if the arrays are on a device, and the library would not take them in this call.
   void require_device_calls(bool nonblocking) const;
-  /// What arrives if the blocks or terms lie in `in` or `own_terms` to begin with.
+  /// The payload for MPI_IN_PLACE: blocks start in `in`, and a reduction's input in `own_terms`.
   std::unique_ptr<Payload> payload_in_place(Array own_terms) const;
 
   Work arithmetic;
@@ -58,7 +58,7 @@ struct CollectiveData : Collective, KnownDefects {
 layout::Layout raw_bytes(int64_t count);
 TeamRequest collective_team(const Value& parameters);
 bool has_form_in_place(const Value& parameters);
-/// A complete `layout`.
+/// The key `layout`, if it is complete and so fixes the size; else null.
 const Value* sized_by_layout(const Value& parameters);
 /// The nonblocking call, then MPI_Wait.
 void start_and_wait(CollectiveData& data);

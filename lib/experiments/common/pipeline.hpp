@@ -6,7 +6,7 @@
 
 namespace mpibench::experiments {
 
-/// Pinned memory for so many slices each way.
+/// Pinned staging memory: `count` slots of `bytes` for sending, and as many for receiving.
 struct Slots {
   explicit Slots(Workload& d) : Slots(d.memory, d.profile.bytes, 1) {}
   explicit Slots(Bandwidth& d) : Slots(d.memory, d.profile.bytes, d.window) {}
@@ -23,7 +23,7 @@ struct Slots {
 };
 
 /// Slices go from the device to pinned memory, through MPI, and to the peer's device. While one is
-/// on the wire, the next ones are fetched and the last ones land.
+/// in flight, later ones are copied from the device, and earlier ones to it.
 struct Pipeline {
   Pipeline(Paired& data, const Slots& room) : d(data), slots(room) {
     for (int i = 0; i < slots.count; ++i) {
@@ -70,7 +70,7 @@ struct Pipeline {
               &receives[slot]);
   }
 
-  /// At an end on the host, adjacent bytes need no copy.
+  /// Whether MPI can use the slice where it lies: it is on the host, and contiguous.
   bool is_ready(const Slice& slice) const {
     return on_host && slice.copies.size() == 1 && slice.copies[0].rows == 1;
   }

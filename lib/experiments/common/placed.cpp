@@ -61,7 +61,7 @@ Fault LayoutPayload::check(Pass pass) {
     const int64_t right = std::mismatch(expected, expected + bytes, block).first - expected;
     if (right < bytes && !first_wrong) first_wrong = at + right;
     size = at + bytes;
-    // With its blocks filled in like its gaps, the whole array can be checked at once.
+    // Overwrite the checked block with the gaps' pattern, so that one pass checks all gaps.
     fill_stream(block, bytes, {gaps().rank, gaps().channel, offset - place.first()}, pass);
   });
   if (first_wrong)

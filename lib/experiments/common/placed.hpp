@@ -13,7 +13,7 @@ namespace mpibench::experiments {
 class Placed {
  public:
   Placed(Memory& memory, layout::Bounds touched);
-  /// For the ranks that have to know where the bytes lie on another one.
+  /// Allocates nothing: it only gives the offsets that the layout has on another rank.
   static Placed elsewhere(Memory& memory, layout::Bounds touched);
 
   /// The address that MPI is given. It starts a page, and may lie outside the array.

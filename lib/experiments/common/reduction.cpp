@@ -27,7 +27,7 @@ void with_scalar_type(const Element& element, Use use) {
   return is_signed ? use(int64_t{}) : use(uint64_t{});
 }
 
-/// Of the operators other than the sum, so many ranks have a say in each element.
+/// Except in a sum, only this many ranks give a value to each element. The rest give a neutral one.
 constexpr int voices = 3;
 
 template <class T>
@@ -108,7 +108,7 @@ Operands::Operands(const Element& element, Op op, int ranks)
   biases_ = narrow ? 4 : 128;
 }
 
-/// A rank's term is `slope` times its weight, plus `bias`; that of the first turn has more.
+/// A rank's term is `slope` times its weight, plus `bias`. One rank may add the top bit as well.
 template <class T>
 T Operands::sum(uint64_t bits, int64_t index, Ranks over) const {
   const auto slope = static_cast<int64_t>(1 + (bits & 3));
@@ -127,8 +127,8 @@ T Operands::sum(uint64_t bits, int64_t index, Ranks over) const {
   } else if constexpr (std::is_unsigned_v<T> && sizeof(T) >= 4) {
     return static_cast<T>(small + bits * (over.end - over.first));
   } else {
-    // To the other side of the top bit, and no further. C leaves signed overflow undefined, and
-    // vector kernels may saturate narrow sums, which MPI does not forbid.
+    // Only one rank adds the top bit, so the sum never overflows. C leaves signed overflow
+    // undefined, and vector kernels may saturate narrow sums, which MPI does not forbid.
     constexpr uint64_t top = uint64_t{1} << (8 * sizeof(T) - 1);
     return static_cast<T>(small + (far && has_first_turn ? top : 0));
   }
@@ -165,7 +165,7 @@ void Operands::fill(Array array, Ranks over, Pass pass, int64_t first) const {
 
 void Operands::spoil(Array array, Ranks over, Pass pass, int64_t first) const {
   if (op_ == Op::sum) {
-    std::memset(array.data(), 0xff, array.size());  // no sum; and NaN, if it is added to one
+    std::memset(array.data(), 0xff, array.size());  // never a valid sum; NaN as a float
     return;
   }
   for_each(array, over, pass, first,
@@ -189,7 +189,7 @@ void Reduction::clear(Pass pass) {
 Fault Reduction::check(Pass pass) {
   Fault fault = operands_.check(result_, over_, pass, first_);
   if (in_place()) {
-    // Reduced again and again, anything else grows to infinity, which slows some processors.
+    // Zeros stay zeros. Other values, reduced again and again, reach infinity, which can be slow.
     std::memset(terms_.data(), 0, terms_.size());
   } else if (!fault && operands_.check(terms_, own_, pass)) {
     fault = "the terms were overwritten";

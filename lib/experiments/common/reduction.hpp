@@ -29,7 +29,7 @@ class Operands {
 
   /// Writes the reduction over these ranks, from element `first` on: for one rank, its operands.
   void fill(Array array, Ranks over, Pass pass, int64_t first = 0) const;
-  /// Writes anything but that.
+  /// Writes values that differ from that result, so that a missing result is noticed.
   void spoil(Array array, Ranks over, Pass pass, int64_t first = 0) const;
   Fault check(Array array, Ranks over, Pass pass, int64_t first = 0) const;
 
@@ -45,7 +45,7 @@ class Operands {
   const Element* element_;
   Op op_;
   int ranks_;
-  // Narrow types can't hold a term of a sum from every rank. The others then add 0, in turn.
+  // A narrow type would overflow if every rank added a term, so only `contributors_` ranks do.
   int contributors_, weights_, biases_;
 };
 

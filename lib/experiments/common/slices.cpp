@@ -12,7 +12,7 @@ namespace {
 
 constexpr int64_t most_copies = 16384;
 
-/// False if the run needs a copy of its own.
+/// Adds a run of bytes to a 2-D copy. False if it doesn't fit, and so needs a copy of its own.
 bool extend(device::Rows& rows, int64_t offset, int64_t bytes) {
   if (rows.rows == 1 && offset == rows.offset + rows.width) {
     rows.width += bytes;

@@ -21,18 +21,18 @@ struct Slice {
   }
 };
 
-/// How much of a message goes at a time: enough to hide a copy's cost, and so little that the first
-/// and the last copy, which nothing hides, take a small part of the time.
+/// The size of a slice: large enough to outweigh a copy's fixed cost, and small enough that the
+/// first and the last copy, which overlap with nothing, take little of the time.
 int slice_bytes(int64_t message);
 
-/// At least one. The layout's evenly spaced blocks become 2-D copies. Throws Skip if that leaves
-/// too many.
+/// Cuts a layout into one or more slices. Evenly spaced blocks become 2-D copies. Throws Skip if
+/// that leaves too many copies.
 std::vector<Slice> slices_of(Array array, const layout::Layout& layout, int most_bytes);
-/// Of whole arrays, one after the other.
+/// Cuts whole arrays into slices, one array after the other.
 std::vector<Slice> slices_of(const std::vector<Array>& arrays);
-/// All of a layout as one.
+/// A whole layout as a single slice.
 Slice slice_of(Array array, const layout::Layout& layout);
-/// Throws Skip unless the device copies this to and from memory of its own, which it need not.
+/// Tries the slice's 2-D copies within the device, and throws Skip if the driver refuses them.
 void try_on_device(const device::Stream& stream, const Slice& slice, std::byte* packed);
 
 }  // namespace mpibench::experiments

@@ -5,8 +5,8 @@
 
 namespace mpibench::experiments {
 
-/// For any layout. The receiver fetches what its layout spans too, to put the gaps back as they
-/// were.
+/// Copies all that the layout spans to the host, so it takes any layout. The receiver fetches its
+/// span too, so that copying it back leaves the gaps as they were.
 struct StagedSpan {
   struct Buffers : PackerBuffers {
     explicit Buffers(LayoutData& d) : PackerBuffers(d) {
@@ -24,7 +24,7 @@ struct StagedSpan {
   layout::TunedPacker sent{d.ends.sent}, received{d.ends.received};
   layout::Bounds from = d.ends.sent.true_bounds(), to = d.ends.received.true_bounds();
   mpi::Bytes all{d.bytes};
-  /// The host's copies of the two arrays, as offsets count from them.
+  /// The base addresses of the two arrays on the host, from which the layouts' offsets count.
   std::byte* source() const {
     return on_host ? d.out.data() : packed.spans[0].data() - d.source.first();
   }

@@ -12,7 +12,7 @@
 namespace mpibench::experiments {
 namespace {
 
-/// Open layouts get the most bytes that are whole blocks of both.
+/// Layouts without a count get the largest size, up to `bytes`, that is whole blocks of both.
 Ends fit(const Value& sent, const Value& received, int64_t bytes) {
   constexpr int most_attempts = 64;
   for (int attempt = 1;; ++attempt) {

@@ -29,7 +29,7 @@ struct Piece {
   int bytes;
 };
 
-/// Throws Skip if they are too many to send one by one.
+/// Cuts the message into such pieces. Throws Skip if they are too many to send one by one.
 std::vector<Piece> common_pieces(const Ends& ends);
 
 }  // namespace mpibench::experiments

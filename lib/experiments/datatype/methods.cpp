@@ -91,7 +91,7 @@ struct MpiPack {
   PackBuffer out{packed.out, capacity}, in{packed.in, capacity};
 
   int room_for(MPI_Datatype type) const {
-    int bytes = mpi::to_count(d.bytes);  // skips what an int can't hold
+    int bytes = mpi::to_count(d.bytes);  // throws Skip if it overflows an int
     MPI_Pack_size(1, type, d.comm, &bytes);
     return bytes;
   }
@@ -219,7 +219,7 @@ struct Pipelined {
   }
 };
 
-/// In windows, since a library's cost per message grows with the number that are pending.
+/// Sends a window of blocks at a time: a library's cost per message grows with the number pending.
 struct PerBlock {
   using Buffers = BlockLists;
   static constexpr int window = 64;
@@ -305,7 +305,8 @@ const auto declared =
                         smaller_vs_larger("contiguous")}})
         .method<Datatype>("datatype", "MPI_Send with a derived datatype that is kept",
                           {.idiom = by_datatype, .setup = true, .needs = any_space()})
-        .method<DatatypeFresh>("datatype_fresh", "the same; created, committed and freed each time",
+        .method<DatatypeFresh>("datatype_fresh",
+                               "a datatype that is created, committed and freed each time",
                                {.idiom = by_datatype, .needs = any_space()})
         .method<MpiPack>("mpi_pack", "MPI_Pack with the datatype; one contiguous message",
                          {.idiom = packing, .setup = true, .needs = any_space()})
@@ -315,7 +316,7 @@ const auto declared =
         .method<ByKernels>("manual_tuned", "pack with vector kernels for this CPU",
                            {.idiom = packing, .setup = true})
         .method<Pipelined>("pipelined",
-                           "the same kernels; pack a chunk while the last is in flight",
+                           "pack a chunk with vector kernels while the previous one is sent",
                            {.idiom = packing, .setup = true})
         .method<PerBlock>("per_block", "one MPI_Isend for each contiguous block",
                           {.setup = true, .needs = any_space()})

@@ -14,7 +14,7 @@
 
 namespace mpibench::experiments {
 
-/// In the index lists of the packers and of the library's datatypes.
+/// An estimate of the memory for one entry of the index lists in the packers and MPI's datatypes.
 constexpr int64_t bytes_per_list_entry = 128;
 
 struct LayoutData : Layouts, Described, KnownDefects {

@@ -145,7 +145,7 @@ struct MpiPack {
 
   int room() const {
     int64_t total = 0;
-    int bytes = mpi::to_count(d.profile.bytes);  // skips what an int can't hold
+    int bytes = mpi::to_count(d.profile.bytes);  // throws Skip if it overflows an int
     for (const Field& f : d.fields) {
       MPI_Pack_size(f.count, f.type(), d.comm, &bytes);
       total += bytes;
@@ -176,8 +176,8 @@ struct MpiPack {
   }
 };
 
-/// Struct datatypes over the arrays, which count from the first. Both ends need the same counts: a
-/// receive that is posted for more would put the second array's data into the first.
+/// Makes struct datatypes over the arrays, with offsets from the first array. Both ends need the
+/// same counts: a receive posted for more would put the second array's data into the first.
 class StructTypes {
  public:
   explicit StructTypes(const std::vector<Field>& fields)

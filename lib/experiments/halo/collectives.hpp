@@ -26,7 +26,7 @@ struct Graph {
   mpi::Comm comm;
 };
 
-/// The faces one behind the other in a packed buffer, by rank.
+/// Lays the faces out in one packed buffer, grouped by neighbour, with a count and start for each.
 struct Bundles {
   Bundles(const Grid& d, const Graph& graph, const std::vector<Face>& all) {
     int elements = 0;

@@ -5,7 +5,7 @@
 
 namespace mpibench::experiments {
 
-/// Each face is sent once its copies are done, and each that comes is copied while the rest travel.
+/// Sends each face as soon as it is copied out, and copies each arrival in while the rest travel.
 struct StagedFaces {
   explicit StagedFaces(Grid& grid) : StagedFaces(grid, grid.packed_out, grid.packed_in) {}
   StagedFaces(Grid& grid, Array sent, Array received) : d(grid), out(sent), in(received) {

@@ -17,20 +17,20 @@ struct Geometry {
   /// With a size, the grid is scaled to the largest whose ghost cells fit it.
   Geometry(const Value& parameters, std::optional<int64_t> size);
 
-  /// The ghost cells on that side, or with no side the interior.
+  /// The ghost cells in that direction. The direction (0, 0, 0) gives the interior.
   Box ghosts(const Triple& direction) const;
   /// The cells that the neighbour on that side wants.
   Box border(const Triple& direction) const;
-  /// The ghost cells of a rank that has all its neighbours.
+  /// The bytes of all ghost cells, on a rank that has all its neighbours.
   int64_t bytes() const;
   std::string grid_text() const;
 
   int dimensions;
   Triple cells{1, 1, 1}, ghost{};
   bool has_corners;
-  /// Of the neighbours that the stencil needs. The last but i is the opposite of number i.
+  /// The directions of the neighbours that the stencil needs. Entries i and n - 1 - i are opposite.
   std::vector<Triple> directions;
-  /// Of all variables.
+  /// The bytes of one cell, summed over all variables.
   int64_t cell_bytes;
 };
 
@@ -41,7 +41,7 @@ class ProcessGrid {
   ProcessGrid(const Value& parameters, int rank, int ranks);
 
   std::optional<int> neighbour(const Triple& direction) const;
-  /// Of all ranks, those that have one.
+  /// The fraction of all ranks that have a neighbour in that direction.
   double share_with_neighbour(const Triple& direction) const;
 
   Triple ranks{1, 1, 1}, place{};
@@ -50,7 +50,7 @@ class ProcessGrid {
   bool periodic_ = true;
 };
 
-/// All the directions that a grid of so many dimensions has, and that of no side.
+/// All directions in a grid of that many dimensions, including (0, 0, 0).
 std::vector<Triple> all_directions(int dimensions);
 Triple opposite(Triple direction);
 

@@ -25,7 +25,7 @@ void make_whole_numbers(std::span<std::byte> bytes) {
   }
 }
 
-/// A slab on each side, each within those before it.
+/// Shrinks `core` by the ghost width on every side, and returns the slabs that were cut off.
 std::vector<Box> peel(Box& core, const Triple& ghost) {
   std::vector<Box> rim;
   for (int axis = 0; axis < 3; ++axis) {

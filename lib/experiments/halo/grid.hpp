@@ -26,7 +26,7 @@ struct Grid : Halo, Payload, Described {
   void clear(Pass pass) override;
   Fault check(Pass pass) override;
 
-  /// The box within all variables' arrays.
+  /// The layout of the box's cells in all variables, as a subarray of the grid.
   layout::Layout layout_of(const Box& box) const;
   Array cells() const { return grids_[current_]; }
   int64_t bytes_of(const Face& face) const { return int64_t{face.count} * element.size; }
@@ -40,14 +40,14 @@ struct Grid : Halo, Payload, Described {
  private:
   /// Whether the cells on that side must hold the whole grid's values after an exchange.
   bool is_filled(const Triple& direction) const;
-  /// Calls `visit(row, right bytes, variable, first cell)` for each row on that side. With
-  /// `filled` false, the bytes are those that no neighbour has.
+  /// Calls `visit(row, expected bytes, variable, first cell)` for each row in that direction. If
+  /// `filled` is false, the expected bytes are a pattern that no neighbour sends.
   template <class Visit>
   void for_each_row(const Triple& direction, bool filled, Pass pass, Visit visit) const;
   void fill(const Triple& direction, bool filled, Pass pass) const;
 
   const Value& parameters_;
-  /// Then parts() are the widened faces.
+  /// Whether `phases` is the only method. parts() then gives its faces, which include the corners.
   bool in_phases_;
   std::optional<Stencil> stencil_;
   int written_ = 0;

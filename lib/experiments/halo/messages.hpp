@@ -35,7 +35,7 @@ struct PackedFaces {
 
   Grid& d;
   std::vector<Face> sends, receives;
-  /// A rank receives as many as it sends.
+  /// The number of faces that this rank sends, which is also the number that it receives.
   int faces = static_cast<int>(sends.size());
   MPI_Datatype type = d.element.type;
   std::vector<Packer> packers = packers_for<Packer>(d, sends),
@@ -194,7 +194,7 @@ struct Overlap : PackIsend<> {
   }
 };
 
-/// Most libraries move a long message only within an MPI call.
+/// Polls during the sweep, since most libraries advance a long message only within an MPI call.
 struct OverlapPolling : Overlap {
   using Overlap::Overlap;
 

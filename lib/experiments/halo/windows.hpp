@@ -42,9 +42,9 @@ struct Put : PackedFaces<> {
   mpi::Group neighbours;
 };
 
-/// Faces are packed into shared memory, from where a neighbour on the node unpacks them when an
-/// empty message says so. To other nodes the message carries the face. Two buffers take turns: a
-/// neighbour that has sent again is done with the last but one.
+/// Faces are packed into shared memory, and an empty message tells a neighbour on the node to
+/// unpack them from there. To other nodes the message carries the face. Two buffers alternate: once
+/// a neighbour has sent its next message, it has finished reading the older one.
 struct SharedWindow : PackedFaces<> {
   struct Buffers {
     explicit Buffers(Grid& grid) { grid.memory.expect(2 * grid.profile.bytes); }  // the window

@@ -36,7 +36,7 @@ int Migrate::gather(int i, std::byte* packed) const {
 
 int Migrate::admit_from(int source, int particles) {
   int first = arrivals_.empty() ? 0 : arrivals_.back().first + arrivals_.back().particles;
-  // More than can be right: validation will say so, if nothing is overrun before.
+  // Too many have come, which validation will report. Start over at 0, so as not to overrun.
   if (int64_t{first + particles} * members[0].size > members[0].arrived.size()) first = 0;
   arrivals_.push_back({source, first, particles});
   return first;

@@ -18,7 +18,7 @@ struct Sender {
   Particles& d;
   std::vector<MPI_Request> sends = std::vector<MPI_Request>(d.neighbors, MPI_REQUEST_NULL);
 
-  /// A receiver that doesn't know whom to expect, or knows the counts, needs no empty message.
+  /// Empty messages are needed only if the receiver waits for a message from every neighbour.
   void gather_and_send(bool even_if_empty) {
     for (int i = 0; i < d.neighbors; ++i) {
       const int bytes = d.gather(i, d.out(i));
@@ -52,8 +52,8 @@ struct CountsFirst : Sender {
   }
 };
 
-/// It has to unpack. A struct datatype over the arrays can't be posted for the largest count: the
-/// second member's data would land in the first.
+/// Receives into a buffer and unpacks. A struct datatype over the arrays can't be posted for the
+/// largest count: the second member's data would land in the first.
 struct Fixed : Sender {
   std::vector<MPI_Request> receives = std::vector<MPI_Request>(d.neighbors);
 
@@ -80,7 +80,7 @@ void receive_and_unpack(Particles& d, MPI_Message& message, const MPI_Status& st
 struct Mprobe : Sender {
   void run() {
     gather_and_send(true);
-    // By source: with MPI_ANY_SOURCE, a quick neighbour's next step could be taken for a slow one.
+    // Not MPI_ANY_SOURCE, which could match a message from a quick neighbour's next step.
     for (const int source : d.sources) {
       MPI_Message message;
       MPI_Status status;
@@ -144,7 +144,7 @@ struct ReduceScatter : Sender {
     for (int i = 0; i < d.neighbors; ++i) sends_to[d.targets[i]] = d.leaving(i).empty() ? 0 : 1;
     int senders = 0;
     MPI_Reduce_scatter_block(sends_to.data(), &senders, 1, MPI_INT, MPI_SUM, d.comm);
-    gather_and_send(false);  // only now has every rank left the last step
+    gather_and_send(false);  // not earlier: a rank might still be receiving the previous step
     for (; senders > 0; --senders) {
       MPI_Message message;
       MPI_Status status;
@@ -199,10 +199,11 @@ const auto declared =
          .parameters = {{"types", "[i64,f64,f64,f64,f64,f64,f64]",
                          "a particle's members, each in its own array", list_of(element()), true},
                         job_parameter({"neighbors", "6",
-                                       "how many ranks each sends to, if there are as many",
+                                       "how many ranks each sends to, at most all others",
                                        integer(1, 1000)}),
-                        job_parameter(choice("distribution", {"uniform", "log_uniform"},
-                                             "the counts over the steps; a size is their mean")),
+                        job_parameter(choice(
+                            "distribution", {"uniform", "log_uniform"},
+                            "how message sizes vary over the steps; `sizes` gives the mean")),
                         seed_parameter("the neighbours, the counts and the particles"),
                         ranks_parameter(),
                         ranks_per_node_parameter(),
@@ -212,7 +213,7 @@ const auto declared =
          .team = team,
          .timed = [](const Value&) { return "a whole step"; }})
         .method<CountsFirst>("counts_first", "a message with the count, another with the particles")
-        .method<Fixed>("fixed", "post the largest size, then MPI_Get_count")
+        .method<Fixed>("fixed", "post a receive for the largest size, then MPI_Get_count")
         .method<Mprobe>("mprobe", "MPI_Mprobe, MPI_Mrecv and unpacking", {.idiom = "probing"})
         .method<StructMprobe>(
             "struct_mprobe", "MPI_Mprobe, then a new struct datatype that receives into the arrays",
@@ -221,7 +222,7 @@ const auto declared =
                            "senders unknown: MPI_Alltoall for the counts, then MPI_Alltoallv",
                            {.idiom = unknown_senders})
         .method<ReduceScatter>("reduce_scatter",
-                               "senders unknown: MPI_Reduce_scatter_block counts them",
+                               "senders unknown: MPI_Reduce_scatter_block gives their number",
                                {.idiom = unknown_senders})
         .method<Nbx>("nbx", "senders unknown: MPI_Issend, MPI_Improbe and MPI_Ibarrier",
                      {.idiom = unknown_senders});

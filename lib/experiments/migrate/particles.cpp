@@ -20,8 +20,8 @@ double log_uniform_bound(double mean) {
   return bound;
 }
 
-/// The middle of each of as many equally likely bands, so that a short sequence is representative.
-/// The lowest is empty, since a method has to cope with that.
+/// A count for each step, from evenly spaced quantiles, so that a short sequence is representative.
+/// One count is 0, since a method has to cope with that.
 std::vector<int> draw_counts(int64_t mean, bool uniform, Random& random) {
   const double bound = uniform ? 2.0 * mean : log_uniform_bound(static_cast<double>(mean));
   std::vector<int> counts(steps);
@@ -97,7 +97,7 @@ int Particles::count_of(int sender, int i, int at_step) const {
   return counts_[(mix(seed_ + mix(sender) + i) + at_step) % steps];
 }
 
-/// Ascending, as a scan of the particles finds them, and mixed with those of the other targets.
+/// The particles that leave: in ascending order, and interleaved with those for other targets.
 std::vector<int> Particles::indices_of(int sender, int i, int at_step) const {
   std::vector<int> indices(count_of(sender, i, at_step));
   Random random(mix(seed_ + sender) + int64_t{i} * steps + at_step);

@@ -18,14 +18,14 @@ struct Particles : Migrate, Payload {
   Fault check(Pass pass) override;
 
  private:
-  /// What a rank sends to its i-th target in a step.
+  /// How many particles `sender` sends to its i-th target in that step.
   int count_of(int sender, int i, int at_step) const;
   std::vector<int> indices_of(int sender, int i, int at_step) const;
   Fault check_arrival(const Arrival& arrival, int i, Pass pass) const;
 
   uint64_t seed_;
   std::vector<int> counts_;
-  /// A rank's particles for each target, of which some leave.
+  /// How many particles a rank holds for each target. Only some of them leave in a step.
   int pool_ = 0;
 };
 

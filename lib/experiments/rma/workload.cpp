@@ -16,7 +16,7 @@ Access access_of(const Value& name) {
                              access_names().begin());
 }
 
-/// Only the window shows which of Open MPI's components serves it. Collective.
+/// Skips a known crash. It takes a window, whose name shows Open MPI's component. Collective.
 void avoid_crash_in_swap(const Rma& d, MPI_Win window) {
   if (d.element.size != 8 || !mpi::library_is("Open MPI", "4", "4.1.5")) return;
   std::array<char, MPI_MAX_OBJECT_NAME> name{};
@@ -92,7 +92,7 @@ Exposed::Exposed(RmaData& data, Rma::Epochs epochs, std::optional<Array> on_host
   if (d.operation == Access::compare_and_swap) avoid_crash_in_swap(d, window_);
   target_.sends(exposed_.slice(exposed_.size(), guard_bytes), {d.rank, 1});
   if (d.adds()) return;
-  // A window starts with its rank's channel 2, and an origin sends its channel 0.
+  // Test data: a window starts with its rank's channel 2, and an origin sends its channel 0.
   origin_.sends(d.out, {d.rank});
   origin_.receives(d.in, {d.peer, 2});
   if (d.operation == Access::put) target_.receives(exposed_, {d.peer});
@@ -107,8 +107,8 @@ Exposed::Exposed(RmaData& data, Rma::Epochs epochs, std::optional<Array> on_host
   }
 }
 
-/// Active synchronisation brings the window's public and private copy together. Without it, this
-/// has to.
+/// Runs `use` on this rank's own window. With passive synchronisation, that needs a lock and
+/// MPI_Win_sync to bring the window's public and private copy together.
 template <class Use>
 void Exposed::locally(Use use) {
   if (!epochs_.passive) return use();
@@ -133,7 +133,7 @@ void Exposed::write(Pass pass) {
   origin_.write(pass);
   if (d.adds()) operands_.fill(d.out, added, pass);
   if (!d.in_sample) return write_window(pass);
-  if (d.operation == Access::put) return;  // the window is no source
+  if (d.operation == Access::put) return;  // a put reads nothing from the window
   epochs_.close();
   PMPI_Barrier(d.comm);
   write_window(pass);

@@ -46,7 +46,7 @@ class Exposed final : public Rma::Window {
   std::byte* base_ = nullptr;
   Array exposed_;
   mpi::Window window_;
-  /// For the accesses that move bytes. The others add an origin's operands to a target's.
+  /// These validate the accesses that move bytes, and `operands_` those that add.
   Parcels origin_, target_;
   Operands operands_;
 };

@@ -9,7 +9,7 @@ namespace {
 /// MPI_Scatterv's counts and displacements, for a communicator in which the root has this rank.
 struct Split {
   Split(const ScatterData& d, int ranks, int root) {
-    mpi::to_count(d.last_start);  // so that all ranks skip alike
+    mpi::to_count(d.last_start);  // if a displacement overflows, all ranks must skip
     if (d.rank != d.root) return;
     counts.resize(ranks);
     starts.resize(ranks);
@@ -150,12 +150,12 @@ struct SendLoop {
   }
 };
 
-/// With uneven counts, the subcommunicator's method calls MPI_Scatterv itself.
+/// Whether all chunks are equal. If not, the subcommunicator's methods call MPI_Scatterv too.
 bool is_even(const Value& parameters) {
   return parameters.at("distribution").is_word("even") && parameters.find("counts") == nullptr;
 }
 
-/// With fewer receivers, `scatterv` has counts of zero.
+/// Whether all ranks get equal chunks. With fewer receivers, `scatterv` has counts of zero.
 bool is_even_to_all(const Value& parameters) {
   return is_even(parameters) && parameters.at("receivers").is_word("all");
 }
@@ -172,8 +172,8 @@ const auto declared =
                    "how many ranks get a chunk, from the root on and the root included: a "
                    "number, a share such as 50%, or all",
                    check_receivers}),
-              job_parameter(
-                  choice("distribution", {"even", "linear", "random"}, "the chunks' sizes")),
+              job_parameter(choice("distribution", {"even", "linear", "random"},
+                                   "how the chunks' sizes vary over the receivers")),
               {"counts", "", "each receiver's bytes, or items of the layout, in place of sizes",
                list_of(size()), true},
               {.name = "layout",

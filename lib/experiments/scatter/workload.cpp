@@ -120,7 +120,7 @@ ScatterData::ScatterData(const Context& context) : Scatter(context) {
     parcels.receives(chunk, {root, 0, before});
   }
 
-  mpi::to_count(std::ranges::max(sizes) / unit.bytes);  // so that all ranks skip alike
+  mpi::to_count(std::ranges::max(sizes) / unit.bytes);  // on overflow, all ranks must skip
   last_start = (total - sizes.back()) / unit.bytes;
   count = static_cast<int>(chunk.size() / unit.bytes);
   if (rank != root) sizes = std::vector<int64_t>();

@@ -38,7 +38,7 @@ struct ScatterData : Scatter, Described, KnownDefects {
 
   bool even;
   int64_t last_start;
-  /// Of all chunks.
+  /// The bytes of all chunks together.
   int64_t total_bytes;
 
  private:

@@ -18,7 +18,7 @@ namespace {
 using layout::compose;
 using layout::make_datatype;
 
-/// The definition: the layout picks from a copy of the section, element by element.
+/// The expected bytes, for validation: what the layout would pick from a copy of the section.
 void walk_definition(const Sectioned& what, const layout::BlockVisitor& visit) {
   const int64_t size = what.element->size;
   layout::walk(what.items, [&](int64_t offset, int64_t bytes) {
@@ -147,7 +147,7 @@ struct ComposedFresh {
   Sections& d;
 };
 
-/// Data that is contiguous anyway needs no copy. For the rest, a short race decides.
+/// Uses the composed datatype if the data is contiguous. Otherwise it times both ways briefly.
 struct Auto {
   struct Buffers {
     explicit Buffers(Sections& d) {
@@ -204,13 +204,13 @@ const auto declared =
                        .sized_by = section_sized_by,
                        .timed = round_trip_or_exchange})
         .method<Scratch>("scratch",
-                         "copy the section, apply the datatype, free the copy at the wait",
+                         "copy the section to a temporary, and send that with the datatype",
                          {.idiom = "copying", .setup = true})
         .method<Composed>("composed", "one datatype made of both layouts, which is kept",
                           {.idiom = "a composed datatype", .setup = true, .note = &Composed::note})
         .method<ComposedFresh>("composed_fresh", "the same, made and freed each time",
                                {.idiom = "a composed datatype"})
-        .method<Auto>("auto", "one of the first two, chosen by the layout and a short calibration",
+        .method<Auto>("auto", "scratch or composed, chosen by the layout and a short timing trial",
                       {.setup = true, .note = &Auto::note})
         .method<Packed>("packed", "pack only the wanted elements, into a buffer that is kept",
                         {.idiom = "copying", .setup = true})

@@ -56,7 +56,7 @@ Section read_section(const Value& parameters, int64_t needed) {
   });
 }
 
-/// As written; or else as many as fit the size, or the section.
+/// The key `count`, or else as many items as fit the size; without a size, as fit the section.
 int64_t read_count(const Value& parameters, std::optional<int64_t> size, const Layout& item,
                    int64_t element_size) {
   if (const Value* count = parameters.find("count")) return count->integer();

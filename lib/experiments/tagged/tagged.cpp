@@ -44,7 +44,7 @@ struct TagWaitany : KindAsTag {
   void begin() {
     for (int kind = 0; kind < m.kinds(); ++kind) post(kind);
   }
-  /// The reply goes first: nobody waits for the receive that takes the place of the last.
+  /// Sends before it reposts the receive that was used, so that the reply is not delayed.
   void send() {
     KindAsTag::send();
     if (used) post(*std::exchange(used, std::nullopt));

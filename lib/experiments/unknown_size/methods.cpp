@@ -16,7 +16,7 @@ struct Header {
   int body_tag;
 };
 
-/// In the spare room before a buffer.
+/// The header's place: in the spare bytes right before the buffer.
 Header* header_of(std::byte* data) { return reinterpret_cast<Header*>(data) - 1; }
 
 int bytes_in(const MPI_Status& status) {
@@ -25,7 +25,7 @@ int bytes_in(const MPI_Status& status) {
   return size;
 }
 
-/// The sending side of the methods that leave it all to the receiver.
+/// A plain send, for the methods in which the receiver alone finds out the size.
 struct PlainSend {
   UnknownSize& d;
 
@@ -43,7 +43,7 @@ struct Fixed : PlainSend {
   }
 };
 
-/// As a `struct { char data[MAX]; int size; }` would travel.
+/// Always sends the whole buffer and then the size, like `struct { char data[MAX]; int size; }`.
 struct Padded {
   UnknownSize& d;
 
@@ -186,7 +186,7 @@ const auto declared =
          .question = "How should a message of unknown size be received?",
          .parameters =
              {job_parameter(choice("distribution", {"fixed", "uniform", "log_uniform"},
-                                   "the messages' sizes, up to the point's")),
+                                   "how message sizes vary, up to the size of the point")),
               {"max_size", "", "the most that a receiver must expect; by default 4 times the size",
                size()},
               {.name = "inline_size",
@@ -204,12 +204,13 @@ const auto declared =
          .team = team,
          .timed = round_trip_or_exchange,
          .ways = {{"a buffer of a fixed size", {"fixed"}}, {"MPI_Mprobe", {"mprobe"}}}})
-        .method<Fixed>("fixed", "post the largest size, then MPI_Get_count")
+        .method<Fixed>("fixed", "post a receive for the largest size, then MPI_Get_count")
         .method<Padded>("padded", "always send the largest size",
                         {.sent_bytes = &Padded::sent_bytes})
         .method<HeaderBody>("header_body", "one message with the size, another with the data",
                             {.sent_bytes = &HeaderBody::sent_bytes})
-        .method<InlineRest>("inline_rest", "a bounded first message, and a second only on overflow",
+        .method<InlineRest>("inline_rest",
+                            "size and first bytes in one message; a second for any rest",
                             {.sent_bytes = &InlineRest::sent_bytes})
         .method<Probe>("probe", "MPI_Probe, then MPI_Recv; under a lock if there are threads",
                        {.idiom = "probing"})

@@ -20,7 +20,7 @@ int largest_expected(const Context& context) {
   return mpi::to_count(largest + sizeof(int)) - sizeof(int);
 }
 
-/// One draw from each of as many equally likely bands, so that a short sequence is representative.
+/// One size from each of many equally likely ranges, so that a short sequence is representative.
 std::vector<int> draw_sizes(const Context& context) {
   const auto largest = static_cast<double>(*context.size);
   const Value& distribution = context.parameters.at("distribution");

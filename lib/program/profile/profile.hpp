@@ -11,7 +11,7 @@ namespace mpibench::profile {
 
 struct Time {
   double seconds = 0;
-  /// An estimate of the part that was no waiting for other ranks.
+  /// An estimate of the part that was not spent waiting for other ranks.
   double busy_seconds = 0;
 
   void add(const Time& more, double share = 1) {
@@ -50,9 +50,9 @@ struct ProgramProfile {
   std::string program, system, mpi_library, thread_level;
   std::int64_t ranks = 0, threads = 1;
   double seconds = 0;
-  /// All of it, and what the scenario stands for.
+  /// All time in MPI, and the part of it that the scenario's benchmarks cover.
   Time mpi, covered;
-  /// Each by falling time.
+  /// Each list is sorted by time, the longest first.
   std::vector<Pattern> patterns;
   std::vector<Calls> calls, not_understood;
 };

@@ -58,7 +58,7 @@ void listen(int channel, const std::string& program,
   keep(recording);
 }
 
-/// It is no child of the program's, and gets none of its signals.
+/// Starts the process that receives the recording, detached so that the program never sees it.
 void start_listener(const std::string& program, const std::function<void(const Recording&)>& keep) {
   std::array<int, 2> ends{};
   const pid_t child =
@@ -77,7 +77,7 @@ void start_listener(const std::string& program, const std::function<void(const R
     ::_exit(0);
   }
   ::waitpid(child, nullptr, 0);
-  const int channel = ::fcntl(ends[1], F_DUPFD, 100);  // clear of those that scripts name
+  const int channel = ::fcntl(ends[1], F_DUPFD, 100);  // above the descriptors that scripts use
   struct stat status {};
   ::fstat(channel, &status);
   ::setenv(channel_variable, fmt::format("{}:{}", channel, status.st_ino).c_str(), 1);

@@ -24,7 +24,7 @@ constexpr size_t most_shapes = 4096, most_shape_bytes = 32 << 20;
 
 enum class Kind : std::uint8_t {
   other,
-  /// A send alone; one of many large ones in a row; several in a row; a run of MPI_Pack calls.
+  /// One send; one of many large sends in a row; several sends in a row; MPI_Pack calls in a row.
   message,
   stream,
   fields,
@@ -33,7 +33,7 @@ enum class Kind : std::uint8_t {
   unknown_size,
   collective,
   scatter,
-  // These are the far ends of others.
+  // The receiving ends of the kinds above. join_ends() adds their time to the sender's.
   receive,
   unpacking,
   scatter_part,
@@ -41,18 +41,18 @@ enum class Kind : std::uint8_t {
 
 /// One bar of the size histogram of one pattern at one call site.
 struct Key {
-  /// Of the call. Once it has a module, it counts from where that was loaded.
+  /// The call's address. Once `module` is set, it is relative to where that module was loaded.
   std::uint64_t address = 0;
-  /// A derived datatype, or a reduction's element.
+  /// Identifies a derived datatype, or a reduction's element type, in Recording::shapes.
   std::uint64_t shape = 0;
   std::uint32_t module = 0;
-  /// A collective's ranks, a run's length, or the size class of a receive's room.
+  /// By kind: a collective's ranks, the calls in a row, or the size class of a receive's buffer.
   std::int32_t number = 0;
   /// An index into Recording::calls.
   std::uint16_t call = 0;
   Kind kind = Kind::other;
   std::uint8_t size_class = 0;
-  /// Enough of the tag to find the far end by.
+  /// The low bits of the tag, which help to match a receive with its send.
   std::uint8_t tag_class = 0;
   /// An index into reduction_ops.
   std::uint8_t op = 0;
@@ -84,14 +84,14 @@ struct Timing {
   void add(const Timing& more);
 };
 
-/// A message of a run, a packed array, a scatter's chunk, or a receive's room.
+/// One of several sends in a row, a packed array, a scatter's chunk, or a receive's buffer.
 struct Part {
   std::uint64_t shape = 0;
   std::int64_t bytes = 0;
   std::uint8_t tag_class = 0;
 };
 
-/// What one rank did, whatever the tags.
+/// The operations and time of a single rank, summed over all tags.
 struct Load {
   double count = 0, seconds = 0;
 
@@ -102,20 +102,20 @@ struct Load {
 };
 
 struct Tally {
-  /// Once for each operation; and the later calls that complete it.
+  /// The calls that start an operation, one for each; and those that complete it, such as MPI_Wait.
   Timing starting, finishing;
   /// Polls that found nothing, and the making of datatypes.
   double seconds_besides = 0;
   double bytes = 0;
-  /// The operations beside which data came the other way, and those with a new datatype.
+  /// How many operations overlapped with a receive, and how many used a newly made datatype.
   std::int64_t two_way = 0, fresh = 0;
   Load busiest;
-  /// Of the first operation.
+  /// The parts of the first operation only, as a sample of all.
   std::vector<Part> parts;
 
   void add(const Tally& more);
   double seconds() const { return starting.seconds + finishing.seconds + seconds_besides; }
-  /// With every call as quick as the quickest, which had the least to wait for.
+  /// The time without waiting, estimated as if every call had been as quick as the quickest.
   double busy_seconds() const {
     return starting.count * starting.least + finishing.count * finishing.least;
   }
@@ -141,15 +141,15 @@ struct CallTotal {
   double seconds = 0;
 };
 
-/// Of one rank, or the sum of several.
+/// What was recorded on one rank, or the sum over several ranks.
 struct Recording {
   std::string program;
   int ranks = 1;
   /// From MPI_Init to MPI_Finalize.
   double seconds = 0;
-  /// As MPI numbers them.
+  /// An MPI_THREAD_* constant.
   int thread_level = 0;
-  /// The most that called MPI on one rank.
+  /// The most threads that called MPI on any one rank.
   int threads = 1;
   /// Why it is incomplete, if it is.
   std::string fault;
@@ -159,7 +159,7 @@ struct Recording {
   /// The paths of the program and its libraries.
   std::map<std::uint32_t, std::string> modules;
 
-  /// Stays within the limits above.
+  /// Merges another recording in, within the limits above (`most_tallies` and the like).
   void add(const Recording& more);
 };
 

@@ -8,7 +8,7 @@ namespace {
 using profile::Key;
 using profile::Kind;
 
-/// What an entry sends to the far ends of one kind.
+/// A sending entry, as a candidate for the time of the receives that match it.
 struct Source {
   Joined* entry;
   std::int64_t bytes;
@@ -35,7 +35,7 @@ std::map<Kind, std::vector<Source>> sources_among(std::vector<Joined>& entries) 
   return sources;
 }
 
-/// Lower is likelier, and nothing rules it out.
+/// How badly a receiving end matches a source: lower is likelier. Empty if they can't match.
 std::optional<int> distance(const Key& far, const Source& source) {
   const Key& near = source.entry->key;
   const int sizes = std::abs(far.size_class - profile::size_class(source.bytes));
@@ -56,7 +56,7 @@ std::vector<Source> likeliest(const Joined& far, const std::vector<Source>& sour
   for (const Source& source : sources) {
     std::optional<int> away = distance(far.key, source);
     if (!away || source.weight <= 0) continue;
-    // Among equals, the same datatype speaks for one, and so does the same size to the byte.
+    // Break ties by the same datatype, and then by exactly the same size.
     *away = 4 * *away + (far.key.shape != 0 && far.key.shape == source.entry->key.shape ? 0 : 2) +
             (far.key.kind == Kind::receive && far.tally.mean_bytes() == source.bytes ? 0 : 1);
     if (*away < least) best.clear();

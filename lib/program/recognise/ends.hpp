@@ -19,7 +19,7 @@ struct Joined {
 };
 
 /// A rank does not know whose message it receives, so a receive's time goes to the sends of its
-/// size and tag. Far ends that find no near one stay as they are.
+/// size and tag. A receive that matches no send stays an entry of its own.
 std::vector<Joined> join_ends(const profile::Recording& recording);
 
 }  // namespace mpibench::recognise

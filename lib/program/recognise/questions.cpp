@@ -64,7 +64,7 @@ class Asker {
   bool is_two_way() const { return 2 * tally_.two_way > tally_.starting.count; }
   double count() const { return static_cast<double>(tally_.starting.count); }
 
-  /// A message one way keeps two ranks busy. Of an exchange, each rank has counted its half.
+  /// A one-way message counts for two ranks. In an exchange, each rank has counted its own send.
   Question between_two(const std::string& experiment, Words methods, Words keys) const {
     if (is_two_way())
       return {experiment, std::move(methods), std::move(keys), {}, "both ways", count()};
@@ -210,7 +210,7 @@ class Asker {
     Words methods{"blocking", "nonblocking"};
     if (operation == "allreduce" || operation == "scan" || operation.starts_with("allgather"))
       methods.emplace_back("in_place");
-    // To name the method would be to ask for the wrong data that MPICH 4.0 is known to deliver.
+    // Naming this method would make it run on MPICH 4.0, where it is known to deliver wrong data.
     if (MPI_VERSION >= 4 && !mpi::library_is("MPICH", "4.0", "4.1"))
       methods.emplace_back("persistent");
     Question question = among_many("collective",

@@ -15,9 +15,9 @@ struct Question {
   std::optional<std::int64_t> size;
   /// "one way" or "both ways", between two ranks.
   std::string direction;
-  /// How often any rank takes part in one of the benchmark's operations.
+  /// How many of the benchmark's operations the program did, summed over the ranks that took part.
   double operations = 0;
-  /// Where it differs from what the program does.
+  /// Says how the benchmark differs from what the program does, if it does.
   std::string remark = {};
 };
 

@@ -16,7 +16,7 @@ namespace {
 using profile::Time;
 
 constexpr double notable_share = 0.01, wanted_cover = 0.99;
-/// Beyond those that the notable patterns need.
+/// The limit on points, which only the patterns with a notable share of the time may exceed.
 constexpr size_t most_points = 120;
 
 struct Candidate {

@@ -17,7 +17,7 @@ struct Recognised {
   /// Without the names of the system and the library.
   profile::ProgramProfile profile;
   std::vector<Benchmark> benchmarks;
-  /// The index lists that they name.
+  /// The text of each file of indices that the benchmarks refer to, by its name.
   std::map<std::string, std::string> files;
 };
 

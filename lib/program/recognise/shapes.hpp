@@ -7,7 +7,7 @@
 
 namespace mpibench::recognise {
 
-/// The recorded datatypes, as a scenario has them. What it can't have is an InputError.
+/// Turns recorded datatypes into a scenario's layouts. Throws InputError where that can't be done.
 class Shapes {
  public:
   /// The files of long index lists are named after `stem`.
@@ -18,7 +18,7 @@ class Shapes {
   /// Null for a derived type, a pair or a type without a name.
   const Element* element(std::uint64_t shape);
   const layout::Layout& item(std::uint64_t shape);
-  /// The whole items nearest to so many bytes, and at least one.
+  /// The layout of a message of about `bytes`: the nearest whole number of items, at least one.
   layout::Layout message(std::uint64_t shape, std::int64_t bytes);
 
   std::string toml(const layout::Layout& layout);

@@ -31,7 +31,7 @@ class Collective {
     return tally;
   }
 
-  /// `count` items go from each rank to another. Their layout counts if both ends have it.
+  /// Records `count` items from each rank to another. Keeps the layout only if both ends use it.
   void moves(std::int64_t count, MPI_Datatype handle, bool at_both_ends,
              bool in_place = false) const {
     const Type type = ledger_.type(handle);
@@ -49,7 +49,7 @@ class Collective {
          {.shape = type.shape, .op = index, .in_place = in_place});
   }
 
-  /// At the root.
+  /// Records a scatter, on its root.
   void scatters(auto count_for, MPI_Datatype handle) const {
     const Type type = ledger_.type(handle);
     std::int64_t count = 0;

@@ -13,8 +13,8 @@
 namespace mpibench::record {
 namespace {
 
-/// Decoding a type costs more than making it, so one is decoded for all that look alike. After so
-/// many, "alike" means only about as large and as dense.
+/// Decoding a datatype is costly, so only one is decoded of all that look alike. Beyond this many
+/// shapes, types count as alike if they have about the same size and density.
 constexpr size_t exact_shapes = 256;
 constexpr std::int64_t most_arguments = 400'000, most_layout_bytes = 3 << 20;
 

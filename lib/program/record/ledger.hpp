@@ -34,10 +34,10 @@ struct Type {
   bool fresh = false;
 };
 
-/// One rank's counts. It grows with the program's text, and not with its run time.
+/// One rank's counts. Its memory grows with the number of call sites, not with the run time.
 class Ledger {
  public:
-  /// Counts an operation. The tally stays where it is.
+  /// Counts an operation. The reference that it returns stays valid.
   [[gnu::always_inline]] Tally& book(Key key, std::int64_t bytes, double seconds) {
     key.size_class = profile::size_class(bytes);
     const Words words = words_of(key);
@@ -72,7 +72,7 @@ class Ledger {
     last_type_ = nullptr;
   }
 
-  /// With addresses that mean the same on every rank.
+  /// The counts so far, with addresses made relative to their modules, so that all ranks agree.
   profile::Recording recording() const;
 
  private:

@@ -7,8 +7,8 @@
 
 namespace mpibench::record::handlers {
 
-// A handler takes an Invocation and the arguments of its calls. A `request` is a pack of none or
-// one.
+// A handler takes an Invocation and the arguments of the MPI call. `request...` is empty for a
+// blocking call, and one request for its nonblocking form.
 
 inline MPI_Request started() { return MPI_REQUEST_NULL; }
 inline MPI_Request started(const MPI_Request* request) { return *request; }
@@ -32,7 +32,7 @@ Envelope outgoing(Ledger& ledger, auto... arguments) {
   return envelope(ledger, arguments..., true);
 }
 
-/// The size of what came is wanted, even if the program doesn't want it.
+/// Stands in for MPI_STATUS_IGNORE, since the recorder needs the size of what was received.
 class Status {
  public:
   explicit Status(MPI_Status* given) : used_(given == MPI_STATUS_IGNORE ? &own_ : given) {}
@@ -153,7 +153,7 @@ class Awaited {
     statuses = own_.data();
   }
 
-  /// The first `count` are done, or those at `indices`.
+  /// Records that the first `count` requests have completed, or those at `indices`.
   void book(auto& call, int count, const int* indices = nullptr) const {
     boost::container::small_vector<Completion, 16> done;
     for (int i = 0; i < count; ++i)

@@ -2,7 +2,7 @@
 
 namespace mpibench::record {
 
-/// A receive begins, so the sends that are under way go both ways. False if there are none.
+/// Marks the pending nonblocking sends as two-way, since a receive begins. False if there are none.
 bool Traffic::meet_sends(Thread& own) {
   const bool in_run = !own.run.sends.empty() && own.run.sends.front().request != MPI_REQUEST_NULL;
   const bool any = in_run || !own.in_flight.empty();
@@ -53,7 +53,7 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
 
   const bool has_spare_room =
       !receive.was_probed && receive.shape == 0 && receive.room >= std::max(4 * bytes, bytes + 256);
-  // Its sender is told the layout in any case. Unpacking a datatype is no cost of the probe's.
+  // With a derived type, the receive's time goes to the sender's pattern even after a probe.
   const bool is_unknown = receive.was_probed || has_spare_room;
   const bool goes_to_sender = !is_unknown || receive.shape != 0;
   const auto call = static_cast<std::uint16_t>(receive.call);

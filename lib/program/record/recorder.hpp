@@ -28,13 +28,13 @@ struct Recorder {
   std::atomic<bool> has_failed = false;
 };
 
-/// From MPI_Init to MPI_Finalize. Nothing here has a destructor, since a program may call MPI from
-/// its own.
+/// Set from MPI_Init to MPI_Finalize. No global here has a destructor, since a program may call MPI
+/// from its own destructors.
 inline Recorder* recorder = nullptr;
-/// Set while a wrapper runs: what MPI calls of itself, or the recorder of MPI, is not the
-/// program's.
+/// Set while a wrapper runs, so that MPI calls made by the library or by the recorder itself are
+/// not counted as the program's.
 inline thread_local bool is_within_mpi = false;
-/// Set while a Fortran binding runs.
+/// The program's call site, while a Fortran binding runs. Null otherwise.
 inline thread_local const void* fortran_caller = nullptr;
 
 /// The library's own function behind a wrapper, as the code at `caller` would have found it.

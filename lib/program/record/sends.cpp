@@ -3,7 +3,7 @@
 namespace mpibench::record {
 namespace {
 
-/// Long runs are told apart by the five leading bits of their length.
+/// Rounds a long run's length down to its five leading bits, so that similar runs share a key.
 int blurred(std::int64_t length) {
   const int dropped = length < 64 ? 0 : profile::size_class(length) - 5;
   return static_cast<int>(std::min<std::int64_t>(length >> dropped << dropped, INT32_MAX));
@@ -40,7 +40,7 @@ void Traffic::send(const Event& event, const Envelope& message, MPI_Request requ
       {event, {message.type.shape, message.bytes, tag_class(message.tag)}, message.type, request});
   track(request, own, nullptr, message.bytes);
   run.bytes += message.bytes;
-  // So much would not be sent as one message.
+  // Beyond these limits, no program would merge the sends into one message.
   constexpr std::int64_t most_sends = 8192, most_bytes = 16 << 20;
   if (std::ssize(run.sends) == most_sends) return close_run(own);
   if (!run.streams && (run.sends.size() <= profile::most_parts || run.bytes <= most_bytes)) return;

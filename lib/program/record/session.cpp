@@ -60,7 +60,7 @@ int channel = -1;
   ::_exit(2);
 }
 
-/// The number alone might be one of the program's own files by now.
+/// The socket to the listener. Checks the inode, since the program may have reused the descriptor.
 int find_channel() {
   const char* text = std::getenv(profile::channel_variable);
   int descriptor = -1;

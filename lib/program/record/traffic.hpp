@@ -38,7 +38,7 @@ class Traffic {
   void exchange(const Event& event, const Envelope& message, const Envelope& room,
                 const MPI_Status& status);
   void probe(const Event& event, bool found);
-  /// With nothing `done`, it was a poll.
+  /// Records a wait or a test. If `done` is empty, it was a poll that found nothing.
   void complete(const Event& event, std::span<const Completion> done);
 
   void prepare(MPI_Request request, const Envelope& envelope, bool sends) {
@@ -72,7 +72,7 @@ class Traffic {
     Type type;
     MPI_Request request;
   };
-  /// Sends in a row to one peer.
+  /// Sends in a row to one peer, which the program could perhaps merge into one message.
   struct Run {
     std::vector<Sent> sends;
     MPI_Comm comm = MPI_COMM_NULL;
@@ -86,25 +86,25 @@ class Traffic {
     std::vector<profile::Part> parts;
     std::int64_t calls = 0, bytes = 0;
     const void* buffer = nullptr;
-    /// Of the last run, which may be sent more than once.
+    /// The tally of the latest MPI_Pack calls. It is kept, since their buffer may be sent again.
     Tally* tally = nullptr;
     std::int64_t sent_bytes = -1;
   };
   struct Thread {
     Run run;
     Packing packing;
-    /// Of nonblocking sends beside which a receive may yet begin.
+    /// The tallies of pending nonblocking sends. They count as two-way if a receive begins.
     std::vector<Tally*> in_flight;
     /// Whether a receive was posted since the last one ended.
     bool expects = false;
     std::int64_t sends = 0;
     std::optional<Event> probe;
-    /// Whether the receive to come meets a send of this thread's.
+    /// Whether the next receive overlaps with a send of this thread, and so counts as two-way.
     bool meets_send = false;
     Deferred probing, testing, making_types;
   };
   struct Receive {
-    /// Of the probe, if there was one.
+    /// The call site of the probe if there was one, and else of the receive.
     std::uint64_t address = 0;
     Call call{};
     bool was_probed = false;
@@ -113,7 +113,7 @@ class Traffic {
     double seconds = 0, probe_seconds = 0, seconds_besides = 0;
     bool two_way = false;
   };
-  /// A send's stays after its end: libraries give all sends that are done at once the same handle.
+  /// A send's entry is kept after it completes: sends that finish at once may all get one handle.
   struct Request {
     Thread* thread = nullptr;
     Tally* tally = nullptr;
@@ -123,7 +123,7 @@ class Traffic {
   };
 
   Thread& thread();
-  /// Null for a blocking call.
+  /// Starts tracking a request. Returns null for MPI_REQUEST_NULL, as from a blocking call.
   Request* track(MPI_Request handle, Thread& own, Tally* tally, std::int64_t bytes = 0);
   Request* find_request(MPI_Request handle, const Event& completion);
 
@@ -144,7 +144,7 @@ class Traffic {
                      std::int64_t& bytes);
 
   Ledger& ledger_;
-  /// Threads beyond these share one, which only blurs their runs.
+  /// With more threads than this, some share an entry, which only mixes up their runs of sends.
   std::array<Thread, 256> threads_;
   size_t thread_count_ = 0;
   std::unordered_map<MPI_Request, Request> requests_, displaced_;

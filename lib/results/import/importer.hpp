@@ -41,7 +41,7 @@ class Importer {
   const Catalogue& catalogue_;
   WarningHandler warn_;
   std::vector<Row> rows_;
-  /// Launches differ in tool, version and thread level too: the last launch of each kind and key.
+  /// The number of the last launch for each row key and kind (tool, version and thread level).
   std::map<std::pair<std::string, RowKey>, int> launches_;
 };
 

@@ -28,7 +28,7 @@ struct Listing {
   std::string version;
   /// As the tool names it: "Allreduce Latency", "PingPong".
   std::string test;
-  /// That of its title, which several tables may share.
+  /// The line of its title, which several tables may share.
   int line = 0;
   /// What the lines above the table say, such as "datatype" and "pairs".
   Pairs facts;

@@ -14,7 +14,7 @@ struct Test {
   std::int64_t ranks = 0;
   /// The ranks of its launch, if the file says.
   std::int64_t world_ranks = 0;
-  /// What sets it apart from the test of that key all the same.
+  /// How it still differs from our benchmark with these parameters, if it does.
   std::string remark = {};
 };
 

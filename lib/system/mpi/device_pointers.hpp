@@ -10,7 +10,7 @@ void assume_cuda_aware(const std::string& answer);
 /// Throws Skip, with the remedy, unless the library takes device pointers.
 void require_cuda_aware();
 
-/// The same, for the calls in which a CUDA-aware Open MPI is documented not to take them.
+/// The same, for the `calls` in which even a CUDA-aware Open MPI does not take device pointers.
 void require_cuda_aware_in(const std::string& calls);
 
 }  // namespace mpibench::mpi

@@ -86,7 +86,7 @@ SettingsProbe::Child SettingsProbe::start(bool defaults) {
   }
   ::alarm(patience_seconds);
   ::close(ends[0]);
-  // A launcher waits for all who hold a rank's streams.
+  // A launcher waits for every process that holds a rank's streams open, so let go of them.
   const int nowhere = ::open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere, stream);
   if (defaults) forget_settings();
