@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `compare` on made-up results of growing size. Target: a million rows in 5 s and 1 GiB.
+"""Times `compare` on made-up results of growing size.
 
 studies/compare_scale.py [--rows 250000 500000 1000000] [--launches 10]
 """

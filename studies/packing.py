@@ -1,4 +1,4 @@
-"""Measures the packing targets of docs/reference/kernels.md with `mpibench kernels`."""
+"""Measures the packers with `mpibench kernels`."""
 
 import argparse
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the report of all shipped scenarios. Target: at most 60 s, and under 10 MB.
+"""Times the report of all shipped scenarios.
 
     studies/report.py FOLDER [--measure] [--repeats 3]
 

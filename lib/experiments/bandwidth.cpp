@@ -123,7 +123,7 @@ const auto declared =
         .method<Persistent>("persistent", "the same with persistent requests and MPI_Startall",
                             {.setup = true, .needs = any_space()})
         .method<Staged>(
-            "staged", "through pinned memory, in slices that overlap",
+            "staged", "copy through pinned host memory, while other slices are sent",
             {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace

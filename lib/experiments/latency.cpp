@@ -108,7 +108,7 @@ const auto declared =
         .method<Persistent>("persistent", "MPI_Send_init and MPI_Recv_init once, then MPI_Start",
                             {.setup = true, .needs = any_space()})
         .method<Staged>(
-            "staged", "through pinned memory, in slices that overlap",
+            "staged", "copy through pinned host memory, while other slices are sent",
             {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace

@@ -77,7 +77,7 @@ class Set {
     for (size_t i = 0; i < running_.size(); ++i) {
       const auto begin = Clock::now();
       processes_.start(running_[i].attempt.command, running_[i].attempt.log, true);
-      std::string cause = "did not check in within " + format_duration(patience);
+      std::string cause = "did not report that it had started within " + format_duration(patience);
       if (i > 0)
         cause += ". The jobs have to be alive together, for which Slurm needs `srun --overlap`";
       await(i, patience, cause + use_ab);
@@ -120,7 +120,7 @@ class Set {
         return;
       } else {
         throw Failure{event.child,
-                      event.end.text() + (running.checked_in ? "" : " before it checked in")};
+                      event.end.text() + (running.checked_in ? "" : " before it reported that it had started")};
       }
     }
   }
@@ -149,7 +149,7 @@ class Set {
     }
     if (!other.empty()) std::ofstream(running.attempt.log, std::ios::app) << other;
     if ((running.other_bytes += other.size()) + running.unread.size() > most_other_bytes) {
-      throw Failure{side, "prints other text without end"};
+      throw Failure{side, "keeps printing other text; a side has to launch mpibench"};
     }
     return heard;
   }

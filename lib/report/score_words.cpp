@@ -89,7 +89,7 @@ std::optional<std::string> audit_sentence(const Flag& flag) {
           flag.rows, plural(flag.of_rows, "row"), flag.row->key().label(), flag.row->run_id,
           flag.name);
     case Flag::Kind::copy:
-      return fmt::format("copied figures: {} {} {}; a system's own copies count once",
+      return fmt::format("copied figures: {} {} {}; copies within one system count as one launch",
                          some_of(flag.values), flag.values.size() == 1 ? "matches" : "match",
                          some_of(flag.wanted));
     case Flag::Kind::withheld:

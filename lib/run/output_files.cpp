@@ -48,7 +48,7 @@ void check_paths(const Options& options) {
   for (const fs::path& path : paths) {
     if (std::ranges::count(paths, normal(path), normal) > 1) {
       throw InputError(path.string() +
-                       ": the CSV, its JSON manifest and --samples need a file each");
+                       ": the CSV, its JSON manifest and --samples must be three different files");
     }
     refuse_if_input(path);
     if (!options.force && !options.resume && is_file(path)) {

@@ -161,14 +161,14 @@ Parameter spread_parameter() {
 Parameter pairs_per_node_parameter() {
   return picking_ranks(
       {.name = "pairs_per_node",
-       .help = "so many pairs have an end on each node, spaced evenly over its cores",
+       .help = "how many ranks of each node are in a pair, spaced evenly over its cores",
        .canonical = integer(1, 100'000)});
 }
 
 Parameter nodes_parameter() {
   return picking_ranks({.name = "nodes",
                         .fallback = "all",
-                        .help = "how many nodes take part, from the first to the last",
+                        .help = "how many nodes take part, spaced evenly over the launch's nodes",
                         .canonical = integer_or_all(1)});
 }
 

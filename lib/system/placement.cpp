@@ -177,7 +177,7 @@ std::optional<int> among_spaced(std::int64_t place, int chosen, std::int64_t las
   return nth * last / (chosen - 1) == place ? std::optional(static_cast<int>(nth)) : std::nullopt;
 }
 
-std::optional<Location> seat_in(const Machine& part, const TeamRequest& request,
+std::optional<Location> place_in(const Machine& part, const TeamRequest& request,
                                 const Machine& machine, const Location& location) {
   if (!is_narrowed(request)) return location;
   const int each = part.first_node;
@@ -240,7 +240,7 @@ std::vector<int> pairings(const TeamRequest& request, const Machine& machine) {
 std::optional<TeamPlace> place_in_team(const TeamRequest& request, const Machine& machine,
                                        const Location& location, int pairing) {
   const Machine part = part_for(request, machine);
-  const std::optional<Location> own = seat_in(part, request, machine, location);
+  const std::optional<Location> own = place_in(part, request, machine, location);
   const std::optional<int> place = own ? position(request, part, *own) : std::nullopt;
   if (!place) return std::nullopt;
   if (!has_many_teams(request)) return TeamPlace{0, *place};

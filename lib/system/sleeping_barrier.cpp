@@ -12,33 +12,33 @@
 namespace mpibench::system {
 
 SleepingBarrier::SleepingBarrier(const mpi::Harness& ranks) : ranks_(ranks), node_(ranks.node()) {
-  const bool rings = node_.rank() == 0;
+  const bool wakeups = node_.rank() == 0;
   const std::string name =
       node_.broadcast(fmt::format("/mpibench-{}-{:x}", ::getpid(), std::random_device()()));
-  sem_t* bell = rings ? ::sem_open(name.c_str(), O_CREAT | O_EXCL, 0600, 0) : SEM_FAILED;
+  sem_t* bell = wakeups ? ::sem_open(name.c_str(), O_CREAT | O_EXCL, 0600, 0) : SEM_FAILED;
   node_.barrier();
-  if (!rings) bell = ::sem_open(name.c_str(), 0);
+  if (!wakeups) bell = ::sem_open(name.c_str(), 0);
   if (!node_.any(bell == SEM_FAILED)) {
-    bell_ = bell;
+    semaphore_ = bell;
   } else if (bell != SEM_FAILED) {
     ::sem_close(bell);
   }
-  if (rings) ::sem_unlink(name.c_str());
-  lookouts_ =
-      ranks.split(rings || bell_ == nullptr ? std::optional(0) : std::nullopt, ranks.rank());
+  if (wakeups) ::sem_unlink(name.c_str());
+  pollers_ =
+      ranks.split(wakeups || semaphore_ == nullptr ? std::optional(0) : std::nullopt, ranks.rank());
 }
 
 SleepingBarrier::~SleepingBarrier() {
-  if (bell_ != nullptr) ::sem_close(bell_);
+  if (semaphore_ != nullptr) ::sem_close(semaphore_);
 }
 
 void SleepingBarrier::wait_for(const std::function<void()>& block) const {
   if (ranks_.rank() == 0) block();
-  if (lookouts_) {
-    lookouts_->rest_until_all_arrive(std::chrono::microseconds(500));
-    for (int i = 1; bell_ != nullptr && i < node_.size(); ++i) ::sem_post(bell_);
+  if (pollers_) {
+    pollers_->rest_until_all_arrive(std::chrono::microseconds(500));
+    for (int i = 1; semaphore_ != nullptr && i < node_.size(); ++i) ::sem_post(semaphore_);
   } else {
-    while (::sem_wait(bell_) != 0) continue;  // interrupted
+    while (::sem_wait(semaphore_) != 0) continue;  // interrupted
   }
   ranks_.barrier();
 }

@@ -25,9 +25,9 @@ class SleepingBarrier {
  private:
   const mpi::Harness& ranks_;
   mpi::Harness node_;
-  /// Wakes this node's ranks. Null without named semaphores: they then all poll, as `lookouts_`.
-  sem_t* bell_ = nullptr;
-  std::optional<mpi::Harness> lookouts_;
+  /// Wakes this node's ranks. Null without named semaphores: they then all poll, as `pollers_`.
+  sem_t* semaphore_ = nullptr;
+  std::optional<mpi::Harness> pollers_;
 };
 
 }  // namespace mpibench::system

@@ -93,7 +93,10 @@ def test_different_jobs_are_not_ranked(advise):
     halo = {"benchmark": "halo", "experiment": "halo"}
     rows = made_up.point(1024, {"put": 33}, params="type=f32", **halo)
     text = advise(rows + made_up.point(2048, {"put": 41}, **halo))[0]
-    assert "different jobs, so none is best: 33.0 µs at f32, 41.0 µs at f64" in text
+    assert (
+        "these are different jobs, so none is best. The times: 33.0 µs at f32, 41.0 µs at f64"
+        in text
+    )
 
 
 def test_the_default_layout_is_one_of_a_sweep(advise):

@@ -113,7 +113,7 @@ def test_wrong_data_in_the_baseline_fails_the_race(mpibench, both):
 def test_a_failure_spares_the_shells_other_children(tmp_path):
     race = f"{launching.MPIBENCH} race --side a=false --side b=false"
     launching.run(["bash", "-c", f"cd {tmp_path}; (exec {race} 2> >(cat > log)) | cat"])
-    assert "before it checked in" in (tmp_path / "log").read_text()
+    assert "before it reported that it had started" in (tmp_path / "log").read_text()
 
 
 def test_one_side_ends_with_advice(tmp_path):
@@ -129,9 +129,12 @@ def test_one_side_ends_with_advice(tmp_path):
     [
         (side("b", fault="call=MPI_Ssend action=crash after=500"), "crashed with SIGSEGV"),
         (side("b", fault="call=MPI_Ssend action=hang after=500"), "(b) hung"),
-        (["--side", "b=echo hello"], "before it checked in"),
-        (["--side", "b=yes --"], "prints other text without end"),
-        (["--side", "b=trap '' TERM; setsid sh -c 'sleep 99; :'"], "did not check in within 4 s"),
+        (["--side", "b=echo hello"], "before it reported that it had started"),
+        (["--side", "b=yes --"], "keeps printing other text; a side has to launch mpibench"),
+        (
+            ["--side", "b=trap '' TERM; setsid sh -c 'sleep 99; :'"],
+            "did not report that it had started within 4 s",
+        ),
     ],
     ids=["crash", "hang", "other program", "endless text", "silent"],
 )

@@ -164,7 +164,7 @@ const auto declared =
                         {"type", "i32", "the type of a reduction", summable()},
                         op_parameter(),
                         {"root", "0", "the root, where there is one", integer(0, max_ranks)},
-                        {"layout", "", "what one rank sends to one other, unless it is reduced",
+                        {"layout", "", "the layout of what one rank sends to another; not for reductions",
                          layout::canonical},
                         job_parameter(switch_parameter(
                             "overlap",
@@ -195,7 +195,7 @@ const auto declared =
         .method<Packed>("packed", "pack the blocks, make the blocking call on bytes, and unpack",
                         {.idiom = "packing", .with_key = "layout", .setup = true})
         .method<Staged>(
-            "staged", "the blocking call on pinned memory, between copies",
+            "staged", "copy to pinned memory, make the blocking call, and copy back",
             {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace

@@ -320,7 +320,7 @@ const auto declared =
                            {.idiom = packing, .setup = true})
         .method<PerBlock>("per_block", "one MPI_Isend for each contiguous block",
                           {.setup = true, .needs = any_space()})
-        .method<Contiguous>("contiguous", "as many bytes, lying side by side",
+        .method<Contiguous>("contiguous", "the same number of bytes, from a contiguous buffer",
                             {.role = Role::reference, .payload = &Contiguous::payload})
         .method<Persistent>("persistent", "persistent requests with the datatype",
                             {.idiom = by_datatype, .setup = true, .needs = any_space()})

@@ -54,7 +54,7 @@ class ProcessGrid {
 std::vector<Triple> all_directions(int dimensions);
 Triple opposite(Triple direction);
 
-/// The product of `process_grid`, if it gives every dimension.
+/// The product of `process_grid`, if it is given.
 TeamRequest halo_team(const Value& parameters);
 
 }  // namespace mpibench::experiments

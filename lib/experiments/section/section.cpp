@@ -214,7 +214,7 @@ const auto declared =
                       {.setup = true, .note = &Auto::note})
         .method<Packed>("packed", "pack only the wanted elements, into a buffer that is kept",
                         {.idiom = "copying", .setup = true})
-        .method<Contiguous>("contiguous", "as many bytes, lying side by side",
+        .method<Contiguous>("contiguous", "the same number of bytes, from a contiguous buffer",
                             {.role = Role::reference, .payload = &Contiguous::payload});
 
 }  // namespace

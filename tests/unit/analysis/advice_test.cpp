@@ -130,7 +130,7 @@ TEST(Advice, NamesDisagreementsAndTheSafestChoice) {
     model.sweep(8, 512, 8);
   }
   EXPECT_THAT(sentences(advise(Dataset(model.rows)).portability.at(0)),
-              ElementsAre("they disagree at 64 B to 512 B: datatype on One; pack on Two",
+              ElementsAre("the best method differs at 64 B to 512 B: datatype on One; pack on Two",
                           "safest at 8 B: datatype, within 3% of the best",
                           HasSubstr("safest at 64 B to 512 B: manual, at worst 1.5× slower"),
                           HasSubstr("safest for all sizes: manual")));
