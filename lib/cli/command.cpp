@@ -156,7 +156,7 @@ ExitCode dispatch(int argc, char** argv) {
   app.formatter(std::make_shared<HelpFormat>());
   for (const Command* command : commands_by_job()) {
     constexpr std::array jobs{"Choose a method", "Speed up a program", "Catch regressions",
-                              "Buy and accept a cluster", "Set up your shell"};
+                              "Buy and accept a cluster", "For your shell and other programs"};
     const std::string name = command->name;
     CLI::App* parser =
         name.empty() ? &app

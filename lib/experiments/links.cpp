@@ -75,8 +75,8 @@ const auto declared =
                                "a round trip between every two nodes, both halves at once, or a "
                                "window between every two nodes, one way or two"),
                         {"max_rounds", "31",
-                         "the most times that the nodes are paired anew; n nodes need n - 1", integer(1), false,
-                         Parameter::Column::none},
+                         "the most times that the nodes are paired anew; n nodes need n - 1",
+                         integer(1), false, Parameter::Column::none},
                         switch_parameter("alone", "measure one pair at a time"),
                         placement_parameter(),
                         pairs_per_node_parameter(),

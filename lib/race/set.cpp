@@ -120,7 +120,8 @@ class Set {
         return;
       } else {
         throw Failure{event.child,
-                      event.end.text() + (running.checked_in ? "" : " before it reported that it had started")};
+                      event.end.text() +
+                          (running.checked_in ? "" : " before it reported that it had started")};
       }
     }
   }

@@ -206,8 +206,8 @@ std::string sentence(const Disagreement& disagreement, const Portability& portab
   for (const auto& [method, where] : by_method) {
     parts.push_back(fmt::format("{} on {}", method, listed(where, "and")));
   }
-  return fmt::format("the best method differs at {}: {}", describe(disagreement.sizes, portability.labels),
-                     join(parts, "; "));
+  return fmt::format("the best method differs at {}: {}",
+                     describe(disagreement.sizes, portability.labels), join(parts, "; "));
 }
 
 std::string sentence(const Inversion& inversion, const SizeLabels& labels) {
@@ -258,7 +258,8 @@ Sentences sentences(const KeySweep& sweep) {
   std::vector<std::string> times;
   for (const auto& [value, microseconds] : sweep.times)
     times.push_back(format_time(microseconds) + " at " + value);
-  if (!times.empty()) lines.push_back("these are different jobs, so none is best. The times: " + join(times, ", "));
+  if (!times.empty())
+    lines.push_back("these are different jobs, so none is best. The times: " + join(times, ", "));
   const bool ordered = std::ranges::all_of(sweep.values, [](const std::string& value) {
     return value.find_first_not_of("0123456789") == std::string::npos;
   });

@@ -26,7 +26,8 @@ std::vector<Parameter> keys_for(bool standard_test) {
   constexpr auto none = Parameter::Column::none;
   return {
       {"precision", "2%", "stop once each 95% interval is within this", precision, false, none},
-      {"max_time", "250ms", "stop sampling a point after this long, even if it is imprecise", max_time, false, none},
+      {"max_time", "250ms", "stop sampling a point after this long, even if it is imprecise",
+       max_time, false, none},
       job_parameter(buffers),
       choice("timing", {"batch", "single"}, "how operations are timed"),
       choice("sync", {"barrier", "clock"}, "how a collective operation starts"),

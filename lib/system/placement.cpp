@@ -178,7 +178,7 @@ std::optional<int> among_spaced(std::int64_t place, int chosen, std::int64_t las
 }
 
 std::optional<Location> place_in(const Machine& part, const TeamRequest& request,
-                                const Machine& machine, const Location& location) {
+                                 const Machine& machine, const Location& location) {
   if (!is_narrowed(request)) return location;
   const int each = part.first_node;
   const std::optional<int> node = among_spaced(location.node, part.nodes, machine.nodes - 1);

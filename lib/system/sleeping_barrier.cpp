@@ -12,20 +12,20 @@
 namespace mpibench::system {
 
 SleepingBarrier::SleepingBarrier(const mpi::Harness& ranks) : ranks_(ranks), node_(ranks.node()) {
-  const bool wakeups = node_.rank() == 0;
+  const bool is_first = node_.rank() == 0;
   const std::string name =
       node_.broadcast(fmt::format("/mpibench-{}-{:x}", ::getpid(), std::random_device()()));
-  sem_t* bell = wakeups ? ::sem_open(name.c_str(), O_CREAT | O_EXCL, 0600, 0) : SEM_FAILED;
+  sem_t* opened = is_first ? ::sem_open(name.c_str(), O_CREAT | O_EXCL, 0600, 0) : SEM_FAILED;
   node_.barrier();
-  if (!wakeups) bell = ::sem_open(name.c_str(), 0);
-  if (!node_.any(bell == SEM_FAILED)) {
-    semaphore_ = bell;
-  } else if (bell != SEM_FAILED) {
-    ::sem_close(bell);
+  if (!is_first) opened = ::sem_open(name.c_str(), 0);
+  if (!node_.any(opened == SEM_FAILED)) {
+    semaphore_ = opened;
+  } else if (opened != SEM_FAILED) {
+    ::sem_close(opened);
   }
-  if (wakeups) ::sem_unlink(name.c_str());
-  pollers_ =
-      ranks.split(wakeups || semaphore_ == nullptr ? std::optional(0) : std::nullopt, ranks.rank());
+  if (is_first) ::sem_unlink(name.c_str());
+  pollers_ = ranks.split(is_first || semaphore_ == nullptr ? std::optional(0) : std::nullopt,
+                         ranks.rank());
 }
 
 SleepingBarrier::~SleepingBarrier() {

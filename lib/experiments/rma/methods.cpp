@@ -147,7 +147,8 @@ const auto declared =
          .standard = true,
          .streams = [](const Value& parameters, int) { return count_directions(parameters); },
          .shows_rate = has_window})
-        .method<LockFlush>("lock_flush", "lock once; then the accesses and MPI_Win_flush, as in OSU",
+        .method<LockFlush>("lock_flush",
+                           "lock once; then the accesses and MPI_Win_flush, as in OSU",
                            {.setup = true,
                             .needs = any_space(),
                             .begin = &LockFlush::begin,
