@@ -74,7 +74,7 @@ struct SpecPoint {
   bool selects_anywhere(const results::Row& row) const;
 };
 
-/// docs/guides/buy-a-cluster.md defines the file.
+/// docs/reference/score.md defines the file.
 struct Spec {
   /// The name of the system that scores 1, or empty for limits alone.
   std::string reference;
