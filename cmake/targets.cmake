@@ -68,5 +68,8 @@ function(mpibench_add_build_info target)
             -P ${PROJECT_SOURCE_DIR}/cmake/build_info.cmake
     BYPRODUCTS ${source} VERBATIM)
   target_sources(${target} PRIVATE ${source})
+  # After fmt's headers, GCC defines __OPTIMIZE__ even in an unoptimised build.
+  set_source_files_properties(${source} PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                                                   SKIP_UNITY_BUILD_INCLUSION ON)
   add_dependencies(${target} build_info)
 endfunction()

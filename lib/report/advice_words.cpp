@@ -179,7 +179,7 @@ std::string sentence(const BreakEven& break_even, const SizeLabels& labels) {
   const auto [least, most] = std::ranges::minmax(sizes, {}, &BreakEven::Size::operations);
   std::set<std::string> rivals;
   for (const BreakEven::Size& size : sizes) rivals.insert(size.against);
-  return fmt::format("{} pays after {} operation{} {}, against {}", subject,
+  return fmt::format("{} pays for itself after {} operation{} {}, against {}", subject,
                      from_to(std::to_string(least.operations), std::to_string(most.operations)),
                      most.operations == 1 ? "" : "s",
                      at_sizes(sizes.size(), {sizes.front().bytes, sizes.back().bytes}, labels),

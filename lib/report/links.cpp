@@ -93,7 +93,7 @@ Table link_table(const Network& network) {
                {"size", right},
                {"links", right},
                {"typical", right},
-               {"slow beyond", right},
+               {"limit for a slow link", right},
                {"worst", right},
                {"between"}});
   for (const LinkMatrix& matrix : network.matrices) {

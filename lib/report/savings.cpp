@@ -114,8 +114,8 @@ std::vector<std::string> sentences(const ProgramProfile& profile) {
       fmt::format("{} ran for {} on {}, at thread level {}, and spent {} of that in MPI.",
                   profile.program, format_seconds(profile.seconds), plural(profile.ranks, "rank"),
                   profile.thread_level, format_share(profile.mpi.seconds, profile.seconds)),
-      fmt::format("The scenario stands for {} of the MPI time, and for about {} of the MPI time "
-                  "that is not spent waiting for other ranks.",
+      fmt::format("The scenario covers {} of the MPI time, or about {} if waiting for other ranks "
+                  "is left out.",
                   format_share(profile.covered.seconds, profile.mpi.seconds),
                   format_share(profile.covered.busy_seconds, profile.mpi.busy_seconds))};
   if (profile.thread_level == "multiple" && profile.threads > 1)

@@ -204,7 +204,7 @@ std::vector<std::string> conclusions(const Scores& scores) {
   add("All limits met", [](const SystemScore& s) {
     return !s.limits.empty() && s.count(Ruling::pass) == std::ssize(s.limits) && !s.blocked();
   });
-  add("Too close to call", [](const SystemScore& s) {
+  add("Too close to a limit to call", [](const SystemScore& s) {
     return s.count(Ruling::too_close) > 0 && s.count(Ruling::fail) == 0;
   });
   add("Limits missed", [](const SystemScore& s) { return s.count(Ruling::fail) > 0; });

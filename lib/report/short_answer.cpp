@@ -69,7 +69,7 @@ class Wording {
     Sentences lines;
     for (const Standing& way : in_short_.ways)
       lines.push_back(name(way.method) + ": " + verdicts(way));
-    const char* others = in_short_.ways.size() == 1 ? "both" : "these";
+    const char* others = in_short_.ways.size() == 1 ? "both of these" : "all of these";
     for (const Lead& lead : in_short_.better) {
       const std::string verb = in_short_.ways.empty() ? "" : fmt::format(" beats {}", others);
       lines.push_back(fmt::format("{}{}: {}", name(lead.gain.method), verb, words(lead, "faster")));
@@ -100,8 +100,7 @@ class Wording {
     }
     if (way.open == 0) return no_difference;
     if (way.level == 0) return "too noisy to tell";
-    return fmt::format("{}, though too noisy to tell at {}", no_difference,
-                       plural(way.open, "size"));
+    return fmt::format("{}, though too noisy to tell at {} of the sizes", no_difference, way.open);
   }
 
   std::string none_is_faster() const {
@@ -118,7 +117,7 @@ class Wording {
                        : any_level ? no_difference
                                    : "no other method is faster";
     if (worst == nullptr) return text;
-    return fmt::format("{}; avoid {}: {}", text, name(worst->method),
+    return fmt::format("{}; the slowest is {}: {}", text, name(worst->method),
                        words(*worst->slower, "slower"));
   }
 
@@ -215,7 +214,7 @@ std::optional<std::string> slow_path_sentence(const Advice& advice, const SiteKe
   gain.note_interval(inversion.factor);
   return fmt::format(
       "One plain message should be the fastest, and at {} it is {} than {}. That points to a slow "
-      "path in the MPI library, which explains wins in {}. Before you change code, try {}.",
+      "path in the MPI library, which explains wins in {}. Before you change code, try setting {}.",
       labels_of(*worst)(inversion.bound->bytes), factor_words(gain, "slower"),
       Wording(*worst).name(inversion.winner->method),
       benchmarks.size() > 3 ? plural(benchmarks.size(), "benchmark") : listed(benchmarks, "and"),

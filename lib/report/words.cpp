@@ -46,7 +46,7 @@ std::string format_probe_shifts(const std::vector<ProbeShift>& shifts) {
 std::string rule_of(const Criteria& criteria) {
   return fmt::format(
       "A change counts if it is over {} and clear enough to keep false alarms at {} over all "
-      "points. Each interval is for its point alone.",
+      "points. An interval makes no such allowance, so it may exclude 0 without a verdict.",
       format_percent(criteria.threshold), format_percent(criteria.false_alarms));
 }
 

@@ -44,6 +44,6 @@ constexpr auto mixed_tools_remark =
     "the times come from different tools: OSU and Intel give means, and a collective operation "
     "goes by its mean over the ranks";
 constexpr auto adjusted_legend =
-    "adj.: at equal machine probes, so not the ratio of the raw times beside it.";
+    "adj.: corrected for the change in the machine's own speed, so not the ratio of the two times.";
 
 }  // namespace mpibench::report

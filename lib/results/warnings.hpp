@@ -40,9 +40,9 @@ inline constexpr Warning partly_warm{
     "measure it again"};
 
 inline constexpr Warning state_changed{"state_changed",
-                                       "the machine was in another state than at the series' first "
-                                       "size, so the curve has a step that no size caused",
-                                       "compare methods by their ratios, or launch again"};
+                                       "the machine's own speed changed between two sizes, so the "
+                                       "times have a step that the size did not cause",
+                                       "compare only times at the same size, or launch again"};
 
 inline constexpr Warning shared_device{"shared_device",
                                        "several ranks use one GPU, so their data never leaves it",

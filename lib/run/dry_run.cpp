@@ -91,7 +91,7 @@ std::string dry_run(const Options& options, const system::Machine& machine) {
   for (const std::string& remark : remarks) text += wrap(printable(remark), 2) + '\n';
   return text +
          "Memory is that of the largest point, on its busiest rank. The time bound is the sum of\n"
-         "max_time; validation, and points too slow for 8 rounds in that time, come on top.\n";
+         "max_time. The launch takes longer where validation or single operations are slow.\n";
 }
 
 }  // namespace mpibench::run

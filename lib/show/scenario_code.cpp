@@ -111,7 +111,10 @@ std::string code_for(const scenario::Request& request, const std::string& method
     if (!chosen.empty() &&
         std::ranges::count(series.experiment->methods, chosen, &scenario::MethodEntry::name) == 0)
       continue;
-    elsewhere = series.experiment->name + '/' + (chosen.empty() ? "METHOD" : chosen);
+    const bool runs_it =
+        std::ranges::count(series.methods, chosen, &scenario::ChosenMethod::name) > 0;
+    if (runs_it || elsewhere.empty())
+      elsewhere = series.experiment->name + '/' + (chosen.empty() ? "METHOD" : chosen);
     try {
       text += series_code(series, chosen, taken);
     } catch (const Skip& skip) {
@@ -119,8 +122,10 @@ std::string code_for(const scenario::Request& request, const std::string& method
     }
   }
   if (text.empty())
-    throw InputError(fmt::format(
-        "no such benchmark has a layout; `mpibench show {}` prints the method itself", elsewhere));
+    throw InputError(
+        fmt::format("C code is written only for benchmarks with a layout, and there is none here; "
+                    "`mpibench show {}` prints the method itself",
+                    elsewhere));
   return fmt::format(
       "#include <mpi.h>\n{}#include <stddef.h>\n#include <string.h>\n{}",
       form == Form::packer

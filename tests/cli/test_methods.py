@@ -1,5 +1,6 @@
 """Every method of every experiment delivers the right data. The list comes from the driver."""
 
+import json
 import re
 
 import launching
@@ -211,3 +212,9 @@ def test_past_two_gibibytes(launch, keys):
     if done.rows and "of memory" in done.rows[0]["note"]:
         pytest.skip(done.rows[0]["note"])
     assert_all_ok(done)
+
+
+def test_an_unoptimised_build_says_so_on_two_ranks(launch):
+    (row,) = launch(QUICKLY + benchmark("latency", 'methods = "send"', [8])).rows
+    flags = json.loads(launch.output.with_suffix(".json").read_text())["compiler_flags"]
+    assert ("debug_build" in row["warnings"]) == (not re.search("-O[1-3s]", flags))

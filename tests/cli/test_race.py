@@ -121,7 +121,7 @@ def test_one_side_ends_with_advice(tmp_path):
     done = launching.run([launching.MPIBENCH, *words], MADE_UP, tmp_path)
     assert done.returncode == 0, done.stderr
     assert "going by 2 launches\n\nlatency, compared with send" in done.stdout
-    assert "avoid ssend" in done.stdout
+    assert "the slowest is ssend" in done.stdout
 
 
 @pytest.mark.parametrize(

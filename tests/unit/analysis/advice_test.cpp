@@ -103,7 +103,7 @@ TEST(Advice, SetUpPaysAgainstTheFastestMethodWithout) {
   model.sweep(8, 64, 8);
   const std::vector<BreakEven> found = advise(Dataset(model.rows)).answers.at(0).break_evens;
   EXPECT_EQ(sentence(found.at(0), {}),
-            "set-up of kept (41.0 µs) pays after 21 operations at 8 B, against loop");
+            "set-up of kept (41.0 µs) pays for itself after 21 operations at 8 B, against loop");
   EXPECT_THAT(found.at(1).sizes, IsEmpty());
 }
 

@@ -41,9 +41,10 @@ TEST(ShortAnswer, AnswersTheQuestionBeforeItNamesAThirdWay) {
                {"clever", [](double bytes) { return bytes > 1e4 ? 0.5 : 2.0; }}},
               0};
   model.sweep(64, 64 << 10, 4);
-  EXPECT_THAT(answer_of(model), ElementsAre("MPI_Mprobe (mprobe): 1.3× slower (±1%) up to 256 B; "
-                                            "elsewhere no difference that matters",
-                                            "clever beats both: 2.0× faster (±1%) from 16 KiB on"));
+  EXPECT_THAT(answer_of(model),
+              ElementsAre("MPI_Mprobe (mprobe): 1.3× slower (±1%) up to 256 B; "
+                          "elsewhere no difference that matters",
+                          "clever beats both of these: 2.0× faster (±1%) from 16 KiB on"));
 }
 
 TEST(ShortAnswer, TellsNoDifferenceFromNoise) {
@@ -91,7 +92,7 @@ TEST(ShortAnswer, NamesAThirdWayThatNoiseMayHide) {
   Model model{{{"fixed", constant(1)}, {"mprobe", constant(1)}, {"clever", constant(0.7)}}, 0};
   model.measure(64);
   model.rows[2].ratio_high = 1.1;
-  EXPECT_EQ(answer_of(model).back(), "clever may beat both, but it is too noisy to tell");
+  EXPECT_EQ(answer_of(model).back(), "clever may beat both of these, but it is too noisy to tell");
 }
 
 TEST(ShortAnswer, TheWaysAreComparedWithAFirstMethodThatIsNoneOfThem) {
@@ -105,7 +106,7 @@ TEST(ShortAnswer, WithoutAQuestionSaysWhatToAvoid) {
   Model model{{{"send", constant(1)}, {"isend", constant(1.01)}, {"ssend", constant(1.8)}}, 0};
   model.measure(8);
   EXPECT_THAT(answer_of(model, {}),
-              ElementsAre("no difference that matters; avoid ssend: 1.8× slower (±1%)"));
+              ElementsAre("no difference that matters; the slowest is ssend: 1.8× slower (±1%)"));
 }
 
 TEST(ShortAnswer, SizesReadAsTheyWereAskedFor) {

@@ -12,7 +12,7 @@ from .bars import Bar, BarPanel, Group
 from .panel import Caption, EmptyPanel, Panel
 from .style import Style
 
-ADJUSTED = "adj.: at equal machine probes."
+ADJUSTED = "adj.: corrected for the machine's own speed."
 _MOST_BARS = 40
 _VERDICTS = {
     "regressed": Style("#d55e00", "D", ""),
