@@ -173,7 +173,7 @@ def test_an_existing_file_needs_force(launch, tmp_path):
         (SMALL, [], 1, "nothing can run"),
         (SMALL, ["--expect-ranks", "4"], 2, "the launch has 2 ranks"),
         (SMALL, ["--expect-nodes", "2"], 2, "on 1 node"),
-        (SMALL, ["--samples", "out.csv"], 2, "a file each"),
+        (SMALL, ["--samples", "out.csv"], 2, "three different files"),
         (SMALL, ["--max-memory", "1k"], 2, "of memory"),
     ],
     ids=["key", "flag", "ranks", "expect-ranks", "expect-nodes", "samples", "memory"],
@@ -242,7 +242,7 @@ def test_rows_from_another_state_of_the_machine_are_marked(launch):
     launch.output.write_text("".join(text.splitlines(keepends=True)[:2]))
     done = launch(scenario, "--resume")
     assert "state_changed" in done.rows[1]["warnings"]
-    assert "a step that no size caused" in " ".join(done.stderr.split())
+    assert "a step that the size did not cause" in " ".join(done.stderr.split())
 
 
 def test_export_keeps_the_tags(launch, mpibench):

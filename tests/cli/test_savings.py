@@ -105,7 +105,7 @@ def test_missing_and_bad_evidence_is_no_good_news(advise):
     for words in (
         "only 0.0% of its MPI time",
         "wrong data or a failure in manual",
-        "and another: rows, other",
+        "or an alternative: rows, other",
         "on other ranks",
     ):
         assert words in text

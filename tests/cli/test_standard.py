@@ -231,7 +231,7 @@ def test_scenarios_that_disagree_on_the_thread_level_are_refused(launch, tmp_pat
     (tmp_path / "b.toml").write_text('thread_level = "multiple"\n' + benchmark("chain"))
     done = launch(LEVELLED, "--scenario", "b.toml")
     assert (done.returncode, done.rows) == (2, None)
-    assert "b.toml:1: thread_level: is multiple, but single at test.toml:1" in done.stderr
+    assert "b.toml:1: thread_level: is multiple here, but single at test.toml:1" in done.stderr
     assert "--thread-level single" in done.stderr
 
 
