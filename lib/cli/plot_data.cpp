@@ -122,9 +122,13 @@ class Collector {
     for (const auto& [systems, files] : by_systems) {
       Dataset own = times_in(files);
       if (std::ranges::none_of(own.tracks(), is_repeated)) continue;
-      const auto history = analysis::history::find_history(std::move(own), criteria());
-      add_view("history", report::format_values({systems.begin(), systems.end()}),
-               report::as_json(history), report::page_of(history, true));
+      try {
+        const auto history = analysis::history::find_history(std::move(own), criteria());
+        add_view("history", report::format_values({systems.begin(), systems.end()}),
+                 report::as_json(history), report::page_of(history, true));
+      } catch (const InputError& error) {
+        note_(std::string("the history is missing: ") + error.what());
+      }
     }
   }
 

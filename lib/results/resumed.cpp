@@ -121,7 +121,11 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
   std::map<std::string, size_t> by_run_id;
   // Grouped by the settings that --resume refuses to change.
   std::map<std::vector<std::string>, UnmarkedLaunches> unmarked;
-  for (const std::uint32_t index : by_time(runs)) {
+  // A resumed run may have met a clock that is behind, so it is joined after all first runs.
+  std::vector<std::uint32_t> order = by_time(runs), place_in_time(runs.size());
+  for (std::uint32_t i = 0; i < order.size(); ++i) place_in_time[order[i]] = i;
+  std::ranges::stable_partition(order, [&](std::uint32_t i) { return runs[i].resumes.empty(); });
+  for (const std::uint32_t index : order) {
     const Launch& run = runs[index];
     size_t number = launches.size();
     if (is_of_release_0_1(run)) {
@@ -139,6 +143,7 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
     launches[number].push_back(index);
     by_run_id[run.run_id] = number;
   }
+  std::ranges::sort(launches, {}, [&](const auto& own) { return place_in_time[own.front()]; });
   return launches;
 }
 

@@ -13,7 +13,8 @@ namespace {
 /// Goes the way of `--experiment NAME --set KEY=VALUE...`, so that it agrees with that command.
 bool command_takes_sizes(const std::string& experiment, const results::Params& params) {
   std::vector<std::string> overrides;
-  for (const auto& [key, value] : params.pairs()) overrides.push_back(key + '=' + value);
+  for (const auto& [key, value] : params.pairs())
+    overrides.push_back(results::format_pairs({{key, value}}));
   try {
     std::vector<Document> documents{document_for_experiment(experiment)};
     Files files{.leaves_pipes = true};
@@ -42,8 +43,12 @@ results::Declared declaration_of(const Experiment& experiment) {
   declared.takes_sizes = std::bind_front(command_takes_sizes, experiment.name);
   declared.measures_links = system::has_many_teams(experiment.team(fallbacks));
   declared.is_bisection = [&experiment](const results::Params& params) {
-    const Value values = catalogue().of(experiment.name).values(params);
-    return experiment.team(values).kind == TeamRequest::Kind::bisection;
+    try {
+      const Value values = catalogue().of(experiment.name).values(params);
+      return experiment.team(values).kind == TeamRequest::Kind::bisection;
+    } catch (const InputError&) {
+      return false;  // an edited row must not cost the results around it
+    }
   };
   return declared;
 }

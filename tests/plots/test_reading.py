@@ -169,3 +169,8 @@ def test_folder_may_hold_samples_and_other_files(tmp_path, driver, has_driver):
     assert all("left out" in note for note in results.notes)
     assert f"{tmp_path}/notes.csv: " in results.notes[0]
     assert "a.json: is not the manifest of a launch" in results.notes[-1]
+
+
+def test_experiments_that_share_a_benchmarks_name_keep_their_rows(either):
+    rows = made_up.fields() + made_up.fields(experiment="other")
+    assert len(either(made_up.csv_text(rows))) == len(rows)

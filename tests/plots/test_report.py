@@ -202,3 +202,19 @@ def test_a_report_takes_one_call_of_the_driver(plot, driver):
     page = Path("report.html").read_text(encoding="utf-8")
     assert all(f'<section id="{name}">' in page for name in ("score", "comparison", "history"))
     assert Path("calls").read_text() == "plot-data\n"
+
+
+def test_a_history_that_cannot_be_made_or_an_edited_key_costs_nothing_else(plot, driver):
+    rows = [row for day in (1, 2, 3) for row in made_up.fields(sizes=[64], day=day)]
+    rows = [row | {"timestamp": "", "run_id": row["timestamp"][9]} for row in rows]
+    rows += [row | {"params": f"nodes=half;{row['params']}"} for row in made_up.links("abc")]
+    done = plot("report", made_up.write(Path("a.csv"), rows), "--driver", driver)
+    assert (done.code, len(done.errors)) == (0, 1)
+    assert "the history is missing" in done.errors[0]
+    assert '<section id="links">' in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_the_driver_alone_says_which_benchmarks_match(plot, driver):
+    file = made_up.write(Path("a.csv"), made_up.fields(benchmark="b"))
+    done = plot("report", file, "--benchmark", "bx{,1}", "--driver", driver)  # Python's syntax
+    assert (done.code, "matches none of b" in done.errors[0]) == (2, True)

@@ -83,13 +83,21 @@ std::optional<std::string> contradiction_in(const Row& row, std::optional<double
   return std::nullopt;
 }
 
+/// Nothing if its experiment declares none, or can't read its keys.
+std::optional<double> streams_of(const results::Series& series) {
+  const results::Declared& declared = *series.declared;
+  if (declared.streams == nullptr) return std::nullopt;
+  try {
+    return declared.streams(declared.values(series.key.params), static_cast<int>(series.key.ranks));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 void add_contradictions(const Site& site, std::vector<Flag>& flags) {
   Flag flag{.kind = Flag::Kind::contradicts, .blocking = true};
   for (const results::Series& series : site.series) {
-    std::optional<double> streams;
-    if (const results::Declared& declared = *series.declared; declared.streams != nullptr)
-      streams =
-          declared.streams(declared.values(series.key.params), static_cast<int>(series.key.ranks));
+    const std::optional<double> streams = streams_of(series);
     for (const Result* result : series.results()) {
       ++flag.of_rows;
       const auto cause = result->row->ok() && !result->refined

@@ -11,7 +11,7 @@ namespace mpibench::experiments {
 
 /// The arguments of a collective operation, and its three forms.
 struct Call {
-  using enum Operation;
+  using enum Collective::Operation;
 
   Call(const Collective& d, const Shape& shape, void* source, void* destination)
       : operation(d.operation),

@@ -52,7 +52,7 @@ struct InPlace {
   explicit InPlace(CollectiveData& data) : d(data) { d.require_device_calls(false); }
 
   void run() const {
-    using enum Operation;
+    using enum Collective::Operation;
     Call call(d);
     if (d.reduces()) call.out = call.in = terms.data();
     if (d.operation == scatter || d.operation == scatterv) {

@@ -10,7 +10,7 @@
 namespace mpibench::experiments {
 namespace {
 
-using enum Operation;
+using enum Collective::Operation;
 
 bool is_any(Operation operation, std::initializer_list<Operation> some) {
   return std::ranges::count(some, operation) > 0;

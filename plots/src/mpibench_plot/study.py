@@ -35,9 +35,13 @@ def _time_limit(complaint: str) -> Iterator[None]:
         signal.signal(signal.SIGALRM, earlier)
 
 
-def matching(names: list[str], pattern: re.Pattern[str] | None) -> list[str]:
-    with _time_limit("--benchmark: takes too long to match; avoid a repeat within a repeat"):
-        chosen = [name for name in names if not pattern or pattern.search(name)]
+def matching(
+    names: list[str], pattern: re.Pattern[str] | None, chosen: list[str] | None = None
+) -> list[str]:
+    """The names that match, unless they are `chosen` already. It is an error if none does."""
+    if chosen is None:
+        with _time_limit("--benchmark: takes too long to match; avoid a repeat within a repeat"):
+            chosen = [name for name in names if not pattern or pattern.search(name)]
     if pattern and not chosen:
         raise InputError(f"--benchmark: '{pattern.pattern}' matches none of {text.some_of(names)}")
     return chosen
@@ -56,7 +60,9 @@ class Study:
     def of(cls, results: Results, pattern: re.Pattern[str] | None = None) -> "Study":
         """Of the benchmarks that match."""
         families = group_by(find_series(results.rows), lambda series: series.key.benchmark)
-        benchmarks = matching(distinct(row.benchmark for row in results.rows), pattern)
+        # The driver has findings only for the benchmarks that it took for a match.
+        names = distinct(row.benchmark for row in results.rows)
+        benchmarks = matching(names, pattern, results.findings.get("benchmarks"))
         advice = results.findings.get("advice", {})
         answers = {SeriesKey.of_answer(answer): answer for answer in advice.get("answers", [])}
         return cls(results, families, benchmarks, distinct(r.site for r in results.rows), answers)

@@ -58,7 +58,9 @@ TEST(Dataset, JoinsTodaysRunsOnlyToTheLaunchThatTheyName) {
   add_run(rows, 5, {2}, {.version = "0.2.0", .resumes = "1"});  // from a copy of the file
   add_run(rows, 6, {3}, {.version = "0.2.0", .resumes = "1"});
   add_run(rows, 7, {3}, {.version = "0.2.0", .resumes = "lost"});
-  EXPECT_THAT(launches_of(rows), ElementsAre("1+4+6", "2", "3", "5", "7"));
+  add_run(rows, 8, {2}, {.version = "0.2.0", .resumes = "9"});  // by a clock that is behind
+  add_run(rows, 9, {1}, {.version = "0.2.0"});
+  EXPECT_THAT(launches_of(rows), ElementsAre("1+4+6", "2", "3", "5", "7", "9+8"));
 }
 
 TEST(Dataset, JoinsNothingThatResumeWouldRefuse) {

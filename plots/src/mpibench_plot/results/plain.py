@@ -69,7 +69,7 @@ def _files_in(path: Path) -> Iterator[Path]:
 
 def _keep_launches_apart(rows: list[Row]) -> None:
     """Only the driver pools launches. Here each repeat of a series is a series of its own."""
-    series = group_by(rows, lambda r: (r.site, r.benchmark, r.series_params, r.ranks))
+    series = group_by(rows, lambda r: (r.site, r.benchmark, r.experiment, r.series_params, r.ranks))
     for own in series.values():
         if len({row.launch for row in own}) > 1:
             for row in own:
@@ -86,9 +86,8 @@ def read_plain(
         for path in paths:
             for file in _files_in(path):
                 for r in _rows_of(file, skip_others or file != path, warn):
-                    rows.setdefault(
-                        (r.run_id, r.benchmark, r.params, r.ranks, r.bytes, r.method), r
-                    )
+                    point = (r.benchmark, r.experiment, r.params, r.ranks, r.bytes)
+                    rows.setdefault((r.run_id, r.method, *point), r)
                     files.setdefault(file, set()).add(r.run_id)
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from None
