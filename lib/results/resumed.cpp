@@ -124,7 +124,8 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
   // A resumed run may have met a clock that is behind, so it is joined after all first runs.
   std::vector<std::uint32_t> order = by_time(runs), place_in_time(runs.size());
   for (std::uint32_t i = 0; i < order.size(); ++i) place_in_time[order[i]] = i;
-  std::ranges::stable_partition(order, [&](std::uint32_t i) { return runs[i].resumes.empty(); });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::uint32_t i) { return runs[i].resumes.empty(); });
   for (const std::uint32_t index : order) {
     const Launch& run = runs[index];
     size_t number = launches.size();
