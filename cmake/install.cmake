@@ -7,7 +7,7 @@ add_custom_command(OUTPUT ${generated}/mpibench.1 ${generated}/mpibench
 add_custom_target(manual ALL DEPENDS ${generated}/mpibench.1)
 
 install(TARGETS mpibench)
-install(TARGETS mpibench_record DESTINATION ${CMAKE_INSTALL_LIBDIR}/mpibench)
+install(TARGETS mpibench_record mpibench_timer DESTINATION ${CMAKE_INSTALL_LIBDIR}/mpibench)
 if(MPIBENCH_LIBRARY)
   include(CMakePackageConfigHelpers)
   include(CheckCXXSymbolExists)

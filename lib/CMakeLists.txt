@@ -6,6 +6,7 @@ mpibench_library(support/toml PUBLIC mpibench::support PRIVATE tomlplusplus::tom
 mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
 mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 mpibench_library(program/profile PUBLIC mpibench::support PRIVATE nlohmann_json::nlohmann_json)
+mpibench_library(program/preload PUBLIC mpibench::support PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(analysis JOINED PUBLIC mpibench::results mpibench::profile mpibench::stats PRIVATE mpibench::toml)
 mpibench_library(report JOINED PUBLIC mpibench::analysis
                  PRIVATE Boost::headers benchmark::benchmark nlohmann_json::nlohmann_json)
@@ -48,23 +49,36 @@ mpibench_library(run JOINED PUBLIC mpibench::scenario PRIVATE mpibench::race mpi
 mpibench_add_build_info(mpibench_run)
 mpibench_library(program/recognise JOINED PUBLIC mpibench::profile mpibench::layout
                  PRIVATE mpibench::scenario mpibench::report mpibench::toml nlohmann_json::nlohmann_json)
+mpibench_library(program/timing JOINED PUBLIC mpibench::run mpibench::race mpibench::preload)
+mpibench_library(tune JOINED PUBLIC mpibench::run mpibench::race mpibench::report
+                 PRIVATE mpibench::toml nlohmann_json::nlohmann_json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tune/settings.toml)
+file(READ tune/settings.toml settings_table)
+file(CONFIGURE OUTPUT embedded/settings.toml.inc CONTENT "R\"toml(@settings_table@)toml\"" @ONLY)
+target_include_directories(mpibench_tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
-                 mpibench::recognise mpibench::kernels mpibench::show mpibench::layout mpibench::toml CLI11::CLI11)
+                 mpibench::recognise mpibench::timing mpibench::tune mpibench::kernels mpibench::show
+                 mpibench::layout mpibench::toml CLI11::CLI11)
 
-# The library that `record` preloads, in a folder of its own.
-mpibench_library(program/record MODULE JOINED PRIVATE mpibench::profile mpibench::layout Boost::headers ${CMAKE_DL_LIBS})
-target_link_options(mpibench_record PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/record/exports.map)
-set_target_properties(mpibench_record PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/mpibench)
+# The libraries that `record` and `time` preload, in a folder of their own.
+mpibench_library(program/record MODULE JOINED PRIVATE mpibench::preload mpibench::profile mpibench::layout
+                 Boost::headers ${CMAKE_DL_LIBS})
+mpibench_library(program/timer MODULE JOINED PRIVATE mpibench::preload mpibench::mpi Threads::Threads rt)
+foreach(name record timer)
+  target_link_options(mpibench_${name} PRIVATE
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/${name}/exports.map)
+  set_target_properties(mpibench_${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/mpibench)
+endforeach()
 
-# The program and the library find that and the scenarios from their own places, in the build tree as
+# The program and the library find those and the scenarios from their own places, in the build tree as
 # when installed.
-set(recorder ${CMAKE_INSTALL_FULL_LIBDIR}/mpibench/libmpibench_record.so)
+set(preloads ${CMAKE_INSTALL_FULL_LIBDIR}/mpibench)
 set(scenarios ${CMAKE_INSTALL_FULL_DATADIR}/mpibench/scenarios)
 foreach(place LIB BIN)
-  cmake_path(RELATIVE_PATH recorder BASE_DIRECTORY ${CMAKE_INSTALL_FULL_${place}DIR}
+  cmake_path(RELATIVE_PATH preloads BASE_DIRECTORY ${CMAKE_INSTALL_FULL_${place}DIR}
              OUTPUT_VARIABLE relative)
-  target_compile_definitions(mpibench_cli PRIVATE MPIBENCH_RECORDER_FROM_${place}="${relative}")
+  target_compile_definitions(mpibench_cli PRIVATE MPIBENCH_PRELOADS_FROM_${place}="${relative}")
   cmake_path(RELATIVE_PATH scenarios BASE_DIRECTORY ${CMAKE_INSTALL_FULL_${place}DIR}
              OUTPUT_VARIABLE relative)
   target_compile_definitions(mpibench_scenario PRIVATE MPIBENCH_SCENARIOS_FROM_${place}="${relative}")

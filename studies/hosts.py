@@ -17,13 +17,14 @@ import launching
 
 HOSTS = ["n1", "n2", "n3", "n4"]
 
-# Stands in for ssh. Each host gets its own name and temporary folder, and only the first sees the
-# folder that the scenario is in.
+# Stands in for ssh. Each host gets its own name, environment and temporary folder, and only the
+# first sees the folder that the scenario is in.
 AGENT = """#!/bin/sh
 host=$1; shift
 mkdir -p {folder}/$host
 hide="mount -t tmpfs none {folder}/private"; [ $host = n1 ] && hide=true
-exec ip netns exec {prefix}$host unshare --uts --mount env TMPDIR={folder}/$host \\
+exec ip netns exec {prefix}$host unshare --uts --mount env -i PATH="$PATH" HOME="$HOME" \\
+  TMPDIR={folder}/$host \\
   sh -c "hostname $host && $hide && $*"
 """
 
@@ -59,6 +60,9 @@ class Cluster:
         return launching.run(self.command(arguments, slots), cwd=self.folder)
 
     def command(self, arguments: Sequence[object], slots: int = 1) -> list[str]:
+        return [*self.launcher(slots), str(launching.MPIBENCH), *map(str, arguments)]
+
+    def launcher(self, slots: int = 1) -> list[str]:
         settings = {
             "plm_rsh_agent": self.folder / "agent",
             "plm_rsh_no_tree_spawn": 1,
@@ -72,7 +76,7 @@ class Cluster:
         for key, value in settings.items():
             words += ["--mca", key, value]
         words += ["--bind-to", "none", "--host", ",".join(f"{host}:{slots}" for host in HOSTS)]
-        return [str(word) for word in (*words, launching.MPIBENCH, *arguments)]
+        return [str(word) for word in words]
 
     @contextlib.contextmanager
     def throttled(self, host: str, mbit_per_s: int = 400) -> Iterator[None]:

@@ -1,6 +1,6 @@
 add_executable(mpibench main.cpp)
 target_link_libraries(mpibench PRIVATE mpibench::cli mpibench::experiments)
-add_dependencies(mpibench mpibench_record)
+add_dependencies(mpibench mpibench_record mpibench_timer)
 # A site's MPI is often outside the system's library path.
 set_target_properties(mpibench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 

@@ -69,17 +69,12 @@ std::map<size_t, std::vector<double>> turns_of(const SideResults& side,
   return by_set;
 }
 
-/// The n-th turns of all sides ran one after the other, so the machine's state cancels in their
-/// ratio.
 Changes changes_of(const SideResults& side, const SideResults& baseline,
                    const results::RowKey& key) {
   const auto before = turns_of(baseline, key);
   Changes changes;
   for (const auto& [set, turns] : turns_of(side, key)) {
-    if (!before.contains(set)) continue;
-    std::vector<double> logs(std::min(turns.size(), before.at(set).size()));
-    for (size_t i = 0; i < logs.size(); ++i) logs[i] = std::log(turns[i] / before.at(set)[i]);
-    changes[set] = stats::median(std::move(logs));
+    if (before.contains(set)) changes[set] = change_in_turns(turns, before.at(set));
   }
   return changes;
 }
@@ -209,6 +204,12 @@ std::vector<Race::Choice> choices_of(const std::vector<SideResults>& sides, doub
 }
 
 }  // namespace
+
+double change_in_turns(const std::vector<double>& side, const std::vector<double>& baseline) {
+  std::vector<double> logs(std::min(side.size(), baseline.size()));
+  for (size_t i = 0; i < logs.size(); ++i) logs[i] = std::log(side[i] / baseline[i]);
+  return stats::median(std::move(logs));
+}
 
 ExitCode Race::exit_code() const {
   ExitCode code = ExitCode::ok;

@@ -50,6 +50,10 @@ struct Race {
   ExitCode exit_code() const;
 };
 
+/// The log of one row's time over the baseline's, from its times in the turns of one set. The n-th
+/// turns of all sides ran one after the other, so the machine's state cancels in their ratio.
+double change_in_turns(const std::vector<double>& side, const std::vector<double>& baseline);
+
 /// Needs two sides or more. Throws InputError if one has no point in common with the first.
 Race judge_race(const std::vector<SideResults>& sides, const Criteria& criteria);
 

@@ -14,6 +14,7 @@
 #include "report/race.hpp"
 #include "report/savings.hpp"
 #include "report/scores.hpp"
+#include "report/tuning.hpp"
 #include "report/words.hpp"
 #include "scenario/catalogue.hpp"
 #include "scenario/filter.hpp"
@@ -27,7 +28,7 @@ using results::Dataset;
 using Paths = std::vector<std::string>;
 
 struct Options {
-  Paths paths, baseline, races;
+  Paths paths, baseline, races, tunings;
   std::string spec, profile, benchmark;
   std::optional<double> threshold;
   bool skip_other_files = false, history = false;
@@ -55,6 +56,10 @@ class Collector {
       add_view("score", "", report::as_json(scores), report::page_of(scores));
     }
     for (const std::string& folder : options_.races) add_race(folder);
+    for (const std::string& folder : options_.tunings) {
+      const analysis::Tuning tuning = report::read_tuning(folder);
+      add_view("tune", folder, report::as_json(tuning), report::page_of(tuning));
+    }
     if (!options_.baseline.empty()) add_comparison();
     if (options_.history) add_histories();
     return as_json(data_, dataset_);
@@ -154,6 +159,7 @@ Command::Action declare(Flags& flags) {
   flags.option("--baseline", "PATH", options->baseline,
                "Add a comparison with this baseline; may be repeated");
   flags.option("--race", "FOLDER", options->races, "Add this race; may be repeated");
+  flags.option("--tune", "FOLDER", options->tunings, "Add this search of `tune`; may be repeated");
   flags.option("--spec", "FILE", options->spec, "Add the scores");
   flags.option("--profile", "FILE", options->profile, "Add what a change would save this program");
   flags.parsed(

@@ -26,6 +26,7 @@ struct Options : LaunchOptions {
   std::vector<std::string> sides;
   /// A little longer than a launch's own time-out, which can say better where it hangs.
   double timeout = 330;
+  bool same_folder = false;
 };
 
 std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
@@ -49,6 +50,7 @@ std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
     check_command(sides.emplace_back(race::Side{name, text.substr(equals + 1)}), "--side " + name,
                   "race");
   }
+  race::check_alike(sides);
   return sides;
 }
 
@@ -85,19 +87,23 @@ ExitCode run_race(const Options& options) {
   }
   options.output.destination.check();
   const auto folder = race::prepare_folder(options.results, "race", sides);
+  if (sides.size() > 1 && sides[0].runs_program() && !options.same_folder)
+    race::check_folders_differ(sides, folder, options.timeout);
   std::vector<std::string> names(sides.size());
   std::ranges::transform(sides, names.begin(), &race::Side::name);
   const race::Progress progress("set", options.launches, options.quiet);
   for (std::int64_t set = 1; set <= options.launches; ++set) {
     progress.show(set - 1, listed(names, "and"));
+    const race::SetPlan plan{folder, static_cast<size_t>(set),
+                             static_cast<size_t>(options.launches), mix(options.seed),
+                             options.timeout};
     if (sides.size() == 1) {
-      const race::Attempt attempt(sides[0], folder, set,
-                                  fmt::format(" --launch {}/{}", set, options.launches));
+      const race::Attempt attempt(sides[0], folder, set, plan.request_for(0));
       const ExitCode code = attempt.run_alone();
       if (code == ExitCode::run_failed) attempt.set_aside();
       if (code != ExitCode::ok) return code;
-    } else if (!race::run_set(sides, folder, set, options.launches, mix(options.seed),
-                              options.timeout)) {
+    } else if (const auto failure = race::run_set(sides, plan)) {
+      failure->report(folder);
       return ExitCode::run_failed;
     }
     race::write_index(folder, sides, set);
@@ -115,6 +121,8 @@ Command::Action declare(Flags& flags) {
   flags.parsed(
       "--timeout", "TIME", [options](Flags::Text text) { options->timeout = read_timeout(text); },
       "How long one of several sides may be silent (default: 330s)");
+  flags.flag("--same-folder", options->same_folder,
+             "Let the sides' programs run in one folder, at the same time");
   options->declare(flags, "race");
   return [options] { return run_race(*options); };
 }
@@ -123,6 +131,8 @@ const Command command(
     "race", Job::regressions, "Let launch commands take turns, and say which is faster (a CI gate)",
     "  mpibench race --side old='mpirun -np 2 mpibench --scenario ci' \\\n"
     "                --side new='mpirun -np 2 --mca pml ucx mpibench --scenario ci'\n"
+    "  mpibench race --side old='cd a && mpirun -np 8 mpibench time -- ./app' \\\n"
+    "                --side new='cd b && mpirun -np 8 mpibench time -- ./app'\n"
     "  mpibench race --results results/race-20260131T120000Z --format markdown",
     declare);
 

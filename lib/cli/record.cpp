@@ -1,10 +1,9 @@
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "cli/command.hpp"
-#include "mpibench/mpi.hpp"
-#include "program/profile/program.hpp"
+#include "cli/programs.hpp"
+#include "program/preload/start.hpp"
 #include "program/recognise/files.hpp"
 #include "report/savings.hpp"
 #include "support/files.hpp"
@@ -31,7 +30,6 @@ struct Options {
 void check_output(const Options& options) {
   if (fs::path(options.output).extension() != ".toml")
     throw InputError("--output: '" + options.output + "' has to end in .toml");
-  for (const std::string& word : options.command) note_input(word);
   for (const std::string& path :
        {options.output, options.beside(".profile.json"), options.beside(".spec.toml")}) {
     refuse_if_input(path);
@@ -93,19 +91,29 @@ void keep(Options options, const profile::Recording& recording) {
       shell_word(options.output), results, results, shell_word(options.beside(".profile.json"))));
 }
 
+/// Receives the recording, or says why there is none. Rank 0's MPI_Finalize waits for that.
+void listen(int channel, const Options& options) try {
+  const std::string& program = options.command.front();
+  std::string bytes;
+  std::array<char, 65536> buffer{};
+  for (ssize_t count = 0; (count = ::read(channel, buffer.data(), buffer.size())) > 0;)
+    bytes.append(buffer.data(), count);
+  if (bytes.empty()) throw RunError(program + ' ' + preload::never_heard);
+  if (bytes.front() == profile::later_rank) return;
+  const size_t start = bytes.find_first_not_of(profile::first_rank);
+  if (start == std::string::npos) throw RunError(program + " ended before MPI_Finalize was done");
+  const profile::Recording recording = profile::decode(std::string_view(bytes).substr(start));
+  if (!recording.fault.empty()) throw RunError(recording.fault);
+  keep(options, recording);
+} catch (const std::exception& error) {
+  tell(std::string("mpibench: error: nothing was recorded: ") + error.what());
+}
+
 ExitCode record(const Options& options) {
-  if (options.command.empty())
-    throw InputError("name the program after --, as in `mpibench record -- ./app input.dat`");
-  const fs::path recorder = installed(MPIBENCH_RECORDER_FROM_BIN, MPIBENCH_RECORDER_FROM_LIB);
-  if (!fs::exists(recorder))
-    throw InputError(recorder.string() + ": is missing from this installation");
-  Dl_info library{};
-  ::dladdr(mpi::find_call("PMPI_Initialized"), &library);
-  profile::check_program(options.command.front(),
-                         library.dli_fname != nullptr ? library.dli_fname : "");
-  if (speaks()) check_output(options);
-  profile::become(options.command, recorder, speaks(),
-                  [&](const profile::Recording& recording) { keep(options, recording); });
+  const fs::path recorder = library_for(options.command, "record");
+  if (!speaks()) preload::become(options.command, recorder, nullptr);
+  check_output(options);
+  preload::become(options.command, recorder, [&](int channel) { listen(channel, options); });
 }
 
 Command::Action declare(Flags& flags) {

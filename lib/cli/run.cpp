@@ -2,10 +2,11 @@
 
 #include <memory>
 
-#include "cli/command.hpp"
+#include "cli/launch_flags.hpp"
 #include "race/protocol.hpp"
 #include "run/coordinator.hpp"
 #include "run/dry_run.hpp"
+#include "stats/median.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "system/mpi/session.hpp"
@@ -19,12 +20,6 @@ struct Arguments : run::Options {
   std::int64_t ranks = 0;
   std::int64_t nodes = 0;
 };
-
-std::string read_launch(const std::string& text) {
-  const auto number = results::parse_launch(text);
-  if (!number) throw InputError("expected I/N, such as 3/5, with I from 1 to N");
-  return fmt::format("{} of {}", number->first, number->second);
-}
 
 system::Machine imagined_machine(const Arguments& given) {
   const std::int64_t ranks = given.ranks > 0 ? given.ranks : mpi::size_from_launcher().value_or(2);
@@ -59,25 +54,12 @@ Command::Action declare(Flags& flags) {
   const auto read_seed = [&a](Flags::Text text) { a.seed = Value(text).integer(); };
   const auto read_memory = [&a](Flags::Text text) { a.max_memory = parse_size(text); };
   const auto set_timeout = [&a](Flags::Text text) { a.timeout = read_timeout(text); };
-  flags.option("--scenario", "FILE|NAME", a.request.scenarios,
-               "A scenario file, or a shipped one's name; may be repeated");
-  flags.option("--experiment", "NAME", a.request.experiment,
-               "Run one experiment without a file; --set gives its keys");
-  flags.option("--set", "KEY=VALUE", a.request.overrides,
-               "Override a key in every benchmark that has it");
-  flags.option("--filter", "REGEX", a.request.filter, "Run only the matching benchmark/method");
-  flags.option("-o,--output", "FILE|FOLDER", a.output,
-               "A file such as a.csv, or a folder (default: results/)");
+  declare_request(flags, a.request);
+  declare_labels(flags, a, a.tag_texts);
   flags.option("--samples", "FILE", a.samples, "Also write every sample, as CSV");
-  flags.option("--system", "NAME", a.system,
-               "The system's name in the results (default: the cluster's, or else the host's)");
-  flags.option("--tag", "KEY=VALUE", a.tag_texts, "Record a commit, a driver version or the like");
   flags.parsed("--seed", "N", read_seed, "Seeds the order of the rounds (default: random)");
   flags.choice("--thread-level", a.thread_level, mpi::thread_level_names(),
                "What MPI is started with (default: single, unless the scenario needs more)");
-  flags.parsed(
-      "--launch", "I/N", [&a](Flags::Text text) { a.launch = read_launch(text); },
-      "Record that this is launch I of N planned ones");
   flags.choice("--cuda-aware", a.cuda_aware, {"auto", "yes", "no"},
                "Whether MPI takes device pointers");
   flags.parsed("--timeout", "TIME", set_timeout,
@@ -88,8 +70,9 @@ Command::Action declare(Flags& flags) {
   flags.option("--expect-nodes", "N", a.expect_nodes, 1, "Refuse a launch with another node count");
   flags.option(std::string(race::sides_flag), "N", a.sides, 1,
                "Added by `race`: this is one of N sides");
+  flags.option("--turns", "N", a.fewest_turns, stats::min_interval_samples,
+               "Added by `tune`: the fewest turns at a point of a race (default: 64)");
   flags.flag("--resume", a.resume, "Measure only what --output still lacks");
-  flags.flag("--force", a.force, "Overwrite existing files");
   flags.flag("-q,--quiet", a.quiet, "No progress, tables or advice");
   flags.flag("--dry-run", a.dry_run, "Check the scenarios, and show points, memory and time");
   flags.option("--ranks", "N", a.ranks, 1, "The ranks that --dry-run assumes (default: 2)");

@@ -135,7 +135,7 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
                           .sequence = workload.profile.sequence,
                           .clock_cost = team.control.max(system::clock_cost()),
                           .min_iterations = settings.time_singly ? min_singles_for_p99 : 0,
-                          .in_turns = turn_taking != nullptr};
+                          .fewest_turns = turn_taking != nullptr ? turn_taking->fewest_turns : 0};
   Timer timer(team, workload, memory, settings, timed_methods, turn_taking);
   Rounds rounds = sample_rounds(timer, sampling, order);
   result.disturbed = rounds.disturbed;

@@ -27,8 +27,6 @@ constexpr double fewest_phases = 40;
 /// For how long an idle machine's own daemons may take a core. Repeats get at least that.
 constexpr double longest_hiccup = 20e-3;
 constexpr int most_chance_repeats = 3;
-// The shorter the turns, the more alike the machine's state is for the sides of a race.
-constexpr size_t fewest_turns = 64;
 constexpr double shortest_turn = 1e-3, longest_turn = 2e-3;
 
 /// Long enough to hide the clock, but no longer: the machine drifts, so the closer together the
@@ -75,9 +73,9 @@ class Sampler {
   Rounds run() {
     calibrate();
     Rounds rounds{std::vector<int64_t>(sampling_.methods), Times(sampling_.methods)};
-    if (sampling_.in_turns) bench_.await_turn(slots_);
+    if (sampling_.fewest_turns > 0) bench_.await_turn(slots_);
     for (const Slot& slot : slots_) rounds.iterations[slot.method] = slot.iterations;
-    sampling_.in_turns ? take_turns(rounds) : converge(rounds);
+    sampling_.fewest_turns > 0 ? take_turns(rounds) : converge(rounds);
     rounds.disturbed = stays_disturbed(std::ssize(rounds.seconds[0]));
     return rounds;
   }
@@ -85,10 +83,11 @@ class Sampler {
  private:
   void take_turns(Rounds& rounds) {
     // A longer `max_time` gives more turns, not longer ones.
+    const size_t fewest_turns = sampling_.fewest_turns;
     const double length =
         std::clamp(sampling_.max_time / fewest_turns, shortest_turn, longest_turn);
-    const size_t turns =
-        std::clamp<size_t>(std::llround(sampling_.max_time / length), fewest_turns, 1000);
+    const size_t turns = std::clamp<size_t>(std::llround(sampling_.max_time / length), fewest_turns,
+                                            std::max<size_t>(fewest_turns, 1000));
     const double limit = bench_.elapsed() + 3 * length * static_cast<double>(turns);
     for (size_t turn = 0; turn < turns; ++turn) {
       if (turn >= stats::min_interval_samples && bench_.elapsed() >= limit) break;

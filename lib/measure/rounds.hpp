@@ -54,8 +54,8 @@ struct Sampling {
   double clock_cost = 0;
   /// Go on until each method has run so many iterations, if time allows.
   std::int64_t min_iterations = 0;
-  /// Whether the launch takes turns with others.
-  bool in_turns = false;
+  /// The fewest turns that the launch takes with others; 0 outside a race.
+  std::int64_t fewest_turns = 0;
 };
 
 struct Rounds {

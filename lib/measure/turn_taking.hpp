@@ -15,10 +15,14 @@ using Iterations = std::map<std::string, std::int64_t>;
 /// proposes iterations, and gets those that the sides agreed on.
 using AskForTurn = std::function<void(Iterations&)>;
 
+/// The shorter the turns, the more alike the machine's state is for the sides of a race.
+constexpr std::int64_t usual_turns = 64;
+
 /// How a team takes turns with other launches.
 struct TurnTaking {
   const system::SleepingBarrier& barrier;
   AskForTurn ask;
+  std::int64_t fewest_turns = usual_turns;
 };
 
 }  // namespace mpibench::measure

@@ -25,7 +25,6 @@ namespace mpibench::race {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 using Kind = Processes::Event::Kind;
 
 /// Our child processes, including the orphans that we have adopted.
@@ -74,6 +73,7 @@ pid_t spawn(std::string command, const std::filesystem::path& log, const sigset_
 }  // namespace
 
 std::string ProcessEnd::text() const {
+  if (timed_out) return "hung";
   if (signal != 0) return fmt::format("was ended by signal {} ({})", signal, strsignal(signal));
   return fmt::format("exited with {}", exit_code);
 }
@@ -143,9 +143,10 @@ Processes::Event Processes::next(std::optional<Clock::time_point> deadline) {
         watched[0].revents != 0 && ::read(signals_, &signal, sizeof signal) > 0) {
       const auto number = static_cast<int>(signal.ssi_signo);
       if (number != SIGCHLD && number != SIGPIPE)
-        return {.kind = Kind::interrupted, .end = {0, number}};
+        return {.kind = Kind::interrupted, .end = {.signal = number, .interrupted = true}};
     }
-    if (deadline && Clock::now() >= *deadline) return {Kind::timed_out};
+    if (deadline && Clock::now() >= *deadline)
+      return {.kind = Kind::timed_out, .end = {.timed_out = true}};
     for (size_t i = 0; i < children_.size(); ++i) {
       if (watched[i + 1].revents == 0) continue;
       std::array<char, 1 << 14> chunk;
@@ -194,10 +195,11 @@ std::vector<pid_t> Processes::leftovers() const {
   return left;
 }
 
-ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log) {
+ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log,
+                        std::optional<Clock::time_point> deadline) {
   Processes processes;
   processes.start(command, log, false);
-  const Processes::Event event = processes.next(std::nullopt);
+  const Processes::Event event = processes.next(deadline);
   if (!event.end.ok())
     processes.end_all(event.kind == Kind::interrupted ? event.end.signal : SIGTERM);
   return event.end;

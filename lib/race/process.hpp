@@ -3,6 +3,7 @@
 #include <sys/types.h>
 #include <csignal>
 
+#include <algorithm>
 #include <chrono>
 #include <filesystem>
 #include <optional>
@@ -11,12 +12,20 @@
 
 namespace mpibench::race {
 
+using Clock = std::chrono::steady_clock;
+
+inline Clock::time_point after(double seconds) {
+  const std::chrono::duration<double> span(std::min(seconds, 1e9));
+  return Clock::now() + std::chrono::duration_cast<Clock::duration>(span);
+}
+
 struct ProcessEnd {
   int exit_code = 0;
   /// The signal that ended the command, or that interrupted us meanwhile; else 0.
   int signal = 0;
+  bool interrupted = false, timed_out = false;
 
-  bool ok() const { return exit_code == 0 && signal == 0; }
+  bool ok() const { return exit_code == 0 && signal == 0 && !timed_out; }
   /// "exited with 1".
   std::string text() const;
 };
@@ -42,7 +51,7 @@ class Processes {
   /// arrives as events instead. Children count from 0. Throws RunError.
   size_t start(const std::string& command, const std::filesystem::path& log, bool talks);
   void send(size_t child, const std::string& text) const;
-  Event next(std::optional<std::chrono::steady_clock::time_point> deadline);
+  Event next(std::optional<Clock::time_point> deadline);
   /// Asks the children that still run to end, and kills whatever is left after a few seconds.
   void end_all(int signal = SIGTERM);
 
@@ -65,6 +74,7 @@ class Processes {
 
 /// Runs a shell command with no input and its output in `log`. A signal is passed on to it.
 /// After a failure, no process of it is left.
-ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log);
+ProcessEnd run_in_shell(const std::string& command, const std::filesystem::path& log,
+                        std::optional<Clock::time_point> deadline = {});
 
 }  // namespace mpibench::race

@@ -3,6 +3,9 @@
 #include <fmt/chrono.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
+#include <sstream>
 
 #include "results/dataset.hpp"
 #include "support/files.hpp"
@@ -23,6 +26,8 @@ void make_empty_folder(const fs::path& folder) {
   }
 }
 
+}  // namespace
+
 std::string end_of(const fs::path& log) {
   constexpr size_t most_lines = 40;
   std::vector<std::string> lines = split(trim(read_file(log, std::int64_t{1} << 30)), '\n');
@@ -38,15 +43,56 @@ std::string end_of(const fs::path& log) {
   return "Its output, in " + log.string() + ", ends:\n" + join(lines, "\n");
 }
 
-}  // namespace
+bool Side::runs_program() const {
+  std::istringstream text(command);
+  const std::vector<std::string> words{std::istream_iterator<std::string>(text), {}};
+  // At the start of a command, `time` is the shell's.
+  const auto ours = std::ranges::adjacent_find(words, [](const auto& before, const auto& word) {
+    return word == "time" && before.find_first_of(";&|(", before.size() - 1) == std::string::npos;
+  });
+  return std::find(ours, words.end(), "--") != words.end();
+}
 
 void check_command(const Side& side, const std::string& flag, const std::string& adder) {
   if (trim(side.command).empty()) throw InputError(flag + ": the command is empty");
+  if (side.runs_program()) return;  // `time` checks its own flags
   // Launchers have an --output of their own, which stands before the program.
   const size_t own = side.command.rfind(" --output");
   if (own != std::string::npos && side.command.find(" --scenario") < own) {
     throw InputError(
         fmt::format("{}: leave --output out of the command; {} adds its own", flag, adder));
+  }
+}
+
+void check_alike(const std::vector<Side>& sides) {
+  const auto program = std::ranges::find(sides, true, &Side::runs_program),
+             other = std::ranges::find(sides, false, &Side::runs_program);
+  if (program == sides.end() || other == sides.end()) return;
+  throw InputError(
+      fmt::format("the side {} runs a program through `mpibench time`, and {} does not",
+                  program->name, other->name));
+}
+
+void check_folders_differ(const std::vector<Side>& sides, const fs::path& results, double timeout) {
+  std::map<std::string, std::string> users;
+  for (const Side& side : sides) {
+    const Attempt question(side, results, 0, {.asks_for_folder = true});
+    const ProcessEnd end = run_in_shell(question.script, question.log, after(timeout));
+    if (end.interrupted) throw RunError(fmt::format("stopped by signal {}", end.signal));
+    const bool answered = fs::exists(question.csv);
+    const std::string answer = answered ? read_file(question.csv, 1 << 20) : end_of(question.log);
+    fs::remove(question.csv);
+    if (!answered) {
+      throw RunError(fmt::format("the side {} {} without saying where its program runs:\n  {}\n{}",
+                                 side.name, end.text(), question.command, answer));
+    }
+    fs::remove(question.log);
+    if (const auto [user, is_new] = users.emplace(answer, side.name); !is_new) {
+      throw InputError(fmt::format(
+          "{} and {} would both run in {}, at the same time, and could spoil each other's files. "
+          "Start each side with `cd FOLDER &&`, or pass --same-folder if this is harmless",
+          user->second, side.name, answer));
+    }
   }
 }
 
@@ -62,24 +108,26 @@ fs::path prepare_folder(const std::string& given, const std::string& prefix,
   return folder;
 }
 
-Attempt::Attempt(const Side& whose, const fs::path& results, size_t nth,
-                 const std::string& more_flags)
+Attempt::Attempt(const Side& whose, const fs::path& results, size_t nth, Request request)
     : side(whose.name),
       number(nth),
       folder(results),
       csv(folder / side / fmt::format("{:04}.csv", number)),
       log(fs::path(csv).replace_extension(".log")),
-      command(fmt::format("{}{} --output {}", trim(whose.command), more_flags,
-                          shell_word(fs::absolute(csv).string()))) {}
+      runs_program(whose.runs_program()) {
+  request.output = fs::absolute(csv);
+  command = std::string(trim(whose.command)) + (runs_program ? "" : request.as_flags());
+  script = request.as_export() + '\n' + command;
+}
 
-bool Attempt::holds_wrong_data() const {
+std::optional<std::string> Attempt::note_of(results::Status status) const {
   try {
     const results::Dataset dataset({csv.string()}, results::Dataset::Keep::times,
                                    [](const std::string&) {});
-    return std::ranges::count(dataset.tracks(), results::Status::invalid, &results::Track::status) >
-           0;
+    const auto found = std::ranges::find(dataset.tracks(), status, &results::Track::status);
+    return found == dataset.tracks().end() ? std::nullopt : std::optional(found->note);
   } catch (const InputError&) {
-    return false;
+    return std::nullopt;
   }
 }
 
@@ -95,10 +143,14 @@ void Attempt::set_aside() const {
 }
 
 ExitCode Attempt::run_alone() const {
-  const ProcessEnd end = run_in_shell(command, log);
+  const ProcessEnd end = run_in_shell(script, log);
   const bool wrong_data = holds_wrong_data();
-  if (end.ok() && fs::exists(csv) && !wrong_data) return ExitCode::ok;
-  report(wrong_data ? "delivered wrong data" : end.ok() ? "wrote no results" : end.text());
+  const auto failure = runs_program ? note_of(results::Status::failed) : std::nullopt;
+  if (end.ok() && fs::exists(csv) && !wrong_data && !failure) return ExitCode::ok;
+  report(wrong_data  ? "delivered wrong data"
+         : !end.ok() ? end.text()
+         : failure   ? "failed: " + *failure
+                     : "wrote no results");
   return wrong_data ? ExitCode::wrong_data : ExitCode::run_failed;
 }
 

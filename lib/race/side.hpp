@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "race/process.hpp"
+#include "race/request.hpp"
+#include "results/row.hpp"
 #include "support/error.hpp"
 
 namespace mpibench::race {
@@ -20,21 +22,30 @@ constexpr std::int64_t most_launches = 9999;
 struct Side {
   std::string name;
   std::string command;
+
+  /// Whether the command has the form `... mpibench time ... -- PROGRAM`.
+  bool runs_program() const;
 };
 
 /// Throws InputError if the command is empty or has --output. `flag` and `adder` go in the message.
 void check_command(const Side& side, const std::string& flag, const std::string& adder);
+/// Throws InputError unless all sides run programs, or none does.
+void check_alike(const std::vector<Side>& sides);
+/// Throws InputError if two sides would run their programs in one folder, where they could spoil
+/// each other's files. It launches each side to ask, and `time` then answers without running the
+/// program.
+void check_folders_differ(const std::vector<Side>& sides, const fs::path& results, double timeout);
 /// Returns the folder `given`, or a new one in results/, with an empty subfolder for each side.
 fs::path prepare_folder(const std::string& given, const std::string& prefix,
                         const std::vector<Side>& sides);
 
 /// One launch of a side.
 struct Attempt {
-  Attempt(const Side& whose, const fs::path& results, size_t nth,
-          const std::string& more_flags = {});
+  Attempt(const Side& whose, const fs::path& results, size_t nth, Request request = {});
 
-  /// Looks in its rows, since a launcher may not pass on mpibench's exit code.
-  bool holds_wrong_data() const;
+  /// The note of a row with this status, if it has one. A launcher may not pass on an exit code.
+  std::optional<std::string> note_of(results::Status status) const;
+  bool holds_wrong_data() const { return note_of(results::Status::invalid).has_value(); }
   /// Says on standard error what happened, with the end of the output.
   void report(const std::string& cause) const;
   /// Renames its results, so that no command reads them with the folder.
@@ -45,8 +56,13 @@ struct Attempt {
   std::string side;
   size_t number;
   fs::path folder, csv, log;
-  std::string command;
+  /// What messages show, and what the shell gets.
+  std::string command, script;
+  bool runs_program;
 };
+
+/// The last lines of a log, for a message.
+std::string end_of(const fs::path& log);
 
 /// "launch 3 of 20: baseline, about 7 s left", on standard error.
 class Progress {

@@ -29,7 +29,7 @@ Lines lines_of(const Answer& answer) {
   }
   if (answer.inversion) {
     lines.push_back({sentence(*answer.inversion, labels) + ':'});
-    lines.push_back({testing_command(*answer.inversion, *contest.declared), 2, true});
+    lines.push_back({tuning_command(*answer.inversion->bound, *contest.declared), 2, true});
   }
   for (const std::string& line : details(answer)) lines.push_back({line});
   for (const std::string& line : cautions(answer)) lines.push_back({line});
@@ -75,7 +75,8 @@ void add_details(Page& page, const Advice& advice) {
     list->insert(
         list->end(),
         {{sentence(violation)},
-         {reproducing_command(*violation.row, *violation.rival, *violation.declared), 2, true}});
+         {reproducing_command(*violation.row, *violation.rival, *violation.declared), 2, true},
+         {tuning_command(*violation.row, *violation.declared), 2, true}});
   }
   std::vector<Lines> across;
   across.reserve(advice.portability.size());

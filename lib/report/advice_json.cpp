@@ -89,11 +89,12 @@ Json winners_json(const Answer& answer) {
 
 Json inversion_json(const Inversion& inversion, const SizeLabels& labels,
                     const results::Declared& declared) {
-  return merged(sizes_json(inversion.sizes), {{"method", inversion.winner->method},
-                                              {"bound", inversion.bound->method},
-                                              {"factor", inversion.factor.value},
-                                              {"text", sentence(inversion, labels)},
-                                              {"command", testing_command(inversion, declared)}});
+  return merged(sizes_json(inversion.sizes),
+                {{"method", inversion.winner->method},
+                 {"bound", inversion.bound->method},
+                 {"factor", inversion.factor.value},
+                 {"text", sentence(inversion, labels)},
+                 {"command", tuning_command(*inversion.bound, declared)}});
 }
 
 Json sweep_json(const KeySweep& sweep) {
@@ -183,7 +184,8 @@ Json violation_json(const Violation& violation) {
        {"against", against(violation)},
        {"factor", violation.factor},
        {"text", sentence(violation)},
-       {"command", reproducing_command(*violation.row, *violation.rival, *violation.declared)}});
+       {"command", reproducing_command(*violation.row, *violation.rival, *violation.declared)},
+       {"tune", tuning_command(*violation.row, *violation.declared)}});
 }
 
 Json slow_paths_json(const Advice& advice) {
@@ -191,8 +193,8 @@ Json slow_paths_json(const Advice& advice) {
   for (const Answer& answer : advice.answers) sites.insert(answer.contest.site);
   Json list = Json::array();
   for (const SiteKey& site : sites) {
-    if (const auto text = slow_path_sentence(advice, site))
-      list.push_back(merged(json_of(site), {{"text", *text}}));
+    if (const auto found = slow_path_at(advice, site))
+      list.push_back(merged(json_of(site), {{"text", found->text}, {"command", found->command}}));
   }
   return list;
 }
@@ -202,6 +204,7 @@ Json slow_paths_json(const Advice& advice) {
 std::string as_json(const Advice& advice) {
   return json_text({{"schema", 1},
                     {"slow_paths", slow_paths_json(advice)},
+                    {"confirm", or_null(command_to_confirm(advice))},
                     {"answers", json_list(advice.answers, answer_json)},
                     {"sweeps", json_list(advice.sweeps, sweep_json)},
                     {"portability", json_list(advice.portability, portability_json)},

@@ -220,7 +220,8 @@ std::string sentence(const Inversion& inversion, const SizeLabels& labels) {
                             "another eager limit may gain more than any method"
                           : "No setting is known to cause that at such a size, so it may be chance";
   return fmt::format(
-      "a slow path {}: {} is {} than {}, which has less to do. {}; this race tests it",
+      "a slow path {}: {} is {} than {}, which has less to do. {}; this command tries such "
+      "settings",
       at_sizes(inversion.count, inversion.sizes, labels), inversion.winner->method,
       factor_words(inversion, "faster"), inversion.bound->method, cause);
 }

@@ -7,6 +7,10 @@
 
 namespace mpibench::report {
 
+void Page::command(std::string text, std::string command) {
+  blocks_.push_back({part_, Kind::paragraph, std::move(text), {{std::move(command), 1, true}}});
+}
+
 void Page::lines(std::vector<Line> lines) {
   if (!lines.empty()) blocks_.push_back({part_, Kind::list, {}, std::move(lines)});
 }
@@ -65,6 +69,8 @@ struct BlockWriter {
     constexpr std::array kinds{"chapter", "heading", "paragraph", "list", "table"};
     const Json kind{{"kind", kinds[static_cast<size_t>(block.kind)]}};
     if (block.kind == Kind::table) return merged(kind, json_of(block.table));
+    if (block.kind == Kind::paragraph && !block.lines.empty())
+      return merged(kind, {{"text", block.text}, {"command", block.lines.front().text}});
     if (block.kind != Kind::list) return merged(kind, {{"text", block.text}});
     return merged(kind,
                   {{"lines", json_list(block.lines, [](const auto& line) { return line.text; })}});

@@ -25,6 +25,8 @@ class Page {
   /// Adds a conclusion. It is shown last in a terminal and first on a web page, where readers look.
   void outcome(std::string text) { outcomes_.push_back(std::move(text)); }
   void paragraph(std::string text) { blocks_.push_back({part_, Kind::paragraph, std::move(text)}); }
+  /// A sentence, and the shell command that it leads to.
+  void command(std::string text, std::string command);
   /// An empty list or table is left out.
   void lines(std::vector<Line> lines);
   void list(const std::vector<std::string>& items);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "analysis/advice/findings.hpp"
+#include "results/catalogue.hpp"
 #include "results/row.hpp"
 
 namespace mpibench::report {
@@ -12,12 +12,11 @@ namespace mpibench::report {
 std::string reproducing_command(const results::Row& a, const results::Row& b,
                                 const results::Declared& declared);
 
-/// A race of that measurement against itself under the setting that would explain the inversion.
-/// Where no setting is known, it only repeats the launch.
-std::string testing_command(const analysis::Inversion& inversion,
-                            const results::Declared& declared);
+/// The command that looks for settings under which this row is faster.
+std::string tuning_command(const results::Row& slow, const results::Declared& declared);
+std::string tuning_command(std::int64_t ranks, const std::string& program);
 
-/// The environment variables that may remove the inversion. Empty if its cause is unknown.
-std::string setting_against(const analysis::Inversion& inversion);
+/// The command that times a program before and after a change of its code.
+std::string confirming_command(std::int64_t ranks);
 
 }  // namespace mpibench::report

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "report/json.hpp"
+#include "report/reproduce.hpp"
 #include "report/words.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -151,6 +152,11 @@ Page page_of(const ProgramProfile& profile, const std::vector<Savings>& sites) {
     page.outcome((sites.size() > 1 ? savings.site.label() + ": " : "") +
                  savings_summary(savings, profile));
   }
+  if (std::ranges::any_of(sites, [](const Savings& savings) { return savings.worthwhile > 0; }))
+    page.command("After a change, confirm the gain on the program:",
+                 confirming_command(profile.ranks));
+  page.command("The library's settings may gain more, with no change of code:",
+               tuning_command(profile.ranks, profile.program));
   return page;
 }
 

@@ -166,7 +166,8 @@ Lines lines_of(const Answer& answer, const PointLabels& names) {
 void add_chapter(Page& page, const Advice& advice, const SiteKey& site, const Chapter& chapter,
                  size_t most_answers) {
   page.chapter(chapter.heading(site));
-  if (const auto slow_path = slow_path_sentence(advice, site)) page.paragraph(*slow_path);
+  if (const auto slow_path = slow_path_at(advice, site))
+    page.command(slow_path->text, slow_path->command);
   PointLabels names;
   std::vector<Lines> lists;
   bool provisional = false;
@@ -199,7 +200,7 @@ Sentences short_sentences(const Answer& answer) {
   return answer.ranges.empty() ? Sentences() : Wording(answer).sentences();
 }
 
-std::optional<std::string> slow_path_sentence(const Advice& advice, const SiteKey& site) {
+std::optional<SlowPath> slow_path_at(const Advice& advice, const SiteKey& site) {
   const Answer* worst = nullptr;
   std::vector<std::string> benchmarks;
   for (const Answer& answer : advice.answers) {
@@ -212,13 +213,23 @@ std::optional<std::string> slow_path_sentence(const Advice& advice, const SiteKe
   const Inversion& inversion = *worst->inversion;
   Gain gain{.least = inversion.factor.value, .most = inversion.factor.value};
   gain.note_interval(inversion.factor);
-  return fmt::format(
+  const std::string text = fmt::format(
       "One plain message should be the fastest, and at {} it is {} than {}. That points to a slow "
-      "path in the MPI library, which explains wins in {}. Before you change code, try setting {}.",
+      "path in the MPI library, which explains wins in {}. Before you change code, try its "
+      "settings:",
       labels_of(*worst)(inversion.bound->bytes), factor_words(gain, "slower"),
       Wording(*worst).name(inversion.winner->method),
-      benchmarks.size() > 3 ? plural(benchmarks.size(), "benchmark") : listed(benchmarks, "and"),
-      setting_against(inversion));
+      benchmarks.size() > 3 ? plural(benchmarks.size(), "benchmark") : listed(benchmarks, "and"));
+  return SlowPath{text, tuning_command(*inversion.bound, *worst->contest.declared)};
+}
+
+std::optional<std::string> command_to_confirm(const Advice& advice) {
+  const auto is_faster = [](const Standing& way) { return way.faster.has_value(); };
+  for (const Answer& answer : advice.answers) {
+    if (!answer.in_short.better.empty() || std::ranges::any_of(answer.in_short.ways, is_faster))
+      return confirming_command(answer.contest.series.ranks);
+  }
+  return std::nullopt;
 }
 
 Page short_page_of(const Advice& advice, size_t most_answers) {
@@ -231,6 +242,8 @@ Page short_page_of(const Advice& advice, size_t most_answers) {
   for (const KeySweep& sweep : advice.sweeps) sites[sweep.site].sweeps.push_back(&sweep);
   Page page;
   for (const auto& [site, chapter] : sites) add_chapter(page, advice, site, chapter, most_answers);
+  if (const auto command = command_to_confirm(advice))
+    page.command("After a change of code, confirm the gain on your program:", *command);
   return page;
 }
 

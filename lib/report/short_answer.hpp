@@ -16,9 +16,14 @@ namespace mpibench::report {
 std::string base_words(const analysis::Answer& answer);
 /// Empty where there is no choice of methods.
 std::vector<std::string> short_sentences(const analysis::Answer& answer);
+
 /// What to try before any change of code, if a slow path in the library explains wins at the site.
-std::optional<std::string> slow_path_sentence(const analysis::Advice& advice,
-                                              const results::SiteKey& site);
+struct SlowPath {
+  std::string text, command;
+};
+std::optional<SlowPath> slow_path_at(const analysis::Advice& advice, const results::SiteKey& site);
+/// Nothing if no change of code is advised.
+std::optional<std::string> command_to_confirm(const analysis::Advice& advice);
 
 /// Has no blocks where no benchmark has a choice of methods or values.
 Page short_page_of(const analysis::Advice& advice, size_t most_answers = SIZE_MAX);

@@ -92,29 +92,33 @@ scenario::Plan shared_plan(const Options& options, const scenario::Conditions& c
 }
 
 results::Row launch_columns(const Options& options, const mpi::Harness& world) {
-  using namespace std::chrono;
-  const auto start = world.broadcast(time_point_cast<milliseconds>(system_clock::now()));
-  const std::time_t seconds = system_clock::to_time_t(start);
-  const std::tm utc = fmt::gmtime(seconds);
-  results::Row row;
-  row.run_id =
-      fmt::format("{:%Y%m%dT%H%M%S}Z-{:08x}", utc, world.broadcast(std::random_device()()));
-  row.timestamp =
-      fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", utc, start.time_since_epoch().count() % 1000);
-  row.version = build_info.version;
-  row.tags = results::format_pairs(options.tags);
-  row.system = options.system;
-  if (row.system.empty() && options.resume && world.rank() == 0)
-    row.system = system_in(options.output).value_or("");
-  row.system = world.broadcast(row.system.empty() ? system::system_name() : row.system);
-  row.mpi_library = mpi::library_name();
+  results::Row row = new_launch(options);
+  if (options.system.empty() && options.resume && world.rank() == 0)
+    row.system = system_in(options.output).value_or(row.system);
+  for (std::string* column : {&row.run_id, &row.timestamp, &row.system})
+    *column = world.broadcast(*column);
   row.thread_level = mpi::thread_level();
   row.world_ranks = world.size();
-  row.launch = options.launch;
   return row;
 }
 
 }  // namespace
+
+results::Row new_launch(const Options& options) {
+  using namespace std::chrono;
+  const auto start = time_point_cast<milliseconds>(system_clock::now());
+  const std::tm utc = fmt::gmtime(system_clock::to_time_t(start));
+  results::Row row;
+  row.run_id = fmt::format("{:%Y%m%dT%H%M%S}Z-{:08x}", utc, std::random_device()());
+  row.timestamp =
+      fmt::format("{:%Y-%m-%dT%H:%M:%S}.{:03}Z", utc, start.time_since_epoch().count() % 1000);
+  row.version = build_info.version;
+  row.tags = results::format_pairs(options.tags);
+  row.system = options.system.empty() ? system::system_name() : options.system;
+  row.mpi_library = mpi::library_name();
+  row.launch = options.launch;
+  return row;
+}
 
 LaunchContext::LaunchContext(const Options& flags, const mpi::Harness& all_ranks,
                              const std::string& asked_level)

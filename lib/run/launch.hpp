@@ -6,6 +6,9 @@
 
 namespace mpibench::run {
 
+/// The columns of a launch that starts now, as far as they are known without MPI.
+results::Row new_launch(const Options& options);
+
 /// What every rank knows about its launch before anything is measured.
 struct LaunchContext {
   /// Collective. Bad input makes every rank throw the same InputError.

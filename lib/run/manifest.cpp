@@ -77,17 +77,27 @@ std::string make_manifest(const LaunchContext& launch, std::optional<results::Pa
   const auto cpus = launch.world.gather(system::processors().allowed_cpus);
   const auto devices = launch.world.gather(device::local().address);
   if (launch.world.rank() != 0) return {};
+  std::vector<RankPlace> places(hosts.size());
+  for (size_t rank = 0; rank < hosts.size(); ++rank)
+    places[rank] = {hosts[rank], cpus[rank], devices[rank]};
+  results::Row columns = launch.columns;
+  columns.nodes = launch.topology.machine.nodes;
+  return manifest_of(columns, launch.options, places, std::move(mpi_settings), launch.plan);
+}
+
+std::string manifest_of(const results::Row& columns, const Options& options,
+                        const std::vector<RankPlace>& places,
+                        std::optional<results::Pairs> mpi_settings, const scenario::Plan& plan) {
   Json ranks = Json::array();
-  for (size_t rank = 0; rank < hosts.size(); ++rank) {
-    ranks.push_back({{"rank", rank}, {"host", hosts[rank]}, {"cpus", cpus[rank]}});
-    if (!devices[rank].empty()) ranks.back()["device"] = devices[rank];
+  for (const auto& [host, cpus, device] : places) {
+    ranks.push_back({{"rank", ranks.size()}, {"host", host}, {"cpus", cpus}});
+    if (!device.empty()) ranks.back()["device"] = device;
   }
   if (mpi_settings) {
     std::erase_if(*mpi_settings, [](const auto& setting) {
       return !is_tuning_variable(setting.first) && !is_tuning_variable("OMPI_MCA_" + setting.first);
     });
   }
-  const results::Row& columns = launch.columns;
   return dump({
       {"schema", columns.schema},
       {"run_id", columns.run_id},
@@ -97,8 +107,8 @@ std::string make_manifest(const LaunchContext& launch, std::optional<results::Pa
       {"compiler", build_info.compiler},
       {"compiler_flags", build_info.flags},
       {"command_line", command_line()},
-      {"seed", launch.seed},
-      {"tags", launch.options.tags},
+      {"seed", columns.seed.empty() ? Json() : Json::parse(columns.seed)},
+      {"tags", options.tags},
       {"system", columns.system},
       {"mpi_library", columns.mpi_library},
       {"mpi_description", mpi::library_description()},
@@ -114,9 +124,9 @@ std::string make_manifest(const LaunchContext& launch, std::optional<results::Pa
         {"source", system::clock_source()},
         {"cost_ns", std::round(system::clock_cost() * 1e9)}}},
       {"warnings", split(columns.warnings, ';')},
-      {"nodes", launch.topology.machine.nodes},
+      {"nodes", columns.nodes},
       {"ranks", ranks},
-      {"scenario", resolved_scenario(launch.plan)},
+      {"scenario", resolved_scenario(plan)},
   });
 }
 

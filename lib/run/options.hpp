@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "measure/turn_taking.hpp"
 #include "results/row.hpp"
 #include "scenario/plan.hpp"
 
@@ -28,6 +29,7 @@ struct Options {
   std::int64_t expect_nodes = 0;
   /// In a race: how many launches take turns. They share the memory.
   std::int64_t sides = 0;
+  std::int64_t fewest_turns = measure::usual_turns;
   double timeout = 300;
   bool force = false;
   bool resume = false;

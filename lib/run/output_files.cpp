@@ -8,6 +8,7 @@
 #include "results/csv_writer.hpp"
 #include "results/turns.hpp"
 #include "run/manifest.hpp"
+#include "run/output_paths.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -19,42 +20,9 @@ using Mode = OutputFile::Mode;
 
 constexpr std::int64_t max_manifest_bytes = 1 << 30;
 
-fs::path manifest_path(fs::path csv) {
-  return lower(csv.extension().string()) == ".csv" ? csv.replace_extension(".json")
-                                                   : csv += ".json";
-}
-
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
-}
-
-/// A path that doesn't exist yet is a folder unless it has an extension: `openmpi-4.1.4` has none.
-bool names_a_folder(const std::string& output) {
-  std::error_code ignored;
-  if (fs::exists(output, ignored)) return fs::is_directory(output, ignored);
-  const std::string ending = fs::path(output).extension();
-  return ending.size() < 2 || std::isalpha(static_cast<unsigned char>(ending[1])) == 0;
-}
-
-void check_paths(const Options& options) {
-  const bool in_folder = names_a_folder(options.output);
-  if (options.resume && in_folder)
-    throw InputError("--resume: needs --output to name the CSV, as in --output run.csv");
-  std::vector<fs::path> paths;
-  if (!in_folder) paths = {options.output, manifest_path(options.output)};
-  if (!options.samples.empty()) paths.emplace_back(options.samples);
-  const auto normal = [](const fs::path& path) { return fs::absolute(path).lexically_normal(); };
-  for (const fs::path& path : paths) {
-    if (std::ranges::count(paths, normal(path), normal) > 1) {
-      throw InputError(path.string() +
-                       ": the CSV, its JSON manifest and --samples must be three different files");
-    }
-    refuse_if_input(path);
-    if (!options.force && !options.resume && is_file(path)) {
-      throw FileExists(path.string() + ": exists already; --force overwrites it");
-    }
-  }
 }
 
 /// Only what an earlier launch wrote may be added to.
@@ -75,11 +43,12 @@ void check_companions(const Options& options) {
   }
 }
 
-/// A trial, so that --force doesn't empty the CSV for a run that then can't start.
-void check_writable(const fs::path& path) {
-  const bool existed = fs::exists(path);
-  OutputFile(path, Mode::append).close();
-  if (!existed) fs::remove(path);
+std::string scenario_names(const scenario::Plan& plan) {
+  std::vector<std::string> names;
+  for (const scenario::PlannedSeries& series : plan.series) {
+    if (names.empty() || names.back() != series.scenario) names.push_back(series.scenario);
+  }
+  return join(names, "+");
 }
 
 }  // namespace
@@ -88,6 +57,7 @@ OutputFiles::OutputFiles(const LaunchContext& launch, const std::string& manifes
   const Options& options = launch.options;
   check_paths(options);
   if (options.resume) check_companions(options);
+  // A trial, so that --force doesn't empty the CSV for a run that then can't start.
   if (!options.samples.empty()) check_writable(options.samples);
   if ((options.force || options.resume) && !names_a_folder(options.output) &&
       !fs::exists(options.output)) {
@@ -106,7 +76,9 @@ OutputFiles::OutputFiles(const LaunchContext& launch, const std::string& manifes
     return options.resume || fs::is_other(path, ignored) ? Mode::append : Mode::create;
   };
   if (names_a_folder(options.output)) {
-    open_in_folder(options.output.empty() ? "results" : options.output, launch);
+    csv_.emplace(
+        create_in_folder(options.output, scenario_names(launch.plan), launch.columns.run_id),
+        Mode::append);
   } else {
     csv_.emplace(options.output, mode_for(options.output));
   }
@@ -121,26 +93,6 @@ OutputFiles::OutputFiles(const LaunchContext& launch, const std::string& manifes
   if (is_file(path()) && !path().string().starts_with("/dev/")) {
     write_manifest(manifest, goes_on);
     journal.emplace(path().string() + ".journal", goes_on);
-  }
-}
-
-void OutputFiles::open_in_folder(const fs::path& folder, const LaunchContext& launch) {
-  std::vector<std::string> scenarios;
-  for (const scenario::PlannedSeries& series : launch.plan.series) {
-    if (scenarios.empty() || scenarios.back() != series.scenario)
-      scenarios.push_back(series.scenario);
-  }
-  const std::string time = split(launch.columns.run_id, '-').front();
-  const std::string stem = join(scenarios, "+").substr(0, 160) + '-' + time;
-  // Creation is atomic, so jobs that start in the same second get a name each.
-  for (int attempt = 1; !csv_; ++attempt) {
-    const fs::path csv =
-        folder / (stem + (attempt > 1 ? fmt::format("-{}", attempt) : "") + ".csv");
-    try {
-      if (!is_file(manifest_path(csv))) csv_.emplace(csv, Mode::create);
-    } catch (const FileExists&) {
-      continue;
-    }
   }
 }
 

@@ -28,7 +28,6 @@ class OutputFiles {
   EarlierRows earlier;
 
  private:
-  void open_in_folder(const std::filesystem::path& folder, const LaunchContext& launch);
   void write_manifest(const std::string& manifest, bool resume) const;
 
   FileLocks locks_;

@@ -157,7 +157,8 @@ std::optional<TeamResult> PointRunner::measure(const Assignment& assignment,
     const Random random(launch_.seed + stable_hash(point));
     std::optional<measure::TurnTaking> turn_taking;
     if (barrier_)
-      turn_taking.emplace(measure::TurnTaking{*barrier_, std::bind_front(ask_for_turn, point)});
+      turn_taking.emplace(measure::TurnTaking{*barrier_, std::bind_front(ask_for_turn, point),
+                                              launch_.options.fewest_turns});
     measurement = measure_methods(*team_, *workload, *memory, series, settings, assignment, random,
                                   turn_taking ? &*turn_taking : nullptr);
   }

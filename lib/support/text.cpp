@@ -185,6 +185,15 @@ std::string markdown_text(std::string_view text) {
   return result;
 }
 
+std::string regex_literal(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (std::string_view("\\^$.|?*+()[]{}").find(c) != std::string_view::npos) result += '\\';
+    result += c;
+  }
+  return result;
+}
+
 std::string shell_word(std::string_view text) {
   const bool plain = std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || std::string_view("_-+=.,/:%@").find(c) != std::string_view::npos;

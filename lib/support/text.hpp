@@ -36,6 +36,9 @@ std::string paragraph(std::string_view text, int indent = 0);
 /// Text that Markdown shows as it is.
 std::string markdown_text(std::string_view text);
 
+/// A regular expression that matches just this text.
+std::string regex_literal(std::string_view text);
+
 /// One word that a POSIX shell reads as it is.
 std::string shell_word(std::string_view text);
 

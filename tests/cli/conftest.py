@@ -2,6 +2,7 @@ import os
 
 import launching
 import pytest
+from programs import compiled
 
 
 def pytest_runtest_setup(item):
@@ -36,3 +37,9 @@ def launch(tmp_path):
 
     run.output = tmp_path / "out.csv"
     return run
+
+
+@pytest.fixture(scope="session")
+def timed(tmp_path_factory):
+    """The program of tests/record/timed.c."""
+    return compiled(tmp_path_factory.mktemp("timed"), "mpicc", "timed.c")

@@ -1,6 +1,7 @@
 """Advice answers the question that was asked: idioms, sweeps, and slow paths."""
 
 import shlex
+import subprocess
 
 import launching
 import made_up
@@ -122,7 +123,7 @@ def test_the_cause_is_none_that_the_launch_rules_out(launch, setting, cause):
     assert cause in launching.advise(launch.output)["answers"][0]["inversion"]["text"]
 
 
-def test_a_bound_that_is_beaten_gets_a_cause_and_a_race_that_runs(advise, tmp_path):
+def test_a_bound_that_is_beaten_gets_a_cause_and_a_search_that_runs(advise, tmp_path):
     library = launching.measure(["--experiment", "rma", "--set", "sizes=8"], tmp_path / "b.csv")
     columns = DATATYPE | {"mpi_library": library[0]["mpi_library"]}
     rows = made_up.point(96, {"datatype": 1, "manual": 2, "contiguous": 0.5}, **columns)
@@ -135,9 +136,13 @@ def test_a_bound_that_is_beaten_gets_a_cause_and_a_race_that_runs(advise, tmp_pa
     command = advice["answers"][0]["inversion"]["command"]
     assert "--set buffers=reused --set exchange=ping_pong" in command  # as these rows mean
     command = command.replace("mpirun -np 2", shlex.join(launching.launcher()))
-    words = shlex.split(command.replace("mpibench", str(launching.MPIBENCH)))
-    done = launching.run([*words, "--launches", 1, "--all"], cwd=tmp_path)
-    assert "datatype/contiguous" in done.stdout, done.stderr
+    words = [launching.MPIBENCH, *shlex.split(command)[1:], "--results", "r"]
+    options = {"env": launching.environment(), "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(words, cwd=tmp_path, **options) as search:
+        assert any("which settings are in use" in line for line in search.stderr)
+        search.terminate()
+    (row,) = launching.read_rows(min(tmp_path.glob("r/benchmarks/baseline/*.csv")))
+    assert (row["method"], row["bytes"]) == ("contiguous", "98304")
 
 
 def test_a_name_stands_for_the_keys_that_its_series_share(advise):

@@ -1,6 +1,9 @@
 """Launches on four hosts."""
 
+import json
+import re
 import shlex
+import subprocess
 
 import hosts
 import launching
@@ -111,3 +114,38 @@ def test_links_can_take_a_pair_for_each_nic(cluster):
     assert done.returncode == 0, done.stderr
     teams = [(row["ranks"], row["nodes"], row["status"]) for row in launching.read_rows(output)]
     assert teams == [*6 * [("4", "2", "ok")], ("8", "4", "ok")]
+
+
+def test_programs_take_turns_on_hosts_with_clocks_of_their_own(cluster, timed):
+    # Each rank's monotonic clock is ahead by another number of seconds.
+    shifted = ["sh", "-c", 'exec unshare --time --monotonic "$OMPI_COMM_WORLD_RANK"000 "$@"', "-"]
+    words = [*cluster.launcher(), *shifted, launching.MPIBENCH, "time", "--", timed, "threads"]
+    command = shlex.join(map(str, words))
+    folder = cluster.private / "programs"
+    flags = [f"--side=a={command}", f"--side=b={command}", "--launches=1", "--same-folder"]
+    words = [launching.MPIBENCH, "race", *flags, "--results", folder]
+    done = launching.run(words, cwd=cluster.folder)
+    assert done.returncode == 5, done.stderr
+    assert launching.read_rows(folder / "b/0001.csv")[0]["nodes"] == "4"
+    assert int(re.search(r"stops (\d+)", (folder / "b/0001.log").read_text())[1]) >= 10
+
+
+@pytest.mark.parametrize("more", ["", " -x HOME"])
+def test_the_settings_of_tune_reach_every_host(cluster, more):
+    folder = cluster.folder / f"tune{len(more)}"
+    flags = ["--experiment", "latency", "--set", "methods=send", "--set", "sizes=8"]
+    flags += ["--try", "UCX_RNDV_THRESH=9216", "--results", folder, "-o", folder / "a.env"]
+    launcher = shlex.join(cluster.launcher()) + more
+    words = [str(it) for it in (launching.MPIBENCH, "tune", "--launcher", launcher, *flags)]
+    options = {"env": launching.environment(), "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(words, cwd=cluster.folder, **options) as search:
+        is_measured = any("set 1, 1 candidate" in line for line in search.stderr)
+        search.terminate()
+    assert is_measured
+    (file,) = (own for own in folder.glob("settings/*.env") if "=9216" in own.read_text())
+    shown = f". {file}; {launcher} printenv UCX_RNDV_THRESH"
+    assert launching.run(["sh", "-c", shown]).stdout.split() == 4 * ["9216"]
+    unlisted = f"UCX_RNDV_THRESH=9216 {launcher} {launching.MPIBENCH} settings"
+    found = json.loads(launching.run(["sh", "-c", unlisted]).stdout)
+    assert (found["nodes"], found["eager_bytes"]) == (4, [0, 49152])
+    assert found["variables"]["UCX_RNDV_THRESH"]["exported"] == ""

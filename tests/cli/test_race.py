@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 
 import launching
 import pytest
+from programs import left_in
 
 from mpibench_plot.cli import main as plot
 
@@ -31,17 +32,6 @@ def delays(small, large):
 
 def side(name, *flags, fault="none"):
     return ["--side", f"{name}={shlex.join(launching.command([*SMALL, *flags], fault=fault))}"]
-
-
-def left_in(folder):
-    """The processes that have the folder in their command line."""
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            found += [path] * (str(folder).encode() in path.read_bytes())
-        except OSError:
-            continue
-    return found
 
 
 @pytest.fixture(scope="module")

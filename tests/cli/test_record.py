@@ -9,21 +9,9 @@ from pathlib import Path
 import launching
 import pytest
 import tomli
+from programs import SOURCES, compiled
 
-SOURCES = launching.ROOT / "tests/record"
 STEPS = 300
-
-
-def compiled(folder, wrapper, source, *flags):
-    """With the compiler wrapper that lies beside the launcher."""
-    launcher = Path(shutil.which(launching.MPIEXEC))
-    compiler = launcher.with_name(wrapper + launcher.suffix)
-    if not compiler.exists():
-        pytest.skip(f"needs {compiler.name}")
-    program = folder / "app"
-    words = [compiler, "-g", "-pthread", *flags, SOURCES / source, "-o", program]
-    subprocess.run(words, check=True, cwd=folder, capture_output=True)
-    return program
 
 
 def record(folder, *command, ranks=2, flags=("--output", "app.toml")):

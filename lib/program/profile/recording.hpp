@@ -14,9 +14,8 @@ namespace mpibench::profile {
 
 // What the recorder keeps of a program, and hands to `mpibench record`. Both come from one build.
 
-/// Holds "DESCRIPTOR:INODE" of a socket. A rank writes one of the two letters to it once MPI has
-/// started, and rank 0 the recording at the end.
-constexpr const char* channel_variable = "MPIBENCH_RECORD";
+/// A rank writes one of these letters to its listener once MPI has started, and rank 0 the
+/// recording at the end.
 constexpr char first_rank = '0', later_rank = '+';
 
 constexpr size_t most_tallies = 16384, most_parts = 32;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 
+#include "program/preload/inside.hpp"
 #include "program/record/traffic.hpp"
 
 namespace mpibench::record {
@@ -37,8 +38,7 @@ inline thread_local bool is_within_mpi = false;
 /// The program's call site, while a Fortran binding runs. Null otherwise.
 inline thread_local const void* fortran_caller = nullptr;
 
-/// The library's own function behind a wrapper, as the code at `caller` would have found it.
-void* next_function(const char* name, const void* caller = nullptr);
+using preload::next_function;
 
 /// One call of the program's, for a handler to make and to book.
 template <class Function>

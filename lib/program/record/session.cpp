@@ -1,28 +1,13 @@
 // The recorder's start and end.
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <cstdio>
 #include <memory>
-#include <set>
 
 #include "program/record/recorder.hpp"
 
 namespace mpibench::record {
-
-void* next_function(const char* name, const void* caller) {
-  if (void* next = ::dlsym(RTLD_NEXT, name)) return next;
-  // A module that was loaded privately, as Python does, sees libraries that we don't.
-  Dl_info module{};
-  ::dladdr(caller, &module);
-  return ::dlsym(::dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name);
-}
 
 namespace {
 
@@ -34,59 +19,14 @@ double seconds_since(Clock::time_point start) {
 
 int channel = -1;
 
-/// The recorder brings its MPI with it, and a program that has another would get a mix of the two.
-[[gnu::constructor]] void refuse_another_mpi() {
-  std::vector<std::string> modules;
-  ::dl_iterate_phdr(
-      [](dl_phdr_info* module, size_t, void* names) {
-        static_cast<std::vector<std::string>*>(names)->emplace_back(module->dlpi_name);
-        return 0;
-      },
-      &modules);
-  std::set<std::string> libraries;
-  for (const std::string& name : modules) {
-    void* module = ::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-    Dl_info found{};
-    if (module != nullptr && ::dladdr(::dlsym(module, "PMPI_Initialized"), &found) != 0)
-      libraries.insert(found.dli_fname);
-    if (module != nullptr) ::dlclose(module);
-  }
-  ::dlerror();
-  if (libraries.size() < 2) return;
-  std::fprintf(stderr,
-               "mpibench: error: the program uses another MPI than mpibench (%s and %s); build "
-               "mpibench with the program's\n",
-               libraries.begin()->c_str(), libraries.rbegin()->c_str());
-  ::_exit(2);
-}
-
-/// The socket to the listener. Checks the inode, since the program may have reused the descriptor.
-int find_channel() {
-  const char* text = std::getenv(profile::channel_variable);
-  int descriptor = -1;
-  unsigned long long inode = 0;
-  struct stat status {};
-  const bool is_ours = text != nullptr && std::sscanf(text, "%d:%llu", &descriptor, &inode) == 2 &&
-                       ::fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) &&
-                       status.st_ino == inode;
-  return is_ours && ::fcntl(descriptor, F_SETFD, FD_CLOEXEC) == 0 ? descriptor : -1;
-}
-
-bool tell_listener(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::send(channel, bytes.data(), bytes.size(), MSG_NOSIGNAL);
-    if (count < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(std::max<ssize_t>(count, 0));
-  }
-  return true;
-}
+[[gnu::constructor]] void check_at_load() { preload::refuse_another_mpi(); }
 
 template <class... Arguments>
 int begin(const char* name, Arguments... arguments) {
   auto* const initialise = reinterpret_cast<int (*)(Arguments...)>(next_function(name));
   if (is_within_mpi) return initialise(arguments...);
-  refuse_another_mpi();  // an interpreter has loaded its own by now
-  channel = find_channel();
+  preload::refuse_another_mpi();  // an interpreter has loaded its own by now
+  channel = preload::find_channel();
   const Clock::time_point start = Clock::now();
   const std::int64_t start_tick = ticks();
   is_within_mpi = true;
@@ -98,7 +38,7 @@ int begin(const char* name, Arguments... arguments) {
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   PMPI_Query_thread(&level);
   const char letter = rank == 0 ? profile::first_rank : profile::later_rank;
-  if (!tell_listener({&letter, 1}) && rank == 0) {
+  if (!preload::send_all(channel, {&letter, 1}) && rank == 0) {
     std::fputs(
         "mpibench: error: this launch is not recorded: `record` takes one MPI program, which has "
         "to inherit its open files\n",
@@ -148,7 +88,7 @@ void hand_over(profile::Recording& recording) {
   const timeval patience{120, 0};
   for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO})
     ::setsockopt(channel, SOL_SOCKET, option, &patience, sizeof patience);
-  guarded(recording, [&] { tell_listener(encode(recording)); });
+  guarded(recording, [&] { preload::send_all(channel, encode(recording)); });
   ::shutdown(channel, SHUT_WR);
   char none = 0;
   ::recv(channel, &none, 1, 0);
@@ -186,15 +126,6 @@ int end(const char* name) {
 }  // namespace mpibench::record
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-#define SESSION(prefix)                                                                   \
-  extern "C" int prefix##Init(int* count, char*** words) {                                \
-    return mpibench::record::begin(#prefix "Init", count, words);                         \
-  }                                                                                       \
-  extern "C" int prefix##Init_thread(int* count, char*** words, int wanted, int* given) { \
-    return mpibench::record::begin(#prefix "Init_thread", count, words, wanted, given);   \
-  }                                                                                       \
-  extern "C" int prefix##Finalize() { return mpibench::record::end(#prefix "Finalize"); }
-
-SESSION(MPI_)
-SESSION(PMPI_)
+MPIBENCH_WRAP_SESSION(MPI_, mpibench::record::begin, mpibench::record::end)
+MPIBENCH_WRAP_SESSION(PMPI_, mpibench::record::begin, mpibench::record::end)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -25,6 +25,12 @@ Harness::Harness(HarnessComm comm) : comm_(std::move(comm)) {
   PMPI_Comm_size(comm_, &size_);
 }
 
+Harness Harness::apart_from(MPI_Comm comm) {
+  HarnessComm copy;
+  PMPI_Comm_split(comm, 0, 0, copy.out());
+  return Harness(std::move(copy));
+}
+
 std::optional<Harness> Harness::split(std::optional<int> colour, int key) const {
   HarnessComm part;
   PMPI_Comm_split(comm_, colour.value_or(MPI_UNDEFINED), key, part.out());

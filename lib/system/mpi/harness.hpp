@@ -28,6 +28,9 @@ class Harness {
   /// A duplicate of `comm`.
   explicit Harness(MPI_Comm comm);
 
+  /// The same ranks. Unlike a duplicate, it runs none of the callbacks that a program has attached.
+  static Harness apart_from(MPI_Comm comm);
+
   int rank() const { return rank_; }
   int size() const { return size_; }
   MPI_Comm comm() const { return comm_; }

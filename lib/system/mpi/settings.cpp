@@ -36,6 +36,42 @@ std::string text_of(MPI_Datatype type, const std::vector<char>& buffer) {
   return type == MPI_INT ? number_at<int>(buffer) : number_at<std::uint64_t>(buffer);
 }
 
+std::map<std::string, std::string> choices_of(MPI_T_enum names) {
+  std::map<std::string, std::string> choices;
+  int count = 0, no_length = 0;
+  if (names != MPI_T_ENUM_NULL) PMPI_T_enum_get_info(names, &count, nullptr, &no_length);
+  for (int i = 0; i < count; ++i) {
+    std::array<char, 256> name{};
+    int length = name.size(), value = 0;
+    if (PMPI_T_enum_get_item(names, i, &value, name.data(), &length) == MPI_SUCCESS)
+      choices[name.data()] = std::to_string(value);
+  }
+  return choices;
+}
+
+std::optional<ControlVariable> read_variable(int index, bool with_choices) {
+  std::array<char, 256> name{};
+  std::array<char, 4096> description{};
+  int name_length = name.size(), description_length = description.size();
+  int verbosity = 0, bind = 0, scope = 0, items = 0;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_T_enum names = MPI_T_ENUM_NULL;
+  MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
+  if (PMPI_T_cvar_get_info(index, name.data(), &name_length, &verbosity, &type, &names,
+                           description.data(), &description_length, &bind, &scope) != MPI_SUCCESS ||
+      bind != MPI_T_BIND_NO_OBJECT ||
+      PMPI_T_cvar_handle_alloc(index, nullptr, &handle, &items) != MPI_SUCCESS) {
+    return std::nullopt;
+  }
+  // Open MPI copies a string whole, however long.
+  std::vector<char> buffer((1 << 16) + 8 * items);
+  const int result = PMPI_T_cvar_read(handle, buffer.data());
+  PMPI_T_cvar_handle_free(&handle);
+  if (result != MPI_SUCCESS) return std::nullopt;
+  return ControlVariable{name.data(), text_of(type, buffer), description.data(),
+                         choices_of(with_choices ? names : MPI_T_ENUM_NULL)};
+}
+
 /// A line for each: "name=value".
 std::string list_variables() {
   int provided = 0, count = 0;
@@ -43,21 +79,8 @@ std::string list_variables() {
   PMPI_T_cvar_get_num(&count);
   std::string lines;
   for (int i = 0; i < count; ++i) {
-    std::array<char, 256> name{};
-    int name_length = name.size(), no_length = 0, verbosity = 0, bind = 0, scope = 0, items = 0;
-    MPI_Datatype type = MPI_DATATYPE_NULL;
-    MPI_T_enum names = MPI_T_ENUM_NULL;
-    MPI_T_cvar_handle handle = MPI_T_CVAR_HANDLE_NULL;
-    if (PMPI_T_cvar_get_info(i, name.data(), &name_length, &verbosity, &type, &names, nullptr,
-                             &no_length, &bind, &scope) != MPI_SUCCESS ||
-        bind != MPI_T_BIND_NO_OBJECT ||
-        PMPI_T_cvar_handle_alloc(i, nullptr, &handle, &items) != MPI_SUCCESS) {
-      continue;
-    }
-    // Open MPI copies a string whole, however long.
-    std::vector<char> buffer((1 << 16) + 8 * items);
-    if (PMPI_T_cvar_read(handle, buffer.data()) != MPI_SUCCESS) continue;
-    lines += fmt::format("{}={}\n", name.data(), printable(text_of(type, buffer)));
+    if (const auto variable = read_variable(i, false))
+      lines += fmt::format("{}={}\n", variable->name, printable(variable->value));
   }
   return lines;
 }
@@ -75,6 +98,19 @@ void forget_settings() {
 }
 
 }  // namespace
+
+ControlVariables::ControlVariables() {
+  int provided = 0;
+  PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
+}
+
+ControlVariables::~ControlVariables() { PMPI_T_finalize(); }
+
+std::optional<ControlVariable> ControlVariables::read(const std::string& name) const {
+  int index = 0;
+  if (PMPI_T_cvar_get_index(name.c_str(), &index) != MPI_SUCCESS) return std::nullopt;
+  return read_variable(index, true);
+}
 
 SettingsProbe::Child SettingsProbe::start(bool defaults) {
   std::array<int, 2> ends{};
@@ -118,12 +154,18 @@ std::optional<Values> SettingsProbe::changed() {
     return values;
   };
   Values actual = values_of(actual_);
-  const Values defaults = values_of(defaults_);
+  const Values& defaults = default_values_ = values_of(defaults_);
   if (actual.empty() || defaults.empty()) return std::nullopt;
   std::erase_if(actual, [&](const auto& variable) {
     return !defaults.contains(variable.first) || defaults.at(variable.first) == variable.second;
   });
   return actual;
+}
+
+Values SettingsProbe::defaults_of_changed() {
+  Values values = changed().value_or(Values());
+  for (auto& [name, value] : values) value = default_values_.at(name);
+  return values;
 }
 
 }  // namespace mpibench::mpi

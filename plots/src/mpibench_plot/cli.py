@@ -20,6 +20,7 @@ _COMMANDS = {
     "report": "Write one HTML file with the answers, figures and tables",
     "compare": "Draw the change of each point between a baseline and a candidate",
     "race": "Draw the change of each point of a race, for each side",
+    "tune": "Draw what `mpibench tune` tried, and what its settings do",
     "history": "Draw times over launches, with their steps",
     "links": "Draw heat maps of the links between hosts",
     "systems": "Draw systems and libraries side by side, for every method",
@@ -60,8 +61,8 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
     if command == "compare":
         add("baseline", type=Path, metavar="BASELINE", help="a result file, or a folder of them")
         add("candidate", type=Path, metavar="CANDIDATE", help="the same, after the change")
-    elif command == "race":
-        add("folder", type=Path, metavar="FOLDER", help="the results of `mpibench race`")
+    elif command in ("race", "tune"):
+        add("folder", type=Path, metavar="FOLDER", help=f"the results of `mpibench {command}`")
     else:
         add("results", type=Path, nargs="+", metavar="RESULTS", help="result files or folders")
     if command == "report":
@@ -86,7 +87,7 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
             metavar="FILE",
             help="score the systems against this specification",
         )
-    if command != "score":
+    if command not in ("score", "tune"):
         add("--benchmark", type=_pattern, metavar="REGEX", help="only the matching benchmarks")
     if command in ("report", "compare", "history", "race"):
         add(

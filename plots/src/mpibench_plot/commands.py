@@ -12,10 +12,11 @@ from .figures.files import file_stems, write_figures
 from .figures.history import history_panels
 from .figures.panel import Panel
 from .figures.score import score_panels
+from .figures.tuning import tuning_panels
 from .groups import distinct, group_by
 from .output import write_file
 from .report.page import build_report, is_report
-from .results.race import first_side, sides_in
+from .results.race import first_side, is_tuning, sides_in
 from .results.reader import Results, read_results
 from .study import Study, matching
 
@@ -96,6 +97,7 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
         raise InputError(f"{output}: is an input of this command; write to another file")
     races = [path for path in options.results if len(sides_in(path)) > 1]
     views = {"race": races, "profile": options.profile, "spec": options.spec, "baseline": baseline}
+    views["tune"] = [path for path in options.results if is_tuning(path)]
     results = _read(options, warn, "--history", *flags_for(**views, threshold=options.threshold))
     study, missing = Study.of(results, options.benchmark), ""
     if not results.findings:
@@ -144,6 +146,13 @@ def race(options: Namespace, warn: Warn) -> Iterable[Path]:
     panels = race_panels(found, options.benchmark)
     stems = file_stems(panels)
     return _write({f"race.{stems[side]}": own for side, own in panels.items()}, options)
+
+
+def tune(options: Namespace, warn: Warn) -> Iterable[Path]:
+    if not is_tuning(options.folder):
+        raise InputError(f"{options.folder}: holds no search of `mpibench tune`")
+    found = _needed_driver(options, warn).findings("tune", results=options.folder)
+    return _write({"tune": tuning_panels(found)}, options, "no setting was measured")
 
 
 def history(options: Namespace, warn: Warn) -> Iterable[Path]:

@@ -14,7 +14,8 @@ from .results.overview import Json
 NOT_FOUND = "the mpibench program was not found (give --driver, or set MPIBENCH or PATH)"
 
 _SCHEMA = 1
-_EXITS_WITH_FINDINGS = (0, 1, 5)  # all is well; a gate failed; too little data to decide
+# All is well; a gate failed; a search was interrupted; too little data to decide.
+_EXITS_WITH_FINDINGS = (0, 1, 4, 5)
 _WARNING, _ERROR = "mpibench: warning: ", "mpibench: error: "
 
 

@@ -135,7 +135,7 @@ TEST(Rounds, ADisturbanceThatPersistsIsReportedInTime) {
     for (const bool in_turns : {false, true}) {
       FakeBench bench({1e-6, 2e-6}, 0);
       bench.busy = busy;
-      const Rounds rounds = bench.run({.in_turns = in_turns});
+      const Rounds rounds = bench.run({.fewest_turns = in_turns ? 64 : 0});
       EXPECT_TRUE(rounds.disturbed);
       EXPECT_GE(rounds.seconds[0].size(), stats::min_interval_samples);
       EXPECT_LT(bench.clock, in_turns ? 0.85 : 0.3);
@@ -145,7 +145,7 @@ TEST(Rounds, ADisturbanceThatPersistsIsReportedInTime) {
 
 TEST(Rounds, InARaceEveryTurnHasRoundsWithTheAgreedIterations) {
   FakeBench bench({1e-6}, 0);
-  const Rounds rounds = bench.run({.in_turns = true});
+  const Rounds rounds = bench.run({.fewest_turns = 64});
   EXPECT_EQ(rounds.iterations[0], 128);
   EXPECT_GE(bench.turns, 64);
   EXPECT_EQ(rounds.turn_ends.size(), bench.turns);

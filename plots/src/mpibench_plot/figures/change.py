@@ -14,7 +14,7 @@ from .style import Style
 
 ADJUSTED = "adj.: corrected for the machine's own speed."
 _MOST_BARS = 40
-_VERDICTS = {
+VERDICTS = {
     "regressed": Style("#d55e00", "D", ""),
     "improved": Style("#0072b2", "s", ""),
     "inconclusive": Style("#e69f00", "o", "", hollow=True),
@@ -64,16 +64,20 @@ def change_label(finding: Json) -> str:
     return ("adj. " if finding["is_adjusted"] else "") + text.percent(finding["change"])
 
 
-def _as_change(ratio: float) -> str:
+def as_change(ratio: float) -> str:
     return text.percent(ratio - 1).replace(".0%", "%")
 
 
+def ratio_of(finding: Json) -> Estimate:
+    """Its change of time, with the interval if it has one."""
+    ends = (finding[key] for key in ("change", "change_low", "change_high"))
+    return Estimate(*(max(1 + (finding["change"] if end is None else end), 1e-6) for end in ends))
+
+
 def _bar(point: Json, label: str) -> Bar:
-    ends = (point[key] for key in ("change", "change_low", "change_high"))
-    ratio = Estimate(*(max(1 + (point["change"] if end is None else end), 1e-6) for end in ends))
     verdict = point["verdict"]
     figures = (change_label(point),)
-    return Bar(label, ratio, _VERDICTS[verdict], figures, bold=verdict == "regressed")
+    return Bar(label, ratio_of(point), VERDICTS[verdict], figures, bold=verdict == "regressed")
 
 
 def _caption(comparison: Json, title: str) -> Caption:
@@ -87,7 +91,7 @@ def _caption(comparison: Json, title: str) -> Caption:
         notes[0] += f" {ADJUSTED}"
     if comparison["machine_changed"]:
         alerts.insert(0, "the machine changed between the two sides")
-    return Caption(title, [comparison["summary"]], alerts, notes, list(_VERDICTS.items()))
+    return Caption(title, [comparison["summary"]], alerts, notes, list(VERDICTS.items()))
 
 
 def change_panels(
@@ -104,7 +108,7 @@ def change_panels(
             _caption(comparison, title + f" ({n} of {len(parts)})" * (len(parts) > 1)),
             [Group("", list(part))],
             f"{sides}; right is slower",
-            _as_change,
+            as_change,
             tolerance=comparison["threshold"],
             scale_by=[bar.value for bar in bars if bar.value],
         )

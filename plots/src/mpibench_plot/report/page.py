@@ -22,6 +22,7 @@ from .winners import winner_maps
 
 def _views(study: Study, pattern: re.Pattern[str] | None, gallery: Gallery) -> list[views.View]:
     found = [
+        views.tuning_view(study, gallery),
         views.savings_view(study),
         views.race_view(study, pattern, gallery),
         views.score_view(study, gallery),
@@ -89,6 +90,7 @@ def build_report(
         chapters=chapters,
         guidelines=_advice_on(study, "guidelines"),
         slow_paths=results.findings.get("advice", {}).get("slow_paths", []),
+        confirm=results.findings.get("advice", {}).get("confirm"),
         sweeps=_advice_on(study, "sweeps"),
         portability=_advice_on(study, "portability"),
         maps=winner_maps(chapters),

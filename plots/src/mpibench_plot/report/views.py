@@ -7,6 +7,7 @@ from .. import text
 from ..figures.change import change_panels, only_benchmarks, race_panels
 from ..figures.history import history_panels
 from ..figures.score import score_panels
+from ..figures.tuning import tuning_panels
 from ..results.overview import Json
 from ..results.row import Site
 from ..study import Study
@@ -48,6 +49,16 @@ def savings_view(study: Study) -> View:
     for _, _, page in _parts(study, "savings"):
         return View("Savings", page["outcomes"], opening=page["opening"], blocks=page["body"])
     return View("Savings")
+
+
+def tuning_view(study: Study, gallery: Gallery) -> View:
+    view = View("Tuning")
+    for _, tuning, page in _parts(study, "tune"):
+        view.opening += [{"kind": "heading", "text": tuning["answer"]}, *page["opening"]]
+        view.images += gallery.add_all(tuning_panels(tuning)[: 1 + _MOST_CHANGE_PANELS])
+        view.closing += page["body"]
+        view.remarks = ["The other sections show the launches with no setting changed."]
+    return view
 
 
 def score_view(study: Study, gallery: Gallery) -> View:

@@ -1,4 +1,4 @@
-"""The folder of a race."""
+"""The folders of `race` and of `tune`."""
 
 import json
 from pathlib import Path
@@ -17,6 +17,15 @@ def sides_in(folder: Path) -> list[Path]:
         raise InputError(f"{index}: is not the index of a race") from None
 
 
+def is_tuning(folder: Path) -> bool:
+    return (folder / "tune.json").is_file()
+
+
 def first_side(path: Path) -> Path:
-    """The path itself, unless it is the folder of a race."""
-    return next(iter(sides_in(path)), path)
+    """The baseline's launches, if this is the folder of a race or of `tune`. Else the path."""
+    if not is_tuning(path):
+        return next(iter(sides_in(path)), path)
+    try:
+        return path / str(json.loads((path / "tune.json").read_bytes())["baseline"])
+    except (OSError, ValueError, KeyError, TypeError):
+        raise InputError(f"{path / 'tune.json'}: was not written by `mpibench tune`") from None

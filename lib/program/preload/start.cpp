@@ -1,4 +1,4 @@
-#include "program/profile/program.hpp"
+#include "program/preload/start.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -11,12 +11,13 @@
 #include <cstring>
 #include <fstream>
 
+#include "program/preload/inside.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::profile {
+namespace mpibench::preload {
 namespace {
 
 namespace fs = std::filesystem;
@@ -41,25 +42,8 @@ void prepend(const char* variable, const std::string& item) {
   ::setenv(variable, (rest == nullptr || *rest == 0 ? item : item + ':' + rest).c_str(), 1);
 }
 
-void listen(int channel, const std::string& program,
-            const std::function<void(const Recording&)>& keep) {
-  std::string bytes;
-  std::array<char, 65536> buffer{};
-  for (ssize_t count = 0; (count = ::read(channel, buffer.data(), buffer.size())) > 0;)
-    bytes.append(buffer.data(), count);
-  if (bytes.empty())
-    throw RunError(
-        program + " ended without starting MPI, has MPI linked in statically, or reset LD_PRELOAD");
-  if (bytes.front() == later_rank) return;
-  const size_t start = bytes.find_first_not_of(first_rank);
-  if (start == std::string::npos) throw RunError(program + " ended before MPI_Finalize was done");
-  const Recording recording = decode(std::string_view(bytes).substr(start));
-  if (!recording.fault.empty()) throw RunError(recording.fault);
-  keep(recording);
-}
-
-/// Starts the process that receives the recording, detached so that the program never sees it.
-void start_listener(const std::string& program, const std::function<void(const Recording&)>& keep) {
+/// The listener is detached, so that the program never sees it as a child.
+void start_listener(const std::function<void(int)>& listener) {
   std::array<int, 2> ends{};
   const pid_t child =
       ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? ::fork() : -1;
@@ -69,11 +53,7 @@ void start_listener(const std::string& program, const std::function<void(const R
     if (::fork() != 0) ::_exit(0);
     ::close(ends[1]);
     outlive_the_terminal();
-    try {
-      listen(ends[0], program, keep);
-    } catch (const std::exception& error) {
-      tell(std::string("mpibench: error: nothing was recorded: ") + error.what());
-    }
+    listener(ends[0]);
     ::_exit(0);
   }
   ::waitpid(child, nullptr, 0);
@@ -85,21 +65,23 @@ void start_listener(const std::string& program, const std::function<void(const R
 
 }  // namespace
 
-void check_program(const std::string& program, const fs::path& mpi_library) {
+void check_program(const std::string& program, const fs::path& mpi_library,
+                   const std::string& our_command) {
   const std::string name = fs::path(program).stem();
   if (name == "mpirun" || name == "mpiexec" || name == "srun")
     throw InputError(
-        fmt::format("the launcher goes first: {} ... mpibench record -- PROGRAM", name));
+        fmt::format("the launcher goes first: {} ... mpibench {} -- PROGRAM", name, our_command));
   const fs::path file = find_program(program);
   std::string magic(4, ' ');
   std::ifstream(file).read(magic.data(), 4);
-  if (magic != "\177ELF") return;  // a script: the recorder checks what that starts
+  if (magic != "\177ELF") return;  // a script: our library checks what that starts
 
   for (const std::string& line :
        split(output_of("LC_ALL=C ldd " + shell_word(file.string()) + " 2>&1"), '\n')) {
     const std::string_view words = trim(line);
     if (words == "not a dynamic executable" || words == "statically linked")
-      throw InputError(program + ": is linked statically, so no recorder can be loaded into it");
+      throw InputError(program +
+                       ": is linked statically, so mpibench can't load its library into it");
     const size_t from = words.find(" => /"), to = words.rfind(" (");
     if (from == std::string::npos ||
         !(words.starts_with("libmpi.so") || words.starts_with("libmpich.so")))
@@ -113,14 +95,14 @@ void check_program(const std::string& program, const fs::path& mpi_library) {
   }
 }
 
-void become(const std::vector<std::string>& command, const fs::path& recorder, bool may_be_first,
-            const std::function<void(const Recording&)>& keep) {
+void become(const std::vector<std::string>& command, const fs::path& library,
+            const std::function<void(int)>& listener) {
   ::unsetenv(channel_variable);
-  if (may_be_first) start_listener(command.front(), keep);
-  // LD_PRELOAD takes no path with a space. The recorder's folder holds nothing else.
-  const bool has_space = recorder.string().find(' ') != std::string::npos;
-  if (has_space) prepend("LD_LIBRARY_PATH", recorder.parent_path());
-  prepend("LD_PRELOAD", has_space ? recorder.filename() : recorder);
+  if (listener) start_listener(listener);
+  // LD_PRELOAD takes no path with a space. The folder holds nothing but such libraries of ours.
+  const bool has_space = library.string().find(' ') != std::string::npos;
+  if (has_space) prepend("LD_LIBRARY_PATH", library.parent_path());
+  prepend("LD_PRELOAD", has_space ? library.filename() : library);
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");  // or a sanitized program refuses to start
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(),
@@ -129,4 +111,4 @@ void become(const std::vector<std::string>& command, const fs::path& recorder, b
   throw InputError(fmt::format("{}: cannot be started: {}", command.front(), std::strerror(errno)));
 }
 
-}  // namespace mpibench::profile
+}  // namespace mpibench::preload

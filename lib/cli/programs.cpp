@@ -1,0 +1,31 @@
+#include "cli/programs.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "mpibench/mpi.hpp"
+#include "program/preload/start.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace mpibench::cli {
+
+std::filesystem::path library_for(const std::vector<std::string>& program,
+                                  const std::string& our_command) {
+  if (program.empty()) {
+    throw InputError(fmt::format(
+        "name the program after --, as in `mpibench {} -- ./app input.dat`", our_command));
+  }
+  std::filesystem::path library =
+      installed(MPIBENCH_PRELOADS_FROM_BIN, MPIBENCH_PRELOADS_FROM_LIB) /
+      (our_command == "record" ? "libmpibench_record.so" : "libmpibench_timer.so");
+  if (!exists(library)) throw InputError(library.string() + ": is missing from this installation");
+  Dl_info mpi{};
+  ::dladdr(mpi::find_call("PMPI_Initialized"), &mpi);
+  preload::check_program(program.front(), mpi.dli_fname != nullptr ? mpi.dli_fname : "",
+                         our_command);
+  for (const std::string& word : program) note_input(word);
+  return library;
+}
+
+}  // namespace mpibench::cli
