@@ -60,7 +60,9 @@ def races(options: argparse.Namespace) -> None:
         flags = ["--baseline", commands[0], "--candidate", commands[1], "--threshold", "2%"]
     points = []
     for _ in range(options.runs):
-        found = json.loads(shell(mpibench(options.command, *flags, "--format=json"), options.folder))
+        found = json.loads(
+            shell(mpibench(options.command, *flags, "--format=json"), options.folder)
+        )
         points.append(found.get("sides", [found])[0]["points"][0])
         print(points[-1]["verdict"], f"{points[-1]['change']:+.2%}", flush=True)
     verdicts = [point["verdict"] for point in points]
@@ -68,7 +70,9 @@ def races(options: argparse.Namespace) -> None:
     print(f"the baseline takes {statistics.median(p['baseline_us'] for p in points) / 1e6:.2f} s")
 
 
-def tune(folder: Path, words: list[str], env: Settings, before: str = "", name: str = "tuned") -> Any:
+def tune(
+    folder: Path, words: list[str], env: Settings, before: str = "", name: str = "tuned"
+) -> Any:
     start = time.monotonic()
     flags = ["--launcher", LAUNCHER, "--results", name, "--output", f"{name}.env", "--format=json"]
     found = json.loads(shell(before + mpibench("tune", *flags, *words), folder, env))
@@ -82,7 +86,8 @@ def race_against(folder: Path, flags: list[str], env: Settings, rivals: list[Set
     short = ["--set", "max_time=16ms", "--turns", 16]
     starts = ["", ". ./tuned.env; ", *map(exports, rivals)]
     sides = [
-        f"--side=s{n}={start}{LAUNCHER} {mpibench(*flags, *short)}" for n, start in enumerate(starts)
+        f"--side=s{n}={start}{LAUNCHER} {mpibench(*flags, *short)}"
+        for n, start in enumerate(starts)
     ]
     command = mpibench("race", *sides, "--launches=6", "--results=race", "--format=json")
     return [
@@ -114,7 +119,9 @@ def planted(options: argparse.Namespace) -> None:
     tuned, *rivals = race_against(options.folder, flags, PLANTED, [forced(n) for n in range(10)])
     print(f"fresh launches: {gain(list(tuned.values())):.1%} less time")
     for point, ratio in sorted(tuned.items()):
-        print(point, f"{ratio / min(own[point] for own in rivals):.2f} of the best algorithm's time")
+        print(
+            point, f"{ratio / min(own[point] for own in rivals):.2f} of the best algorithm's time"
+        )
 
 
 def tcp(options: argparse.Namespace) -> None:
@@ -144,7 +151,9 @@ def program(options: argparse.Namespace) -> None:
     for _ in range(options.runs if is_confirmed or options.exhaustive else 0):
         for start in random.sample(starts, len(starts)):
             shell(start + launch, folder)
-            logs[start].append(math.log(float(launching.read_rows(folder / "fresh.csv")[0]["median_us"])))
+            logs[start].append(
+                math.log(float(launching.read_rows(folder / "fresh.csv")[0]["median_us"]))
+            )
     for start in starts[1:] if logs[""] else []:
         change = statistics.median(a - b for a, b in zip(logs[start], logs[""], strict=True))
         print(f"fresh launches: {-math.expm1(change):.1%} less time with {start}")

@@ -10,7 +10,6 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/utf8.hpp"
-#include "system/mpi/settings.hpp"
 
 namespace mpibench::cli {
 namespace {
@@ -31,6 +30,7 @@ void follow(const race::Request& request, Options& options) {
   }
   options.request_of_race = request;
   options.output = request.output;
+  options.force = true;  // a set may be made a second time
   if (!request.launch.empty()) options.launch = read_launch(request.launch);
 }
 
@@ -58,10 +58,7 @@ ExitCode time_program(Options& options) {
     if (speaks()) replace_file(request.output, fs::current_path().string());
     return ExitCode::ok;
   }
-  if (speaks()) {
-    check_output(options);
-    options.mpi_settings = mpi::SettingsProbe().changed();
-  }
+  if (speaks()) check_output(options);
   ::unsetenv(preload::turn_variable);
   if (request.turn)
     ::setenv(preload::turn_variable, fmt::format("{}/{}", *request.turn, request.sides).c_str(), 1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "support/error.hpp"
 
@@ -110,8 +111,8 @@ void Search::add_best_of(std::vector<Candidate> pool) {
       note_loser(contest, entry);
       if (!entry.is_measured()) continue;
       const stats::Shift shift = contest.shift(entry);
+      if (chosen_.empty()) by_change_.emplace(shift.value, entry.changes);
       if (is_clear_gain(-shift, least_algorithm_gain)) continue;
-      if (chosen_.empty()) harmless_.emplace(shift.value, entry.changes);
       const auto is_decided = [&](const Change& it) {
         return !only(leader->changes, it.subject).empty();
       };
@@ -125,11 +126,13 @@ void Search::add_best_of(std::vector<Candidate> pool) {
   }
 }
 
-std::vector<Candidate> Search::harmless() const {
-  std::vector<Candidate> all;
-  all.reserve(harmless_.size());
-  for (const auto& entry : harmless_) all.push_back(entry.second);
-  return all;
+std::vector<Candidate> Search::ranking() const {
+  std::vector<Candidate> best, others;
+  std::set<std::string> seen;
+  for (const auto& [change, candidate] : by_change_)
+    (seen.insert(candidate.front().subject).second ? best : others).push_back(candidate);
+  best.insert(best.end(), others.begin(), others.end());
+  return best;
 }
 
 /// An entry has one algorithm for every collective. If it fails, each is launched alone to find out

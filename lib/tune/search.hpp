@@ -28,8 +28,8 @@ class Search {
   const Candidate& chosen() const { return chosen_; }
   /// What each chosen subject gained on top of the others, where that was measured.
   const std::map<std::string, Tuning::Effect>& effects() const { return effects_; }
-  /// Those of the first pool that did no harm on their own, the best first.
-  std::vector<Candidate> harmless() const;
+  /// The first pool as measured on its own: the best value of each setting, and then the others.
+  std::vector<Candidate> ranking() const;
 
  private:
   using Outcome = Tuning::Trial::Outcome;
@@ -48,7 +48,7 @@ class Search {
   std::vector<Tuning::Trial>& trials_;
   Candidate chosen_;
   std::map<std::string, Tuning::Effect> effects_;
-  std::multimap<double, Candidate> harmless_;
+  std::multimap<double, Candidate> by_change_;
   /// The subjects whose gain was measured again in launches that had no part in choosing them.
   std::vector<std::string> tested_again_;
 };

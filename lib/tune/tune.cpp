@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/point_labels.hpp"
 #include "report/savings.hpp"
@@ -69,9 +70,12 @@ class Tuner {
   Workload& judge() { return program_ ? static_cast<Workload&>(*program_) : *benchmarks_; }
 
   void show(const std::string& text) const {
-    if (options_.quiet) return;
-    tell(fmt::format("[{} of {}] {}", format_duration(launcher_.elapsed()),
-                     format_duration(options_.budget), text));
+    const auto clock = [](double seconds) {
+      const std::int64_t whole = std::llround(seconds);
+      return fmt::format("{}:{:02}", whole / 60, whole % 60);
+    };
+    if (!options_.quiet)
+      tell(fmt::format("[{} of {}] {}", clock(launcher_.elapsed()), clock(options_.budget), text));
   }
 
   void start() {
@@ -152,7 +156,7 @@ class Tuner {
     screen(screening, {});
     pace_.limit = limit;
     std::vector<Candidate> pool = candidates_for(options_.own_settings, launcher_.baseline()),
-                           singles = screening.harmless();
+                           singles = screening.ranking();
     singles.resize(std::min(singles.size(), runners_up));
     pool.insert(pool.begin(), screening.chosen());
     std::ranges::move(singles, std::back_inserter(pool));

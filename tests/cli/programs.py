@@ -31,5 +31,3 @@ def left_in(folder):
         except OSError:
             continue
     return found
-
-

@@ -64,8 +64,10 @@ def test_the_file_can_be_sourced_and_is_then_never_replaced(tuned):
     assert shown.stdout == FAST + "\n"
     text = (tuned.folder / "tuned.env").read_text()
     assert "less time" in text.partition("\nexport ")[0].rpartition("\n\n")[2].replace("\n#", "")
-    for env, flags, message in (({}, [], "exists already"), (MADE_UP, ["--force"], "in force now")):
-        done = launching.run(tune(*SMALL, *flags), env, tuned.folder)
+    again = shlex.join(tune(*SMALL))
+    sourced = f". ./tuned.env; {again} --force"
+    for command, message in ((again, "exists already"), (sourced, "in force now")):
+        done = launching.run(["sh", "-c", command], cwd=tuned.folder)
         assert (done.returncode, message in done.stderr) == (2, True)
 
 

@@ -21,6 +21,7 @@
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "system/mpi/session.hpp"
+#include "system/mpi/settings.hpp"
 
 namespace mpibench::timing {
 namespace {
@@ -77,6 +78,7 @@ class Timekeeper {
     row_.note = "the program ended before MPI_Finalize";
     save();
     fs::absolute(csv_).string().copy(message_.results.data(), message_.results.size() - 1);
+    mpi_settings_ = probe_.changed();
     meet(Stage::started, options_.request_of_race.patience);
   }
 
@@ -87,7 +89,7 @@ class Timekeeper {
     fill_times(row_, times, sides);
     save();
     replace_file(run::manifest_path(csv_),
-                 run::manifest_of(row_, options_, places_of(times), options_.mpi_settings, {}));
+                 run::manifest_of(row_, options_, places_of(times), mpi_settings_, {}));
     if (sides > 0) {
       replace_file(results::turns_path(csv_),
                    row_.ok() ? results::turn_line(row_, {*row_.median_us}) : "");
@@ -145,6 +147,9 @@ class Timekeeper {
 
   int channel_;
   const Options& options_;
+  /// It works while MPI starts, and is done before the time begins.
+  mpi::SettingsProbe probe_;
+  std::optional<results::Pairs> mpi_settings_;
   TimerMessage message_;
   results::Row row_ = blank_row(run::new_launch(options_), options_.name);
   /// Empty on later ranks.

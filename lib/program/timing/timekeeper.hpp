@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "race/request.hpp"
@@ -18,7 +17,6 @@ struct Options : run::Options {
   std::string program;
   /// What `ab` or `race` asked for, if one of them made this launch.
   race::Request request_of_race;
-  std::optional<results::Pairs> mpi_settings;
 };
 
 /// Listens to the timer in one rank of a program, until that rank has ended. Rank 0's writes the
