@@ -35,7 +35,9 @@ struct Tuning {
     std::string name;
     Effect effect;
 
-    bool is_slower() const { return effect.change_low > 0 && effect.change > 0.02; }
+    static constexpr double least_change = 0.02;
+    bool is_slower() const { return effect.change_low > 0 && effect.change > least_change; }
+    bool is_faster() const { return effect.change_high < 0 && effect.change < -least_change; }
   };
   enum class Outcome { confirmed, not_confirmed, nothing_found, out_of_time, interrupted };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/words.hpp"
 #include "support/text.hpp"
@@ -71,9 +72,11 @@ void add_trials(Page& page, const Tuning& tuning, const std::string& measured_on
 std::string effect_words(const Tuning::Effect& effect) {
   const double sign = effect.change < 0 ? -100 : 100;
   const int decimals = sign * effect.change < 9.95 ? 1 : 0;
+  const double scale = std::pow(10, decimals);
   const auto [low, high] = std::minmax({sign * effect.change_low, sign * effect.change_high});
   return fmt::format("{0:.{4}f}% {1} time ({2:.{4}f} to {3:.{4}f}%)", sign * effect.change,
-                     effect.change < 0 ? "less" : "more", low, high, decimals);
+                     effect.change < 0 ? "less" : "more", std::floor(low * scale) / scale,
+                     std::ceil(high * scale) / scale, decimals);
 }
 
 std::string answer_of(const Tuning& tuning) {
@@ -103,14 +106,14 @@ Page page_of(const Tuning& tuning) {
   page.begin(Page::Part::headline);
   page.paragraph(answer_of(tuning));
   page.begin(Page::Part::opening);
-  std::vector<Page::Line> lines;
-  lines.reserve(tuning.settings.size() + 1);
-  for (const Tuning::Item& setting : tuning.settings) lines.push_back({setting.name});
+  std::vector<std::string> names(tuning.settings.size());
+  std::ranges::transform(tuning.settings, names.begin(), &Tuning::Item::name);
+  page.list(names);
   if (tuning.outcome == Tuning::Outcome::confirmed) {
     const bool is_bare = tuning.file.find('/') == std::string::npos;
-    lines.push_back({". " + shell_word((is_bare ? "./" : "") + tuning.file), 1, true});
+    page.command("Before you launch, source the file:",
+                 ". " + shell_word((is_bare ? "./" : "") + tuning.file));
   }
-  page.lines(std::move(lines));
   page.begin(Page::Part::body);
   add_slower_points(page, tuning);
   add_trials(page, tuning, "program");

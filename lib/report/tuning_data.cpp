@@ -34,8 +34,10 @@ namespace mpibench::report {
 std::string as_json(const analysis::Tuning& tuning) {
   nlohmann::json json = tuning;
   json["answer"] = answer_of(tuning);
-  for (size_t i = 0; i < tuning.points.size(); ++i)
+  for (size_t i = 0; i < tuning.points.size(); ++i) {
     json["points"][i]["is_slower"] = tuning.points[i].is_slower();
+    json["points"][i]["is_faster"] = tuning.points[i].is_faster();
+  }
   return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
 }
 

@@ -174,11 +174,11 @@ std::vector<AlgorithmChoice> algorithms_to_try(Launcher& launcher,
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [operation, count] : counts)
-    parts.push_back(fmt::format("{} of {}", count, operation));
+    parts.push_back(fmt::format("{} for {}", count, operation));
   if (!parts.empty()) {
-    tuning.notes.push_back(fmt::format(
-        "The search covers these algorithms: {}. Only those that won at some size are listed.",
-        listed(parts, "and")));
+    tuning.notes.push_back(
+        fmt::format("Algorithms in the search: {}. Those that won at no size are not listed.",
+                    listed(parts, "and")));
   }
   return choices;
 }

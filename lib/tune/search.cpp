@@ -120,8 +120,10 @@ void Search::add_best_of(std::vector<Candidate> pool) {
         pool.push_back(entry.changes);
     }
     if (leader == nullptr) return;
-    note(describe(leader->changes), Outcome::chosen,
-         effect_of(contest.shift(*leader), leader->sets.size()));
+    const Tuning::Effect effect = effect_of(contest.shift(*leader), leader->sets.size());
+    note(describe(leader->changes), Outcome::chosen, effect);
+    if (subjects_of(leader->changes).size() == 1)
+      effects_[leader->changes.front().subject] = effect;
     chosen_ = joined(chosen_, leader->changes);
   }
 }
@@ -197,10 +199,11 @@ Candidate Search::best_algorithms(const std::vector<AlgorithmChoice>& choices) {
 }
 
 void Search::add_algorithms(const std::vector<AlgorithmChoice>& choices) {
-  const double until = pace_.until;
-  pace_.until = pace_.now() + 0.7 * (until - pace_.now());
+  const Pace whole = pace_;
+  pace_.until -= 0.3 * (pace_.until - pace_.now());
+  pace_.limit -= 0.25 * (pace_.limit - pace_.now());
   const Candidate winners = best_algorithms(choices);
-  pace_.until = until;
+  pace_ = whole;
   if (winners.empty()) return;
   // The best of many is lucky more often than not.
   Contest contest(workload_, chosen_, rows_of(winners));
@@ -233,11 +236,13 @@ void Search::drop_idle_settings() {
       contest.entries.emplace_back(without(chosen_, subject), true);
     const auto after_set = [&] {
       for (Entry& entry : contest.entries) {
-        entry.is_settled |= entry.sets.size() > Contest::fewest_sets &&
-                            is_clear_gain(-contest.shift(entry), least_gain);
+        if (entry.sets.size() <= Contest::fewest_sets) continue;
+        const stats::Shift gain = -contest.shift(entry);
+        entry.is_settled |=
+            is_clear_gain(gain, least_gain) || gain.interval().low > std::log1p(-least_gain);
       }
     };
-    if (!hold(contest, sets_to_test_again, "what each setting adds", after_set)) continue;
+    if (!hold(contest, 2 * sets_to_test_again, "what each setting adds", after_set)) continue;
     // Two settings may do the same job, so only one goes at a time.
     std::map<double, std::string, std::greater<>> idle;
     for (size_t i = 0; i < subjects.size(); ++i) {

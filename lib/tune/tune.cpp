@@ -8,6 +8,7 @@
 #include "report/point_labels.hpp"
 #include "report/savings.hpp"
 #include "report/tuning.hpp"
+#include "scenario/catalogue.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -128,21 +129,24 @@ class Tuner {
     throw OutOfTime();
   }
 
-  /// Each step gets a share of the time that the steps before it have left.
-  void screen(Search& search, std::vector<Candidate> pool) {
+  /// Within this share of the time that is left.
+  void screen(Search& search, std::vector<Candidate> pool, double share) {
+    const double limit = pace_.limit;
+    pace_.limit = pace_.now() + share * (limit - pace_.now());
     show("which settings are in use");
     std::ranges::move(settings_to_try(launcher_, benchmarks_->rows(), tuning_),
                       std::back_inserter(pool));
     const auto choices = algorithms_to_try(launcher_, benchmarks_->rows(), tuning_);
-    pace_.allow(choices.empty() ? 0.8 : 0.4);
+    pace_.allow(choices.empty() ? 1 : 0.4);
     search.add_best_of(distinct(std::move(pool)));
-    pace_.allow(0.8);
+    pace_.allow(1);
     search.add_algorithms(choices);
+    pace_.limit = limit;
   }
 
   void search_for_benchmarks() {
     screen(search_.emplace(*benchmarks_, pace_, tuning_.trials),
-           candidates_for(options_.own_settings, launcher_.baseline()));
+           candidates_for(options_.own_settings, launcher_.baseline()), 0.85);
     pace_.allow(1);
     search_->drop_idle_settings();
   }
@@ -150,11 +154,8 @@ class Tuner {
   /// The benchmarks only stand for the program, so it also meets some settings that didn't win
   /// there.
   void search_for_program() {
-    const double limit = pace_.limit;
-    pace_.limit = (pace_.now() + limit) / 2;
     Search screening(*benchmarks_, pace_, tuning_.trials);
-    screen(screening, {});
-    pace_.limit = limit;
+    screen(screening, {}, 0.5);
     std::vector<Candidate> pool = candidates_for(options_.own_settings, launcher_.baseline()),
                            singles = screening.ranking();
     singles.resize(std::min(singles.size(), runners_up));
@@ -208,8 +209,11 @@ class Tuner {
     for (const Benchmarks::Row& row : benchmarks_->rows()) labels.add(row.key, row.asked_bytes);
     for (const size_t i : benchmarks_->all_rows()) {
       const results::RowKey& key = benchmarks_->rows()[i].key;
-      tuning_.points.push_back({labels.label(key) + " at " + labels.size(key).text,
-                                effect_of(contest.shift(entry, {i}), entry.sets.size())});
+      const results::Pairs& defaults = scenario::catalogue().of(key.experiment).defaults;
+      tuning_.points.push_back(
+          {fmt::format("{}/{}{} at {}", key.benchmark, key.method,
+                       labels.what_differs(key, defaults), labels.size(key).text),
+           effect_of(contest.shift(entry, {i}), entry.sets.size())});
     }
     std::ranges::sort(tuning_.points, std::greater(),
                       [](const auto& it) { return it.effect.change; });
@@ -220,7 +224,7 @@ class Tuner {
       if (holds) tuning_.notes.push_back(text);
     };
     note_if(std::ranges::any_of(written, &Change::may_change_digits),
-            "The last digits of results may change, since another algorithm adds numbers up in "
+            "The last digits of results may change, as these settings may add numbers up in "
             "another order.");
     note_if(std::ranges::any_of(written, &Change::lowers_eager_limit),
             "A lower eager limit can deadlock a program that relies on MPI to buffer its sends.");

@@ -98,7 +98,8 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
     races = [path for path in options.results if len(sides_in(path)) > 1]
     views = {"race": races, "profile": options.profile, "spec": options.spec, "baseline": baseline}
     views["tune"] = [path for path in options.results if is_tuning(path)]
-    results = _read(options, warn, "--history", *flags_for(**views, threshold=options.threshold))
+    history = [] if views["tune"] else ["--history"]  # a search's launches are no series in time
+    results = _read(options, warn, *history, *flags_for(**views, threshold=options.threshold))
     study, missing = Study.of(results, options.benchmark), ""
     if not results.findings:
         asked = "".join(f", the section for the {name}" for name, own in views.items() if own)

@@ -21,6 +21,7 @@ _OUTCOMES = {
 
 
 def _bar(label: str, effect: Json, style: Style, bold: bool = False) -> Bar:
+    label = label.replace("OMPI_MCA_", "")  # as `mpirun --mca` takes it, which is shorter
     return Bar(label, ratio_of(effect), style, (text.percent(effect["change"]),), bold)
 
 
@@ -54,12 +55,15 @@ def _trials_panel(tuning: Json) -> list[Panel]:
 
 def _points_panels(tuning: Json) -> list[Panel]:
     """Worst first."""
-    styles = {"slower": _OUTCOMES["slower"], "not clearly slower": _OUTCOMES["not chosen"]}
-    slower, other = styles.values()
-    bars = [
-        _bar(own["name"], own["effect"], slower if own["is_slower"] else other, own["is_slower"])
-        for own in tuning["points"]
-    ]
+    styles = {
+        "slower": _OUTCOMES["slower"],
+        "faster": _OUTCOMES["chosen"],
+        "no clear change": _OUTCOMES["not chosen"],
+    }
+    bars = []
+    for own in tuning["points"]:
+        word = "slower" if own["is_slower"] else "faster" if own["is_faster"] else "no clear change"
+        bars.append(_bar(own["name"], own["effect"], styles[word], own["is_slower"]))
     parts = even_batches(bars, _MOST_BARS) if len(bars) > 1 else []
     title = "Each point, with the chosen settings"
     return [
