@@ -72,6 +72,14 @@ ExitCode report_race(const std::filesystem::path& folder, const Options& options
   return race.exit_code();
 }
 
+/// A machine that stalls for a moment spoils one set, and a program that can't take turns all.
+std::optional<race::Failure> run_set_or_retry(const std::vector<race::Side>& sides,
+                                              const race::SetPlan& plan) {
+  const std::optional<race::Failure> failure = race::run_set(sides, plan);
+  const bool lost_turns = failure && failure->kind == race::Failure::Kind::turns_not_kept;
+  return lost_turns ? race::run_set(sides, plan) : failure;
+}
+
 ExitCode run_race(const Options& options) {
   const std::vector<race::Side> sides = read_sides(options.sides);
   if (sides.empty() && options.results.empty()) {
@@ -102,7 +110,7 @@ ExitCode run_race(const Options& options) {
       const ExitCode code = attempt.run_alone();
       if (code == ExitCode::run_failed) attempt.set_aside();
       if (code != ExitCode::ok) return code;
-    } else if (const auto failure = race::run_set(sides, plan)) {
+    } else if (const auto failure = run_set_or_retry(sides, plan)) {
       failure->report(folder);
       return ExitCode::run_failed;
     }

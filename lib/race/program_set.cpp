@@ -102,11 +102,7 @@ class ProgramSet {
 }  // namespace
 
 std::optional<Failure> run_program_set(const std::vector<Side>& sides, const SetPlan& plan) {
-  std::optional<Failure> failure = ProgramSet(sides, plan).run();
-  // A machine that stalls for a moment spoils one set, and a program that can't take turns all.
-  if (failure && failure->kind == Failure::Kind::turns_not_kept)
-    return ProgramSet(sides, plan).run();
-  return failure;
+  return ProgramSet(sides, plan).run();
 }
 
 }  // namespace mpibench::race

@@ -91,6 +91,7 @@ AlgorithmChoice open_mpi_choice(const Collective& collective, int ranks, SizeRan
     Change change = option(collective, is_librarys ? "the library's choice" : name, rows);
     if (ranks != facts.ranks) change.label += fmt::format(" on {} ranks", ranks);
     change.variables = conditions_of_rules(facts);
+    change.may_change_digits |= !change.variables.empty();
     change.sizes = sizes;
     change.rule = {ranks, in_rule, {std::stoll(number), is_librarys ? 0 : usual_fan_out}};
     choice.options.push_back(std::move(change));

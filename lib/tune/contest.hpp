@@ -63,7 +63,7 @@ class Contest {
   Rows rows_;
 };
 
-/// Whether the time surely fell, and by at least this share.
+/// Whether the time fell by this share at least, with an interval that excludes no change.
 bool is_clear_gain(const stats::Shift& shift, double least, double confidence = 0.95);
 
 }  // namespace mpibench::tune

@@ -11,8 +11,11 @@
 
 namespace mpibench::tune {
 
-Program::Program(Launcher& launcher, ProgramOptions options)
-    : launcher_(launcher), options_(std::move(options)), order_(std::random_device()()) {
+Program::Program(Launcher& launcher, ProgramOptions options, size_t own_values)
+    : launcher_(launcher),
+      options_(std::move(options)),
+      most_runs_(150 + 20 * own_values),
+      order_(std::random_device()()) {
   for (const std::string& word : options_.command) arguments_ += ' ' + shell_word(word);
 }
 
@@ -21,7 +24,7 @@ race::Side Program::side(const Candidate& candidate) {
 }
 
 void Program::prepare(size_t runs) {
-  if (runs_ + runs + spared_runs_ > most_runs) throw OutOfTime();
+  if (runs_ + runs + spared_runs_ > most_runs_) throw OutOfTime();
   runs_ += runs;
   if (options_.prepare.empty()) return;
   if (const auto cause =
@@ -53,16 +56,32 @@ std::optional<profile::ProgramProfile> Program::record() {
                                race::end_of(log)));
   }
   patience_ = 10 + 5 * (launcher_.elapsed() - start);
-  if (const auto cause = check(log))
-    throw RunError("with no setting changed, the program " + *cause);
+  try {
+    // The recorder's own messages would be among the output to check.
+    if (!options_.check.empty()) run_alone({}, std::nullopt);
+  } catch (const Rejection& rejection) {
+    throw RunError("with no setting changed, the program " + rejection.cause);
+  }
   seconds_of_runs_ = launcher_.elapsed() - start;
   if (!fs::exists(scenario())) return std::nullopt;
   return profile::read_profile(scenario().replace_extension(".profile.json"));
 }
 
 std::optional<std::string> Program::obstacle(const Candidate& candidate) {
-  const std::optional<std::string> cause = benchmarks_->obstacle(candidate);
-  return cause ? cause : fault(candidate);
+  std::optional<std::string> cause = benchmarks_->obstacle(candidate);
+  if (!cause) cause = fault(candidate);
+  // In a race the copies share their files, so --check might judge the other copy's.
+  if (cause || !races() || options_.check.empty() || checked_alone_.contains(side(candidate).name))
+    return cause;
+  const double start = launcher_.elapsed();
+  try {
+    run_alone(candidate, std::nullopt);
+    checked_alone_.insert(side(candidate).name);
+  } catch (const Rejection& rejection) {
+    cause = rejection.cause;
+  }
+  seconds_of_runs_ += launcher_.elapsed() - start;
+  return cause;
 }
 
 double Program::time_in(const race::Attempt& attempt, std::optional<size_t> index) {
@@ -91,12 +110,14 @@ std::optional<double> Program::race_pair(const Candidate& reference, const Candi
   if (sides[0].name == sides[1].name) throw Rejection{"is the same as another candidate", index};
   prepare(2);
   const auto outcome = launcher_.run_set(sides, results_, patience_);
-  if (const auto* failure = std::get_if<race::Failure>(&outcome)) {
-    if (failure->kind == race::Failure::Kind::turns_not_kept) {
-      why_no_race_ = failure->cause.substr(0, failure->cause.rfind(';'));
-      runs_ += 2;  // the set was made twice
-      return std::nullopt;
-    }
+  const auto* failure = std::get_if<race::Failure>(&outcome);
+  const bool lost_turns =
+      failure != nullptr && failure->kind == race::Failure::Kind::turns_not_kept;
+  // Once may be a stall of the machine.
+  if (std::exchange(lost_last_turns_, lost_turns) && lost_turns)
+    why_no_race_ = failure->cause.substr(0, failure->cause.rfind(';'));
+  if (lost_turns) return std::nullopt;
+  if (failure != nullptr) {
     throw Rejection{with_cause_from(failure->attempt->log, failure->cause),
                     failure->attempt->side == sides[0].name ? std::nullopt : std::optional(index)};
   }

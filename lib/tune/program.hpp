@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "program/profile/profile.hpp"
 #include "support/random.hpp"
 #include "tune/launcher.hpp"
@@ -17,10 +19,11 @@ struct ProgramOptions {
 /// A user's program as a workload, with its run time as its one row.
 class Program : public Workload {
  public:
-  /// `tune` promises to run it no more often.
-  static constexpr size_t most_runs = 150;
+  /// `own_values` are those of --try.
+  Program(Launcher& launcher, ProgramOptions options, size_t own_values);
 
-  Program(Launcher& launcher, ProgramOptions options);
+  /// `tune` promises to run it no more often.
+  size_t most_runs() const { return most_runs_; }
 
   /// The first run. Nothing if it sent nothing that a benchmark reproduces. Throws RunError.
   std::optional<profile::ProgramProfile> record();
@@ -58,8 +61,11 @@ class Program : public Workload {
   const ProgramOptions options_;
   const fs::path results_ = launcher_.folder() / "program";
   std::string arguments_, why_no_race_;
+  bool lost_last_turns_ = false;
   Workload* benchmarks_ = nullptr;
-  size_t runs_ = 0, spared_runs_ = 0;
+  /// The names of the sides that have passed --check with no other copy beside them.
+  std::set<std::string> checked_alone_;
+  size_t most_runs_, runs_ = 0, spared_runs_ = 0;
   /// With the commands around them.
   double seconds_of_runs_ = 0;
   double patience_ = 0;

@@ -146,8 +146,13 @@ std::vector<Entry> Search::without_faulty_members(const Contest& contest) {
     Candidate sound = entry.changes;
     const std::vector<std::string> subjects = subjects_of(entry.changes);
     for (const std::string& subject : subjects) {
-      if (subjects.size() == 1 || pace_.now() > pace_.until) break;
+      if (subjects.size() == 1) break;
       const Candidate own = only(entry.changes, subject);
+      if (pace_.now() > pace_.limit) {
+        note(own.front().label, Outcome::no_time);
+        sound = without(sound, subject);
+        continue;
+      }
       std::optional<std::string> cause = workload_.obstacle(joined(chosen_, own));
       if (!cause) cause = workload_.fault(joined(chosen_, own));
       if (cause) note(own.front().label, Outcome::rejected, {}, *cause);

@@ -16,11 +16,12 @@ namespace {
 using analysis::Tuning;
 
 bool is_sourced(const std::filesystem::path& path) {
-  constexpr std::string_view start = "export ";
-  std::vector<std::string> lines = split(read_file(path, 1 << 24), '\n');
-  std::erase_if(lines, [&](const std::string& line) { return !line.starts_with(start); });
-  return !lines.empty() && std::ranges::all_of(lines, [&](const std::string& line) {
-    return std::getenv(line.substr(start.size(), line.find('=') - start.size()).c_str()) != nullptr;
+  return std::ranges::any_of(split(read_file(path, 1 << 24), '\n'), [](const std::string& line) {
+    constexpr std::string_view start = "export ";
+    const size_t equals = line.find('=');
+    if (!line.starts_with(start) || equals == std::string::npos) return false;
+    const char* value = std::getenv(line.substr(start.size(), equals - start.size()).c_str());
+    return value != nullptr && line.substr(equals + 1) == shell_word(value);
   });
 }
 

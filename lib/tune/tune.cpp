@@ -16,11 +16,12 @@
 #include "system/mpi/session.hpp"
 #include "tune/search.hpp"
 #include "tune/settings_file.hpp"
+#include "tune/table.hpp"
 
 namespace mpibench::tune {
 namespace {
 
-/// A file is written if fresh launches surely gain by it, and by this share of the time.
+/// A file is written if fresh launches clearly save this share of the time.
 constexpr double least_confirmed_gain = 0.01;
 constexpr size_t fewest_confirming_sets = 5;
 /// Launches that follow each other differ more than those that race.
@@ -44,6 +45,10 @@ std::vector<Candidate> distinct(std::vector<Candidate> pool) {
   return pool;
 }
 
+bool turns_han_off(const Change& change) {
+  return change.rule && change.variables.contains(han_priority);
+}
+
 class Tuner {
  public:
   Tuner(const Options& options, const fs::path& folder)
@@ -62,6 +67,11 @@ class Tuner {
       tuning_.outcome = Tuning::Outcome::interrupted;
     } catch (const OutOfTime&) {
       tuning_.outcome = Tuning::Outcome::out_of_time;
+    } catch (const RunError& error) {
+      if (tuning_.trials.empty()) throw;
+      tell(std::string("mpibench: error: ") + error.what());
+      tuning_.outcome = Tuning::Outcome::interrupted;
+      tuning_.notes.push_back(std::string("The search ended with an error: ") + error.what());
     }
     finish();
     return tuning_;
@@ -81,9 +91,11 @@ class Tuner {
 
   void start() {
     if (!options_.program.command.empty()) {
-      program_.emplace(launcher_, options_.program);
+      size_t own_values = 0;
+      for (const OwnSetting& setting : options_.own_settings) own_values += setting.values.size();
+      program_.emplace(launcher_, options_.program, own_values);
       tell(wrap(fmt::format("mpibench: tune will run {} up to {} times, {}, in {}.",
-                            options_.program.command.front(), Program::most_runs,
+                            options_.program.command.front(), program_->most_runs(),
                             program_->races() ? "two at a time" : "one after the other",
                             fs::current_path().string()),
                 2));
@@ -171,7 +183,7 @@ class Tuner {
   Rows rows_affected() {
     Rows rows;
     for (const Change& change : search_->chosen()) {
-      const bool affects_all = change.rows.empty() || (change.rule && !change.variables.empty());
+      const bool affects_all = change.rows.empty() || turns_han_off(change);
       if (program_ || affects_all) return judge().all_rows();
       rows.insert(rows.end(), change.rows.begin(), change.rows.end());
     }
@@ -219,6 +231,11 @@ class Tuner {
                       [](const auto& it) { return it.effect.change; });
   }
 
+  bool has_untried() const {
+    return std::ranges::count(tuning_.trials, Tuning::Trial::Outcome::no_time,
+                              &Tuning::Trial::outcome) > 0;
+  }
+
   void add_notes(const Candidate& written) {
     const auto note_if = [&](bool holds, const std::string& text) {
       if (holds) tuning_.notes.push_back(text);
@@ -226,8 +243,14 @@ class Tuner {
     note_if(std::ranges::any_of(written, &Change::may_change_digits),
             "The last digits of results may change, as these settings may add numbers up in "
             "another order.");
+    note_if(
+        std::ranges::any_of(written, turns_han_off),
+        "Open MPI follows the rules only with its component `han` off, so the file turns that off "
+        "for all collectives.");
     note_if(std::ranges::any_of(written, &Change::lowers_eager_limit),
             "A lower eager limit can deadlock a program that relies on MPI to buffer its sends.");
+    note_if(has_untried() && tuning_.outcome < Tuning::Outcome::out_of_time,
+            "Some settings were not measured, so a larger --budget may find more.");
     note_if(program_ && options_.program.check.empty(),
             "Only the program's exit code was looked at. --check can judge its results.");
     if (program_ && !program_->why_no_race().empty())
@@ -246,11 +269,11 @@ class Tuner {
         effect = search_->effects().at(subject);
       tuning_.settings.push_back({describe(only(chosen, subject)), effect});
     }
-    const auto has = [&](auto is_it) { return std::ranges::any_of(tuning_.trials, is_it); };
-    const std::string judged_by = program_ ? "program" : "benchmarks";
-    if (tuning_.outcome == Tuning::Outcome::nothing_found &&
-        has([](const auto& it) { return it.outcome == Tuning::Trial::Outcome::no_time; }) &&
-        !has([&](const auto& it) { return it.effect.sets > 0 && it.measured_on == judged_by; }))
+    const auto is_judged = [&](const Tuning::Trial& trial) {
+      return trial.effect.sets > 0 && trial.measured_on == judge().kind();
+    };
+    if (tuning_.outcome == Tuning::Outcome::nothing_found && has_untried() &&
+        std::ranges::none_of(tuning_.trials, is_judged))
       tuning_.outcome = Tuning::Outcome::out_of_time;
     add_notes(tuning_.outcome == Tuning::Outcome::confirmed ? chosen : Candidate());
     for (const char* kind : {"benchmarks/baseline", "program/baseline"}) {

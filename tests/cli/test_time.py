@@ -81,7 +81,11 @@ def test_programs_in_one_folder_are_refused_before_they_start(mpibench, tmp_path
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [(["sleep", 200], "takes no turns.*`mpibench ab`"), (["abort", 7], r"\(new\) exited with 7")],
+    [
+        (["sleep", 200], "takes no turns.*`mpibench ab`"),
+        (["abort", 7], r"\(new\) exited with 7"),
+        (["handler"], "handles or blocks the signal SIGCONT"),
+    ],
 )
 def test_a_race_that_cannot_go_on_says_why(timed, mpibench, tmp_path, words, message):
     (tmp_path / "b").mkdir()

@@ -82,18 +82,24 @@ def test_it_is_reported_again_with_a_figure_and_a_view(tuned, mpibench, tmp_path
 
 @pytest.mark.slow
 def test_a_program_is_judged_by_its_own_time_and_its_check(timed, tmp_path):
-    flags = ["--try", "TIMED_MS=1,wrong,crash", "--check", "grep 'result 42'", "--results", "r"]
+    flags = [
+        "--try",
+        "TIMED_MS=1,wrong,crash",
+        "--check",
+        "[ \"$(cat)\" = 'result 42' ]",
+        "--results",
+        "r",
+    ]
     flags += ["--prepare", "echo >> runs", "--same-folder"]
     done = launching.run(tune(*flags, "--", timed, "work", 100), cwd=tmp_path)
     assert done.stdout.startswith("With this setting, app takes 9"), done.stdout + done.stderr
-    assert f"up to 150 times, two at a time, in {tmp_path}" in " ".join(done.stderr.split())
+    assert f"up to 210 times, two at a time, in {tmp_path}" in " ".join(done.stderr.split())
     assert "export TIMED_MS=1\n" in (tmp_path / "tuned.env").read_text()
     found = outcomes(tmp_path / "r")
     assert "failed --check" in found["program", "TIMED_MS=wrong"]["note"]
     assert found["program", "TIMED_MS=crash"]["outcome"] == "rejected"
-    launches = len(list(tmp_path.glob("r/program/baseline/*.log")))
-    checks = len(list(tmp_path.glob("r/program/baseline/*.check.log")))
-    assert (tmp_path / "runs").read_text().count("\n") == 1 + launches - checks
+    numbers = {log.name.partition(".")[0] for log in tmp_path.glob("r/program/*/*.log")}
+    assert (tmp_path / "runs").read_text().count("\n") == 1 + len(numbers)
 
 
 def test_an_interruption_keeps_what_is_known(tmp_path):

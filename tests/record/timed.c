@@ -83,6 +83,8 @@ static void* make_system_calls(void* unused) {
   return unused;
 }
 
+static void ignore(int signal) { (void)signal; }
+
 static void beside_work(void* (*job)(void*)) {
   pthread_t thread;
   pthread_create(&thread, NULL, job, NULL);
@@ -100,6 +102,7 @@ int main(int count, char** words) {
   MPI_Sendrecv_replace(&sum, 1, MPI_INT, rank ^ 1, 0, rank ^ 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   if (setting != NULL && strcmp(setting, "crash") == 0) raise(SIGKILL);
   if (strcmp(mode, "work") == 0 && rank == 1) work(setting != NULL ? atoi(setting) : first);
+  if (strcmp(mode, "handler") == 0) signal(SIGCONT, ignore), work(50);
   if (strcmp(mode, "sleep") == 0) usleep(first * 1000);
   if (strcmp(mode, "abort") == 0) MPI_Abort(MPI_COMM_WORLD, first);
   if (strcmp(mode, "threads") == 0 && rank == 0) beside_work(count_stops);

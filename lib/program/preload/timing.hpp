@@ -28,7 +28,7 @@ struct TimerMessage {
 };
 
 /// Why a rank could not keep to its turns.
-enum class TurnTrouble { none, continue_signal, no_timers, missed_turns, clocks };
+enum class TurnTrouble { none, continue_signal, no_timers, missed_turns, clocks, gpu };
 
 struct RankTime {
   std::array<char, HOST_NAME_MAX + 1> host{};

@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <string>
 #include <utility>
 
 namespace mpibench::timer {
@@ -25,13 +27,27 @@ void sleep_until(Nanoseconds time) {
 }
 
 /// A handler would run at every turn, and interrupt the program's system calls.
-bool program_takes_continue_signal() {
+bool handles_continue_signal() {
   struct sigaction action {};
-  sigset_t blocked;
   ::sigaction(SIGCONT, nullptr, &action);
+  return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+bool blocks_continue_signal() {
+  sigset_t blocked;
   ::pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-  return (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) ||
-         sigismember(&blocked, SIGCONT) == 1;
+  return sigismember(&blocked, SIGCONT) == 1;
+}
+
+/// A GPU works on through the other sides' turns, and a program that waits for it looks busy.
+bool has_mapped_a_gpu() {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    for (const char* device : {"/dev/nvidia-uvm", "/dev/kfd", "/dev/dri/render"}) {
+      if (line.find(device) != std::string::npos) return true;
+    }
+  }
+  return false;
 }
 
 /// For how long the process has run, or its main thread has waited for a core.
@@ -61,7 +77,7 @@ bool was_paused_since(Nanoseconds time) {
 }
 
 Turns::Turns(const Schedule& schedule) : schedule_(schedule) {
-  if (program_takes_continue_signal()) {
+  if (handles_continue_signal() || blocks_continue_signal()) {
     trouble_ = TurnTrouble::continue_signal;
   } else if (!make_timers()) {
     trouble_ = TurnTrouble::no_timers;
@@ -102,7 +118,8 @@ void Turns::keep_pace() {
   const int statistics = ::open("/proc/self/schedstat", O_RDONLY | O_CLOEXEC);
   std::int64_t next = first_cycle_, missed = 0;
   std::optional<Nanoseconds> idle_before;
-  while (!is_ending_) {
+  while (!is_ending_ && trouble_ == TurnTrouble::none) {
+    if (handles_continue_signal()) trouble_ = TurnTrouble::continue_signal;
     const Nanoseconds now = read_clock();
     const std::int64_t cycle = schedule_.cycle_at(now);
     missed += std::max<std::int64_t>(cycle - next, 0);
@@ -128,6 +145,7 @@ void Turns::end() {
   ::kill(::getpid(), SIGCONT);  // cancels a stop that is on its way
   for (const timer_t timer : continues_) ::timer_delete(timer);
   running_schedule = nullptr;
+  if (has_mapped_a_gpu()) trouble_ = TurnTrouble::gpu;
 }
 
 }  // namespace mpibench::timer

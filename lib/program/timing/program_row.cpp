@@ -21,9 +21,12 @@ using results::Row;
 constexpr double most_asleep_share = 0.1;
 
 std::optional<std::string> trouble_with_turns(const std::vector<RankTime>& times) {
-  constexpr std::array causes{"", "handles or blocks the signal SIGCONT", "could not make timers",
+  constexpr std::array causes{"",
+                              "handles or blocks the signal SIGCONT",
+                              "could not make timers",
                               "got no core for many of them",
-                              "has a clock that can't be matched with rank 0's within 1 ms"};
+                              "has a clock that can't be matched with rank 0's within 1 ms",
+                              "uses a GPU, which takes no turns"};
   for (size_t rank = 0; rank < times.size(); ++rank) {
     const RankTime& own = times[rank];
     if (own.trouble != preload::TurnTrouble::none)

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include <cmath>
+#include <utility>
 
 #include "program/preload/inside.hpp"
 #include "program/preload/start.hpp"
@@ -35,6 +36,10 @@ bool receive(int channel, void* data, size_t size) {
   return ::recv(channel, data, size, MSG_WAITALL) == static_cast<ssize_t>(size);
 }
 
+void tell_failure(const fs::path& csv, const std::string& cause) {
+  tell(fmt::format("mpibench: error: no time in {}: {}", csv.string(), cause));
+}
+
 class Timekeeper {
  public:
   Timekeeper(int channel, const Options& options) : channel_(channel), options_(options) {}
@@ -42,7 +47,8 @@ class Timekeeper {
   void listen(bool may_be_first) {
     bool has_started = false, has_exited = false;
     while (receive(channel_, &message_, sizeof message_)) {
-      has_started = true;
+      if (std::exchange(has_started, true) && message_.event == TimerMessage::Event::started)
+        return refuse_second_program();
       has_exited |= message_.event == TimerMessage::Event::exited;
       handle();
       preload::send_all(channel_, {reinterpret_cast<const char*>(&message_), sizeof message_});
@@ -55,8 +61,7 @@ class Timekeeper {
     }
     if (csv_.empty()) return;
     meet(Stage::finished, 0);
-    if (!is_timed_)
-      tell(fmt::format("mpibench: error: no time in {}: {}", csv_.string(), row_.note));
+    if (!is_timed_) tell_failure(csv_, row_.note);
   }
 
  private:
@@ -70,6 +75,13 @@ class Timekeeper {
     // A program may end MPI while it exits, so these two come in either order.
     if (is_timed_ && message_.exit_status != 0)
       fail_afterwards(fmt::format("exited with {}", message_.exit_status));
+  }
+
+  void refuse_second_program() {
+    if (csv_.empty()) return;
+    row_ = as_failed(row_, "the command started several MPI programs, and `time` takes one");
+    save();
+    tell_failure(csv_, row_.note);
   }
 
   void note_start() {
@@ -95,7 +107,7 @@ class Timekeeper {
                    row_.ok() ? results::turn_line(row_, {*row_.median_us}) : "");
     }
     if (!row_.ok()) {
-      tell(fmt::format("mpibench: error: no time in {}: {}", csv_.string(), row_.note));
+      tell_failure(csv_, row_.note);
     } else if (!options_.quiet) {
       tell(fmt::format("mpibench: {} took {} on {}; wrote {}", options_.program,
                        format_time(*row_.median_us), plural(row_.ranks, "rank"), csv_.string()));
@@ -110,7 +122,7 @@ class Timekeeper {
       if (!row.ok()) return;
       const std::string cause = fmt::format("rank {} {} after MPI_Finalize", message_.rank, how);
       replace_file(csv, results::csv_header() + results::csv_row(as_failed(row, cause)));
-      tell(fmt::format("mpibench: error: no time in {}: {}", csv, cause));
+      tell_failure(csv, cause);
     };
     results::parse_rows(read_file(csv, results::largest_file), csv, replace, [](const auto&) {});
   }
