@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "cli/destination.hpp"
 #include "tune/probe.hpp"
 

@@ -142,7 +142,7 @@ class Timekeeper {
   }
 
   fs::path claim_file() const {
-    const fs::path output = options_.output;
+    fs::path output = options_.output;
     if (run::names_a_folder(output))
       return run::create_in_folder(output, options_.name, row_.run_id);
     if (options_.force) return output;

@@ -137,7 +137,7 @@ TEST(ShortAnswer, ASlowPathComesBeforeAnyChangeOfCode) {
   model.measure(64 << 10);
   const std::string text = page_for(model);
   EXPECT_THAT(text, HasSubstr("3.0× slower (±1%) than struct_type"));
-  EXPECT_LT(text.find("single_copy_mechanism=none"), text.find("compared with"));
+  EXPECT_LT(text.find("$ mpibench tune --launcher"), text.find("compared with"));
 }
 
 TEST(ShortAnswer, ASlowPathStaysInTheDetailsWithoutARemedyOrAWin) {
