@@ -89,11 +89,19 @@ def race_against(folder: Path, flags: list[str], env: Settings, rivals: list[Set
         f"--side=s{n}={start}{LAUNCHER} {mpibench(*flags, *short)}"
         for n, start in enumerate(starts)
     ]
-    command = mpibench("race", *sides, "--launches=6", "--results=race", "--format=json")
+    command = mpibench("race", *sides, "--launches=4", "--format=json")
     return [
         {(point["params"], point["bytes"]): 1 + point["change"] for point in side["points"]}
         for side in json.loads(shell(command, folder, env))["sides"]
     ]
+
+
+def best_of(first: list[Any], second: list[Any]) -> Any:
+    """The rival that wins each point in one race, as measured in another: winners are lucky."""
+    places = range(len(first))
+    return {
+        point: second[min((first[n][point], n) for n in places)[1]][point] for point in first[0]
+    }
 
 
 def gain(ratios: list[float]) -> float:
@@ -116,12 +124,12 @@ def forced(algorithm: int) -> Settings:
 def planted(options: argparse.Namespace) -> None:
     flags = collectives("bcast,allreduce")
     tune(options.folder, flags, PLANTED)
-    tuned, *rivals = race_against(options.folder, flags, PLANTED, [forced(n) for n in range(10)])
+    grid = [forced(n) for n in range(10)]
+    first, second = (race_against(options.folder, flags, PLANTED, grid) for _ in range(2))
+    tuned, best = second[0], best_of(first[1:], second[1:])
     print(f"fresh launches: {gain(list(tuned.values())):.1%} less time")
     for point, ratio in sorted(tuned.items()):
-        print(
-            point, f"{ratio / min(own[point] for own in rivals):.2f} of the best algorithm's time"
-        )
+        print(point, f"{ratio / best[point]:.2f} of the best algorithm's time")
 
 
 def tcp(options: argparse.Namespace) -> None:
@@ -129,12 +137,13 @@ def tcp(options: argparse.Namespace) -> None:
     tune(options.folder, flags, TCP)
     limits = ["65536", "263168", "1049600"]
     grid = [forced(n) | {"OMPI_MCA_btl_tcp_eager_limit": it} for it in limits for n in range(7)]
-    tuned, *rivals = race_against(options.folder, flags, TCP, grid)
-    best = max(
-        gain([min(own[point] for own in rivals[start : start + 7]) for point in tuned])
-        for start in range(0, len(rivals), 7)
+    first, second = (race_against(options.folder, flags, TCP, grid) for _ in range(2))
+    parts = [slice(start, start + 7) for start in range(1, len(first), 7)]
+    part = max(parts, key=lambda it: gain(list(best_of(first[it], first[it]).values())))
+    tuned, best = (
+        gain(list(it.values())) for it in (second[0], best_of(first[part], second[part]))
     )
-    print(f"fresh launches: {gain(list(tuned.values())):.1%} less time; exhaustive: {best:.1%}")
+    print(f"fresh launches: {tuned:.1%} less time; exhaustive: {best:.1%}")
 
 
 def program(options: argparse.Namespace) -> None:

@@ -113,6 +113,7 @@ class Tuner {
       show("recording the program");
       profile = program_->record();
       if (profile) request.scenarios = {program_->scenario()};
+      if (profile) tuning_.workload = profile->program;  // the command may be a wrapper
       tuning_.notes.push_back(profile
                                   ? report::sentences(*profile).front()
                                   : "None of the program's calls has a benchmark of its own, so "
