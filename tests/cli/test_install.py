@@ -35,10 +35,13 @@ def test_an_installation_can_be_moved(prefix, tmp_path):
     measure_with(prefix / "bin/mpibench", tmp_path)
 
 
-def test_the_moved_installation_records(prefix, tmp_path):
+def test_the_moved_installation_records_and_times(prefix, tmp_path):
     recording = [prefix / "bin/mpibench", "record", "--", launching.MPIBENCH, *BRIEFLY]
     succeed(*launching.launcher(), *recording, cwd=tmp_path)
     assert 'experiment = "fields"' in (tmp_path / "recorded.toml").read_text()
+    timing = [recording[0], "time", "--output", "time.csv", *recording[2:], "--force"]
+    succeed(*launching.launcher(), *timing, cwd=tmp_path)
+    assert launching.read_rows(tmp_path / "time.csv")[0]["status"] == "ok"
 
 
 def build_example(prefix, folder):

@@ -48,7 +48,10 @@ def test_the_csv_the_record_and_the_samples_agree(launch, tmp_path):
 
     assert "left] fields" in done.stderr
     assert "*" in done.stdout
-    assert all(len(line) <= 100 and "\x1b" not in line for line in done.stdout.splitlines())
+    assert "\x1b" not in done.stdout
+    # A command stays on one line, to be copied.
+    prose = [line for line in done.stdout.splitlines() if not line.startswith("    $ ")]
+    assert [line for line in prose if len(line) > 100] == []
 
 
 def test_a_run_ends_with_its_answer_and_names_sizes_as_they_were_asked_for(launch):
