@@ -48,7 +48,7 @@ mpibench_library(run JOINED PUBLIC mpibench::scenario PRIVATE mpibench::race mpi
                  nlohmann_json::nlohmann_json)
 mpibench_add_build_info(mpibench_run)
 mpibench_library(program/recognise JOINED PUBLIC mpibench::profile mpibench::layout
-                 PRIVATE mpibench::scenario mpibench::report mpibench::toml nlohmann_json::nlohmann_json)
+                 PRIVATE mpibench::scenario mpibench::toml nlohmann_json::nlohmann_json)
 mpibench_library(program/timing JOINED PUBLIC mpibench::run mpibench::race mpibench::preload)
 mpibench_library(tune JOINED PUBLIC mpibench::run mpibench::race mpibench::report
                  PRIVATE mpibench::toml nlohmann_json::nlohmann_json)
@@ -64,7 +64,16 @@ mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibe
 mpibench_library(program/record MODULE JOINED PRIVATE mpibench::preload mpibench::profile mpibench::layout
                  Boost::headers ${CMAKE_DL_LIBS})
 mpibench_library(program/timer MODULE JOINED PRIVATE mpibench::preload mpibench::mpi Threads::Threads rt)
+# They need no shared libstdc++: the one that is loaded first is the program's too.
+add_library(standalone OBJECT program/standalone/format.cpp)
+target_link_libraries(standalone PRIVATE fmt::fmt)
+target_compile_options(standalone PRIVATE -O0)
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ has_static_libstdcxx)
 foreach(name record timer)
+  target_link_libraries(mpibench_${name} PRIVATE standalone)
+  target_link_options(mpibench_${name} PRIVATE LINKER:--as-needed
+                      $<$<BOOL:${has_static_libstdcxx}>:-static-libstdc++>)
   target_link_options(mpibench_${name} PRIVATE
                       LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/program/${name}/exports.map)
   set_target_properties(mpibench_${name} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON

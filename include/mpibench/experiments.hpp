@@ -6,8 +6,10 @@
 #include "mpibench/halo.hpp"
 #include "mpibench/migrate.hpp"
 #include "mpibench/mpi.hpp"
+#include "mpibench/neighbors.hpp"
 #include "mpibench/rma.hpp"
 #include "mpibench/tagged.hpp"
+#include "mpibench/transpose.hpp"
 #include "mpibench/unknown_size.hpp"
 #include "mpibench/workload.hpp"
 
@@ -176,6 +178,19 @@ struct Allreduce : Workload {
   const MPI_Datatype type;
   const int count;
   Array source, result;
+};
+
+/// Methods reduce each of `sources` over all ranks into the same place of `results`.
+struct Reductions : Workload {
+  static constexpr auto experiment = "reductions";
+  using Workload::Workload;
+
+  int calls = 0;
+  /// The arguments of each call.
+  int count = 0;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Op op = MPI_SUM;
+  std::vector<Array> sources, results;
 };
 
 }  // namespace mpibench

@@ -41,6 +41,12 @@ struct Parameter {
   bool changes_the_job = false;
   /// Whether it only chooses which ranks take part. `score` lets systems differ in it.
   bool (*only_picks_ranks)(const Value& parameters) = [](const Value&) { return false; };
+  /// The keys that say the same in another way. One that is written beside it is an error.
+  std::vector<std::string> replaces = {};
+  /// For a key that may name a file: turns what was written into its value, or a sweep of values.
+  /// `read` gives the text of a named file, which is found from the scenario's folder.
+  using ReadFile = std::function<std::string_view(const Value& name)>;
+  Value (*load)(const Value& written, const ReadFile& read) = nullptr;
 };
 
 constexpr std::int64_t max_ranks = 10'000'000;
@@ -82,6 +88,8 @@ Parameter ranks_per_node_parameter();
 Parameter spread_parameter();
 Parameter pairs_per_node_parameter();
 Parameter nodes_parameter();
+/// The key `groups`. Each group then gets a workload and a communicator of its own.
+Parameter groups_parameter();
 /// One pair, unless the experiment has the key `pairs`.
 TeamRequest pair_team(const Value& parameters);
 /// All ranks, unless keys such as `ranks` or `nodes` ask for fewer.

@@ -28,6 +28,8 @@ struct Rma : Paired {
     std::function<void()> open = [] {}, close = [] {};
     /// Whether it synchronises with locks, so that the target takes no part.
     bool passive = false;
+    /// Whether such a method holds its lock from `open` to `close`, or else only within run().
+    bool keeps_lock = true;
   };
 
   /// Creates a window. Collective.

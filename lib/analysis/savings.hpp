@@ -14,8 +14,23 @@ struct Saving {
   std::string idiom, idiom_now;
   /// The time that the busiest rank would save; and the same at the worst end of every interval.
   double seconds = 0, least_seconds = 0;
-  /// The part of the pattern's time for which the results have the program's method and another.
-  double measured_seconds = 0;
+  bool is_worthwhile = false;
+
+  /// The other methods that were compared with the program's.
+  std::set<std::string> tried;
+  /// A method that may save a notable time, though the results can't tell; and the most it may.
+  std::string doubtful;
+  double doubtful_seconds = 0;
+  /// A method whose calls are clearly quicker, but whose gain is lost: to the `delay` of messages
+  /// that have computation between them, or else to setting it up again and again.
+  std::string outweighed;
+  bool by_delay = false;
+
+  /// The part of the pattern's time for which the results have the program's method and another,
+  /// in a benchmark that is like the program.
+  profile::Time measured;
+  /// Whether its benchmark is far quicker than the program's quickest call, or only a stand-in.
+  bool is_too_quick = false, is_stand_in = false;
   /// Whether it was measured on other ranks or with other keys than were recorded.
   bool is_unlike = false;
   /// The methods that delivered wrong data or failed, and the warnings.
@@ -24,11 +39,15 @@ struct Saving {
 
 struct Savings {
   SiteKey site;
-  /// The largest first, and then by the patterns' time.
+  /// Those that are worth a change first, the largest first; and then by the patterns' time.
   std::vector<Saving> all;
-  /// How many of them are worth a change.
   size_t worthwhile = 0;
-  double measured_seconds = 0;
+  profile::Time measured;
+  /// The most launches that any benchmark has.
+  size_t launches = 0;
+  /// What the program's calls would take here as they are written, at the points that all sites
+  /// have.
+  stats::Estimate calls_seconds{};
 };
 
 /// The share of the run time that a change has to save.

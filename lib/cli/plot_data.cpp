@@ -45,10 +45,9 @@ class Collector {
     data_.documents = {{"table", as_json(report::overview_of(dataset_, is_wanted_))},
                        {"advice", report::as_json(analysis::advise(dataset_))},
                        {"links", report::as_json(analysis::analyse_links(dataset_))}};
-    if (!options_.profile.empty()) {
-      const profile::ProgramProfile program = profile::read_profile(options_.profile);
-      const auto sites = find_savings(program, options_.profile, dataset_);
-      add_view("savings", "", report::as_json(program, sites), report::page_of(program, sites));
+    if (program_) {
+      const auto sites = find_savings(*program_, options_.profile, dataset_);
+      add_view("savings", "", report::as_json(*program_, sites), report::page_of(*program_, sites));
     }
     if (!options_.spec.empty()) {
       const analysis::Spec spec = read_spec(options_.spec);
@@ -67,7 +66,22 @@ class Collector {
 
  private:
   void add_benchmark(const std::string& name) {
-    if (seen_.insert(name).second && is_wanted_(name)) data_.benchmarks.push_back(name);
+    if (seen_.insert(name).second && is_wanted_(name) && !is_of_start_up(name))
+      data_.benchmarks.push_back(name);
+  }
+
+  /// Whether the benchmark stands only for a program's start-up calls, and the program has others.
+  bool is_of_start_up(const std::string& name) const {
+    if (!program_ || !options_.benchmark.empty()) return false;
+    bool is_recorded = false, has_others = false;
+    for (const profile::Pattern& pattern : program_->patterns) {
+      for (const profile::SizeClass& point : pattern.points) {
+        if (point.benchmark == name && !pattern.is_start_up) return false;
+        is_recorded |= point.benchmark == name;
+        has_others |= !point.benchmark.empty() && !pattern.is_start_up;
+      }
+    }
+    return is_recorded && has_others;
   }
 
   void add_view(const std::string& kind, const std::string& name, std::string json,
@@ -139,6 +153,9 @@ class Collector {
 
   const Options& options_;
   const scenario::NameMatcher is_wanted_ = scenario::matcher_for("--benchmark", options_.benchmark);
+  const std::optional<profile::ProgramProfile> program_ =
+      options_.profile.empty() ? std::nullopt
+                               : std::optional(profile::read_profile(options_.profile));
   report::PlotData data_;
   std::set<std::string> seen_;
   const results::WarningHandler note_ = [this](const std::string& text) {

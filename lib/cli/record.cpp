@@ -5,7 +5,7 @@
 #include "cli/programs.hpp"
 #include "program/preload/start.hpp"
 #include "program/recognise/files.hpp"
-#include "report/savings.hpp"
+#include "report/diagnosis.hpp"
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -77,8 +77,10 @@ recognise::Recognised under_free_name(Options& options, const profile::Recording
 void keep(Options options, const profile::Recording& recording) {
   const recognise::Recognised found = under_free_name(options, recording);
   const profile::ProgramProfile& program = found.profile;
-  for (const std::string& sentence : report::sentences(program))
-    tell(wrap("mpibench: " + sentence, 2));
+  report::Page diagnosis;
+  report::add_diagnosis(program, diagnosis);
+  diagnosis.paragraph(report::coverage_sentence(program));
+  tell("\nmpibench: " + diagnosis.terminal());
   if (found.benchmarks.empty())
     throw RunError(program.program +
                    " sent nothing to another rank that a benchmark could reproduce");
@@ -99,10 +101,16 @@ void listen(int channel, const Options& options) try {
   for (ssize_t count = 0; (count = ::read(channel, buffer.data(), buffer.size())) > 0;)
     bytes.append(buffer.data(), count);
   if (bytes.empty()) throw RunError(program + ' ' + preload::never_heard);
-  if (bytes.front() == profile::later_rank) return;
-  const size_t start = bytes.find_first_not_of(profile::first_rank);
-  if (start == std::string::npos) throw RunError(program + " ended before MPI_Finalize was done");
-  const profile::Recording recording = profile::decode(std::string_view(bytes).substr(start));
+  std::string_view rest = bytes;
+  if (rest.starts_with(profile::opened_session)) rest.remove_prefix(1);
+  if (rest.empty())
+    throw RunError(program + " uses MPI sessions and never calls MPI_Init, which `record` needs");
+  if (rest.starts_with(profile::later_rank)) return;
+  const size_t start = rest.find_first_not_of(profile::first_rank);
+  if (start == rest.npos)
+    throw RunError(program + " ended before MPI_Finalize was done: it failed, or was killed");
+  if (rest[start] == profile::dismissed) return;
+  const profile::Recording recording = profile::decode(rest.substr(start));
   if (!recording.fault.empty()) throw RunError(recording.fault);
   keep(options, recording);
 } catch (const std::exception& error) {

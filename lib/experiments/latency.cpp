@@ -73,6 +73,42 @@ struct Persistent {
   }
 };
 
+/// What mpi4py's lower-case calls do with one array: each end copies it into new memory.
+struct Pickled {
+  struct Buffers {
+    explicit Buffers(Latency& d) { d.memory.expect(3 * d.profile.bytes); }
+  };
+  using Bytes = std::unique_ptr<std::byte[]>;
+
+  Latency& d;
+  Bytes object = std::make_unique<std::byte[]>(d.in.size());
+  std::byte* received = object.get();
+  Parcels parcels;
+
+  explicit Pickled(Latency& data) : d(data) {
+    parcels.sends(d.out, {d.rank});
+    parcels.receives({&received, 0, d.in.size()}, {d.peer});
+  }
+  static Bytes copy_of(const std::byte* from, int64_t bytes) {
+    Bytes copy(new std::byte[bytes]);
+    std::memcpy(copy.get(), from, bytes);
+    return copy;
+  }
+  void send() const {
+    const Bytes pickle = copy_of(d.out.data(), d.out.size());
+    MPI_Send(pickle.get(), d.message.count, d.message.type, d.peer, tag, d.comm);
+  }
+  void receive() {
+    MPI_Message message = MPI_MESSAGE_NULL;
+    MPI_Mprobe(d.peer, tag, d.comm, &message, MPI_STATUS_IGNORE);
+    const Bytes pickle(new std::byte[d.in.size()]);
+    MPI_Mrecv(pickle.get(), d.message.count, d.message.type, &message, MPI_STATUS_IGNORE);
+    object = copy_of(pickle.get(), d.in.size());
+    received = object.get();
+  }
+  Payload& payload() { return parcels; }
+};
+
 struct Staged {
   using Buffers = Slots;
 
@@ -85,21 +121,24 @@ struct Staged {
 };
 
 const auto declared =
-    Declare<Latency>({.name = "latency",
-                      .question = "How long does one message take?",
-                      .parameters = {{"pairs", "1", "how many pairs run side by side, or all",
-                                      integer_or_all(1)},
-                                     over_pairs_parameter(),
-                                     barrier_parameter(),
-                                     placement_parameter(),
-                                     pairs_per_node_parameter(),
-                                     nodes_parameter(),
-                                     memory_parameter(true)},
-                      .sizes = "{from=1, to=4MiB, factor=2}",
-                      .timed = round_trip_or_exchange,
-                      .standard = true,
-                      .guidelines = {one_message_vs_many("send"), smaller_vs_larger("send")},
-                      .streams = count_pairs})
+    Declare<Latency>(
+        {.name = "latency",
+         .question = "How long does one message take?",
+         .parameters = {{"pairs", "1", "how many pairs run side by side, or all",
+                         integer_or_all(1)},
+                        over_pairs_parameter(),
+                        barrier_parameter(),
+                        switch_parameter("objects",
+                                         "also send the array as a Python object: `pickled`"),
+                        placement_parameter(),
+                        pairs_per_node_parameter(),
+                        nodes_parameter(),
+                        memory_parameter(true)},
+         .sizes = "{from=1, to=4MiB, factor=2}",
+         .timed = round_trip_or_exchange,
+         .standard = true,
+         .guidelines = {one_message_vs_many("send"), smaller_vs_larger("send")},
+         .streams = count_pairs})
         .method<Send>("send", "MPI_Send and MPI_Recv, as osu_latency", {.needs = any_space()})
         .method<Isend>("isend", "MPI_Isend and MPI_Irecv, each with its MPI_Wait",
                        {.needs = any_space()})
@@ -107,6 +146,9 @@ const auto declared =
                        {.needs = any_space()})
         .method<Persistent>("persistent", "MPI_Send_init and MPI_Recv_init once, then MPI_Start",
                             {.setup = true, .needs = any_space()})
+        .method<Pickled>("pickled",
+                         "as mpi4py's lower-case calls: a copy into new memory at each end",
+                         {.idiom = "pickling", .with_key = "objects", .payload = &Pickled::payload})
         .method<Staged>(
             "staged", "copy through pinned host memory, while other slices are sent",
             {.idiom = "staging", .with_key = "memory", .setup = true, .needs = staging()});

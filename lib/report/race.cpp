@@ -51,8 +51,9 @@ void add_choices(Page& page, const Race& race) {
       continue;
     const SizeLabels sizes = labels_of(ranges);
     for (const analysis::Compromise& range : ranges) {
-      table.add_row({labels.label(key), describe(range.sizes, sizes), sentence(range, sizes)},
-                    &key.benchmark);
+      table.add_row(
+          {labels.label(key), describe(range.sizes, sizes), report::sentence(range, sizes)},
+          &key.benchmark);
     }
   }
   const bool listed = !table.rows().empty();

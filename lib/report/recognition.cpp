@@ -19,7 +19,7 @@ constexpr std::array openings{
     "system,mpi_library,rank,kind,",
     // Text and Markdown: `advise`, with a profile, and `table`.
     "(==|##) (What to use on |In detail, on |No advice: )",
-    R"((### .*\n\n)*[^#].* ran for [^]*\n(==|##) What a change would save on )",
+    R"((### .*\n\n)*[^#].* ran for [^]{1,40} on \d+ ranks?[:,] )",
     R"((==|##) [^]{1,300}, \d+\s+launch(es)?\n\n)",
     // `compare` and `ab`, `race`, `history`, `links` and `score`.
     R"( +baseline +candidate\n|### (Passed|Failed|Undecided): \w)",

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <span>
 
+#include "report/diagnosis.hpp"
 #include "report/json.hpp"
 #include "report/reproduce.hpp"
 #include "report/words.hpp"
@@ -31,10 +33,14 @@ std::string saving_sentence(const Saving& saving, const ProgramProfile& profile)
                      format_seconds(saving.seconds), format_seconds(profile.seconds));
 }
 
-/// It never says that all is well where much went unmeasured.
+/// The pattern for which the results leave the most open. Null if they leave nothing notable.
+const Saving* most_doubtful(const Savings& savings) {
+  const auto found = std::ranges::max_element(savings.all, {}, &Saving::doubtful_seconds);
+  return found != savings.all.end() && found->doubtful_seconds > 0 ? &*found : nullptr;
+}
+
+/// It never says that all is well: it says what was tried.
 std::string savings_summary(const Savings& savings, const ProgramProfile& profile) {
-  const std::string measured = format_share(savings.measured_seconds, profile.mpi.seconds);
-  const std::string bar = format_percent(analysis::worthwhile_share);
   if (savings.worthwhile > 0) {
     double sum = 0;
     for (const Saving& saving : std::span(savings.all).first(savings.worthwhile))
@@ -43,22 +49,83 @@ std::string savings_summary(const Savings& savings, const ProgramProfile& profil
                        plural(static_cast<std::int64_t>(savings.worthwhile), "change"),
                        profile.program, format_share(sum, profile.seconds));
   }
-  if (savings.measured_seconds >= 0.9 * profile.mpi.seconds ||
-      profile.mpi.seconds < analysis::worthwhile_share * profile.seconds)
-    return fmt::format("Nothing is worth changing in {}: no other method saves {} of its run time.",
-                       profile.program, bar);
+  if (const Saving* open = most_doubtful(savings)) {
+    return fmt::format(
+        "The results are too noisy to tell: {} in {} may save up to {} of the run time, or "
+        "nothing. Make more launches, on an idle machine.",
+        open->doubtful, open->pattern->name, format_share(open->doubtful_seconds, profile.seconds));
+  }
+  std::set<std::string> tried;
+  for (const Saving& saving : savings.all) tried.insert(saving.tried.begin(), saving.tried.end());
+  if (tried.empty()) return "No other method was tried for any call of " + profile.program + '.';
   return fmt::format(
-      "No other method saves {} {} of its run time, but these results have only {} of its MPI "
-      "time.",
-      profile.program, bar, measured);
+      "Other methods ({}) were tried for {} of the time that {} spends moving data, and none "
+      "clearly saves {} of its run time.",
+      format_values({tried.begin(), tried.end()}),
+      format_share(savings.measured.busy_seconds, profile.mpi.busy_seconds), profile.program,
+      format_percent(analysis::worthwhile_share));
+}
+
+std::string untried_sentence(const Savings& savings, const ProgramProfile& profile) {
+  const double rest = profile.mpi.busy_seconds - savings.measured.busy_seconds;
+  return fmt::format(
+      "Not tried: {}sending less, overlapping messages with computation, and the library's "
+      "settings.",
+      rest >= 0.01 * profile.mpi.busy_seconds
+          ? fmt::format("other methods for {} of the time spent moving data; ",
+                        format_share(rest, profile.mpi.busy_seconds))
+          : "");
+}
+
+std::string outweighed_sentence(const Saving& saving) {
+  return fmt::format(
+      saving.by_delay
+          ? fmt::runtime("{}: keep it as it is. It is a pipeline, with computation between its "
+                         "sends, so {} would delay the first by more than it saves")
+          : fmt::runtime("{}: {} is quicker, but its set-up would cost more than it saves, since "
+                         "the layouts or buffers keep changing"),
+      saving.pattern->name, saving.outweighed);
+}
+
+std::string site_name(const Savings& savings, const std::vector<Savings>& sites) {
+  const auto is_same_machine = [&](const Savings& other) {
+    return other.site.system == savings.site.system && other.site.library == savings.site.library;
+  };
+  return std::ranges::all_of(sites, is_same_machine) && !savings.site.setting.empty()
+             ? savings.site.setting
+             : savings.site.label();
+}
+
+/// Which of several settings or systems serves the program best. Empty if there is no choice.
+std::string best_site_sentence(const std::vector<Savings>& sites, const ProgramProfile& profile) {
+  std::vector<const Savings*> order;
+  order.reserve(sites.size());
+  for (const Savings& savings : sites) order.push_back(&savings);
+  std::ranges::stable_sort(order, {}, [](const Savings* one) { return one->calls_seconds.value; });
+  if (order.size() < 2 || order[0]->calls_seconds.value <= 0) return "";
+  const Savings &best = *order[0], &next = *order[1];
+  const std::string times = fmt::format(
+      "its calls would take {}, against {} with {}", format_seconds(best.calls_seconds.value),
+      format_seconds(next.calls_seconds.value), site_name(next, sites));
+  if (best.calls_seconds.high >= next.calls_seconds.low)
+    return fmt::format("It is too close to tell which serves {} best. With {}, {}.",
+                       profile.program, site_name(best, sites), times);
+  return fmt::format(
+      "{} is served best by {}: {}. That is {} of its run time.", profile.program,
+      site_name(best, sites), times,
+      format_share(next.calls_seconds.value - best.calls_seconds.value, profile.seconds));
 }
 
 std::vector<std::string> savings_cautions(const Savings& savings, const ProgramProfile& profile) {
-  std::vector<std::string> lines, lacking, unlike;
+  std::vector<std::string> lines, lacking, unlike, too_quick, stand_ins;
   std::set<std::string> warnings;
   for (const Saving& saving : savings.all) {
     const std::string& name = saving.pattern->name;
-    if (saving.measured_seconds == 0) lacking.push_back(name);
+    if (saving.is_too_quick) too_quick.push_back(name);
+    if (saving.is_stand_in) stand_ins.push_back(name);
+    if (saving.measured.seconds == 0 && !saving.is_too_quick && !saving.is_stand_in)
+      lacking.push_back(name);
+    if (!saving.outweighed.empty()) lines.push_back(outweighed_sentence(saving));
     if (saving.is_unlike) unlike.push_back(name);
     if (!saving.broken.empty())
       lines.push_back(fmt::format("{}: wrong data or a failure in {}", name,
@@ -69,6 +136,15 @@ std::vector<std::string> savings_cautions(const Savings& savings, const ProgramP
     lines.push_back(
         "no saving is known, as the results lack the program's method or an alternative: " +
         format_values(lacking));
+  if (!too_quick.empty())
+    lines.push_back(
+        "not counted, as the benchmark is far quicker than the program's quickest call: " +
+        format_values(too_quick));
+  if (!stand_ins.empty())
+    lines.push_back("not counted, as the benchmark is only a stand-in: " +
+                    format_values(stand_ins));
+  if (savings.worthwhile > 0 && savings.launches < 2)
+    lines.emplace_back("these gains are provisional, since they come from one launch; make five");
   if (!unlike.empty())
     lines.push_back("measured on other ranks or with other keys than were recorded: " +
                     format_values(unlike));
@@ -88,74 +164,94 @@ Table savings_table(const Savings& savings, const ProgramProfile& profile) {
   for (const Saving& saving : savings.all) {
     const profile::Pattern& pattern = *saving.pattern;
     const double seconds = pattern.time().seconds;
-    if (seconds < analysis::worthwhile_share * profile.mpi.seconds) continue;
+    if (!saving.is_worthwhile &&
+        (pattern.is_start_up || seconds < analysis::worthwhile_share * profile.mpi.seconds))
+      continue;
     table.add_row({pattern.name,
                    pattern.experiment,
                    {format_share(seconds, profile.mpi.seconds), seconds},
                    pattern.method,
-                   saving.measured_seconds == 0 ? "not measured"
-                   : saving.method.empty()      ? "none"
-                                                : saving.method,
+                   saving.tried.empty()      ? "not tried"
+                   : !saving.method.empty()  ? saving.method
+                   : saving.doubtful.empty() ? "none"
+                                             : "unclear",
                    {saving.method.empty() ? "" : format_seconds(saving.seconds), saving.seconds}});
   }
   return table;
 }
 
-}  // namespace
-
-std::string format_share(double part, double whole) {
-  const double percent = whole > 0 ? 100 * part / whole : 0;
-  if (percent > 0 && percent < 0.05) return "<0.1%";
-  return fmt::format("{:.{}f}%", percent,
-                     percent < 9.95 || (percent > 99 && percent < 99.95) ? 1 : 0);
-}
-
-std::vector<std::string> sentences(const ProgramProfile& profile) {
-  std::vector<std::string> lines{
-      fmt::format("{} ran for {} on {}, at thread level {}, and spent {} of that in MPI.",
-                  profile.program, format_seconds(profile.seconds), plural(profile.ranks, "rank"),
-                  profile.thread_level, format_share(profile.mpi.seconds, profile.seconds)),
-      fmt::format("The scenario covers {} of the MPI time, or about {} if waiting for other ranks "
-                  "is left out.",
-                  format_share(profile.covered.seconds, profile.mpi.seconds),
-                  format_share(profile.covered.busy_seconds, profile.mpi.busy_seconds))};
-  if (profile.thread_level == "multiple" && profile.threads > 1)
-    lines.emplace_back("The times of its threads are added up, so the savings may be overstated.");
-  std::vector<std::string> calls;
-  double sum = 0;
-  for (const profile::Calls& own : profile.not_understood) {
-    calls.push_back(fmt::format("{} {}", own.call, format_share(own.seconds, profile.mpi.seconds)));
-    sum += own.seconds;
+/// The calls and their time by size class, without those of the start-up.
+Json sizes_json(const ProgramProfile& profile) {
+  std::map<int, profile::SizeClass> classes;
+  for (const profile::Pattern& pattern : profile.patterns) {
+    if (pattern.is_start_up) continue;
+    for (const profile::SizeClass& point : pattern.points) {
+      profile::SizeClass& sum =
+          classes[static_cast<int>(std::bit_width(static_cast<std::uint64_t>(point.bytes)))];
+      sum.add(point);
+      sum.calls += point.calls;
+    }
   }
-  if (!calls.empty())
-    lines.push_back(fmt::format("Not understood: {} of the MPI time ({}).",
-                                format_share(sum, profile.mpi.seconds), format_values(calls)));
-  return lines;
+  return json_list(classes, [](const auto& entry) {
+    const auto& [width, sum] = entry;
+    return Json{{"from_bytes", width == 0 ? 0 : std::uint64_t{1} << (width - 1)},
+                {"calls", sum.calls},
+                {"moving_seconds", sum.busy_seconds},
+                {"waiting_seconds", sum.seconds - sum.busy_seconds}};
+  });
 }
+
+Json diagnosis_json(const ProgramProfile& profile) {
+  const auto late_json = [](const profile::Lateness& late) {
+    return Json{{"ranks", late.ranks}, {"seconds", late.seconds}, {"site", late.site}};
+  };
+  const auto rank_json = [](const profile::RankShare& rank) {
+    return Json{{"computing_seconds", rank.computing_seconds}, {"mpi_seconds", rank.mpi_seconds}};
+  };
+  return {{"summary", split_sentence(profile)},
+          {"causes", causes(profile)},
+          {"computing_seconds", profile.computing_seconds()},
+          {"moving_seconds", profile.mpi.busy_seconds},
+          {"waiting_seconds", profile.waiting_seconds()},
+          {"late", json_list(profile.late, late_json)},
+          {"by_rank", json_list(profile.by_rank, rank_json)},
+          {"sizes", sizes_json(profile)},
+          {"traffic",
+           {{"ranks_per_cell", profile.traffic.ranks_per_cell}, {"bytes", profile.traffic.bytes}}}};
+}
+
+}  // namespace
 
 Page page_of(const ProgramProfile& profile, const std::vector<Savings>& sites) {
   Page page;
   page.begin(Page::Part::opening);
-  page.paragraph(join(sentences(profile), " "));
+  add_diagnosis(profile, page);
   page.begin(Page::Part::body);
   for (const Savings& savings : sites) {
     page.chapter("What a change would save on " + savings.site.label());
     std::vector<Page::Line> lines;
     for (const Saving& saving : std::span(savings.all).first(savings.worthwhile)) {
       lines.push_back({saving_sentence(saving, profile)});
+      if (!saving.pattern->remark.empty()) lines.push_back({saving.pattern->remark, 2});
       lines.push_back(
           {fmt::format("mpibench show {}/{}", saving.pattern->experiment, saving.method), 2, true});
     }
     page.lines(std::move(lines));
     page.table(savings_table(savings, profile));
     page.list(savings_cautions(savings, profile));
+    if (savings.worthwhile == 0 && sites.size() == 1)
+      page.paragraph(untried_sentence(savings, profile));
     page.outcome((sites.size() > 1 ? savings.site.label() + ": " : "") +
                  savings_summary(savings, profile));
   }
+  if (const std::string best = best_site_sentence(sites, profile); !best.empty())
+    page.outcome(best);
   if (std::ranges::any_of(sites, [](const Savings& savings) { return savings.worthwhile > 0; }))
     page.command("After a change, confirm the gain on the program:",
                  confirming_command(profile.ranks));
-  page.command("The library's settings may gain more, with no change of code:",
+  page.command(fmt::format("The library's settings need no change of code, and may cut the {} of "
+                           "the run that is spent moving data:",
+                           format_share(profile.mpi.busy_seconds, profile.seconds)),
                tuning_command(profile.ranks, profile.program));
   return page;
 }
@@ -169,19 +265,24 @@ std::string as_json(const ProgramProfile& profile, const std::vector<Savings>& s
                   {"method_now", saving.pattern->method},
                   {"method", any ? Json(saving.method) : Json()},
                   {"seconds", saving.pattern->time().seconds},
-                  {"measured_seconds", saving.measured_seconds},
+                  {"measured_seconds", saving.measured.seconds},
+                  {"tried", saving.tried},
                   {"saved_seconds", saving.seconds},
                   {"saved_seconds_low", saving.least_seconds},
-                  {"worthwhile", &saving < savings.all.data() + savings.worthwhile},
+                  {"worthwhile", saving.is_worthwhile},
                   {"text", any ? Json(saving_sentence(saving, profile)) : Json()}};
     };
     return merged(json_of(savings.site), {{"summary", savings_summary(savings, profile)},
                                           {"cautions", savings_cautions(savings, profile)},
+                                          {"covered_moving_seconds", savings.measured.busy_seconds},
+                                          {"calls_seconds", savings.calls_seconds.value},
                                           {"patterns", json_list(savings.all, pattern_json)}});
   };
   return json_text({{"schema", 1},
                     {"program", profile.program},
                     {"seconds", profile.seconds},
+                    {"diagnosis", diagnosis_json(profile)},
+                    {"best_site", best_site_sentence(sites, profile)},
                     {"savings", json_list(sites, site_json)}});
 }
 

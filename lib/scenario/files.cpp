@@ -6,6 +6,7 @@
 #include <charconv>
 #include <fstream>
 
+#include "scenario/experiment.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -41,6 +42,13 @@ Value::Integers parse_integers(std::string_view text, const std::string& path) {
   return std::make_shared<const std::vector<std::int64_t>>(std::move(numbers));
 }
 
+bool has_own_format(const std::string& key) {
+  return std::ranges::any_of(all_experiments(), [&](const Experiment* experiment) {
+    const auto found = std::ranges::find(experiment->parameters, key, &Parameter::name);
+    return found != experiment->parameters.end() && found->load != nullptr;
+  });
+}
+
 }  // namespace
 
 const std::string& Files::read(const std::string& path, std::int64_t limit) {
@@ -54,6 +62,7 @@ Value with_files_read(const Value& value, const fs::path& folder, Files& files) 
   if (!value.is_list() && !value.is_table()) return value;
   if (const Value* name = value.is_table() ? value.find("file") : nullptr) {
     value.allow_only({"file"});
+    if (has_own_format(value.key())) return value.with(name->text());
     const std::string path = (folder / name->text()).string();
     try {
       return value.with(parse_integers(files.read(path, max_list_file_bytes), path));
@@ -64,6 +73,18 @@ Value with_files_read(const Value& value, const fs::path& folder, Files& files) 
   std::vector<Value> parts = value.is_list() ? value.items() : value.members();
   for (Value& part : parts) part = with_files_read(part, folder, files);
   return value.is_list() ? value.with(std::move(parts)) : value.with(Value::Members{parts});
+}
+
+void load_files(Value& table, const std::vector<Parameter>& keys, Files& files) {
+  const auto read = [&](const Value& name) -> std::string_view {
+    // The source of a flag's value is "--set", which lies in no folder.
+    const fs::path path = fs::path(*name.place().source).parent_path() / name.text();
+    return name.blame([&] { return std::string_view(files.read(path, max_list_file_bytes)); });
+  };
+  for (const Parameter& key : keys) {
+    const Value* written = table.find(key.name);
+    if (written != nullptr && key.load != nullptr) table.set(key.name, key.load(*written, read));
+  }
 }
 
 std::vector<Shipped> shipped_scenarios() {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "mpibench/value.hpp"
+#include "mpibench/parameter.hpp"
 
 namespace mpibench::scenario {
 
@@ -22,6 +22,9 @@ struct Files {
 /// Replaces each `{ file = "..." }` by the whole numbers in that file, which is found from
 /// `folder`.
 Value with_files_read(const Value& value, const std::filesystem::path& folder, Files& files);
+
+/// Loads those of a benchmark's keys that read files in a format of their own.
+void load_files(Value& table, const std::vector<Parameter>& keys, Files& files);
 
 struct Shipped {
   std::string name;

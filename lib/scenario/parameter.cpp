@@ -172,6 +172,12 @@ Parameter nodes_parameter() {
                         .canonical = integer_or_all(1)});
 }
 
+Parameter groups_parameter() {
+  return job_parameter({"groups", "1",
+                        "how many communicators work at once; rank r is in number r mod groups",
+                        integer(1, max_ranks)});
+}
+
 TeamRequest pair_team(const Value& parameters) {
   TeamRequest request{.kind = TeamRequest::Kind::pairs, .count = 1};
   if (const Value* pairs = parameters.find("pairs")) request.count = count_or_all(pairs);
@@ -191,11 +197,14 @@ TeamRequest pair_team(const Value& parameters) {
 
 TeamRequest group_team(const Value& parameters) {
   const Value* ranks = parameters.find("ranks");
+  const int groups = count_or_all(parameters.find("groups")).value_or(1);
   return {.count = count_or_all(ranks),
           .ranks_per_node = count_or_all(parameters.find("ranks_per_node")),
+          .min_ranks = groups > 1 ? 2 * groups : 1,
           .nodes = count_or_all(parameters.find("nodes")),
           .spread = is_set(parameters, "spread"),
-          .odd = ranks != nullptr && ranks->is_word("odd")};
+          .odd = ranks != nullptr && ranks->is_word("odd"),
+          .groups = groups};
 }
 
 }  // namespace mpibench

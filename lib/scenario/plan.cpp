@@ -13,6 +13,7 @@
 #include "support/random.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/mpi/harness.hpp"
 #include "system/mpi/session.hpp"
 #include "system/processors.hpp"
 
@@ -27,8 +28,9 @@ std::vector<Document> read_documents(const Request& request, Files& files) {
   apply_overrides(request.overrides, documents, files);
 
   int64_t points = 0;
-  for (const Document& document : documents) {
-    for (const Benchmark& benchmark : document.benchmarks) {
+  for (Document& document : documents) {
+    for (Benchmark& benchmark : document.benchmarks) {
+      load_files(benchmark.table, benchmark.experiment->parameters, files);
       points += Resolver(benchmark).points();
       if (points > max_points) {
         benchmark.table.fail(fmt::format("the sweeps pass the limit of {} points", max_points));
@@ -87,6 +89,14 @@ PlannedSeries make_series(const Benchmark& benchmark, const Resolved& resolved,
   return series;
 }
 
+/// With `groups`, a workload's communicator. The workload keeps it, as it keeps buffers.
+struct GroupComm {
+  GroupComm() = default;
+  explicit GroupComm(const Workload& /*keeper*/) {}
+
+  mpi::HarnessComm comm;
+};
+
 /// Finds the points that would share a key in the results.
 class Keys {
  public:
@@ -140,7 +150,12 @@ std::unique_ptr<Workload> PlannedSeries::make_workload(std::optional<int64_t> si
   std::vector<std::string_view> names;
   names.reserve(methods.size());
   for (const ChosenMethod& method : methods) names.emplace_back(method.entry->name);
-  auto workload = experiment->make({parameters, size, rank, team_size, comm, memory, names});
+  const int group = rank % team.groups, members = (team_size - group - 1) / team.groups + 1;
+  GroupComm own;
+  if (team.groups > 1 && comm != MPI_COMM_NULL) PMPI_Comm_split(comm, group, rank, own.comm.out());
+  auto workload = experiment->make({parameters, size, rank / team.groups, members,
+                                    own.comm.is_null() ? comm : own.comm, memory, names});
+  buffers<GroupComm>(*workload) = std::move(own);
   for (const ChosenMethod& method : methods) method.entry->declare_buffers(*workload);
   return workload;
 }
@@ -203,7 +218,7 @@ PlannedPoint plan_point(const PlannedSeries& series, std::optional<int64_t> size
   try {
     const Profile profile = size_up(0);
     point.threads = profile.threads;
-    if (profile.root != 0) size_up(profile.root);
+    if (profile.root != 0) size_up(profile.root * series.team.groups);
     if (series.settings.buffers == measure::Buffers::cold &&
         std::ranges::any_of(series.spaces, device::is_on_device))
       throw Skip("cold buffers are for the host's caches; use buffers = \"reused\" on a device");

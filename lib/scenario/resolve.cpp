@@ -45,6 +45,10 @@ Resolver::Resolver(const Benchmark& benchmark) : benchmark_(benchmark) {
     }
     const Value* written = benchmark.table.find(parameter->name);
     if (written == nullptr) continue;
+    for (const std::string& other : parameter->replaces) {
+      if (benchmark.table.find(other) != nullptr)
+        written->fail(fmt::format("takes the place of '{}'; leave one of them out", other));
+    }
     const int64_t count = key.sweep.emplace(*written, parameter->is_list).count();
     if (count > 1 && parameter->column == Parameter::Column::none) {
       written->fail("takes one value, not a sweep");

@@ -31,6 +31,8 @@ struct TeamRequest {
   bool spread = false;
   /// Whether a group of all ranks leaves one out if needed, so that their number is odd.
   bool odd = false;
+  /// The ranks are dealt out in turn to so many communicators, which work at once.
+  int groups = 1;
 
   bool operator==(const TeamRequest&) const = default;
 };

@@ -44,7 +44,7 @@ Weights weights_of(const profile::ProgramProfile& program) {
   Weights weights;
   for (const profile::Pattern& pattern : program.patterns) {
     for (const profile::SizeClass& point : pattern.points) {
-      const double share = point.busy_seconds / program.covered.busy_seconds;
+      const double share = point.busy_seconds / program.mpi.busy_seconds;
       if (!point.benchmark.empty() && share >= least_weight)
         weights[{point.benchmark + '/' + pattern.method, point.bytes}] += share;
     }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/diagnosis.hpp"
 #include "report/point_labels.hpp"
-#include "report/savings.hpp"
 #include "report/tuning.hpp"
 #include "scenario/catalogue.hpp"
 #include "support/files.hpp"
@@ -115,7 +115,7 @@ class Tuner {
       if (profile) request.scenarios = {program_->scenario()};
       if (profile) tuning_.workload = profile->program;  // the command may be a wrapper
       tuning_.notes.push_back(profile
-                                  ? report::sentences(*profile).front()
+                                  ? report::split_sentence(*profile)
                                   : "None of the program's calls has a benchmark of its own, so "
                                     "the settings were screened on the scenario `tune`.");
     }

@@ -1,13 +1,9 @@
 #pragma once
 
 #include "experiments/collective/workload.hpp"
+#include "system/mpi/features.hpp"
 
 namespace mpibench::experiments {
-
-// Open MPI 5 has the persistent collectives, though it does not claim all of MPI-4.
-#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
-#define MPIBENCH_HAS_PERSISTENT_COLLECTIVES
-#endif
 
 /// The arguments of a collective operation, and its three forms.
 struct Call {
@@ -72,7 +68,7 @@ struct Call {
     __builtin_unreachable();
   }
 
-#ifdef MPIBENCH_HAS_PERSISTENT_COLLECTIVES
+#ifdef MPIBENCH_HAS_MPI_4_CALLS
   int persistent(MPI_Request* r) const {
     MPI_Info info = MPI_INFO_NULL;
     switch (operation) {  // clang-format off

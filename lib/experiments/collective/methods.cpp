@@ -41,7 +41,7 @@ struct Persistent {
 struct InPlace {
   /// A buffer for a reduction's input, which the result overwrites in place.
   struct Buffers {
-    explicit Buffers(CollectiveData& d) : terms(d.memory.add(d.reduces() ? d.profile.bytes : 0)) {}
+    explicit Buffers(CollectiveData& d) : terms(d.memory.add(d.reduces() ? d.out.size() : 0)) {}
     Array terms;
   };
 
@@ -162,13 +162,14 @@ const auto declared =
          .question = "How long does a collective operation take?",
          .parameters =
              {job_parameter(choice("operation", operation_names(), "the operation")),
-              {"type", "i32", "the type of a reduction", summable()},
+              {"type", "i32", "the type of a reduction", reducible()},
               op_parameter(),
               {"root", "0", "the root, where there is one", integer(0, max_ranks)},
               {"layout", "", "the layout of what one rank sends to another; not for reductions",
                layout::canonical},
               job_parameter(switch_parameter(
                   "overlap", "compute as long as the operation takes, and report the overlap")),
+              groups_parameter(),
               ranks_parameter(),
               ranks_per_node_parameter(),
               spread_parameter(),

@@ -64,7 +64,9 @@ layout::Layout raw_bytes(int64_t count) {
 
 TeamRequest collective_team(const Value& parameters) {
   TeamRequest request = group_team(parameters);
-  request.min_ranks = static_cast<int>(parameters.at("root").integer()) + 1;
+  const int64_t with_roots = (parameters.at("root").integer() + 1) * request.groups;
+  request.min_ranks =
+      static_cast<int>(std::clamp<int64_t>(with_roots, request.min_ranks, max_ranks + 1));
   return request;
 }
 
@@ -93,11 +95,11 @@ CollectiveData::CollectiveData(const Context& context)
 
 /// The size is the whole vector.
 void CollectiveData::declare_reduction(const Context& context) {
-  const Element& element = parse_element(context.parameters.at("type"));
+  const Element& element = reduced_element(context.parameters.at("type"));
   const Op chosen = read_op(context.parameters.at("op"), element);
   const int count = mpi::to_count(*context.size / element.size);
   op = handle_of(chosen);
-  orders_unsigned_ = (chosen == Op::min || chosen == Op::max) && element.name[0] == 'u';
+  reduction_defect_ = defect_of_reduction(chosen, element);
   shape = {count, element.type};
   profile.bytes = int64_t{count} * element.size;
 
@@ -113,8 +115,8 @@ void CollectiveData::declare_reduction(const Context& context) {
       remark =
           "each rank gets " + std::to_string(shape.count) + " elements, and the rest is left out";
   }
-  out = memory.add(profile.bytes);
-  in = memory.add(mine * element.size);
+  out = memory.add(count * extent_of(element));
+  in = memory.add(mine * extent_of(element));
   reduced_ = {0, operation == scan ? rank + 1 : ranks};
   reduction_.emplace(*this, operands_.emplace(element, chosen, ranks), out, in, reduced_, first_);
 }
@@ -167,7 +169,8 @@ Shape CollectiveData::shape_of(int count, MPI_Datatype type, int64_t extent) con
 }
 
 bool CollectiveData::is_elementwise() const {
-  return is_any(operation, {allreduce, reduce, scan, bcast});
+  const bool is_padded = reduces() && out.size() != profile.bytes;
+  return is_any(operation, {allreduce, reduce, scan, bcast}) && !is_padded;
 }
 
 Shape CollectiveData::dense_shape() const {
@@ -204,7 +207,7 @@ std::optional<Defect> CollectiveData::defect(std::string_view method) const {
   if (method == "persistent" && is_any(operation, {gather, scatter, allgather}))
     return Defect{wrong_data,
                   "MPICH 4.0 delivers old data in a persistent gather, scatter or allgather"};
-  if (orders_unsigned_) return Defect{wrong_data, "MPICH 4.0 compares unsigned numbers as signed"};
+  if (reduction_defect_) return reduction_defect_;
   const auto is_struct = [](const layout::Layout& part) {
     return std::holds_alternative<layout::Struct>(part.node());
   };

@@ -46,7 +46,7 @@ struct CollectiveData : Collective, KnownDefects {
   void declare_blocks(const Context& context);
 
   const double max_time_;
-  bool orders_unsigned_ = false;
+  std::optional<Defect> reduction_defect_;
   std::optional<Operands> operands_;
   Ranks reduced_{};
   int64_t first_ = 0;

@@ -6,12 +6,51 @@
 #include <limits>
 #include <span>
 
+#include "support/text.hpp"
+#include "system/mpi/session.hpp"
+
 namespace mpibench::experiments {
 namespace {
 
-constexpr std::array op_names{"sum", "prod", "min",  "max", "band",
-                              "bor", "bxor", "land", "lor", "lxor"};
+constexpr std::array op_names{"sum",  "prod", "min", "max",  "band",   "bor",
+                              "bxor", "land", "lor", "lxor", "maxloc", "minloc"};
 
+struct PairType {
+  Element pair;
+  std::string_view value;
+};
+
+const std::array<PairType, 6>& pair_types() {
+  constexpr int long_double = sizeof(long double);
+  static const std::array<PairType, 6> all{
+      {{{"double_int", 12, 8, MPI_DOUBLE_INT}, "f64"},
+       {{"float_int", 8, 4, MPI_FLOAT_INT}, "f32"},
+       {{"long_int", 12, 8, MPI_LONG_INT}, "i64"},
+       {{"2int", 8, 4, MPI_2INT}, "i32"},
+       {{"short_int", 6, 4, MPI_SHORT_INT}, "i16"},
+       {{"long_double_int", long_double + 4, alignof(long double), MPI_LONG_DOUBLE_INT},
+        "long_double"}}};
+  return all;
+}
+
+/// By MPI's name alone: without the prefix, C's `long int` and `short int` are no pairs.
+const PairType* find_pair_type(std::string_view name) {
+  const auto found = std::ranges::find_if(pair_types(), [&](const PairType& type) {
+    return lower(trim(name)) == "mpi_" + std::string(type.pair.name);
+  });
+  return found == pair_types().end() ? nullptr : &*found;
+}
+
+/// The type of a pair's value. Null for an element that is no pair.
+const Element* value_of(const Element& element) {
+  for (const auto& [pair, value] : pair_types()) {
+    if (&pair == &element) return &parse_element(Value(std::string(value)));
+  }
+  return nullptr;
+}
+
+bool locates(Op op) { return op == Op::maxloc || op == Op::minloc; }
+bool is_logical(Op op) { return op == Op::land || op == Op::lor || op == Op::lxor; }
 bool is_complex(const Element& element) { return element.size != element.alignment; }
 bool is_integer(const Element& element) { return element.name[0] == 'i' || element.name[0] == 'u'; }
 
@@ -44,7 +83,7 @@ T neutral(Op op) {
 template <class T>
 T operand(Op op, uint64_t bits, int voice) {
   const bool high = voice == 0 || (voice == 2 && (bits >> 40 & 1) != 0);
-  if (op >= Op::land && (bits >> 41 & 3) == 0) return 0;
+  if (is_logical(op) && (bits >> 41 & 3) == 0) return 0;
   if constexpr (std::is_integral_v<T>) {
     constexpr uint64_t top = uint64_t{1} << (8 * sizeof(T) - 1);
     if (op != Op::prod || std::is_unsigned_v<T>)
@@ -78,15 +117,25 @@ Parameter op_parameter() {
 
 Op read_op(const Value& name, const Element& element) {
   const auto op = static_cast<Op>(std::ranges::find(op_names, name.text()) - op_names.begin());
+  if (locates(op) && value_of(element) == nullptr)
+    name.fail(fmt::format("'{}' needs a pair as its `type`, such as MPI_DOUBLE_INT", name.text()));
+  if (locates(op)) return op;
+  if (value_of(element) != nullptr) name.fail("a pair type takes only 'maxloc' and 'minloc'");
   if ((op > Op::max && !is_integer(element)) || (op > Op::prod && is_complex(element)))
     name.fail(fmt::format("MPI does not define '{}' on {}", name.text(), element.name));
   return op;
 }
 
 MPI_Op handle_of(Op op) {
-  const std::array handles{MPI_SUM, MPI_PROD, MPI_MIN,  MPI_MAX, MPI_BAND,
-                           MPI_BOR, MPI_BXOR, MPI_LAND, MPI_LOR, MPI_LXOR};
+  const std::array handles{MPI_SUM,  MPI_PROD, MPI_MIN, MPI_MAX,  MPI_BAND,   MPI_BOR,
+                           MPI_BXOR, MPI_LAND, MPI_LOR, MPI_LXOR, MPI_MAXLOC, MPI_MINLOC};
   return handles[static_cast<size_t>(op)];
+}
+
+std::optional<Defect> defect_of_reduction(Op op, const Element& element) {
+  const bool orders_unsigned = (op == Op::min || op == Op::max) && element.name[0] == 'u';
+  if (!orders_unsigned || !mpi::library_is("MPICH", "4.0", "4.1")) return std::nullopt;
+  return Defect{Defect::Effect::wrong_data, "MPICH 4.0 compares unsigned numbers as signed"};
 }
 
 Parameter::Check summable() {
@@ -99,8 +148,20 @@ Parameter::Check summable() {
   };
 }
 
+Parameter::Check reducible() {
+  return [](const Value& name) {
+    const PairType* type = find_pair_type(name.text());
+    return type != nullptr ? name.with("mpi_" + std::string(type->pair.name)) : summable()(name);
+  };
+}
+
+const Element& reduced_element(const Value& name) {
+  const PairType* type = find_pair_type(name.text());
+  return type != nullptr ? type->pair : parse_element(name);
+}
+
 Operands::Operands(const Element& element, Op op, int ranks)
-    : element_(&element), op_(op), ranks_(ranks) {
+    : element_(locates(op) ? value_of(element) : &element), op_(op), ranks_(ranks) {
   // The small terms add up to 96 in a byte, 24,000 in an i16, and 15 million, which a float holds.
   const bool narrow = element.size <= 2;
   contributors_ = std::min(ranks, element.size == 1 ? 8 : narrow ? 2000 : 80'000);
@@ -147,9 +208,37 @@ T Operands::folded(uint64_t bits, int64_t index, Ranks over) const {
   return result;
 }
 
+/// The extreme value, and the lowest rank that has it.
+template <class T>
+std::pair<T, int> Operands::located(uint64_t bits, Ranks over) const {
+  const Op order = op_ == Op::maxloc ? Op::max : Op::min;
+  std::pair<T, int> best{neutral<T>(order), over.first};
+  for (int voice = 0; voice < std::min(voices, ranks_); ++voice) {
+    const auto rank = static_cast<int>(((bits >> 32) + voice) % ranks_);
+    if (rank < over.first || rank >= over.end) continue;
+    const T own = operand<T>(order, mix(bits + voice), voice);
+    if (own == best.first ? rank < best.second : combine(order, own, best.first) == own)
+      best = {own, rank};
+  }
+  return best;
+}
+
 template <class Use>
 void Operands::for_each(Array array, Ranks over, Pass pass, int64_t first, Use use) const {
   with_scalar_type(*element_, [&]<class T>(T /*type*/) {
+    if (locates(op_)) {
+      struct Pair {
+        T value;
+        int rank;
+      };
+      int64_t index = first;
+      for (Pair& pair : std::span(array.as<Pair>(), array.size() / sizeof(Pair))) {
+        const auto [value, rank] = located<T>(mix(index + (pass << 40)), over);
+        use(pair.value, value, index);
+        use(pair.rank, rank, index++);
+      }
+      return;
+    }
     int64_t index = first * (is_complex(*element_) ? 2 : 1);
     for (T& value : std::span(array.as<T>(), array.size() / sizeof(T))) {
       const uint64_t bits = mix(index + (pass << 40));
@@ -175,7 +264,7 @@ void Operands::spoil(Array array, Ranks over, Pass pass, int64_t first) const {
 Fault Operands::check(Array array, Ranks over, Pass pass, int64_t first) const {
   Fault fault;
   for_each(array, over, pass, first, [&](auto value, auto expected, int64_t index) {
-    if (value == expected || fault || (op_ >= Op::land && (value != 0) == (expected != 0))) return;
+    if (value == expected || fault || (is_logical(op_) && (value != 0) == (expected != 0))) return;
     fault = fmt::format("{} {} is {}, not {}", op_names[static_cast<size_t>(op_)], index, +value,
                         +expected);
   });

@@ -1,19 +1,29 @@
 #pragma once
 
+#include "experiments/common/defects.hpp"
 #include "experiments/common/kit.hpp"
 
 namespace mpibench::experiments {
 
-enum class Op { sum, prod, min, max, band, bor, bxor, land, lor, lxor };
+enum class Op { sum, prod, min, max, band, bor, bxor, land, lor, lxor, maxloc, minloc };
 
 /// The key `op`.
 Parameter op_parameter();
 /// Throws InputError if MPI does not define the operator on the type.
 Op read_op(const Value& name, const Element& element);
 MPI_Op handle_of(Op op);
+std::optional<Defect> defect_of_reduction(Op op, const Element& element);
 
 /// Takes the element types that MPI can add.
 Parameter::Check summable();
+
+/// The same, and MPI's pairs of a value and an int.
+Parameter::Check reducible();
+/// The element of a name that reducible() has taken. A pair's size leaves its padding out.
+const Element& reduced_element(const Value& name);
+inline int64_t extent_of(const Element& element) {
+  return round_up(element.size, element.alignment);
+}
 
 /// The ranks from `first` up to, but not including, `end`.
 struct Ranks {
@@ -41,6 +51,9 @@ class Operands {
   T sum(uint64_t bits, int64_t index, Ranks over) const;
   template <class T>
   T folded(uint64_t bits, int64_t index, Ranks over) const;
+
+  template <class T>
+  std::pair<T, int> located(uint64_t bits, Ranks over) const;
 
   const Element* element_;
   Op op_;

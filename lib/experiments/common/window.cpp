@@ -47,4 +47,16 @@ mpi::Window create_window(MPI_Comm comm, std::byte* base, int64_t bytes) {
   });
 }
 
+const std::byte* shared_memory_of(MPI_Win window, MPI_Comm comm, int rank) {
+  mpi::Group all, here;
+  MPI_Comm_group(comm, all.out());
+  MPI_Win_get_group(window, here.out());
+  int rank_here = MPI_UNDEFINED, unit = 0;
+  MPI_Group_translate_ranks(all, 1, &rank, here, &rank_here);
+  MPI_Aint bytes = 0;
+  std::byte* base = nullptr;
+  if (rank_here != MPI_UNDEFINED) MPI_Win_shared_query(window, rank_here, &bytes, &unit, &base);
+  return base;
+}
+
 }  // namespace mpibench::experiments

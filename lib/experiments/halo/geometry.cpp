@@ -13,6 +13,25 @@
 
 namespace mpibench::experiments {
 
+namespace {
+
+Triple ghost_widths(const Value& parameters) {
+  const auto dimensions = std::ssize(parameters.at("grid").items());
+  Triple widths{};
+  const Value* each = parameters.find("ghost_widths");
+  if (each == nullptr) {
+    std::fill(widths.end() - dimensions, widths.end(), parameters.at("ghost").integer());
+    return widths;
+  }
+  if (std::ssize(each->items()) != dimensions)
+    each->fail(fmt::format("needs {}, as `grid` has", plural(dimensions, "dimension")));
+  std::ranges::copy(each->integers(), widths.end() - dimensions);
+  if (widths == Triple{}) each->fail("has no width above 0, so nothing would be exchanged");
+  return widths;
+}
+
+}  // namespace
+
 int64_t cells_in(const Box& box) {
   return checked_multiply(int64_t{box.count[0]} * box.count[1], box.count[2]);
 }
@@ -37,18 +56,17 @@ Geometry::Geometry(const Value& parameters, std::optional<int64_t> size)
       has_corners(parameters.at("stencil").is_word("box")),
       cell_bytes(parse_element(parameters.at("type")).size * parameters.at("variables").integer()) {
   const Value& grid = parameters.at("grid");
-  const auto width = static_cast<int>(parameters.at("ghost").integer());
   if (dimensions > 3) grid.fail("needs 1 to 3 dimensions");
+  ghost = ghost_widths(parameters);
   for (int axis = 3 - dimensions; const int64_t length : grid.integers()) {
-    if (length < width)
-      grid.fail(fmt::format("{} cells can't fill a `ghost` of {}", length, width));
-    cells[axis] = static_cast<int>(length);
-    ghost[axis++] = width;
+    if (length < ghost[axis])
+      grid.fail(fmt::format("{} cells can't fill a `ghost` of {}", length, ghost[axis]));
+    cells[axis++] = static_cast<int>(length);
   }
   directions = all_directions(dimensions);
   std::erase_if(directions, [&](const Triple& direction) {
     const auto sides = 3 - std::ranges::count(direction, 0);
-    return sides == 0 || (sides > 1 && !has_corners);
+    return sides == 0 || (sides > 1 && !has_corners) || cells_in(ghosts(direction)) == 0;
   });
   if (!size) return;
   if (dimensions == 1)
@@ -57,8 +75,9 @@ Geometry::Geometry(const Value& parameters, std::optional<int64_t> size)
   const Triple given = cells;
   const auto scale_to = [&, longest = std::ranges::max(given)](int length) {
     for (int axis = 3 - dimensions; axis < 3; ++axis) {
-      cells[axis] = std::max(
-          width, static_cast<int>((int64_t{given[axis]} * length + longest / 2) / longest));
+      cells[axis] =
+          std::max({1, ghost[axis],
+                    static_cast<int>((int64_t{given[axis]} * length + longest / 2) / longest)});
     }
   };
   int fitting = 0;
@@ -103,7 +122,9 @@ ProcessGrid::ProcessGrid(const Value& parameters, int rank, int all_ranks)
   if (const Value* given = parameters.find("process_grid")) {
     std::ranges::copy(given->integers(), own);
   } else {
-    std::fill(own, ranks.end(), 0);
+    // A dimension without ghost cells is not split.
+    std::ranges::transform(ghost_widths(parameters), ranks.begin(),
+                           [](int width) { return width > 0 ? 0 : 1; });
     PMPI_Dims_create(all_ranks, dimensions, own);
   }
   place = {rank / ranks[2] / ranks[1], rank / ranks[2] % ranks[1], rank % ranks[2]};

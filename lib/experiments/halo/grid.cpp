@@ -126,6 +126,7 @@ bool Grid::is_filled(const Triple& direction) const {
 template <class Visit>
 void Grid::for_each_row(const Triple& direction, bool filled, Pass pass, Visit visit) const {
   const Box box = geometry.ghosts(direction);
+  if (cells_in(box) == 0) return;
   std::vector<std::byte> right(size_t{1} * box.count[2] * element.size);
   const auto in_whole_grid = [&](const Triple& cell) {
     uint64_t index = 0;

@@ -50,7 +50,9 @@ Stencil::Stencil(const Geometry& geometry, const Element& element, int variables
   for (int axis = 0; axis < 3; ++axis)
     shape_[axis] = geometry.cells[axis] + 2 * geometry.ghost[axis];
   for (const auto& [z, y, x] : geometry.directions) {
-    offsets_.push_back(((int64_t{z} * shape_[1] + y) * shape_[2] + x) * geometry.ghost[2]);
+    const auto [deep, high, wide] = geometry.ghost;
+    offsets_.push_back((int64_t{z} * deep * shape_[1] + int64_t{y} * high) * shape_[2] +
+                       int64_t{x} * wide);
   }
   kernel_ = is_double_ ? choose<double>() : choose<float>();
 }

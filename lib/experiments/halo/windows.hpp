@@ -53,8 +53,9 @@ struct SharedWindow : PackedFaces<> {
   explicit SharedWindow(Grid& grid) : PackedFaces(grid) {
     MPI_Comm_split_type(d.comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, node.out());
     window = allocate_window(node, 2 * room, &own, true);
-    for (const Face& face : sends) to_shared.push_back(memory_of(face.rank));
-    for (const Face& face : receives) from_shared.push_back(memory_of(face.rank));
+    for (const Face& face : sends) to_shared.push_back(shared_memory_of(window, d.comm, face.rank));
+    for (const Face& face : receives)
+      from_shared.push_back(shared_memory_of(window, d.comm, face.rank));
   }
 
   void begin() const { MPI_Win_lock_all(MPI_MODE_NOCHECK, window); }
@@ -79,19 +80,6 @@ struct SharedWindow : PackedFaces<> {
       unpackers[i].unpack(from_shared[i] ? from_shared[i] + turn + receives[i].offset : in(i),
                           d.grid());
     }
-  }
-
-  /// Null for a rank on another node.
-  const std::byte* memory_of(int rank) const {
-    mpi::Group all, here;
-    MPI_Comm_group(d.comm, all.out());
-    MPI_Comm_group(node, here.out());
-    int rank_here = MPI_UNDEFINED, unit = 0;
-    MPI_Group_translate_ranks(all, 1, &rank, here, &rank_here);
-    MPI_Aint bytes = 0;
-    std::byte* base = nullptr;
-    if (rank_here != MPI_UNDEFINED) MPI_Win_shared_query(window, rank_here, &bytes, &unit, &base);
-    return base;
   }
 
   int64_t room = round_up(d.profile.bytes, 64), turn = 0;

@@ -7,10 +7,7 @@ struct LockFlush {
   RmaData& d;
   Exposed window{d, {[this] { begin(); }, [this] { end(); }, true}};
 
-  explicit LockFlush(RmaData& data) : d(data) {
-    if (d.alternates)
-      throw Skip("a target takes no part under a lock, so the ranks can't take turns");
-  }
+  explicit LockFlush(RmaData& data) : d(data) { d.require_no_turns(); }
 
   void begin() const {
     if (d.is_origin) MPI_Win_lock(d.lock, d.peer, 0, window);
@@ -22,6 +19,20 @@ struct LockFlush {
   }
   void end() const {
     if (d.is_origin) MPI_Win_unlock(d.peer, window);
+  }
+  Payload& payload() { return window; }
+};
+
+struct LockUnlock {
+  RmaData& d;
+  Exposed window{d, {.passive = true, .keeps_lock = false}};
+
+  explicit LockUnlock(RmaData& data) : d(data) { d.require_no_turns(); }
+  void run() const {
+    if (!d.is_origin) return;
+    MPI_Win_lock(d.lock, d.peer, 0, window);
+    d.access(window);
+    MPI_Win_unlock(d.peer, window);
   }
   Payload& payload() { return window; }
 };
@@ -132,16 +143,18 @@ const auto declared =
     Declare<RmaData>(
         {.name = "rma",
          .question = "How long does a one-sided access take to complete?",
-         .parameters = {job_parameter(choice("operation", access_names(), "the access")),
-                        {"window", "1", "the accesses for each synchronisation",
-                         integer(1, 100'000)},
-                        {"type", "u64", "the element type of accumulates and atomics", summable()},
-                        choice("lock", {"shared", "exclusive"}, "the lock of `lock_flush`"),
-                        choice("direction", {"one", "both", "alternate"},
-                               "one rank accesses the other, both at once, or both in turn"),
-                        placement_parameter(),
-                        nodes_parameter(),
-                        memory_parameter(true)},
+         .parameters =
+             {job_parameter(choice("operation", access_names(), "the access")),
+              {"window", "1", "the accesses for each synchronisation", integer(1, 100'000)},
+              {"type", "u64", "the element type of accumulates and atomics", summable()},
+              choice("lock", {"shared", "exclusive"}, "the lock of `lock_flush` and `lock_unlock`"),
+              choice("creation", {"allocate", "create"},
+                     "whether MPI_Win_allocate or MPI_Win_create makes a window on the host"),
+              choice("direction", {"one", "both", "alternate"},
+                     "one rank accesses the other, both at once, or both in turn"),
+              placement_parameter(),
+              nodes_parameter(),
+              memory_parameter(true)},
          .sizes = "{from=8, to=2MiB, factor=4}",
          .timed = timed,
          .standard = true,
@@ -173,6 +186,12 @@ const auto declared =
         .method<Pscw>("pscw",
                       "between MPI_Win_start and MPI_Win_complete; the target posts and waits",
                       {.setup = true, .needs = any_space(), .payload = &Pscw::payload})
+        .method<LockUnlock>("lock_unlock",
+                            "MPI_Win_lock, the accesses and MPI_Win_unlock each time",
+                            {.setup = true,
+                             .needs = any_space(),
+                             .payload = &LockUnlock::payload,
+                             .applies = needs_no_turns})
         .method<Staged>("staged",
                         "between fences on a window in pinned memory, with copies at both ends",
                         {.idiom = "staging",

@@ -59,11 +59,11 @@ RmaData::RmaData(const Context& context) : Rma(context) {
   compared = memory.add(is_origin && swaps ? all : 0);
   require_fixed_buffers();
   const std::string& spaces = context.parameters.at("memory").text();
-  if (spaces == "host") {
+  if (spaces == "host" && context.parameters.at("creation").is_word("allocate")) {
     memory.expect(checked_multiply(all, std::ssize(context.methods)));  // a window for each
     return;
   }
-  if (!context.parameters.at("buffers").is_word("reused"))
+  if (spaces != "host" && !context.parameters.at("buffers").is_word("reused"))
     throw Skip("takes only reused buffers with this `memory`");
   has_device = std::ranges::count(spaces_in(spaces), Space::device) > 0;
   exposed = memory.add((is_target ? all : 0) + guard_bytes);
@@ -140,7 +140,7 @@ void Exposed::write(Pass pass) {
   PMPI_Barrier(d.comm);
   epochs_.open();
   // A library may put off taking the lock until the first access, which is timed.
-  if (epochs_.passive && d.is_origin) PMPI_Win_flush(d.peer, window_);
+  if (epochs_.passive && epochs_.keeps_lock && d.is_origin) PMPI_Win_flush(d.peer, window_);
 }
 
 void Exposed::clear(Pass pass) {

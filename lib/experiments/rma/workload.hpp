@@ -15,7 +15,12 @@ struct RmaData : Rma {
   void end_sample() override { in_sample = false; }
   std::unique_ptr<Window> make_window(Epochs epochs) override;
 
-  /// The windows' memory. On the host there is none, since the library allocates it.
+  void require_no_turns() const {
+    if (alternates)
+      throw Skip("a target takes no part under a lock, so the ranks can't take turns");
+  }
+
+  /// The windows' memory. There is none where the library allocates it.
   std::optional<Array> exposed;
   /// Whether either end has its arrays on a device that the host can't touch.
   bool has_device = false;

@@ -15,15 +15,15 @@ using Clock = std::chrono::steady_clock;
 constexpr int64_t most_bytes = 16 << 20;
 constexpr int fewest_rounds = 3, most_rounds = 7;
 constexpr double budget_seconds = 0.03;
-/// Long enough for the clock, and for a CPU to power its wide vectors up.
-constexpr double least_trial_seconds = 10e-6;
+/// The clock can't tell styles apart in a shorter time, and repeats would cost more than they gain.
+constexpr double least_trial_seconds = 150e-9;
 /// The usual style suffers least where the data lies otherwise than in the trial.
 constexpr double least_gain = 1.02;
 
 template <class Copy>
-double seconds_of(int64_t repeats, const Copy& copy) {
+double seconds_of(const Copy& copy) {
   const auto start = Clock::now();
-  for (int64_t i = 0; i < repeats; ++i) copy();
+  copy();
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
@@ -31,14 +31,14 @@ double seconds_of(int64_t repeats, const Copy& copy) {
 template <class Copy>
 void keep_fastest(TunedPacker::Step& root, Direction way, const Copy& copy) {
   copy();
-  const auto repeats = static_cast<int64_t>(least_trial_seconds / (seconds_of(1, copy) + 1e-8)) + 1;
+  if (std::min(seconds_of(copy), seconds_of(copy)) < least_trial_seconds) return;
   std::array<double, all_styles.size()> best{};
   best.fill(HUGE_VAL);
   double spent = 0;
   for (int round = 0; round < (spent < budget_seconds ? most_rounds : fewest_rounds); ++round) {
     for (size_t i = 0; i < all_styles.size(); ++i) {
       root.adopt(way, all_styles[i]);
-      const double seconds = seconds_of(repeats, copy);
+      const double seconds = seconds_of(copy);
       best[i] = std::min(best[i], seconds / (i == 0 ? least_gain : 1));
       spent += seconds;
     }

@@ -10,21 +10,17 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace mpibench::preload {
 
-void* next_function(const char* name, const void* caller) {
-  if (void* next = ::dlsym(RTLD_NEXT, name)) return next;
-  // A module that was loaded privately, as Python does, sees libraries that we don't.
-  Dl_info module{};
-  ::dladdr(caller, &module);
-  return ::dlsym(::dlopen(module.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name);
-}
+namespace {
 
-void refuse_another_mpi() {
+/// "A and B", if the process has two MPI libraries.
+std::string two_mpi_libraries() {
   std::vector<std::string> modules;
   ::dl_iterate_phdr(
       [](dl_phdr_info* module, size_t, void* names) {
@@ -41,11 +37,45 @@ void refuse_another_mpi() {
     if (module != nullptr) ::dlclose(module);
   }
   ::dlerror();
-  if (libraries.size() < 2) return;
+  return libraries.size() < 2 ? "" : *libraries.begin() + " and " + *libraries.rbegin();
+}
+
+/// False if LD_PRELOAD did not name this library.
+bool leave_preload() {
+  Dl_info own{};
+  ::dladdr(reinterpret_cast<void*>(&leave_preload), &own);
+  const char* variable = std::getenv("LD_PRELOAD");
+  const std::string path = own.dli_fname, name = path.substr(path.rfind('/') + 1);
+  std::string list = variable != nullptr ? variable : "";
+  const size_t found = list.find(name);
+  if (found == std::string::npos) return false;
+  const size_t start = list.find_last_of(": ", found) + 1;
+  list.erase(start, found + name.size() + 1 - start);
+  return (list.empty() ? ::unsetenv("LD_PRELOAD") : ::setenv("LD_PRELOAD", list.c_str(), 1)) == 0;
+}
+
+}  // namespace
+
+void* next_function(const char* name) { return ::dlsym(RTLD_NEXT, name); }
+
+void step_aside_for_another_mpi(char** arguments) {
+  const std::string both = two_mpi_libraries();
+  if (both.empty()) return;
+  std::fprintf(stderr, "mpibench: note: %s runs without mpibench, since it uses another MPI (%s)\n",
+               arguments[0], both.c_str());
+  std::error_code ignored;
+  if (leave_preload())
+    ::execv(std::filesystem::read_symlink("/proc/self/exe", ignored).c_str(), arguments);
+}
+
+void prepare_for_mpi() {
+  leave_preload();
+  const std::string both = two_mpi_libraries();
+  if (both.empty()) return;
   std::fprintf(stderr,
-               "mpibench: error: the program uses another MPI than mpibench (%s and %s); build "
-               "mpibench with the program's\n",
-               libraries.begin()->c_str(), libraries.rbegin()->c_str());
+               "mpibench: error: the program uses another MPI than mpibench (%s); build mpibench "
+               "with the program's\n",
+               both.c_str());
   ::_exit(2);
 }
 

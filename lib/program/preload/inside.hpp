@@ -8,26 +8,19 @@ namespace mpibench::preload {
 /// Holds "DESCRIPTOR:INODE" of the socket to the listener.
 constexpr const char* channel_variable = "MPIBENCH_CHANNEL";
 
-/// The function behind a wrapper, as the code at `caller` would have found it.
-void* next_function(const char* name, const void* caller = nullptr);
+/// The function behind a wrapper.
+void* next_function(const char* name);
 
-/// Ends the process if it has two MPI libraries. Ours brings its MPI with it, and a program that
-/// has another would get a mix of the two.
-void refuse_another_mpi();
+/// Our library brings its MPI with it, and a program that has another would get a mix of the two.
+/// Such a program is started again without ours, with these arguments.
+void step_aside_for_another_mpi(char** arguments);
+
+/// Call it as MPI starts. An interpreter has loaded its own MPI by now, and is ended if that is
+/// another. Processes that the program starts from now on don't get our library.
+void prepare_for_mpi();
 
 /// The socket to the listener, or -1.
 int find_channel();
 bool send_all(int channel, std::string_view bytes);
 
 }  // namespace mpibench::preload
-
-/// Defines the calls that start and end MPI, with a prefix of MPI_ or PMPI_. Fortran's bindings
-/// call either, depending on the library.
-#define MPIBENCH_WRAP_SESSION(prefix, begin, end)                                         \
-  extern "C" int prefix##Init(int* count, char*** words) {                                \
-    return begin(#prefix "Init", count, words);                                           \
-  }                                                                                       \
-  extern "C" int prefix##Init_thread(int* count, char*** words, int wanted, int* given) { \
-    return begin(#prefix "Init_thread", count, words, wanted, given);                     \
-  }                                                                                       \
-  extern "C" int prefix##Finalize() { return end(#prefix "Finalize"); }

@@ -15,7 +15,7 @@ void check_program(const std::string& program, const std::filesystem::path& mpi_
 
 /// Why the library was never heard from. It follows the program's name.
 constexpr const char* never_heard =
-    "ended without starting MPI, has MPI linked in statically, or reset LD_PRELOAD";
+    "ended without starting MPI by MPI_Init, has another MPI or a static one, or reset LD_PRELOAD";
 
 /// Replaces this process by the program, so its signals and exit code are its own. If there is a
 /// `listener`, a detached process stays behind and calls it with a socket to the library.

@@ -42,7 +42,7 @@ std::optional<int> distance(const Key& far, const Source& source) {
   if (far.kind == Kind::unpacking) return 0;
   if (far.kind == Kind::scatter_part) {
     if (far.call != near.call || far.number != near.number) return std::nullopt;
-    return sizes + (far.address == near.address ? 0 : 100);
+    return sizes + (far.site == near.site ? 0 : 100);
   }
   // Only the first run of a kind is kept in detail, and the others' parts may differ from it.
   if (sizes > (near.kind == Kind::fields || near.kind == Kind::packing ? 3 : 0))
@@ -66,12 +66,12 @@ std::vector<Source> likeliest(const Joined& far, const std::vector<Source>& sour
   return best;
 }
 
-/// Where each rank has an index list of its own, the one with the most time stands for all.
+/// Where each rank has an index list of its own, the one with the most bytes stands for all.
 void fold_many_shapes(std::vector<Joined>& alike) {
   constexpr size_t most_apart = 12;
   if (alike.size() <= most_apart) return;
   std::ranges::stable_sort(alike, std::greater(),
-                           [](const Joined& one) { return one.time.seconds; });
+                           [](const Joined& one) { return one.tally.bytes; });
   for (; alike.size() > 1; alike.pop_back()) {
     alike.front().tally.add(alike.back().tally);
     alike.front().time.add(alike.back().time);
@@ -80,11 +80,7 @@ void fold_many_shapes(std::vector<Joined>& alike) {
 
 }  // namespace
 
-std::vector<Joined> join_ends(const profile::Recording& recording) {
-  std::vector<Joined> entries;
-  for (const auto& [key, tally] : recording.tallies)
-    entries.push_back({key, tally, {tally.seconds(), tally.busy_seconds()}});
-
+std::vector<Joined> join_ends(std::vector<Joined> entries) {
   auto sources = sources_among(entries);
   std::map<const Joined*, std::map<std::uint64_t, double>> receives;
   std::vector<bool> is_joined;
@@ -109,7 +105,7 @@ std::vector<Joined> join_ends(const profile::Recording& recording) {
     const auto usual =
         std::ranges::max_element(shapes, {}, [](const auto& pair) { return pair.second; });
     const auto received = usual == shapes.end() ? std::nullopt : std::optional(usual->first);
-    const Key key = entries[i].key.untagged();
+    const Key key = entries[i].key.plain();
     Joined& sum =
         whatever_the_tag.try_emplace({key, received}, Joined{key, {}, {}, received}).first->second;
     sum.tally.add(entries[i].tally);

@@ -16,10 +16,12 @@ struct Joined {
   profile::Time time;
   /// The shape that most of them are received with, if that is known: 0 for no derived type.
   std::optional<std::uint64_t> received;
+  /// Above 1 for allreduces that come straight after each other.
+  int calls_in_a_row = 1;
 };
 
 /// A rank does not know whose message it receives, so a receive's time goes to the sends of its
 /// size and tag. A receive that matches no send stays an entry of its own.
-std::vector<Joined> join_ends(const profile::Recording& recording);
+std::vector<Joined> join_ends(std::vector<Joined> entries);
 
 }  // namespace mpibench::recognise

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "layout/write.hpp"
-#include "report/savings.hpp"
 #include "support/text.hpp"
 #include "support/utf8.hpp"
 
@@ -19,19 +18,12 @@ std::string comment(const std::string& text) {
   return lines;
 }
 
-std::string origin(const Benchmark& benchmark, const profile::ProgramProfile& profile) {
-  const profile::Pattern& pattern = profile.patterns[benchmark.pattern];
-  std::int64_t calls = 0;
-  double seconds = 0;
-  for (const profile::SizeClass& point : pattern.points) {
-    if (point.benchmark != benchmark.name) continue;
-    calls += point.calls;
-    seconds += point.seconds;
-  }
-  const std::string& direction = benchmark.question.direction;
-  return fmt::format("{}, {} on all ranks{}: {} of the MPI time. The program's method is `{}`.",
-                     pattern.call, plural(calls, "time"), direction.empty() ? "" : ", " + direction,
-                     report::format_share(seconds, profile.mpi.seconds), pattern.method);
+std::string origin(const Benchmark& benchmark) {
+  const Question& question = benchmark.question;
+  return fmt::format("{}, {} on all ranks{}. The program's method is `{}`.", benchmark.call,
+                     plural(benchmark.calls, "time"),
+                     question.direction.empty() ? "" : ", " + question.direction,
+                     question.methods.front());
 }
 
 }  // namespace
@@ -51,12 +43,11 @@ std::string benchmark_text(const Benchmark& benchmark) {
 
 std::string scenario_text(const Recognised& recognised) {
   const profile::ProgramProfile& profile = recognised.profile;
-  std::string text;
-  for (const std::string& sentence : report::sentences(profile)) text += comment(sentence);
-  text += comment(
-      "Each benchmark's first method is the program's own, or the nearest to it. Edit what you "
-      "like, but "
-      "`advise --profile` goes by the names and sizes.");
+  // No time stands here, so that each run of a program gives the same file.
+  std::string text = comment(fmt::format(
+      "The communication of {} on {}. Each benchmark's first method is the program's own, or the "
+      "nearest to it. Edit what you like, but `advise --profile` goes by the names and sizes.",
+      profile.program, plural(profile.ranks, "rank")));
   std::int64_t points = 0;
   for (const Benchmark& benchmark : recognised.benchmarks)
     points += std::max<std::int64_t>(std::ssize(benchmark.sizes), 1);
@@ -64,7 +55,7 @@ std::string scenario_text(const Recognised& recognised) {
   text += fmt::format("version = 2\nthread_level = \"{}\"\n\n[measure]\nmax_time = \"{}ms\"\n",
                       profile.thread_level, std::min<std::int64_t>(all_ms / points, 250));
   for (const Benchmark& benchmark : recognised.benchmarks)
-    text += '\n' + comment(origin(benchmark, profile)) + comment(benchmark.question.remark) +
+    text += '\n' + comment(origin(benchmark)) + comment(benchmark.question.remark) +
             benchmark_text(benchmark);
   return text;
 }
@@ -80,9 +71,11 @@ std::string spec_text(const Recognised& recognised) {
   text += fmt::format("version = 1\nreference = {}\n", toml_string(profile.system));
   for (const Benchmark& benchmark : recognised.benchmarks) {
     std::map<std::int64_t, double> weights;
-    for (const profile::SizeClass& point : profile.patterns[benchmark.pattern].points) {
-      if (point.benchmark == benchmark.name)
-        weights[point.bytes] += 100 * point.busy_seconds / profile.mpi.busy_seconds;
+    for (const profile::Pattern& pattern : profile.patterns) {
+      for (const profile::SizeClass& point : pattern.points) {
+        if (point.benchmark == benchmark.name)
+          weights[point.bytes] += 100 * point.busy_seconds / profile.mpi.busy_seconds;
+      }
     }
     for (const auto& [bytes, weight] : weights) {
       text +=

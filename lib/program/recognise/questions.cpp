@@ -3,35 +3,26 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <numeric>
 
 #include "layout/overlap.hpp"
 #include "layout/signature.hpp"
 #include "layout/write.hpp"
+#include "program/recognise/asking.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
 
 namespace mpibench::recognise {
 namespace {
 
 using layout::Layout;
 using profile::Kind;
-using Words = std::vector<std::string>;
-
-Words led_by(const std::string& used, Words methods) {
-  std::erase(methods, used);
-  methods.insert(methods.begin(), used);
-  return methods;
-}
 
 class Asker {
  public:
-  Asker(const Joined& entry, const std::string& call, int ranks, Shapes& shapes)
+  Asker(const Joined& entry, const std::string& call, Shapes& shapes)
       : key_(entry.key),
         tally_(entry.tally),
         received_(entry.received),
         call_(lower(call.substr(4))),
-        ranks_(ranks),
         shapes_(shapes) {}
 
   Question ask() {
@@ -47,15 +38,18 @@ class Asker {
         return packing();
       case Kind::unknown_size:
         return unknown_size();
-      case Kind::collective:
-        return collective();
-      case Kind::scatter:
-        return scatter();
       case Kind::other:
         throw InputError("");
       default:
         throw InputError("no send was found for it");
     }
+  }
+
+  Question pickled() const {
+    Question question = between_two("latency", {"pickled", "send"}, {"objects = true"});
+    question.size = bytes_;
+    question.advice = "Send the array's own buffer, with upper-case calls such as Send and Recv.";
+    return question;
   }
 
  private:
@@ -74,13 +68,6 @@ class Asker {
   Question between_two(const std::string& experiment, Words methods) const {
     return between_two(experiment, std::move(methods),
                        {"exchange = " + toml_string(is_two_way() ? "both" : "ping_pong")});
-  }
-
-  Question among_many(const std::string& experiment, Words methods, double operations) const {
-    Question question{
-        .experiment = experiment, .methods = std::move(methods), .operations = operations};
-    if (key_.number != ranks_) question.keys.push_back(fmt::format("ranks = {}", key_.number));
-    return question;
   }
 
   Question plain() const {
@@ -136,21 +123,12 @@ class Asker {
     return question;
   }
 
-  /// The first operation's parts, scaled to the mean size.
-  std::vector<std::int64_t> part_sizes(std::int64_t total) const {
-    double sampled = 0;
-    for (const profile::Part& part : tally_.parts) sampled += static_cast<double>(part.bytes);
-    std::vector<std::int64_t> sizes;
-    sizes.reserve(tally_.parts.size());
-    for (const profile::Part& part : tally_.parts)
-      sizes.push_back(sampled > 0 ? std::llround(part.bytes * (total / sampled)) : 0);
-    return sizes;
-  }
-
   Question fields(const char* used) {
     Question question = between_two(
         "fields", led_by(used, {"multi_send", "multi_isend", "packed", "mpi_pack", "struct_type"}));
-    std::vector<std::int64_t> counts = part_sizes(bytes_);
+    question.advice =
+        "Sends can be merged only if the receiver needs none before it posts the next.";
+    std::vector<std::int64_t> counts = part_sizes(tally_, bytes_);
     Words types;
     for (const profile::Part& part : tally_.parts) {
       const Element* element = shapes_.element(part.shape);
@@ -182,7 +160,7 @@ class Asker {
     if (key_.number > std::ssize(tally_.parts))
       throw InputError("it packs too many derived types in a row");
     layout::Struct all;
-    const std::vector<std::int64_t> sizes = part_sizes(bytes_);
+    const std::vector<std::int64_t> sizes = part_sizes(tally_, bytes_);
     for (size_t i = 0; i < sizes.size(); ++i)
       all.append(shapes_.message(tally_.parts[i].shape, sizes[i]));
     Question question = datatype("mpi_pack");
@@ -205,77 +183,68 @@ class Asker {
     return question;
   }
 
-  Question collective() {
-    const std::string operation = call_.substr(is_nonblocking() ? 1 : 0);
-    Words methods{"blocking", "nonblocking"};
-    if (operation == "allreduce" || operation == "scan" || operation.starts_with("allgather"))
-      methods.emplace_back("in_place");
-    // Naming this method would make it run on MPICH 4.0, where it is known to deliver wrong data.
-    if (MPI_VERSION >= 4 && !mpi::library_is("MPICH", "4.0", "4.1"))
-      methods.emplace_back("persistent");
-    Question question = among_many("collective",
-                                   led_by(is_nonblocking() ? "nonblocking"
-                                          : key_.in_place  ? "in_place"
-                                                           : "blocking",
-                                          methods),
-                                   count());
-    question.keys.push_back("operation = " + toml_string(operation));
-    if (operation != "barrier") question.size = bytes_;
-
-    if (operation.find("reduce") != std::string::npos || operation == "scan") {
-      const Element* element = shapes_.element(key_.shape);
-      const bool is_own = element != nullptr && key_.op < profile::reduction_ops.size();
-      if (!is_own)
-        question.remark = "A maximum of as many bytes stands in for the program's operator.";
-      const char* word = bytes_ % 4 == 0 ? "i32" : "u8";
-      question.keys.push_back("type = " + toml_string(is_own ? std::string(element->name) : word));
-      question.keys.push_back("op = " +
-                              toml_string(is_own ? profile::reduction_ops[key_.op] : "max"));
-    } else if (key_.shape != 0) {
-      const Layout& item = shapes_.item(key_.shape);
-      const bool once = operation == "bcast" && bytes_ <= item.size();
-      question.keys.push_back("layout = " +
-                              shapes_.toml(once ? shapes_.message(key_.shape, bytes_) : item));
-      question.methods.emplace_back("packed");
-    }
-    return question;
-  }
-
-  Question scatter() {
-    const char* used = call_.ends_with('v') ? "scatterv" : "subcomm_scatter";
-    Question question = among_many(
-        "scatter", led_by(used, {"scatterv", "subcomm_scatter", "isend_loop", "send_loop"}),
-        count() * key_.number);
-    // The mean was rounded down, so counts that never change must not be scaled by it.
-    std::vector<std::int64_t> counts;
-    for (const profile::Part& part : tally_.parts) counts.push_back(part.bytes);
-    if (std::accumulate(counts.begin(), counts.end(), std::int64_t{0}) / key_.number != bytes_)
-      counts = part_sizes(bytes_ * key_.number);
-    if (key_.shape != 0) {
-      const Layout& item = shapes_.item(key_.shape);
-      for (std::int64_t& size : counts) size /= std::max<std::int64_t>(item.size(), 1);
-      question.keys.push_back("layout = " + shapes_.toml(item));
-      question.methods.emplace_back("pack_scatterv");
-    }
-    while (counts.size() > 1 && counts.back() == 0) counts.pop_back();  // no receivers
-    question.keys.push_back("counts = " + layout::inline_list(counts));
-    return question;
-  }
-
   const profile::Key& key_;
   const profile::Tally& tally_;
   std::optional<std::uint64_t> received_;
   /// In lower case, without "MPI_".
   std::string call_;
-  int ranks_;
   Shapes& shapes_;
   std::int64_t bytes_ = tally_.mean_bytes();
 };
 
 }  // namespace
 
-Question question_for(const Joined& entry, const std::string& call, int ranks, Shapes& shapes) {
-  return Asker(entry, call, ranks, shapes).ask();
+Words led_by(const std::string& used, Words methods) {
+  std::erase(methods, used);
+  methods.insert(methods.begin(), used);
+  return methods;
+}
+
+std::vector<std::int64_t> part_sizes(const profile::Tally& tally, std::int64_t total) {
+  double sampled = 0;
+  for (const profile::Part& part : tally.parts) sampled += static_cast<double>(part.bytes);
+  std::vector<std::int64_t> sizes;
+  sizes.reserve(tally.parts.size());
+  for (const profile::Part& part : tally.parts)
+    sizes.push_back(sampled > 0 ? std::llround(part.bytes * (total / sampled)) : 0);
+  return sizes;
+}
+
+Question question_for(const Joined& entry, const std::string& call, bool pickles, int ranks,
+                      Shapes& shapes) {
+  const Kind kind = entry.key.kind;
+  if (kind == Kind::collective || kind == Kind::scatter || kind == Kind::blocks) {
+    Question question = collective_question(entry, lower(call.substr(4)), ranks, shapes);
+    question.is_stand_in |= pickles;
+    return question;
+  }
+  Asker asker(entry, call, shapes);
+  return pickles && kind == Kind::message ? asker.pickled() : asker.ask();
+}
+
+Question question_for(const WholeExchange& whole, const std::string& call, Shapes& shapes) {
+  const auto has = [name = lower(call)](const char* word) {
+    return name.find(word) != std::string::npos;
+  };
+  const char* used = has("neighbor")   ? "neighbor_alltoallv"
+                     : has("alltoall") ? "alltoallv"
+                     : has("start")    ? "persistent"
+                                       : "isend";
+  Words methods{"isend", "persistent"};
+  // A collective call has to know the sizes that come.
+  if (std::ranges::none_of(whole.parts, &profile::Exchange::has_spare_room))
+    methods.insert(methods.end(), {"neighbor_alltoallv", "alltoallv"});
+  constexpr size_t most_inline = 8;
+  const bool is_short = whole.messages.size() <= most_inline;
+  Words rows;
+  for (const auto& [from, to, bytes] : whole.messages)
+    rows.push_back(is_short ? layout::inline_list({from, to, bytes})
+                            : fmt::format("{} {} {}", from, to, bytes));
+  return {"neighbors",
+          led_by(used, methods),
+          {"messages = " + (is_short
+                                ? '[' + join(rows, ", ") + ']'
+                                : shapes.add_file("# from to bytes\n" + join(rows, "\n") + '\n'))}};
 }
 
 }  // namespace mpibench::recognise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "program/recognise/ends.hpp"
+#include "program/recognise/exchanges.hpp"
 #include "program/recognise/shapes.hpp"
 
 namespace mpibench::recognise {
@@ -19,10 +20,16 @@ struct Question {
   double operations = 0;
   /// Says how the benchmark differs from what the program does, if it does.
   std::string remark = {};
+  /// Whether it differs so much that its times say little about the program's.
+  bool is_stand_in = false;
+  /// What to tell someone who is advised to change the method.
+  std::string advice = {};
 };
 
 /// `call` is the entry's, and `ranks` the program's. Throws InputError, with the cause, if no
 /// experiment has these operations.
-Question question_for(const Joined& entry, const std::string& call, int ranks, Shapes& shapes);
+Question question_for(const Joined& entry, const std::string& call, bool pickles, int ranks,
+                      Shapes& shapes);
+Question question_for(const WholeExchange& whole, const std::string& call, Shapes& shapes);
 
 }  // namespace mpibench::recognise

@@ -9,8 +9,10 @@ struct Benchmark {
   std::string name;
   Question question;
   std::vector<std::int64_t> sizes;
-  /// An index into the profile's patterns.
-  size_t pattern = 0;
+  /// Where it was first found. It also stands for other sites that do the same.
+  std::string site, call;
+  /// The calls of all those, on all ranks.
+  std::int64_t calls = 0;
 };
 
 struct Recognised {

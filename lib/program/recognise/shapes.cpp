@@ -94,11 +94,14 @@ std::string Shapes::toml(const Layout& layout) {
   return as_toml(layout, [&](const std::vector<int64_t>& numbers) {
     constexpr size_t most_inline = 24;
     if (numbers.size() <= most_inline) return inline_list(numbers);
-    std::string text = fmt::format("{}\n", fmt::join(numbers, "\n"));
-    const std::string name = fmt::format("{}.{:010x}.txt", stem_, stable_hash(text) >> 24);
-    files_[name] = std::move(text);
-    return "{ file = " + toml_string(name) + " }";
+    return "{ file = " + add_file(fmt::format("{}\n", fmt::join(numbers, "\n"))) + " }";
   });
+}
+
+std::string Shapes::add_file(std::string text) {
+  const std::string name = fmt::format("{}.{:010x}.txt", stem_, stable_hash(text) >> 24);
+  files_[name] = std::move(text);
+  return toml_string(name);
 }
 
 std::string toml_string(const std::string& text) {

@@ -22,7 +22,9 @@ class Shapes {
   layout::Layout message(std::uint64_t shape, std::int64_t bytes);
 
   std::string toml(const layout::Layout& layout);
-  /// The texts of the files that `toml` has named, by those names.
+  /// Keeps a file for the scenario. Returns its name, as TOML.
+  std::string add_file(std::string text);
+  /// The texts of those files, by their names.
   const std::map<std::string, std::string>& files() const { return files_; }
 
  private:

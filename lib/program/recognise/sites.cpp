@@ -49,37 +49,74 @@ std::map<std::uint64_t, Function> functions_of(const std::string& module) {
   return functions;
 }
 
+/// The functions that an address lies in, the innermost of those that were inlined first.
+std::map<std::uint64_t, std::vector<std::string>> name_addresses(
+    const std::string& path, const std::set<std::uint64_t>& wanted) {
+  std::map<std::uint64_t, std::vector<std::string>> names;
+  std::istringstream lines(output_of(fmt::format("addr2line -a -i -f -C -e {} {:x} 2>/dev/null",
+                                                 shell_word(path), fmt::join(wanted, " "))));
+  std::uint64_t address = 0;
+  for (std::string line, place; std::getline(lines, line);) {
+    if (line.starts_with("0x")) {
+      address = std::strtoull(line.c_str(), nullptr, 16);
+      continue;
+    }
+    std::getline(lines, place);
+    place = file_name(place.substr(0, place.find(" (discriminator")));
+    if (!place.empty() && !place.ends_with('?') && !place.ends_with(":0"))
+      names[address].push_back(fmt::format("{} ({})", plain_function(line), place));
+  }
+  const auto functions = functions_of(path);
+  for (const std::uint64_t own : wanted) {
+    const auto around = functions.upper_bound(own);
+    if (!names[own].empty()) continue;
+    names[own] = {around != functions.end() && around->second.start <= own
+                      ? plain_function(around->second.name)
+                      : fmt::format("{}+{:#x}", file_name(path), own)};
+  }
+  return names;
+}
+
+bool is_address(const std::string& frame) { return frame.find("+0x") != std::string::npos; }
+
+/// `all` holds the frames of every site.
+std::string short_name(const std::vector<std::string>& frames,
+                       const std::set<std::vector<std::string>>& all) {
+  if (frames.empty()) return "unknown";
+  const auto own = all.find(frames);
+  const auto shared_with = [&](auto other) {
+    return std::ranges::mismatch(frames, *other).in1 - frames.begin();
+  };
+  auto caller =
+      frames.begin() + std::max(own != all.begin() ? shared_with(std::prev(own)) : 0,
+                                std::next(own) != all.end() ? shared_with(std::next(own)) : 0);
+  const auto named = std::find_if_not(caller, frames.end(), is_address);
+  if (named != frames.end() && is_address(frames[0])) caller = named;
+  return caller == frames.begin() || caller == frames.end() ? frames[0]
+                                                            : frames[0] + " from " + *caller;
+}
+
 }  // namespace
 
-std::map<Site, std::string> name_sites(const profile::Recording& recording) {
+std::map<std::uint64_t, SiteName> name_sites(const profile::Recording& recording) {
   std::map<std::uint32_t, std::set<std::uint64_t>> addresses;
-  std::map<Site, std::string> names;
-  for (const auto& [key, tally] : recording.tallies) {
-    names[{key.module, key.address}] = "unknown";
-    if (recording.modules.contains(key.module)) addresses[key.module].insert(key.address);
+  for (const auto& [id, site] : recording.sites) {
+    for (const auto& [module, address] : site.frames) addresses[module].insert(address);
   }
-  for (const auto& [module, wanted] : addresses) {
-    const std::string& path = recording.modules.at(module);
-    const auto functions = functions_of(path);
-    std::istringstream lines(output_of(fmt::format("addr2line -f -C -e {} {:x} 2>/dev/null",
-                                                   shell_word(path), fmt::join(wanted, " "))));
-    for (const std::uint64_t address : wanted) {
-      std::string inlined, place;
-      std::getline(std::getline(lines, inlined), place);
-      place = file_name(place.substr(0, place.find(" (discriminator")));
-      const bool has_line = !place.empty() && !place.ends_with('?') && !place.ends_with(":0");
-      const auto around = functions.upper_bound(address);
-      std::string& name = names[{module, address}];
-      if (has_line) {
-        name = fmt::format("{} ({})", plain_function(inlined), place);
-      } else if (around != functions.end() && around->second.start <= address) {
-        name = plain_function(around->second.name);
-      } else {
-        name = fmt::format("{}+{:#x}", file_name(path), address);
-      }
-      name = printable(name);
-    }
+  std::map<std::uint32_t, std::map<std::uint64_t, std::vector<std::string>>> functions;
+  for (const auto& [module, wanted] : addresses)
+    functions[module] = name_addresses(recording.modules.at(module), wanted);
+
+  std::map<std::uint64_t, SiteName> names{{0, {}}};
+  std::set<std::vector<std::string>> all;
+  for (const auto& [id, site] : recording.sites) {
+    std::vector<std::string>& frames = names[id].frames = site.lines;
+    for (const auto& [module, address] : site.frames)
+      std::ranges::copy(functions[module][address], std::back_inserter(frames));
+    std::ranges::transform(frames, frames.begin(), printable);
+    all.insert(frames);
   }
+  for (auto& [id, site] : names) site.name = short_name(site.frames, all);
   return names;
 }
 

@@ -2,162 +2,219 @@
 
 #include <cstdint>
 
-// Every call that is wrapped.
-//   KNOWN(name, Fortran's name, arguments, handler, forms): its call site matters
-//   TIMED(name, arguments, handler, forms)
-// LARGE says that MPI-4 has a second form, for large counts.
+// Every call that is wrapped, as CALL(name, arguments, handler, forms). LARGE says that MPI-4 has a
+// second form, for large counts, and NEW that the call came with MPI-4. Every call in which a
+// library may call MPI itself has to be here, or its calls would be taken for the program's.
+
 // clang-format off
-#define MPIBENCH_RECORDED_CALLS(KNOWN, TIMED) \
-  KNOWN(Send, send, 6, send, LARGE) \
-  KNOWN(Ssend, ssend, 6, send, LARGE) \
-  KNOWN(Rsend, rsend, 6, send, LARGE) \
-  KNOWN(Bsend, bsend, 6, send, LARGE) \
-  KNOWN(Isend, isend, 7, send, LARGE) \
-  KNOWN(Issend, issend, 7, send, LARGE) \
-  KNOWN(Irsend, irsend, 7, send, LARGE) \
-  KNOWN(Ibsend, ibsend, 7, send, LARGE) \
-  KNOWN(Recv, recv, 7, recv, LARGE) \
-  KNOWN(Irecv, irecv, 7, irecv, LARGE) \
-  KNOWN(Mrecv, mrecv, 5, mrecv, LARGE) \
-  KNOWN(Imrecv, imrecv, 5, imrecv, LARGE) \
-  KNOWN(Sendrecv, sendrecv, 12, sendrecv, LARGE) \
-  KNOWN(Sendrecv_replace, sendrecv_replace, 9, sendrecv_replace, LARGE) \
-  KNOWN(Send_init, send_init, 7, prepare<true>, LARGE) \
-  KNOWN(Ssend_init, ssend_init, 7, prepare<true>, LARGE) \
-  KNOWN(Recv_init, recv_init, 7, prepare<false>, LARGE) \
-  KNOWN(Start, start, 1, start, SMALL) \
-  KNOWN(Startall, startall, 2, startall, SMALL) \
-  KNOWN(Request_free, request_free, 1, request_free, SMALL) \
-  KNOWN(Probe, probe, 4, probe, SMALL) \
-  KNOWN(Mprobe, mprobe, 5, probe, SMALL) \
-  KNOWN(Iprobe, iprobe, 5, iprobe, SMALL) \
-  KNOWN(Improbe, improbe, 6, iprobe, SMALL) \
-  KNOWN(Wait, wait, 2, wait, SMALL) \
-  KNOWN(Waitall, waitall, 3, waitall, SMALL) \
-  KNOWN(Waitany, waitany, 4, waitany, SMALL) \
-  KNOWN(Waitsome, waitsome, 5, some, SMALL) \
-  KNOWN(Test, test, 3, test, SMALL) \
-  KNOWN(Testall, testall, 4, testall, SMALL) \
-  KNOWN(Testany, testany, 5, testany, SMALL) \
-  KNOWN(Testsome, testsome, 5, some, SMALL) \
-  KNOWN(Pack, pack, 7, pack, LARGE) \
-  KNOWN(Unpack, unpack, 7, unpack, LARGE) \
-  KNOWN(Type_commit, type_commit, 1, renew_type, SMALL) \
-  KNOWN(Type_free, type_free, 1, renew_type, SMALL) \
-  KNOWN(Barrier, barrier, 1, barrier, SMALL) \
-  KNOWN(Ibarrier, ibarrier, 2, barrier, SMALL) \
-  KNOWN(Bcast, bcast, 5, bcast, LARGE) \
-  KNOWN(Ibcast, ibcast, 6, bcast, LARGE) \
-  KNOWN(Reduce, reduce, 7, reduce, LARGE) \
-  KNOWN(Ireduce, ireduce, 8, reduce, LARGE) \
-  KNOWN(Allreduce, allreduce, 6, allreduce, LARGE) \
-  KNOWN(Iallreduce, iallreduce, 7, allreduce, LARGE) \
-  KNOWN(Scan, scan, 6, allreduce, LARGE) \
-  KNOWN(Iscan, iscan, 7, allreduce, LARGE) \
-  KNOWN(Reduce_scatter, reduce_scatter, 6, reduce_scatter, LARGE) \
-  KNOWN(Ireduce_scatter, ireduce_scatter, 7, reduce_scatter, LARGE) \
-  KNOWN(Reduce_scatter_block, reduce_scatter_block, 6, reduce_scatter_block, LARGE) \
-  KNOWN(Ireduce_scatter_block, ireduce_scatter_block, 7, reduce_scatter_block, LARGE) \
-  KNOWN(Gather, gather, 8, gather, LARGE) \
-  KNOWN(Igather, igather, 9, gather, LARGE) \
-  KNOWN(Gatherv, gatherv, 9, gatherv, LARGE) \
-  KNOWN(Igatherv, igatherv, 10, gatherv, LARGE) \
-  KNOWN(Scatter, scatter, 8, scatter, LARGE) \
-  KNOWN(Iscatter, iscatter, 9, scatter, LARGE) \
-  KNOWN(Scatterv, scatterv, 9, scatterv, LARGE) \
-  KNOWN(Iscatterv, iscatterv, 10, scatterv, LARGE) \
-  KNOWN(Allgather, allgather, 7, alltoall, LARGE) \
-  KNOWN(Iallgather, iallgather, 8, alltoall, LARGE) \
-  KNOWN(Allgatherv, allgatherv, 8, allgatherv, LARGE) \
-  KNOWN(Iallgatherv, iallgatherv, 9, allgatherv, LARGE) \
-  KNOWN(Alltoall, alltoall, 7, alltoall, LARGE) \
-  KNOWN(Ialltoall, ialltoall, 8, alltoall, LARGE) \
-  KNOWN(Alltoallv, alltoallv, 9, alltoallv, LARGE) \
-  KNOWN(Ialltoallv, ialltoallv, 10, alltoallv, LARGE) \
-  KNOWN(Alltoallw, alltoallw, 9, alltoallw, LARGE) \
-  KNOWN(Ialltoallw, ialltoallw, 10, alltoallw, LARGE) \
-  TIMED(Type_contiguous, 3, make_type, LARGE) \
-  TIMED(Type_vector, 5, make_type, LARGE) \
-  TIMED(Type_create_hvector, 5, make_type, LARGE) \
-  TIMED(Type_indexed, 5, make_type, LARGE) \
-  TIMED(Type_create_hindexed, 5, make_type, LARGE) \
-  TIMED(Type_create_indexed_block, 5, make_type, LARGE) \
-  TIMED(Type_create_struct, 5, make_type, LARGE) \
-  TIMED(Type_create_subarray, 7, make_type, LARGE) \
-  TIMED(Type_create_resized, 4, make_type, LARGE) \
-  TIMED(Exscan, 6, other, LARGE) \
-  TIMED(Iexscan, 7, other_request, LARGE) \
-  TIMED(Rsend_init, 7, other_request, LARGE) \
-  TIMED(Bsend_init, 7, other_request, LARGE) \
-  TIMED(Neighbor_allgather, 7, other, LARGE) \
-  TIMED(Ineighbor_allgather, 8, other_request, LARGE) \
-  TIMED(Neighbor_allgatherv, 8, other, LARGE) \
-  TIMED(Ineighbor_allgatherv, 9, other_request, LARGE) \
-  TIMED(Neighbor_alltoall, 7, other, LARGE) \
-  TIMED(Ineighbor_alltoall, 8, other_request, LARGE) \
-  TIMED(Neighbor_alltoallv, 9, other, LARGE) \
-  TIMED(Ineighbor_alltoallv, 10, other_request, LARGE) \
-  TIMED(Neighbor_alltoallw, 9, other, LARGE) \
-  TIMED(Ineighbor_alltoallw, 10, other_request, LARGE) \
-  TIMED(Put, 8, other, LARGE) \
-  TIMED(Get, 8, other, LARGE) \
-  TIMED(Accumulate, 9, other, LARGE) \
-  TIMED(Get_accumulate, 12, other, LARGE) \
-  TIMED(Win_create, 6, other, LARGE) \
-  TIMED(Win_allocate, 6, other, LARGE) \
-  TIMED(Win_allocate_shared, 6, other, LARGE) \
-  TIMED(Rput, 9, other_request, LARGE) \
-  TIMED(Rget, 9, other_request, LARGE) \
-  TIMED(Raccumulate, 10, other_request, LARGE) \
-  TIMED(Comm_idup, 3, other_request, SMALL) \
-  TIMED(Fetch_and_op, 7, other, SMALL) \
-  TIMED(Compare_and_swap, 7, other, SMALL) \
-  TIMED(Win_free, 1, other, SMALL) \
-  TIMED(Win_fence, 2, other, SMALL) \
-  TIMED(Win_lock, 4, other, SMALL) \
-  TIMED(Win_unlock, 2, other, SMALL) \
-  TIMED(Win_lock_all, 2, other, SMALL) \
-  TIMED(Win_unlock_all, 1, other, SMALL) \
-  TIMED(Win_flush, 2, other, SMALL) \
-  TIMED(Win_flush_all, 1, other, SMALL) \
-  TIMED(Win_flush_local, 2, other, SMALL) \
-  TIMED(Win_flush_local_all, 1, other, SMALL) \
-  TIMED(Win_post, 3, other, SMALL) \
-  TIMED(Win_start, 3, other, SMALL) \
-  TIMED(Win_complete, 1, other, SMALL) \
-  TIMED(Win_wait, 1, other, SMALL) \
-  TIMED(Comm_dup, 2, other, SMALL) \
-  TIMED(Comm_split, 4, other, SMALL) \
-  TIMED(Comm_split_type, 5, other, SMALL) \
-  TIMED(Comm_create, 3, other, SMALL) \
-  TIMED(Comm_create_group, 4, other, SMALL) \
-  TIMED(Comm_free, 1, other, SMALL) \
-  TIMED(Cart_create, 6, other, SMALL) \
-  TIMED(Cart_sub, 3, other, SMALL) \
-  TIMED(Dist_graph_create_adjacent, 10, other, SMALL) \
-  TIMED(Dist_graph_create, 9, other, SMALL) \
-  TIMED(Intercomm_create, 6, other, SMALL) \
-  TIMED(Intercomm_merge, 3, other, SMALL) \
-  TIMED(File_open, 5, other, SMALL) \
-  TIMED(File_close, 1, other, SMALL) \
-  TIMED(File_set_view, 6, other, SMALL) \
-  TIMED(File_sync, 1, other, SMALL) \
-  TIMED(File_read, 5, other, LARGE) \
-  TIMED(File_read_all, 5, other, LARGE) \
-  TIMED(File_read_at, 6, other, LARGE) \
-  TIMED(File_read_at_all, 6, other, LARGE) \
-  TIMED(File_write, 5, other, LARGE) \
-  TIMED(File_write_all, 5, other, LARGE) \
-  TIMED(File_write_at, 6, other, LARGE) \
-  TIMED(File_write_at_all, 6, other, LARGE)
+#define MPIBENCH_RECORDED_CALLS(CALL) \
+  CALL(Send, 6, send, LARGE) \
+  CALL(Ssend, 6, send, LARGE) \
+  CALL(Rsend, 6, send, LARGE) \
+  CALL(Bsend, 6, send, LARGE) \
+  CALL(Isend, 7, send, LARGE) \
+  CALL(Issend, 7, send, LARGE) \
+  CALL(Irsend, 7, send, LARGE) \
+  CALL(Ibsend, 7, send, LARGE) \
+  CALL(Recv, 7, recv, LARGE) \
+  CALL(Irecv, 7, irecv, LARGE) \
+  CALL(Mrecv, 5, mrecv, LARGE) \
+  CALL(Imrecv, 5, imrecv, LARGE) \
+  CALL(Sendrecv, 12, sendrecv, LARGE) \
+  CALL(Sendrecv_replace, 9, sendrecv_replace, LARGE) \
+  CALL(Send_init, 7, prepare<true>, LARGE) \
+  CALL(Ssend_init, 7, prepare<true>, LARGE) \
+  CALL(Recv_init, 7, prepare<false>, LARGE) \
+  CALL(Start, 1, start, SMALL) \
+  CALL(Startall, 2, startall, SMALL) \
+  CALL(Request_free, 1, request_free, SMALL) \
+  CALL(Probe, 4, probe, SMALL) \
+  CALL(Mprobe, 5, probe, SMALL) \
+  CALL(Iprobe, 5, iprobe, SMALL) \
+  CALL(Improbe, 6, iprobe, SMALL) \
+  CALL(Wait, 2, wait, SMALL) \
+  CALL(Waitall, 3, waitall, SMALL) \
+  CALL(Waitany, 4, waitany, SMALL) \
+  CALL(Waitsome, 5, some, SMALL) \
+  CALL(Test, 3, test, SMALL) \
+  CALL(Testall, 4, testall, SMALL) \
+  CALL(Testany, 5, testany, SMALL) \
+  CALL(Testsome, 5, some, SMALL) \
+  CALL(Pack, 7, pack, LARGE) \
+  CALL(Unpack, 7, unpack, LARGE) \
+  CALL(Type_commit, 1, renew_type, SMALL) \
+  CALL(Type_free, 1, renew_type, SMALL) \
+  CALL(Barrier, 1, barrier, SMALL) \
+  CALL(Ibarrier, 2, barrier, SMALL) \
+  CALL(Bcast, 5, bcast, LARGE) \
+  CALL(Ibcast, 6, bcast, LARGE) \
+  CALL(Reduce, 7, reduce, LARGE) \
+  CALL(Ireduce, 8, reduce, LARGE) \
+  CALL(Allreduce, 6, allreduce, LARGE) \
+  CALL(Iallreduce, 7, allreduce, LARGE) \
+  CALL(Scan, 6, allreduce, LARGE) \
+  CALL(Iscan, 7, allreduce, LARGE) \
+  CALL(Reduce_scatter, 6, reduce_scatter, LARGE) \
+  CALL(Ireduce_scatter, 7, reduce_scatter, LARGE) \
+  CALL(Reduce_scatter_block, 6, reduce_scatter, LARGE) \
+  CALL(Ireduce_scatter_block, 7, reduce_scatter, LARGE) \
+  CALL(Gather, 8, gather, LARGE) \
+  CALL(Igather, 9, gather, LARGE) \
+  CALL(Gatherv, 9, gatherv, LARGE) \
+  CALL(Igatherv, 10, gatherv, LARGE) \
+  CALL(Scatter, 8, scatter, LARGE) \
+  CALL(Iscatter, 9, scatter, LARGE) \
+  CALL(Scatterv, 9, scatterv, LARGE) \
+  CALL(Iscatterv, 10, scatterv, LARGE) \
+  CALL(Allgather, 7, allgather, LARGE) \
+  CALL(Iallgather, 8, allgather, LARGE) \
+  CALL(Allgatherv, 8, allgatherv, LARGE) \
+  CALL(Iallgatherv, 9, allgatherv, LARGE) \
+  CALL(Alltoall, 7, alltoall, LARGE) \
+  CALL(Ialltoall, 8, alltoall, LARGE) \
+  CALL(Alltoallv, 9, alltoallv, LARGE) \
+  CALL(Ialltoallv, 10, alltoallv, LARGE) \
+  CALL(Alltoallw, 9, alltoallw, LARGE) \
+  CALL(Ialltoallw, 10, alltoallw, LARGE) \
+  CALL(Barrier_init, 3, barrier, NEW) \
+  CALL(Bcast_init, 7, bcast, NEW_LARGE) \
+  CALL(Reduce_init, 9, reduce, NEW_LARGE) \
+  CALL(Allreduce_init, 8, allreduce, NEW_LARGE) \
+  CALL(Scan_init, 8, allreduce, NEW_LARGE) \
+  CALL(Reduce_scatter_init, 8, reduce_scatter, NEW_LARGE) \
+  CALL(Reduce_scatter_block_init, 8, reduce_scatter, NEW_LARGE) \
+  CALL(Gather_init, 10, gather, NEW_LARGE) \
+  CALL(Gatherv_init, 11, gatherv, NEW_LARGE) \
+  CALL(Scatter_init, 10, scatter, NEW_LARGE) \
+  CALL(Scatterv_init, 11, scatterv, NEW_LARGE) \
+  CALL(Allgather_init, 9, allgather, NEW_LARGE) \
+  CALL(Allgatherv_init, 10, allgatherv, NEW_LARGE) \
+  CALL(Alltoall_init, 9, alltoall, NEW_LARGE) \
+  CALL(Alltoallv_init, 11, alltoallv, NEW_LARGE) \
+  CALL(Alltoallw_init, 11, alltoallw, NEW_LARGE) \
+  CALL(Isendrecv, 12, isendrecv, NEW_LARGE) \
+  CALL(Isendrecv_replace, 9, isendrecv_replace, NEW_LARGE) \
+  CALL(Type_contiguous, 3, make_type, LARGE) \
+  CALL(Type_vector, 5, make_type, LARGE) \
+  CALL(Type_create_hvector, 5, make_type, LARGE) \
+  CALL(Type_indexed, 5, make_type, LARGE) \
+  CALL(Type_create_hindexed, 5, make_type, LARGE) \
+  CALL(Type_create_indexed_block, 5, make_type, LARGE) \
+  CALL(Type_create_struct, 5, make_type, LARGE) \
+  CALL(Type_create_subarray, 7, make_type, LARGE) \
+  CALL(Type_create_resized, 4, make_type, LARGE) \
+  CALL(Type_dup, 2, copy_type, SMALL) \
+  CALL(Exscan, 6, other, LARGE) \
+  CALL(Iexscan, 7, other_request, LARGE) \
+  CALL(Rsend_init, 7, other_request, LARGE) \
+  CALL(Bsend_init, 7, other_request, LARGE) \
+  CALL(Neighbor_allgather, 7, neighbor_alltoall, LARGE) \
+  CALL(Ineighbor_allgather, 8, neighbor_alltoall, LARGE) \
+  CALL(Neighbor_allgatherv, 8, neighbor_allgatherv, LARGE) \
+  CALL(Ineighbor_allgatherv, 9, neighbor_allgatherv, LARGE) \
+  CALL(Neighbor_alltoall, 7, neighbor_alltoall, LARGE) \
+  CALL(Ineighbor_alltoall, 8, neighbor_alltoall, LARGE) \
+  CALL(Neighbor_alltoallv, 9, neighbor_alltoallv, LARGE) \
+  CALL(Ineighbor_alltoallv, 10, neighbor_alltoallv, LARGE) \
+  CALL(Neighbor_alltoallw, 9, neighbor_alltoallw, LARGE) \
+  CALL(Ineighbor_alltoallw, 10, neighbor_alltoallw, LARGE) \
+  CALL(Put, 8, other, LARGE) \
+  CALL(Get, 8, other, LARGE) \
+  CALL(Accumulate, 9, other, LARGE) \
+  CALL(Get_accumulate, 12, other, LARGE) \
+  CALL(Win_create, 6, other, LARGE) \
+  CALL(Win_allocate, 6, other, LARGE) \
+  CALL(Win_allocate_shared, 6, other, LARGE) \
+  CALL(Rput, 9, other_request, LARGE) \
+  CALL(Rget, 9, other_request, LARGE) \
+  CALL(Raccumulate, 10, other_request, LARGE) \
+  CALL(Comm_idup, 3, other_request, SMALL) \
+  CALL(Fetch_and_op, 7, other, SMALL) \
+  CALL(Compare_and_swap, 7, other, SMALL) \
+  CALL(Win_free, 1, other, SMALL) \
+  CALL(Win_fence, 2, other, SMALL) \
+  CALL(Win_lock, 4, other, SMALL) \
+  CALL(Win_unlock, 2, other, SMALL) \
+  CALL(Win_lock_all, 2, other, SMALL) \
+  CALL(Win_unlock_all, 1, other, SMALL) \
+  CALL(Win_flush, 2, other, SMALL) \
+  CALL(Win_flush_all, 1, other, SMALL) \
+  CALL(Win_flush_local, 2, other, SMALL) \
+  CALL(Win_flush_local_all, 1, other, SMALL) \
+  CALL(Win_post, 3, other, SMALL) \
+  CALL(Win_start, 3, other, SMALL) \
+  CALL(Win_complete, 1, other, SMALL) \
+  CALL(Win_wait, 1, other, SMALL) \
+  CALL(Comm_dup, 2, other, SMALL) \
+  CALL(Comm_split, 4, other, SMALL) \
+  CALL(Comm_split_type, 5, other, SMALL) \
+  CALL(Comm_create, 3, other, SMALL) \
+  CALL(Comm_create_group, 4, other, SMALL) \
+  CALL(Comm_free, 1, free_comm, SMALL) \
+  CALL(Comm_disconnect, 1, free_comm, SMALL) \
+  CALL(Comm_dup_with_info, 3, other, SMALL) \
+  CALL(Comm_spawn, 8, other, SMALL) \
+  CALL(Comm_accept, 5, other, SMALL) \
+  CALL(Comm_connect, 5, other, SMALL) \
+  CALL(Win_create_dynamic, 3, other, SMALL) \
+  CALL(Graph_create, 6, other, SMALL) \
+  CALL(Cart_create, 6, other, SMALL) \
+  CALL(Cart_sub, 3, other, SMALL) \
+  CALL(Dist_graph_create_adjacent, 10, other, SMALL) \
+  CALL(Dist_graph_create, 9, other, SMALL) \
+  CALL(Intercomm_create, 6, other, SMALL) \
+  CALL(Intercomm_merge, 3, other, SMALL) \
+  CALL(File_open, 5, other, SMALL) \
+  CALL(File_close, 1, other, SMALL) \
+  CALL(File_set_view, 6, other, SMALL) \
+  CALL(File_sync, 1, other, SMALL) \
+  CALL(File_set_size, 2, other, SMALL) \
+  CALL(File_preallocate, 2, other, SMALL) \
+  CALL(File_set_info, 2, other, SMALL) \
+  CALL(File_set_atomicity, 2, other, SMALL) \
+  CALL(File_get_view, 5, other, SMALL) \
+  CALL(File_seek_shared, 3, other, SMALL) \
+  CALL(File_get_position_shared, 2, other, SMALL) \
+  CALL(File_read_shared, 5, other, LARGE) \
+  CALL(File_read_ordered, 5, other, LARGE) \
+  CALL(File_read_all_begin, 4, other, LARGE) \
+  CALL(File_read_at_all_begin, 5, other, LARGE) \
+  CALL(File_read_ordered_begin, 4, other, LARGE) \
+  CALL(File_read_all_end, 3, other, SMALL) \
+  CALL(File_read_at_all_end, 3, other, SMALL) \
+  CALL(File_read_ordered_end, 3, other, SMALL) \
+  CALL(File_iread, 5, other_request, LARGE) \
+  CALL(File_iread_all, 5, other_request, LARGE) \
+  CALL(File_iread_shared, 5, other_request, LARGE) \
+  CALL(File_iread_at, 6, other_request, LARGE) \
+  CALL(File_iread_at_all, 6, other_request, LARGE) \
+  CALL(File_write_shared, 5, other, LARGE) \
+  CALL(File_write_ordered, 5, other, LARGE) \
+  CALL(File_write_all_begin, 4, other, LARGE) \
+  CALL(File_write_at_all_begin, 5, other, LARGE) \
+  CALL(File_write_ordered_begin, 4, other, LARGE) \
+  CALL(File_write_all_end, 3, other, SMALL) \
+  CALL(File_write_at_all_end, 3, other, SMALL) \
+  CALL(File_write_ordered_end, 3, other, SMALL) \
+  CALL(File_iwrite, 5, other_request, LARGE) \
+  CALL(File_iwrite_all, 5, other_request, LARGE) \
+  CALL(File_iwrite_shared, 5, other_request, LARGE) \
+  CALL(File_iwrite_at, 6, other_request, LARGE) \
+  CALL(File_iwrite_at_all, 6, other_request, LARGE) \
+  CALL(File_read, 5, other, LARGE) \
+  CALL(File_read_all, 5, other, LARGE) \
+  CALL(File_read_at, 6, other, LARGE) \
+  CALL(File_read_at_all, 6, other, LARGE) \
+  CALL(File_write, 5, other, LARGE) \
+  CALL(File_write_all, 5, other, LARGE) \
+  CALL(File_write_at, 6, other, LARGE) \
+  CALL(File_write_at_all, 6, other, LARGE)
 // clang-format on
 
 namespace mpibench::record {
 
 #define MPIBENCH_ENUMERATOR(name, ...) name,
-enum class Call : std::uint16_t {
-  MPIBENCH_RECORDED_CALLS(MPIBENCH_ENUMERATOR, MPIBENCH_ENUMERATOR) count
-};
+enum class Call : std::uint16_t { MPIBENCH_RECORDED_CALLS(MPIBENCH_ENUMERATOR) count };
 #undef MPIBENCH_ENUMERATOR
 
 }  // namespace mpibench::record

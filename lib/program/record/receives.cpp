@@ -12,8 +12,9 @@ bool Traffic::meet_sends(Thread& own) {
   return any;
 }
 
-void Traffic::probe(const Event& event, bool found) {
+void Traffic::probe(const Event& call, bool found) {
   Thread& own = thread();
+  const Event event = own.exchange.join(call);
   if (!found) return own.probing.add(event);
   own.meets_send |= meet_sends(own);
   close_run(own);
@@ -22,22 +23,30 @@ void Traffic::probe(const Event& event, bool found) {
 }
 
 void Traffic::begin_receive(Thread& own, const Event& event, const Envelope& room, Receive& made) {
-  made.was_probed = own.probe.has_value();
-  made.address = own.probe ? own.probe->address : event.address;
-  made.call = own.probe ? own.probe->call : event.call;
+  // mpi4py probes for each pickle, which is no choice of the program's.
+  made.was_probed = own.probe && !event.pickles;
+  made.event = made.was_probed ? *own.probe : event;
+  made.serial = own.exchange.serial();
+  made.world_peer = room.world_peer;
+  if (made.serial != 0) {
+    if (room.peer == MPI_ANY_SOURCE && !own.probe)
+      made.members = ledger_.communicators.of(room.comm);
+    own.exchange.note_arguments(room.buffer, room.bytes);
+    own.exchange.is_plain &= room.type.is_contiguous && !own.probe;
+  }
   made.room = room.bytes;
   made.sends_before = own.sends;
   made.seconds = event.seconds;
   made.two_way = std::exchange(own.meets_send, false);
   made.two_way |= meet_sends(own);
   if (own.probe) {
-    made.probe_seconds = own.probe->seconds;
-    made.seconds_besides = own.probing.take();
+    (made.was_probed ? made.probe_seconds : made.seconds) += own.probe->seconds;
+    made.polling_seconds = own.probing.take();
     own.probe.reset();
   }
   if (room.type.derived) {
     made.shape = room.type.shape;
-    made.seconds_besides += own.making_types.take();
+    made.set_up_seconds = own.making_types.take();
   }
 }
 
@@ -47,7 +56,7 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
   int count = 0, cancelled = 0;
   PMPI_Test_cancelled(&status, &cancelled);
   if (cancelled != 0)
-    return ledger_.not_understood({receive.call, 0, 0, receive.seconds + receive.probe_seconds});
+    return ledger_.book(receive.event.key(Kind::other), 0, receive.seconds + receive.probe_seconds);
   PMPI_Get_count(&status, MPI_BYTE, &count);
   bytes = count == MPI_UNDEFINED ? receive.room : count;
 
@@ -56,32 +65,42 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
   // With a derived type, the receive's time goes to the sender's pattern even after a probe.
   const bool is_unknown = receive.was_probed || has_spare_room;
   const bool goes_to_sender = !is_unknown || receive.shape != 0;
-  const auto call = static_cast<std::uint16_t>(receive.call);
-  Tally* tally = &ledger_.book({.address = receive.address,
-                                .shape = receive.shape,
-                                .call = call,
-                                .kind = Kind::receive,
-                                .tag_class = tag_class(status.MPI_TAG)},
-                               bytes, goes_to_sender ? receive.seconds : 0);
+  const bool two_way = receive.two_way || own.sends != receive.sends_before;
+  if (receive.serial != 0 && receive.serial == own.exchange.serial()) {
+    own.exchange.add_receive(
+        receive.members ? receive.members->world_rank(status.MPI_SOURCE) : receive.world_peer,
+        bytes);
+    own.exchange.has_spare_room |= receive.room > bytes;
+  }
+  Key key = receive.event.key(Kind::receive);
+  key.shape = receive.shape;
+  key.tag_class = tag_class(status.MPI_TAG);
+  Tally* tally = &ledger_.book(key, bytes, goes_to_sender ? receive.seconds : 0);
+  tally->two_way += two_way ? 1 : 0;
   if (is_unknown) {
-    const Key key{.address = receive.address,
-                  .number = has_spare_room ? profile::size_class(receive.room) : 0,
-                  .call = call,
-                  .kind = Kind::unknown_size};
+    key = receive.event.key(Kind::unknown_size);
+    key.number = has_spare_room ? profile::size_class(receive.room) : 0;
     Tally& own_tally =
         ledger_.book(key, bytes, receive.probe_seconds + (goes_to_sender ? 0 : receive.seconds));
     if (has_spare_room && own_tally.parts.empty())
       own_tally.parts.push_back({.bytes = receive.room});
-    own_tally.two_way += receive.two_way || own.sends != receive.sends_before ? 1 : 0;
+    own_tally.two_way += two_way ? 1 : 0;
     if (!goes_to_sender) tally = &own_tally;
   }
-  tally->seconds_besides += receive.seconds_besides;
+  tally->polling_seconds += receive.polling_seconds;
+  tally->set_up_seconds += receive.set_up_seconds;
   return *tally;
 }
 
-void Traffic::receive(const Event& event, const Envelope& room, const MPI_Status& status) {
-  if (!room.travels()) return static_cast<void>(ledger_.not_understood(event));
+void Traffic::receive(const Event& call, const Envelope& room, const MPI_Status& status) {
   Thread& own = thread();
+  const Event event = own.exchange.join(call);
+  if (!room.travels()) {
+    if (room.is_own_rank && own.exchange.is_open())
+      own.exchange.add_receive(room.world_peer, room.bytes);
+    ledger_.not_understood(event);
+    return;
+  }
   Receive begun;
   begin_receive(own, event, room, begun);
   close_run(own);
@@ -89,13 +108,17 @@ void Traffic::receive(const Event& event, const Envelope& room, const MPI_Status
   end_receive(own, begun, status, bytes);
 }
 
-void Traffic::post(const Event& event, const Envelope& room, MPI_Request request) {
+void Traffic::post(const Event& call, const Envelope& room, MPI_Request request) {
   Thread& own = thread();
+  own.exchange.close_if_done(ledger_);
+  const Event event = enter(own, call, request);
   if (!room.travels()) {
-    track(request, own, &ledger_.not_understood(event));
+    if (room.is_own_rank) own.exchange.add_receive(room.world_peer, room.bytes);
+    own.exchange.is_plain &= room.type.is_contiguous;
+    track(request, own, &ledger_.not_understood(event), room.bytes);
     return;
   }
-  if (Request* posted = track(request, own, nullptr))
+  if (Request* posted = track(request, own, nullptr, 0))
     begin_receive(own, event, room, posted->receive.emplace(Receive()));
   own.expects = true;
 }

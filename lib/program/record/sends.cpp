@@ -11,18 +11,26 @@ int blurred(std::int64_t length) {
 
 }  // namespace
 
-void Traffic::send(const Event& event, const Envelope& message, MPI_Request request) {
+void Traffic::send(const Event& call, const Envelope& message, MPI_Request request) {
   Thread& own = thread();
+  own.exchange.close_if_done(ledger_);
+  const Event event = enter(own, call, request);
+  if (own.exchange.is_open() && message.peer != MPI_PROC_NULL) {
+    own.exchange.add_send(event.call, message.world_peer, message.bytes, message.buffer);
+    own.exchange.is_plain &= message.type.is_contiguous && !event.pickles;
+  }
   if (!message.travels()) {
-    track(request, own, &ledger_.not_understood(event));
+    track(request, own, &ledger_.not_understood(event), message.bytes);
     return;
   }
+  ledger_.note_sent(event, message.world_peer, message.bytes);
   ++own.sends;
   if (message.buffer == own.packing.buffer &&
       (own.packing.calls > 0 || message.bytes == own.packing.sent_bytes)) {
     own.packing.sent_bytes = message.bytes;
     close_run(own);
-    close_packing(own, tag_class(message.tag));
+    close_packing(own, event, tag_class(message.tag));
+    own.exchange.is_plain = !own.exchange.is_open();
     Tally& tally = *own.packing.tally;
     tally.finishing.add(event.seconds);
     note_direction(own, tally, own.expects, request != MPI_REQUEST_NULL);
@@ -34,7 +42,8 @@ void Traffic::send(const Event& event, const Envelope& message, MPI_Request requ
   if (!continues_run(run, event, message)) close_run(own);
   run.comm = message.comm;
   run.peer = message.peer;
-  run.end = event.start + event.seconds;
+  run.arguments = hashed(run.arguments, reinterpret_cast<std::uint64_t>(message.buffer) +
+                                            (message.bytes << 20) + message.peer);
   run.two_way |= own.expects;
   run.sends.push_back(
       {event, {message.type.shape, message.bytes, tag_class(message.tag)}, message.type, request});
@@ -50,15 +59,13 @@ void Traffic::send(const Event& event, const Envelope& message, MPI_Request requ
 }
 
 bool Traffic::continues_run(const Run& run, const Event& event, const Envelope& message) const {
-  // After so long the program has computed, and its messages could not have gone as one.
-  constexpr double longest_pause = 200e-6;
-  if (message.peer != run.peer || message.comm != run.comm || message.type.derived ||
-      event.start - run.end > longest_pause)
+  if (message.peer != run.peer || message.comm != run.comm || message.type.derived || event.pickles)
     return false;
   if (run.sends.empty()) return true;
-  const std::uint64_t first = run.sends.front().event.address;
-  const bool starts_over = event.address == first && run.sends.back().event.address != first;
-  return !starts_over && !run.sends.back().type.derived;
+  const Event& first = run.sends.front().event;
+  const bool starts_over = event.site == first.site && run.sends.back().event.site != first.site;
+  return !starts_over && event.opening == first.opening && !run.sends.back().type.derived &&
+         !first.pickles;
 }
 
 void Traffic::book_run(Thread& own) {
@@ -68,6 +75,7 @@ void Traffic::book_run(Thread& own) {
   run.sends.clear();
   run.two_way = run.streams = false;
   run.bytes = 0;
+  run.arguments = 0;
 }
 
 void Traffic::book_sends(Thread& own, std::span<const Sent> sends, Kind kind) {
@@ -77,19 +85,23 @@ void Traffic::book_sends(Thread& own, std::span<const Sent> sends, Kind kind) {
   key.number = blurred(std::ssize(sends));
   key.tag_class = first.part.tag_class;
   std::int64_t bytes = 0;
-  double seconds = 0;
+  double seconds = 0, delay = 0, end = first.event.start;
   for (const Sent& sent : sends) {
     bytes += sent.part.bytes;
     seconds += sent.event.seconds;
+    delay += sent.event.computed_since(std::exchange(end, sent.event.end()));
   }
   Tally& tally = ledger_.book(key, bytes, seconds);
+  tally.delay_seconds += delay;
   const bool is_new = tally.parts.empty();
   for (const Sent& sent : sends) {
     if (is_new && tally.parts.size() < profile::most_parts) tally.parts.push_back(sent.part);
     if (sent.request != MPI_REQUEST_NULL) requests_[sent.request].tally = &tally;
   }
-  if (first.type.derived) tally.seconds_besides += own.making_types.take();
-  tally.fresh += first.type.fresh ? 1 : 0;
+  if (first.type.derived) tally.set_up_seconds += own.making_types.take();
+  const bool has_changed =
+      std::exchange(tally.last_arguments, own.run.arguments) != own.run.arguments;
+  tally.fresh += (first.type.derived ? first.type.fresh : has_changed) ? 1 : 0;
   note_direction(own, tally, own.run.two_way, first.request != MPI_REQUEST_NULL);
 }
 
@@ -105,7 +117,7 @@ void Traffic::note_direction(Thread& own, Tally& tally, bool two_way, bool nonbl
 void Traffic::pack(const Event& event, const Envelope& packed, bool is_first) {
   Thread& own = thread();
   Packing& packing = own.packing;
-  if (is_first || packed.buffer != packing.buffer) close_packing(own, 0);
+  if (is_first || packed.buffer != packing.buffer) close_packing(own, {}, 0);
   if (packing.calls++ == 0) packing.event = event.share(0);
   packing.event.seconds += event.seconds;
   packing.buffer = packed.buffer;
@@ -114,12 +126,13 @@ void Traffic::pack(const Event& event, const Envelope& packed, bool is_first) {
     packing.parts.push_back({packed.type.shape, packed.bytes});
 }
 
-void Traffic::close_packing(Thread& own, std::uint8_t tag) {
+void Traffic::close_packing(Thread& own, const Event& send, std::uint8_t tag) {
   Packing& packing = own.packing;
   if (packing.calls == 0) return;
   Key key = packing.event.key(Kind::packing);
   key.number = blurred(packing.calls);
   key.shape = packing.parts.front().shape;
+  key.opening = send.opening;
   key.tag_class = tag;
   packing.tally = &ledger_.book(key, packing.bytes, packing.event.seconds);
   if (packing.tally->parts.empty()) packing.tally->parts = packing.parts;

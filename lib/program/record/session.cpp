@@ -1,14 +1,16 @@
 // The recorder's start and end.
 
+#include "program/preload/session.hpp"
+
 #include <sys/socket.h>
 
 #include <cstdio>
 #include <memory>
 
 #include "program/record/recorder.hpp"
+#include "system/mpi/features.hpp"
 
 namespace mpibench::record {
-
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -18,39 +20,14 @@ double seconds_since(Clock::time_point start) {
 }
 
 int channel = -1;
+/// All ranks, for the recorder's own messages.
+MPI_Comm everyone = MPI_COMM_NULL;
 
-[[gnu::constructor]] void check_at_load() { preload::refuse_another_mpi(); }
-
-template <class... Arguments>
-int begin(const char* name, Arguments... arguments) {
-  auto* const initialise = reinterpret_cast<int (*)(Arguments...)>(next_function(name));
-  if (is_within_mpi) return initialise(arguments...);
-  preload::refuse_another_mpi();  // an interpreter has loaded its own by now
-  channel = preload::find_channel();
-  const Clock::time_point start = Clock::now();
-  const std::int64_t start_tick = ticks();
-  is_within_mpi = true;
-  const int result = initialise(arguments...);
-  is_within_mpi = false;
-  if (result != MPI_SUCCESS) return result;
-
-  int rank = 0, level = 0;
-  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  PMPI_Query_thread(&level);
-  const char letter = rank == 0 ? profile::first_rank : profile::later_rank;
-  if (!preload::send_all(channel, {&letter, 1}) && rank == 0) {
-    std::fputs(
-        "mpibench: error: this launch is not recorded: `record` takes one MPI program, which has "
-        "to inherit its open files\n",
-        stderr);
-  }
-  recorder = new Recorder;
-  recorder->is_shared = level == MPI_THREAD_MULTIPLE;
-  recorder->first_tick = ticks();
-  recorder->seconds_per_tick =
-      seconds_since(start) / static_cast<double>(recorder->first_tick - start_tick);
-  return result;
+[[gnu::constructor]] void check_at_load(int /*count*/, char** arguments) {
+  preload::step_aside_for_another_mpi(arguments);
 }
+
+bool tell_listener(char letter) { return preload::send_all(channel, {&letter, 1}); }
 
 /// A fault on one rank must not keep it from its part in the merge.
 template <class Work>
@@ -94,38 +71,103 @@ void hand_over(profile::Recording& recording) {
   ::recv(channel, &none, 1, 0);
 }
 
-int end(const char* name) {
-  if (const std::unique_ptr<Recorder> done{std::exchange(recorder, nullptr)}) {
-    profile::Recording recording;
-    const double seconds = static_cast<double>(ticks() - done->first_tick) * done->seconds_per_tick;
-    guarded(recording, [&] {
-      if (done->has_failed) throw std::bad_alloc();
-      done->traffic.finish();
-      recording = done->ledger.recording();
-      recording.threads = done->traffic.threads();
-    });
-    int rank = 0, ranks = 0, level = 0;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    PMPI_Query_thread(&level);
-    recording.seconds = seconds;
-    recording.thread_level = level;
-
-    MPI_Comm comm = MPI_COMM_NULL;  // not a duplicate, which would run the program's callbacks
-    if (PMPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm) == MPI_SUCCESS) {
-      PMPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-      merge(recording, comm, rank, ranks);
-      PMPI_Comm_free(&comm);
-      if (rank == 0) hand_over(recording);
+/// Collective. The first rank and the last pass a short and a long message back and forth.
+profile::Network measure_network(int rank, int ranks) {
+  constexpr int long_bytes = 256 << 10;
+  static std::array<char, long_bytes> buffer;
+  const int peer = ranks - 1 - rank;
+  const auto one_way = [&](int bytes) {
+    std::array<double, 11> seconds{};
+    for (double& time : seconds) {
+      const Clock::time_point start = Clock::now();
+      if (rank == 0) PMPI_Send(buffer.data(), bytes, MPI_BYTE, peer, 1, everyone);
+      PMPI_Recv(buffer.data(), bytes, MPI_BYTE, peer, 1, everyone, MPI_STATUS_IGNORE);
+      if (rank != 0) PMPI_Send(buffer.data(), bytes, MPI_BYTE, peer, 1, everyone);
+      time = seconds_since(start) / 2;
     }
+    std::ranges::sort(seconds);
+    return seconds[seconds.size() / 2];
+  };
+  PMPI_Barrier(everyone);
+  profile::Network network;
+  if (ranks > 1 && (rank == 0 || peer == 0))
+    network = {one_way(8), one_way(long_bytes) / long_bytes};
+  PMPI_Bcast(&network, sizeof network, MPI_BYTE, 0, everyone);
+  return network;
+}
+
+void end() {
+  const std::unique_ptr<Recorder> done{std::exchange(recorder, nullptr)};
+  const double seconds = static_cast<double>(ticks() - done->first_tick) * done->seconds_per_tick;
+  int rank = 0, ranks = 0;
+  PMPI_Comm_rank(everyone, &rank);
+  PMPI_Comm_size(everyone, &ranks);
+  const profile::Network network = measure_network(rank, ranks);
+  profile::Recording recording;
+  guarded(recording, [&] {
+    if (done->has_failed) throw std::bad_alloc();
+    done->traffic.finish();
+    recording = done->ledger.recording(seconds, network);
+    recording.threads = done->traffic.threads();
+  });
+  PMPI_Query_thread(&recording.thread_level);
+  merge(recording, everyone, rank, ranks);
+  PMPI_Comm_free(&everyone);
+  if (rank == 0) hand_over(recording);
+}
+
+template <class... Arguments>
+int begin(const char* name, Arguments... arguments) {
+  auto* const initialise = reinterpret_cast<int (*)(Arguments...)>(next_function(name));
+  if (is_within_mpi) return initialise(arguments...);
+  preload::prepare_for_mpi();
+  channel = preload::find_channel();
+  const Clock::time_point start = Clock::now();
+  const std::int64_t start_tick = ticks();
+  is_within_mpi = true;
+  const int result = initialise(arguments...);
+  is_within_mpi = false;
+  if (result != MPI_SUCCESS) return result;
+
+  int rank = 0, ranks = 0, level = 0;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  PMPI_Query_thread(&level);
+  if (!tell_listener(rank == 0 ? profile::first_rank : profile::later_rank) && rank == 0) {
+    std::fputs(
+        "mpibench: error: this launch is not recorded: `record` takes one MPI program, which has "
+        "to inherit its open files\n",
+        stderr);
   }
-  return reinterpret_cast<int (*)()>(next_function(name))();
+  everyone = preload::call_the_roll("record", [] { tell_listener(profile::dismissed); });
+  PMPI_Comm_set_errhandler(everyone, MPI_ERRORS_RETURN);
+  preload::at_finalize<end>();
+  auto* const made = new Recorder(rank, ranks);
+  PMPI_Barrier(everyone);  // or a rank would start by waiting for the others' roll call
+  recorder = made;
+  recorder->is_shared = level == MPI_THREAD_MULTIPLE;
+  recorder->first_tick = ticks();
+  recorder->seconds_per_tick =
+      seconds_since(start) / static_cast<double>(recorder->first_tick - start_tick);
+  return result;
 }
 
 }  // namespace
 }  // namespace mpibench::record
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-MPIBENCH_WRAP_SESSION(MPI_, mpibench::record::begin, mpibench::record::end)
-MPIBENCH_WRAP_SESSION(PMPI_, mpibench::record::begin, mpibench::record::end)
+MPIBENCH_WRAP_INIT(MPI_, mpibench::record::begin)
+MPIBENCH_WRAP_INIT(PMPI_, mpibench::record::begin)
+
+#ifdef MPIBENCH_HAS_MPI_4_CALLS
+/// A program that never calls MPI_Init is not recorded, and its listener has to say why.
+extern "C" int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session* session) {
+  using namespace mpibench;
+  if (record::channel < 0) {
+    record::channel = preload::find_channel();
+    record::tell_listener(profile::opened_session);
+  }
+  return PMPI_Session_init(info, handler, session);
+}
+#endif
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

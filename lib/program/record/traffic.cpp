@@ -10,13 +10,20 @@ Traffic::Thread& Traffic::thread() {
   return *own;
 }
 
-Traffic::Request* Traffic::track(MPI_Request handle, Thread& own, Tally* tally,
-                                 std::int64_t bytes) {
+Traffic::Request* Traffic::track(MPI_Request handle, Thread& own, Tally* tally, std::int64_t bytes,
+                                 bool is_part) {
   constexpr size_t most_requests = 1 << 17;  // libraries reuse their handles long before
   if (handle == MPI_REQUEST_NULL) return nullptr;
   if (requests_.size() >= most_requests) requests_ = displaced_ = {};
   Request& entry = requests_[handle];
   if (entry.thread != nullptr && entry.thread != &own) displaced_[handle] = entry;
+  const std::uint64_t serial = is_part ? own.exchange.serial() : 0;
+  if (entry.thread != &own || entry.serial != serial) entry.pending = 0;
+  entry.serial = serial;
+  if (serial != 0) {
+    ++entry.pending;
+    ++own.exchange.pending;
+  }
   entry.thread = &own;
   entry.tally = tally;
   entry.bytes = bytes;
@@ -35,6 +42,53 @@ Traffic::Request* Traffic::find_request(MPI_Request handle, const Event& complet
   return found == displaced_.end() ? nullptr : &found->second;
 }
 
+bool Traffic::release(Request& request) {
+  if (request.pending == 0 || request.serial != request.thread->exchange.serial()) return false;
+  --request.pending;
+  --request.thread->exchange.pending;
+  return true;
+}
+
+void Traffic::forget(const Event& event, MPI_Request request) {
+  prepared_.erase(request);
+  Request* const found = find_request(request, event);
+  if (found != nullptr && release(*found)) found->thread->exchange.close_if_done(ledger_);
+}
+
+OpenExchange* Traffic::open_collective(const Event& event, MPI_Request request) {
+  Thread& own = thread();
+  OpenExchange& exchange = request != MPI_REQUEST_NULL ? own.exchange : own.blocking_collective;
+  if (exchange.is_open()) return nullptr;
+  exchange.open(event);
+  return &exchange;
+}
+
+void Traffic::note_reduction(const Event& event, const Reduction& made, Tally& tally) {
+  constexpr size_t most_in_a_row = 64;
+  constexpr double longest_pause = 2e-6;  // room for an interpreter, but not for a long loop
+  Reductions& row = thread().reductions;
+  const bool is_like =
+      made.comm == row.last.comm && made.type == row.last.type && made.op == row.last.op;
+  // A row ends where a loop starts over, and where a result is reduced again.
+  const bool follows =
+      is_like && row.call_number + 1 == ledger_.calls() && row.made.size() < most_in_a_row &&
+      std::ranges::none_of(row.made, [&](const auto& earlier) {
+        return earlier == std::pair(event.site, made.result) || earlier.second == made.terms;
+      });
+  if (follows) {
+    ++tally.follows;
+    tally.follows_closely += event.computed_since(row.end) < longest_pause ? 1 : 0;
+    if (tally.previous == 0 && row.made.back().first != event.site)
+      tally.previous = row.made.back().first;
+  } else {
+    row.made.clear();
+  }
+  row.made.emplace_back(event.site, made.result);
+  row.last = made;
+  row.call_number = ledger_.calls();
+  row.end = event.end();
+}
+
 void Traffic::interrupt(Tally& tally, MPI_Request request) {
   Thread& own = thread();
   if (own.packing.calls > 0) {  // for a collective or a file, and not for a message
@@ -42,19 +96,21 @@ void Traffic::interrupt(Tally& tally, MPI_Request request) {
     own.packing = {};
   }
   close_run(own);
-  track(request, own, &tally);
+  track(request, own, &tally, 0, own.exchange.pending == 0);  // only after open_collective()
 }
 
 void Traffic::start(const Event& event, MPI_Request request) {
   const auto found = prepared_.find(request);
   if (found == prepared_.end()) return interrupt(ledger_.not_understood(event), request);
-  auto& [envelope, sends] = found->second;
+  auto& [envelope, sends, tally] = found->second;
+  if (tally != nullptr)
+    return interrupt(Ledger::book(*tally, envelope.bytes, event.seconds), request);
   sends ? send(event, envelope, request) : post(event, envelope, request);
   envelope.type.fresh = false;
 }
 
-void Traffic::exchange(const Event& event, const Envelope& message, const Envelope& room,
-                       const MPI_Status& status) {
+void Traffic::send_and_receive(const Event& event, const Envelope& message, const Envelope& room,
+                               const MPI_Status& status) {
   Thread& own = thread();
   close_run(own);
   const bool two_way = message.travels() && room.travels();
@@ -67,8 +123,21 @@ void Traffic::exchange(const Event& event, const Envelope& message, const Envelo
   close_run(own);
 }
 
-void Traffic::complete(const Event& event, std::span<const Completion> done) {
+void Traffic::start_send_and_receive(const Event& event, const Envelope& message,
+                                     const Envelope& room, MPI_Request request) {
   Thread& own = thread();
+  close_run(own);
+  own.expects = room.travels();
+  send(event, message, request);
+  if (room.peer != MPI_PROC_NULL) own.exchange.add_receive(room.world_peer, room.bytes);
+  own.exchange.is_plain &= room.type.is_contiguous;
+  close_run(own);
+  own.expects = false;
+}
+
+void Traffic::complete(const Event& call, std::span<const Completion> done) {
+  Thread& own = thread();
+  const Event event = own.exchange.join(call);
   if (done.empty()) return own.testing.add(event);
   close_run(own);
   own.in_flight.clear();
@@ -89,25 +158,26 @@ void Traffic::complete(const Event& event, std::span<const Completion> done) {
       if (request.thread != nullptr) close_run(*request.thread);
       tally = request.tally;
     }
+    if (release(request)) request.thread->exchange.close_if_done(ledger_);
     if (tally != nullptr) sum += shares.emplace_back(tally, request.bytes + latency_bytes).second;
   }
   const double polled = own.testing.take();
-  if (shares.empty()) ledger_.not_understood(event).seconds_besides += polled;
+  if (shares.empty()) ledger_.not_understood(event).polling_seconds += polled;
   for (const auto& [tally, weight] : shares) {
     const double share = static_cast<double>(weight) / static_cast<double>(sum);
     tally->finishing.add(share * event.seconds);
-    tally->seconds_besides += share * polled;
+    tally->polling_seconds += share * polled;
   }
 }
 
 void Traffic::finish() {
   for (Thread& own : threads_) {
     close_run(own);
-    close_packing(own, 0);
+    close_packing(own, {}, 0);
+    own.exchange.close(ledger_);
     if (own.probe) ledger_.not_understood(*own.probe);
     for (const Deferred& rest : {own.probing, own.testing, own.making_types}) {
-      if (rest.sum.seconds > 0)
-        ledger_.not_understood(rest.sum.share(0)).seconds_besides += rest.sum.seconds;
+      if (rest.seconds > 0) ledger_.not_understood({.call = rest.call, .seconds = rest.seconds});
     }
   }
 }

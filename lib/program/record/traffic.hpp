@@ -6,18 +6,22 @@
 #include <vector>
 
 #include "program/record/ledger.hpp"
+#include "program/record/open_exchange.hpp"
 
 namespace mpibench::record {
 
-/// A message's arguments. One to the rank itself has the peer MPI_PROC_NULL, like one to nobody.
+/// A message's arguments.
 struct Envelope {
   const void* buffer = nullptr;
   std::int64_t bytes = 0;
   Type type;
-  int peer = MPI_ANY_SOURCE, tag = 0;
+  /// In the communicator, and in MPI_COMM_WORLD.
+  int peer = MPI_ANY_SOURCE, world_peer = -1;
+  int tag = 0;
   MPI_Comm comm = MPI_COMM_NULL;
+  bool is_own_rank = false;
 
-  bool travels() const { return peer != MPI_PROC_NULL; }
+  bool travels() const { return peer != MPI_PROC_NULL && !is_own_rank; }
 };
 
 /// A request that a call has completed.
@@ -26,32 +30,55 @@ struct Completion {
   const MPI_Status* status;
 };
 
-/// Finds the patterns in the order of each thread's calls, and gives every call's time to one.
+/// An allreduce, as far as it decides whether it can be merged with the one before.
+struct Reduction {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Datatype type = MPI_DATATYPE_NULL;
+  MPI_Op op = MPI_OP_NULL;
+  const void *terms = nullptr, *result = nullptr;
+};
+
+/// Finds the patterns in the order of each thread's calls, and gives every call's time to one. The
+/// order alone decides what belongs together, so that each run of a program gives the same.
 class Traffic {
  public:
   explicit Traffic(Ledger& ledger) : ledger_(ledger) {}
 
   /// A null `request` says that the call was a blocking one.
-  void send(const Event& event, const Envelope& message, MPI_Request request = MPI_REQUEST_NULL);
-  void receive(const Event& event, const Envelope& room, const MPI_Status& status);
-  void post(const Event& event, const Envelope& room, MPI_Request request);
-  void exchange(const Event& event, const Envelope& message, const Envelope& room,
-                const MPI_Status& status);
-  void probe(const Event& event, bool found);
+  void send(const Event& call, const Envelope& message, MPI_Request request = MPI_REQUEST_NULL);
+  void receive(const Event& call, const Envelope& room, const MPI_Status& status);
+  void post(const Event& call, const Envelope& room, MPI_Request request);
+  void send_and_receive(const Event& event, const Envelope& message, const Envelope& room,
+                        const MPI_Status& status);
+  /// MPI_Isendrecv, whose status may not say what came. Its send is given all the time.
+  void start_send_and_receive(const Event& event, const Envelope& message, const Envelope& room,
+                              MPI_Request request);
+  void probe(const Event& call, bool found);
   /// Records a wait or a test. If `done` is empty, it was a poll that found nothing.
-  void complete(const Event& event, std::span<const Completion> done);
+  void complete(const Event& call, std::span<const Completion> done);
 
-  void prepare(MPI_Request request, const Envelope& envelope, bool sends) {
-    prepared_[request] = {envelope, sends};
-  }
+  /// What each MPI_Start of a persistent request does.
+  struct Prepared {
+    Envelope envelope;
+    bool sends = false;
+    /// Not null for a collective operation.
+    Tally* tally = nullptr;
+  };
+  void prepare(MPI_Request request, const Prepared& operation) { prepared_[request] = operation; }
   void start(const Event& event, MPI_Request request);
-  void forget(MPI_Request request) { prepared_.erase(request); }
+  void forget(const Event& event, MPI_Request request);
 
   void pack(const Event& event, const Envelope& packed, bool is_first);
   void make_type(const Event& event) { thread().making_types.add(event); }
-
+  /// The time that this thread has spent on making datatypes, since it was last asked.
+  double take_making_seconds() { return thread().making_types.take(); }
   /// Any other operation: it ends a run of sends, and its `request` will add to its tally.
   void interrupt(Tally& tally, MPI_Request request = MPI_REQUEST_NULL);
+  /// Opens the exchange of a collective call. Null if a nonblocking one meets another exchange.
+  OpenExchange* open_collective(const Event& event, MPI_Request request);
+  /// Counts the allreduce in its tally if it follows another that it could be merged with.
+  void note_reduction(const Event& event, const Reduction& made, Tally& tally);
+
   /// Books what is still open.
   void finish();
   int threads() const { return static_cast<int>(thread_count_); }
@@ -59,12 +86,11 @@ class Traffic {
  private:
   /// Time that belongs to an operation still to come.
   struct Deferred {
-    Event sum{};
+    Call call{};
+    double seconds = 0;
 
-    void add(const Event& event) {
-      sum = {event.call, event.address, 0, sum.seconds + event.seconds};
-    }
-    double take() { return std::exchange(sum.seconds, 0); }
+    void add(const Event& event) { *this = {event.call, seconds + event.seconds}; }
+    double take() { return std::exchange(seconds, 0); }
   };
   struct Sent {
     Event event;
@@ -77,8 +103,8 @@ class Traffic {
     std::vector<Sent> sends;
     MPI_Comm comm = MPI_COMM_NULL;
     int peer = MPI_PROC_NULL;
-    double end = 0;
     std::int64_t bytes = 0;
+    std::uint64_t arguments = 0;
     bool two_way = false, streams = false;
   };
   struct Packing {
@@ -90,9 +116,19 @@ class Traffic {
     Tally* tally = nullptr;
     std::int64_t sent_bytes = -1;
   };
+  /// Allreduces in a row.
+  struct Reductions {
+    Reduction last;
+    std::int64_t call_number = 0;
+    double end = 0;
+    /// The site and the result of each.
+    std::vector<std::pair<std::uint32_t, const void*>> made;
+  };
   struct Thread {
     Run run;
     Packing packing;
+    Reductions reductions;
+    OpenExchange exchange, blocking_collective;
     /// The tallies of pending nonblocking sends. They count as two-way if a receive begins.
     std::vector<Tally*> in_flight;
     /// Whether a receive was posted since the last one ended.
@@ -104,14 +140,15 @@ class Traffic {
     Deferred probing, testing, making_types;
   };
   struct Receive {
-    /// The call site of the probe if there was one, and else of the receive.
-    std::uint64_t address = 0;
-    Call call{};
-    bool was_probed = false;
-    std::uint64_t shape = 0;
+    /// The probe if there was one, and else the receive.
+    Event event{};
+    bool was_probed = false, two_way = false;
+    std::uint64_t shape = 0, serial = 0;
     std::int64_t room = 0, sends_before = 0;
-    double seconds = 0, probe_seconds = 0, seconds_besides = 0;
-    bool two_way = false;
+    double seconds = 0, probe_seconds = 0, polling_seconds = 0, set_up_seconds = 0;
+    /// The sender, or else the communicator in which the status will name it.
+    int world_peer = -1;
+    Communicators::Shared members;
   };
   /// A send's entry is kept after it completes: sends that finish at once may all get one handle.
   struct Request {
@@ -120,12 +157,24 @@ class Traffic {
     std::int64_t bytes = 0;
     std::optional<Receive> receive;
     double since = 0;
+    /// The exchange that waits for it, and how many times.
+    std::uint64_t serial = 0;
+    int pending = 0;
   };
 
   Thread& thread();
-  /// Starts tracking a request. Returns null for MPI_REQUEST_NULL, as from a blocking call.
-  Request* track(MPI_Request handle, Thread& own, Tally* tally, std::int64_t bytes = 0);
+  /// The call as a part of the thread's exchange. One with a request opens that.
+  static Event enter(Thread& own, const Event& call, MPI_Request request) {
+    if (request != MPI_REQUEST_NULL && !own.exchange.is_open()) own.exchange.open(call);
+    return own.exchange.join(call);
+  }
+  /// Starts tracking a request, which holds the exchange open if it `is_part`. Returns null for
+  /// MPI_REQUEST_NULL, as from a blocking call.
+  Request* track(MPI_Request handle, Thread& own, Tally* tally, std::int64_t bytes,
+                 bool is_part = true);
   Request* find_request(MPI_Request handle, const Event& completion);
+  /// Whether its thread's open exchange was waiting for the request.
+  static bool release(Request& request);
 
   // In sends.cpp.
   bool continues_run(const Run& run, const Event& event, const Envelope& message) const;
@@ -135,7 +184,7 @@ class Traffic {
   void book_run(Thread& own);
   void book_sends(Thread& own, std::span<const Sent> sends, Kind kind);
   void note_direction(Thread& own, Tally& tally, bool two_way, bool nonblocking);
-  void close_packing(Thread& own, std::uint8_t tag);
+  void close_packing(Thread& own, const Event& send, std::uint8_t tag);
 
   // In receives.cpp.
   bool meet_sends(Thread& own);
@@ -148,7 +197,7 @@ class Traffic {
   std::array<Thread, 256> threads_;
   size_t thread_count_ = 0;
   std::unordered_map<MPI_Request, Request> requests_, displaced_;
-  std::unordered_map<MPI_Request, std::pair<Envelope, bool>> prepared_;
+  std::unordered_map<MPI_Request, Prepared> prepared_;
 };
 
 inline std::uint8_t tag_class(int tag) { return tag & 15; }

@@ -2,11 +2,12 @@
 //
 // Fortran's bindings call either MPI_* or PMPI_*, depending on the library, so both are wrapped.
 // That way the library converts Fortran's handles, MPI_BOTTOM and MPI_IN_PLACE, and each call
-// counts once. The Fortran wrappers only note who called.
+// counts once.
 
 #include "program/record/collectives.hpp"
 #include "program/record/messages.hpp"
 #include "program/record/recorder.hpp"
+#include "system/mpi/features.hpp"
 
 namespace {
 
@@ -15,20 +16,11 @@ using namespace mpibench::record;
 template <size_t index, class... Parameters>
 std::tuple_element_t<index, std::tuple<Parameters...>> parameter_of(int (*)(Parameters...));
 
-template <class... Pointers>
-void call_from_fortran(void* binding, const void* caller, Pointers... arguments) {
-  const void* outer =
-      std::exchange(fortran_caller, fortran_caller != nullptr ? fortran_caller : caller);
-  reinterpret_cast<void (*)(Pointers...)>(binding)(arguments...);
-  fortran_caller = outer;
-}
-
 }  // namespace
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 #define PARAMETER(function, i) decltype(parameter_of<i>(function)) a##i
-#define POINTER(unused, i) void* a##i
 #define ARGUMENT(unused, i) a##i
 #define LIST1(f, x) f(x, 0)
 #define LIST2(f, x) LIST1(f, x), f(x, 1)
@@ -47,15 +39,9 @@ void call_from_fortran(void* binding, const void* caller, Pointers... arguments)
 #define WRAPPER(symbol, name, arity, handler)                                                   \
   extern "C" int symbol(LIST##arity(PARAMETER, symbol)) {                                       \
     static auto* const next = reinterpret_cast<decltype(&symbol)>(next_function(#symbol));      \
-    return intercept(Call::name, next, __builtin_return_address(0), handler,                    \
-                     LIST##arity(ARGUMENT, ));                                                  \
+    return intercept(Call::name, next, {__builtin_return_address(0), __builtin_frame_address(0)}, \
+                     handler, LIST##arity(ARGUMENT, ));                                         \
   }
-#define FORTRAN(symbol, arity)                                                                  \
-  extern "C" void symbol(LIST##arity(POINTER, ), void* error) {                                 \
-    static void* const next = next_function(#symbol, __builtin_return_address(0));              \
-    call_from_fortran(next, __builtin_return_address(0), LIST##arity(ARGUMENT, ), error);       \
-  }
-
 #define SMALL(name, arity)                                                                      \
   WRAPPER(MPI_##name, name, arity, on_##name) WRAPPER(PMPI_##name, name, arity, on_##name)
 #if MPI_VERSION >= 4
@@ -65,12 +51,16 @@ void call_from_fortran(void* binding, const void* caller, Pointers... arguments)
 #define LARGE SMALL
 #endif
 
-#define TIMED(name, arity, handler, forms)                                                      \
-  constexpr auto on_##name = HANDLER(handler);                                                  \
+#ifdef MPIBENCH_HAS_MPI_4_CALLS
+#define NEW SMALL
+#define NEW_LARGE LARGE
+#else
+#define NEW(name, arity)
+#define NEW_LARGE(name, arity)
+#endif
+#define WRAP(name, arity, handler, forms)                                                       \
+  [[maybe_unused]] constexpr auto on_##name = HANDLER(handler);                                 \
   forms(name, arity)
-#define KNOWN(name, fortran, arity, handler, forms) TIMED(name, arity, handler, forms)          \
-  FORTRAN(mpi_##fortran##_, arity) FORTRAN(mpi_##fortran##_f08_, arity)                         \
-  FORTRAN(mpi_##fortran##_f08ts_, arity)
 
-MPIBENCH_RECORDED_CALLS(KNOWN, TIMED)
+MPIBENCH_RECORDED_CALLS(WRAP)
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)

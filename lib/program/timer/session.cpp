@@ -1,4 +1,4 @@
-// The library that `time` preloads: it wraps the start and the end of MPI, and no other MPI call.
+// The library that `time` preloads: it wraps the start of MPI, and no other MPI call.
 
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "program/preload/inside.hpp"
+#include "program/preload/session.hpp"
 #include "program/timer/clocks.hpp"
 #include "program/timer/turns.hpp"
 
@@ -28,7 +28,6 @@ constexpr Nanoseconds largest_clock_error = Schedule::turn_length / 5;
 struct Session {
   int channel = -1;
   pid_t process = 0;
-  bool is_timing = false;
   TimerMessage message;
   Nanoseconds start = 0;
   Turns* turns = nullptr;
@@ -41,7 +40,9 @@ struct Session {
 
 thread_local bool is_within_mpi = false;
 
-[[gnu::constructor]] void check_at_load() { preload::refuse_another_mpi(); }
+[[gnu::constructor]] void check_at_load(int /*count*/, char** arguments) {
+  preload::step_aside_for_another_mpi(arguments);
+}
 
 /// Returns once the listener has answered. With MSG_DONTWAIT it keeps the core busy meanwhile.
 bool report(Event event, const std::vector<RankTime>& times = {}, int flags = 0) {
@@ -70,10 +71,12 @@ void start_timing() {
   session.channel = preload::find_channel();
   session.process = ::getpid();
   ::on_exit(report_exit, nullptr);
-  const mpi::Harness world(MPI_COMM_WORLD);
-  session.message.rank = world.rank();
-  session.message.ranks = world.size();
+  PMPI_Comm_rank(MPI_COMM_WORLD, &session.message.rank);
+  PMPI_Comm_size(MPI_COMM_WORLD, &session.message.ranks);
   PMPI_Query_thread(&session.message.thread_level);
+  MPI_Comm all = preload::call_the_roll("time", [] { report(Event::started); });
+  const mpi::Harness world(all);
+  PMPI_Comm_free(&all);
   std::optional<Schedule> schedule = place_in_race();
   if (schedule) {
     // The sides agree through the time of day on their rank 0's host.
@@ -92,7 +95,6 @@ void start_timing() {
     session.turns = new Turns(*schedule);
   }
   world.barrier();
-  session.is_timing = true;
   session.start = session.own_time();
 }
 
@@ -131,17 +133,14 @@ template <class... Arguments>
 int begin(const char* name, Arguments... arguments) {
   auto* const initialise = reinterpret_cast<int (*)(Arguments...)>(preload::next_function(name));
   if (is_within_mpi) return initialise(arguments...);
-  preload::refuse_another_mpi();  // an interpreter has loaded its own by now
+  preload::prepare_for_mpi();
   is_within_mpi = true;
   const int result = initialise(arguments...);
   is_within_mpi = false;
-  if (result == MPI_SUCCESS) start_timing();
+  if (result != MPI_SUCCESS) return result;
+  preload::at_finalize<finish_timing>();
+  start_timing();
   return result;
-}
-
-int end(const char* name) {
-  if (std::exchange(session.is_timing, false)) finish_timing();
-  return reinterpret_cast<int (*)()>(preload::next_function(name))();
 }
 
 [[noreturn]] void exit_at_once(int status) {
@@ -153,8 +152,8 @@ int end(const char* name) {
 }  // namespace mpibench::timer
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-MPIBENCH_WRAP_SESSION(MPI_, mpibench::timer::begin, mpibench::timer::end)
-MPIBENCH_WRAP_SESSION(PMPI_, mpibench::timer::begin, mpibench::timer::end)
+MPIBENCH_WRAP_INIT(MPI_, mpibench::timer::begin)
+MPIBENCH_WRAP_INIT(PMPI_, mpibench::timer::begin)
 
 // With these wrapped, a process that ends without a report was killed.
 extern "C" void _exit(int status) { mpibench::timer::exit_at_once(status); }

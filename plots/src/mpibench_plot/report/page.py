@@ -23,7 +23,7 @@ from .winners import winner_maps
 def _views(study: Study, pattern: re.Pattern[str] | None, gallery: Gallery) -> list[views.View]:
     found = [
         views.tuning_view(study, gallery),
-        views.savings_view(study),
+        views.savings_view(study, gallery),
         views.race_view(study, pattern, gallery),
         views.score_view(study, gallery),
         views.comparison_view(study, pattern, gallery),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from .. import text
 from ..figures.change import change_panels, only_benchmarks, race_panels
 from ..figures.history import history_panels
+from ..figures.program import program_panels
 from ..figures.score import score_panels
 from ..figures.tuning import tuning_panels
 from ..results.overview import Json
@@ -45,10 +46,13 @@ def _parts(study: Study, kind: str) -> list[tuple[str, Json, Json]]:
     return [(own["name"], own["findings"], own["page"]) for own in views]
 
 
-def savings_view(study: Study) -> View:
-    for _, _, page in _parts(study, "savings"):
-        return View("Savings", page["outcomes"], opening=page["opening"], blocks=page["body"])
-    return View("Savings")
+def savings_view(study: Study, gallery: Gallery) -> View:
+    view = View("Program")
+    for _, savings, page in _parts(study, "savings"):
+        view.headlines = [*savings["diagnosis"]["causes"], *page["outcomes"]]
+        view.opening, view.blocks = page["opening"], page["body"]
+        view.images = gallery.add_all(program_panels(savings))
+    return view
 
 
 def tuning_view(study: Study, gallery: Gallery) -> View:
