@@ -1,17 +1,20 @@
-"""Measures `record` on real programs. Needs Debian's lammps-examples, hpcc, mumps-test and time."""
+"""Measures `record`, mostly on the programs of real_programs.py. `cost` needs Debian's time."""
 
 import argparse
+import itertools
 import json
 import re
+import shlex
 import statistics
 import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import launching
+import real_programs
 
-MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 RECORD = [launching.MPIBENCH, "record", "--force", "--output", "app.toml", "--"]
 
 
@@ -22,59 +25,79 @@ def run(folder: Path, command: Sequence[object], recorded: bool = False) -> str:
     return done.stdout
 
 
-def melt(folder: Path, steps: int) -> list[str]:
-    (folder / "in.melt").write_text(re.sub(r"(?m)^run\s.*", f"run {steps}", MELT.read_text()))
-    return ["lmp", "-in", "in.melt", "-log", "none"]
+def advise(folder: Path, *results: Path) -> Any:
+    return launching.advise(*results, Path(f"--profile={folder}/app.profile.json"))
 
 
-def laplacian(side: int) -> str:
-    """As MUMPS's example reads it."""
-    n = side * side
-    entries = [f"{i} {i} 4" for i in range(1, n + 1)]
-    entries += [f"{i} {i + d} -1\n{i + d} {i} -1" for d in (1, side) for i in range(1, n + 1 - d)]
-    return "\n".join([str(n), str(2 * len(entries) - n), *entries, *["1"] * n]) + "\n"
+def prepared(root: Path, name: str) -> tuple[Path, real_programs.Program]:
+    (root / name).mkdir(exist_ok=True)
+    return root / name, real_programs.ALL[name](root / name)
 
 
-def programs(root: Path, _: int) -> None:
-    for name in ("lammps", "hpcc", "mumps"):
-        (root / name).mkdir(parents=True, exist_ok=True)
-    settings = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
-    (root / "hpcc/hpccinf.txt").write_text(re.sub(r"(?m)^2(?= +Ps)", "1", settings))
-    (root / "mumps/matrix").write_text(laplacian(200))
-    # The command, and the lines of its output that hold results and no times.
-    commands = {
-        "lammps": (melt(root / "lammps", 250), r"^ +\d+ +[\d.]+ +-.*"),
-        "hpcc": (
-            ["sh", "-c", "rm -f hpccoutf.txt; hpcc; cat hpccoutf.txt"],
-            r"^(?:Success|\w+_(?:Errors|maxErr|residual|RnormI))=.*",
-        ),
-        "mumps": (["sh", "-c", "/usr/lib/mumps/dsimpletest < matrix"], r"Solution is.*"),
-    }
-    print("| program | results | covered | outside waiting | benchmarks | rows ok | seconds |")
-    for name, (command, results) in commands.items():
-        folder = root / name
+def programs(options: argparse.Namespace) -> None:
+    print("| program | results | computing, moving, waiting | covered | benchmarks | rows ok | s |")
+    for name in options.programs:
+        folder, program = prepared(options.folder, name)
         plain, recorded = (
-            set(re.findall(results, run(folder, command, r), re.M)) for r in (False, True)
+            set(re.findall(program.results, run(folder, program.command, r), re.M))
+            for r in (False, True)
         )
-        if name == "mumps":  # it schedules as it goes, so its last digits differ from run to run
-            plain, recorded = (
-                {re.sub(r"(\.\d{4})\d+", r"\1", line) for line in own} for own in (plain, recorded)
-            )
-        profile = json.loads((folder / "app.profile.json").read_text())
-        covered = [
-            profile["covered"][key] / profile["mpi"][key] for key in ("seconds", "busy_seconds")
-        ]
         start = time.monotonic()
-        rows = launching.measure(["--scenario", folder / "app.toml"], folder / "app.csv")
-        seconds = time.monotonic() - start
-        same = "same" if plain and plain == recorded else "DIFFER"
-        benchmarks = len({row["benchmark"] for row in rows})
-        ok = f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)}"
-        shares = f"{covered[0]:.1%} | {covered[1]:.1%}"
-        print(f"| {name} | {same} | {shares} | {benchmarks} | {ok} | {seconds:.0f} |")
+        results = [folder / f"app-{n}.csv" for n in range(options.launches)]
+        for path in results:
+            rows = launching.measure(["--scenario", folder / "app.toml"], path)
+        seconds = (time.monotonic() - start) / options.launches
+        found = advise(folder, *results)
+        times = [found["diagnosis"][f"{own}_seconds"] for own in ("computing", "moving", "waiting")]
+        (site,) = found["savings"]
+        cells = [
+            name,
+            "same" if plain and plain == recorded else "DIFFER",
+            ", ".join(f"{own / found['seconds']:.1%}" for own in times),
+            f"{site['covered_moving_seconds'] / times[1]:.1%}",
+            str(len({row["benchmark"] for row in rows})),
+            f"{sum(row['status'] == 'ok' for row in rows)} of {len(rows)}",
+            f"{seconds:.0f}",
+        ]
+        advised = [own["text"] for own in site["patterns"] if own["worthwhile"]]
+        print("|", " | ".join(cells), "|", *advised[:1] or [site["summary"]], flush=True)
 
 
-def cost(folder: Path, launches: int) -> None:
+def follow(options: argparse.Namespace) -> None:
+    """Tunes each program, and holds what that writes against the plain program with `ab`."""
+    launcher = shlex.join(launching.launcher())
+    for name in options.programs:
+        folder, program = prepared(options.folder, name)
+        flags = ["--force", "--format=json", "--launcher", launcher, "--budget", options.budget]
+        tuned = launching.run([launching.MPIBENCH, "tune", *flags, "--", *program.command], cwd=folder)
+        found = json.loads(tuned.stdout)
+        print(f"{name}: {found['answer']}", flush=True)
+        if found["outcome"] == "confirmed":
+            timed = f"{launcher} {launching.MPIBENCH} time -- {shlex.join(program.command)}"
+            sides = ["--baseline", timed, "--candidate", f". ./tuned.env; {timed}"]
+            print(launching.run([launching.MPIBENCH, "ab", *sides], cwd=folder).stdout, flush=True)
+
+
+def late(options: argparse.Namespace) -> None:
+    program = launching.program("late_rank")
+    print("| call | extra µs | the late rank is named | waiting over the planted, least to most |")
+    for call, extra in itertools.product(("allreduce", "sendrecv", "waitall", "recv"), (20, 300)):
+        named, ratios = 0, []
+        for rank in itertools.islice(itertools.cycle((0, 1)), options.launches):
+            planted = float(run(options.folder, [program, call, rank, extra], recorded=True)) / 2
+            profile = json.loads((options.folder / "app.profile.json").read_text())
+            named += [own["ranks"] for own in profile["late"]] == [[rank]]
+            ratios.append(sum(own["seconds"] for own in profile["late"]) / planted)
+        spread = f"{min(ratios):.3f} to {max(ratios):.3f}"
+        print(f"| {call} | {extra} | {named} of {options.launches} | {spread} |")
+
+
+def cost(options: argparse.Namespace) -> None:
+    folder, launches = options.folder, options.launches
+
+    def melt(steps: int) -> list[str]:
+        return real_programs.lammps(folder, steps).command
+
     program = launching.program("call_cost")
     for level in ([], ["multiple"]):
         added = defaultdict(list)
@@ -88,7 +111,7 @@ def cost(folder: Path, launches: int) -> None:
 
     ratios = []
     for i in range(3 * launches):
-        loops = {r: run(folder, melt(folder, 1000), r) for r in (i % 2 == 0, i % 2 != 0)}
+        loops = {r: run(folder, melt(1000), r) for r in (i % 2 == 0, i % 2 != 0)}
         seconds = {
             r: float(re.findall(r"Loop time of (\S+)", text)[0]) for r, text in loops.items()
         }
@@ -99,25 +122,22 @@ def cost(folder: Path, launches: int) -> None:
         for recorded_run in (False, True):
             text = run(
                 folder,
-                ["/usr/bin/time", "-o", "/dev/stdout", "-f", "peak %M", *melt(folder, steps)],
+                ["/usr/bin/time", "-o", "/dev/stdout", "-f", "peak %M", *melt(steps)],
                 recorded_run,
             )
             peak = max(map(int, re.findall(r"peak (\d+)", text)))
             print(f"{steps} steps, recorded {recorded_run}: {peak} KiB")
 
 
-def advice(folder: Path, launches: int) -> None:
+def advice(options: argparse.Namespace) -> None:
     """All steps in turn, again and again, since the machine's speed changes between them."""
-    program = launching.program("poor_idiom")
+    folder, launches, program = options.folder, options.launches, launching.program("poor_idiom")
     for data in ("arrays", "column"):
         tops, predicted, saved = Counter[str](), [], []
         for _ in range(3 * launches):
             run(folder, [program, data], recorded=True)
             launching.measure(["--scenario", folder / "app.toml"], folder / "app.csv")
-            found = launching.advise(
-                folder / "app.csv", Path(f"--profile={folder}/app.profile.json")
-            )
-            top = found["savings"][0]["patterns"][0]
+            top = advise(folder, folder / "app.csv")["savings"][0]["patterns"][0]
             tops[f"{top['name']}: {top['method']}"] += 1
             predicted.append(top["saved_seconds"])
             saved.append(
@@ -130,14 +150,16 @@ def advice(folder: Path, launches: int) -> None:
 
 
 def main() -> None:
-    parts = {"programs": programs, "cost": cost, "advice": advice}
+    parts = {own.__name__: own for own in (programs, follow, late, cost, advice)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--launches", type=int, default=7)
-    given = parser.parse_args()
-    given.folder.mkdir(parents=True, exist_ok=True)
-    parts[given.part](given.folder.resolve(), given.launches)
+    parser.add_argument("folder", type=lambda name: Path(name).resolve())
+    parser.add_argument("--launches", type=int, default=5)
+    parser.add_argument("--programs", nargs="+", choices=real_programs.ALL, default=real_programs.ALL)
+    parser.add_argument("--budget", default="2min", help="for tuning one program")
+    options = parser.parse_args()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    parts[options.part](options)
 
 
 if __name__ == "__main__":

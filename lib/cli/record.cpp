@@ -62,6 +62,7 @@ recognise::Recognised under_free_name(Options& options, const profile::Recording
   const std::string stem = options.beside("");
   for (int next = 2;; ++next) {
     recognise::Recognised found = recognise::recognise(recording, fs::path(options.output).stem());
+    found.profile.started_as = options.command.front();
     found.profile.system = system::system_name();
     found.profile.mpi_library = mpi::library_name();
     if (options.force || found.benchmarks.empty()) return found;
@@ -78,16 +79,17 @@ void keep(Options options, const profile::Recording& recording) {
   const recognise::Recognised found = under_free_name(options, recording);
   const profile::ProgramProfile& program = found.profile;
   report::Page diagnosis;
+  diagnosis.chapter("What mpibench recorded");
   report::add_diagnosis(program, diagnosis);
   diagnosis.paragraph(report::coverage_sentence(program));
-  tell("\nmpibench: " + diagnosis.terminal());
+  tell("\n" + diagnosis.terminal());
   if (found.benchmarks.empty())
     throw RunError(program.program +
                    " sent nothing to another rank that a benchmark could reproduce");
   for (const auto& [path, text] : texts_of(options, found)) replace_file(path, text);
   const std::string results = shell_word(options.beside(".csv"));
   tell(fmt::format(
-      "mpibench: wrote {}, with {}. Next:\n  mpirun -np {} mpibench --scenario {} --output "
+      "Wrote {}, with {}. Next:\n  mpirun -np {} mpibench --scenario {} --output "
       "{}\n  mpibench advise {} --profile {}",
       options.output, plural(std::ssize(found.benchmarks), "benchmark"), program.ranks,
       shell_word(options.output), results, results, shell_word(options.beside(".profile.json"))));

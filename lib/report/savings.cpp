@@ -252,7 +252,8 @@ Page page_of(const ProgramProfile& profile, const std::vector<Savings>& sites) {
   page.command(fmt::format("The library's settings need no change of code, and may cut the {} of "
                            "the run that is spent moving data:",
                            format_share(profile.mpi.busy_seconds, profile.seconds)),
-               tuning_command(profile.ranks, profile.program));
+               tuning_command(profile.ranks,
+                              profile.started_as.empty() ? profile.program : profile.started_as));
   return page;
 }
 

@@ -107,15 +107,17 @@ bool is_shipped(const std::string& path) {
 
 std::string locate_scenario(const std::string& name_or_path) {
   std::error_code ignored;
-  if (fs::exists(name_or_path, ignored) && !fs::is_directory(name_or_path, ignored)) {
-    return name_or_path;
-  }
+  const bool is_file =
+      fs::exists(name_or_path, ignored) && !fs::is_directory(name_or_path, ignored);
+  // A user's program may well be called `transpose` or `halo`.
+  if (is_file && !is_program(name_or_path)) return name_or_path;
   std::vector<std::string> names;
   for (const Shipped& shipped : shipped_scenarios()) {
     if (shipped.name == lower(name_or_path)) return shipped_folder() / (shipped.name + ".toml");
     names.push_back(shipped.name);
   }
   if (fs::is_regular_file(name_or_path + ".toml", ignored)) return name_or_path + ".toml";
+  if (is_file) throw InputError(fmt::format("--scenario: {} is a program", name_or_path));
   if (fs::is_directory(name_or_path, ignored)) {
     throw InputError(fmt::format("--scenario: {} is a folder; name a file", name_or_path));
   }

@@ -73,6 +73,12 @@ bool has_content(const std::filesystem::path& path) {
   return std::filesystem::file_size(path, absent) > 0 && !absent;
 }
 
+bool is_program(const std::filesystem::path& path) {
+  std::string magic(4, ' ');
+  if (has_content(path)) std::ifstream(path).read(magic.data(), 4);  // a pipe can be read only once
+  return magic == "\177ELF";
+}
+
 std::string output_of(const std::string& command) {
   const std::unique_ptr<FILE, int (*)(FILE*)> pipe(::popen(command.c_str(), "r"), ::pclose);
   std::string text;

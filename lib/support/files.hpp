@@ -15,6 +15,9 @@ std::string read_file(const std::filesystem::path& path, std::int64_t limit);
 /// Whether it is a regular file that is not empty.
 bool has_content(const std::filesystem::path& path);
 
+/// Whether it is a regular file of compiled code.
+bool is_program(const std::filesystem::path& path);
+
 /// What a shell command prints.
 std::string output_of(const std::string& command);
 

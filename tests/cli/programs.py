@@ -1,11 +1,13 @@
-"""Builds the programs of tests/record, and looks for processes that a test has left."""
+"""Builds and records the programs of tests/record, and looks for processes that a test has left."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
 
 import launching
 import pytest
+import tomli
 
 SOURCES = launching.ROOT / "tests/record"
 
@@ -20,6 +22,26 @@ def compiled(folder, wrapper, source, *flags):
     words = [compiler, "-g", "-pthread", *flags, SOURCES / source, "-o", program]
     subprocess.run(words, check=True, cwd=folder, capture_output=True)
     return program
+
+
+def record(folder, *command, ranks=2, flags=("--output", "app.toml")):
+    launcher = launching.launcher(ranks) if ranks else []
+    done = launching.run(
+        [*launcher, launching.MPIBENCH, "record", *flags, "--", *command], cwd=folder, timeout=60
+    )
+    if (folder / "app.profile.json").exists():
+        done.profile = json.loads((folder / "app.profile.json").read_text())
+        done.counts = {own["call"]: own["count"] for own in done.profile["calls"]}
+    if (folder / "app.toml").is_file():
+        done.scenario = tomli.loads((folder / "app.toml").read_text())
+    done.folder = folder
+    return done
+
+
+def benchmarks_at(done, function):
+    return [
+        own for own in done.scenario["benchmark"] if own["name"].split(" (")[0].endswith(function)
+    ]
 
 
 def left_in(folder):

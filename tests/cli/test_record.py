@@ -8,24 +8,9 @@ from pathlib import Path
 
 import launching
 import pytest
-import tomli
-from programs import SOURCES, compiled
+from programs import SOURCES, benchmarks_at, compiled, record
 
 STEPS = 300
-
-
-def record(folder, *command, ranks=2, flags=("--output", "app.toml")):
-    launcher = launching.launcher(ranks) if ranks else []
-    done = launching.run(
-        [*launcher, launching.MPIBENCH, "record", *flags, "--", *command], cwd=folder, timeout=60
-    )
-    if (folder / "app.profile.json").exists():
-        done.profile = json.loads((folder / "app.profile.json").read_text())
-        done.counts = {own["call"]: own["count"] for own in done.profile["calls"]}
-    if (folder / "app.toml").is_file():
-        done.scenario = tomli.loads((folder / "app.toml").read_text())
-    done.folder = folder
-    return done
 
 
 def patterns_at(done, function):
@@ -37,12 +22,6 @@ def patterns_at(done, function):
         (own["experiment"], own["method"], sum(p["calls"] for p in own["points"])) for own in found
     ]
     return sorted(own for own in counted if own[2] > STEPS / 10)
-
-
-def benchmarks_at(done, function):
-    return [
-        own for own in done.scenario["benchmark"] if own["name"].split(" (")[0].endswith(function)
-    ]
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +59,7 @@ def test_every_call_counts_once_and_the_output_is_the_programs_on_two_ranks(app,
     ("function", "expected"),
     [
         ("ping_pong", [("latency", "send", 2)]),
-        ("columns", [("datatype", "datatype", 4)]),
+        ("columns", [("datatype", "datatype", 2)] * 2),
         ("from_bottom", [("datatype", "datatype_fresh", 1)]),
         ("three_arrays", [("fields", "multi_send", 1)]),
         ("packs", [("fields", "mpi_pack", 1)]),
@@ -162,7 +141,8 @@ def test_what_is_not_understood_is_named_and_what_matters_is_kept(recorded):
             sum(p["seconds"] for p in pattern["points"])
             >= 0.01 * recorded.profile["mpi"]["seconds"]
         ):
-            assert pattern["name"] in {own["name"] for own in recorded.scenario["benchmark"]}
+            names = {own["name"] for own in recorded.scenario["benchmark"]}
+            assert names & {point["benchmark"] for point in pattern["points"]}
 
 
 def test_the_scenario_runs_as_written_and_serves_advise_and_score(recorded, mpibench):
@@ -241,9 +221,10 @@ def test_python_through_a_script(tmp_path):
     )
     assert done.stdout == "2.0\n", done.stderr
     assert (done.counts["MPI_Mprobe"], done.counts["MPI_Allreduce"]) == (400, 400)
-    assert {"unknown_size", "collective"} <= {
-        own["experiment"] for own in done.scenario["benchmark"]
-    }
+    methods = {own["name"]: own["methods"][0] for own in done.scenario["benchmark"]}
+    assert methods["<module> (pickles.py:15)"] == "blocking"
+    assert methods["<module> (pickles.py:11)"] == "pickled"
+    assert "It pickles its messages" in " ".join(done.stderr.split())
 
 
 @pytest.mark.parametrize(
@@ -326,7 +307,7 @@ def test_what_can_be_checked_is_refused_before_the_program_starts(tmp_path, flag
     assert cause in done.stderr
 
 
-def test_a_static_program_and_another_mpi_are_refused(tmp_path):
+def test_a_static_program_and_another_mpi_are_not_recorded(tmp_path):
     (tmp_path / "mpi.c").write_text("int PMPI_Initialized(int* flag) { return *flag = 0; }")
     (tmp_path / "main.c").write_text(
         "int PMPI_Initialized(int*); int main(int n, char** words) { return PMPI_Initialized(&n); }"
@@ -337,10 +318,10 @@ def test_a_static_program_and_another_mpi_are_refused(tmp_path):
         f"main.c -L. -l:libmpi.so.1 -Wl,-rpath,{tmp_path} -o other",
     ):
         subprocess.run(["cc", *line.split()], check=True, cwd=tmp_path)
-    for command, cause in (
-        (["./static"], "linked statically"),
-        (["./other"], "another MPI"),
-        (["env", "./other"], "another MPI"),
+    for command, code, cause in (
+        (["./static"], 2, "linked statically"),
+        (["./other"], 2, "another MPI"),
+        (["env", "./other"], 0, "./other runs without mpibench"),
     ):
         done = record(tmp_path, *command, ranks=0)
-        assert (done.returncode, cause in done.stderr) == (2, True), done.stderr
+        assert (done.returncode, cause in done.stderr) == (code, True), done.stderr

@@ -8,10 +8,10 @@ import pytest
 from mpibench_plot.cli import main
 
 HEADER = "run_id,system,mpi_library,benchmark,experiment,method,params,ranks,bytes,status,"
-HEADER += "median_us,ci_low_us,ci_high_us\n"
+HEADER += "median_us,ci_low_us,ci_high_us,setup_us\n"
 
 
-def pattern(name, seconds, operations=1e6):
+def pattern(name, seconds, operations=1e6, **more):
     time = {"seconds": seconds, "busy_seconds": seconds / 2}
     point = time | {
         "benchmark": name,
@@ -21,6 +21,7 @@ def pattern(name, seconds, operations=1e6):
         "calls": 1,
         "operations": operations,
         "longest_seconds": seconds,
+        **more,
     }
     return {
         "name": name,
@@ -31,9 +32,10 @@ def pattern(name, seconds, operations=1e6):
     }
 
 
-def row(name, method, time, status="ok", spread=0.01, ranks=2):
+def row(name, method, time, status="ok", spread=0.01, ranks=2, set_up="", system="here"):
     times = f"{time},{time * (1 - spread)},{time * (1 + spread)}" if status == "ok" else ",,"
-    return f"r,here,lib,{name},datatype,{method},,{ranks},96,{status},{times}\n"
+    start = f"{system}-1,{system},lib,{name},datatype,{method}"
+    return f"{start},,{ranks},96,{status},{times},{set_up}\n"
 
 
 @pytest.fixture
@@ -87,23 +89,51 @@ def test_changes_rank_by_the_time_saved_and_waiting_is_no_saving(advise):
     )
 
 
+@pytest.mark.parametrize("time", [1.9, 3])
+def test_without_a_gain_it_says_what_was_tried_and_what_was_not(advise, time):
+    text = advise([pattern("rows", 2)], [row("rows", "datatype", 2), row("rows", "manual", time)]).text
+    assert "Other methods (manual) were tried for 100% of the time" in text
+    assert "Not tried: sending less" in text
+
+
+def test_wide_intervals_are_too_noisy_to_tell(advise):
+    rows = [row("rows", "datatype", 2), row("rows", "manual", 1.5, spread=0.4)]
+    assert "too noisy to tell: manual in rows" in advise([pattern("rows", 2)], rows).text
+
+
 @pytest.mark.parametrize(
-    "other",
-    [row("rows", "manual", 1.9), row("rows", "manual", 1.5, spread=0.4), row("rows", "manual", 3)],
+    ("keys", "saved", "words"),
+    [
+        ({}, 2 - 1e-4, "saves up to 2.00 s"),
+        ({"set_ups": 1e4}, 1, "saves up to 1.00 s"),
+        ({"set_ups": 1e6}, 0, "its set-up would cost more than it saves"),
+        ({"delay_seconds": 0.5}, 1.5 - 1e-4, "saves up to 1.50 s"),
+        ({"delay_seconds": 3}, 0, "keep it as it is. It is a pipeline"),
+        ({"quickest_seconds": 15e-6}, 0, "far quicker than the program's quickest call: rows"),
+        ({"is_stand_in": True}, 0, "only a stand-in: rows"),
+    ],
 )
-def test_a_small_or_unclear_gain_is_not_worth_a_change(advise, other):
-    assert (
-        "Nothing is worth changing in app"
-        in advise([pattern("rows", 2)], [row("rows", "datatype", 2), other]).text
-    )
+def test_a_gain_counts_only_as_far_as_the_program_would_see_it(advise, keys, saved, words):
+    given = [pattern("rows", 3, **keys)], [row("rows", "datatype", 3), row("rows", "manual", 1, set_up=100)]
+    (site,) = json.loads(advise(*given, "--format", "json").stdout)["savings"]
+    assert site["patterns"][0]["saved_seconds"] == pytest.approx(saved)
+    assert words in advise(*given).text
+
+
+@pytest.mark.parametrize(
+    ("time", "words"), [(1, "app is served best by there"), (1.9, "too close to tell which serves")]
+)
+def test_sites_are_ranked_by_the_programs_own_mix_of_calls(advise, time, words):
+    rows = [row("often", "datatype", 2), row("often", "datatype", time, system="there")]
+    rows += [row("seldom", "datatype", 1), row("seldom", "datatype", 9, system="there")]
+    assert words in advise([pattern("often", 2), pattern("seldom", 0.1, 1e3)], rows).text
 
 
 def test_missing_and_bad_evidence_is_no_good_news(advise):
     rows = [row("rows", "datatype", 2, ranks=4), row("rows", "manual", 0, "invalid", ranks=4)]
     text = advise([pattern("rows", 2), pattern("other", 6)], rows).text
-    assert "Nothing is worth" not in text
     for words in (
-        "only 0.0% of its MPI time",
+        "No other method was tried for any call of app",
         "wrong data or a failure in manual",
         "or an alternative: rows, other",
         "on other ranks",

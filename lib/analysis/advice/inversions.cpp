@@ -15,10 +15,13 @@ constexpr std::int64_t least_single_copy = 4000;
 /// Below this size, every library sends eagerly, with no handshake.
 constexpr std::int64_t least_handshake = 256;
 
-/// Whether the method has less to do than the others, so that none should beat it.
-bool is_bound(const Track& track) {
+/// Whether the method has less to do than the others, so that none should beat it. A new data
+/// layout has, if a guideline is about it: a window, for example, is only another way.
+bool is_bound(const Contest& contest, const Track& track) {
   const results::Row& row = *track.timings.front().row;
-  return row.verdict == results::Verdict::reference || row.caveat == results::caveat_new_layout;
+  return row.verdict == results::Verdict::reference ||
+         (row.caveat == results::caveat_new_layout &&
+          std::ranges::count(contest.declared->guidelines, row.method, &Guideline::method) > 0);
 }
 
 /// False if the launch's settings turn the single-copy path off, or shared memory as a whole.
@@ -57,7 +60,8 @@ std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& d
   Inversion found;
   std::uint32_t launch = 0;
   for (const Point& point : contest.points) {
-    const auto bound = std::ranges::find_if(point.tracks, is_bound);
+    const auto bound =
+        std::ranges::find_if(point.tracks, std::bind_front(is_bound, std::cref(contest)));
     if (bound == point.tracks.end()) continue;
     Methods measured = measured_at(point, contest.drop_in);
     std::erase_if(measured, std::bind_front(is_guideline, std::cref(contest), bound->key.method));

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
-#include <fstream>
+#include <tuple>
 
 #include "program/preload/inside.hpp"
 #include "support/error.hpp"
@@ -42,6 +43,17 @@ void prepend(const char* variable, const std::string& item) {
   ::setenv(variable, (rest == nullptr || *rest == 0 ? item : item + ':' + rest).c_str(), 1);
 }
 
+/// No launcher watches the listener, so it would end in silence.
+void report_a_crash() {
+  for (const int number : {SIGSEGV, SIGABRT, SIGFPE}) {
+    std::signal(number, [](int) {
+      constexpr std::string_view text = "mpibench: error: crashed while keeping the results\n";
+      std::ignore = ::write(STDERR_FILENO, text.data(), text.size());
+      ::_exit(1);
+    });
+  }
+}
+
 /// The listener is detached, so that the program never sees it as a child.
 void start_listener(const std::function<void(int)>& listener) {
   std::array<int, 2> ends{};
@@ -53,6 +65,7 @@ void start_listener(const std::function<void(int)>& listener) {
     if (::fork() != 0) ::_exit(0);
     ::close(ends[1]);
     outlive_the_terminal();
+    report_a_crash();
     listener(ends[0]);
     ::_exit(0);
   }
@@ -72,9 +85,7 @@ void check_program(const std::string& program, const fs::path& mpi_library,
     throw InputError(
         fmt::format("the launcher goes first: {} ... mpibench {} -- PROGRAM", name, our_command));
   const fs::path file = find_program(program);
-  std::string magic(4, ' ');
-  std::ifstream(file).read(magic.data(), 4);
-  if (magic != "\177ELF") return;  // a script: our library checks what that starts
+  if (!is_program(file)) return;  // a script: our library checks what that starts
 
   for (const std::string& line :
        split(output_of("LC_ALL=C ldd " + shell_word(file.string()) + " 2>&1"), '\n')) {

@@ -26,7 +26,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Pattern, name, call, experiment,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ProgramProfile, schema, program, system,
                                                 mpi_library, thread_level, ranks, threads, seconds,
                                                 mpi, covered, patterns, calls, not_understood,
-                                                sites, late, by_rank, traffic, closing_seconds)
+                                                sites, late, by_rank, traffic, closing_seconds,
+                                                started_as)
 
 Time Pattern::time() const {
   Time sum;

@@ -90,6 +90,8 @@ struct Traffic {
 struct ProgramProfile {
   std::int64_t schema = 1;
   std::string program, system, mpi_library, thread_level;
+  /// The first word of the command that was recorded.
+  std::string started_as;
   std::int64_t ranks = 0, threads = 1;
   double seconds = 0;
   /// All time in MPI, and the part of it that the scenario's benchmarks cover.

@@ -9,6 +9,7 @@
 #include "layout/write.hpp"
 #include "program/recognise/asking.hpp"
 #include "program/recognise/transposes.hpp"
+#include "support/text.hpp"
 #include "system/mpi/features.hpp"
 #include "system/mpi/session.hpp"
 
@@ -40,6 +41,7 @@ class CollectiveAsker {
         shapes_(shapes) {}
 
   Question ask() {
+    if (key_.number == 1) return copy();
     if (key_.kind == profile::Kind::scatter) return scatter();
     if (key_.kind == profile::Kind::blocks) return blocks();
     return calls_in_a_row_ > 1 ? reductions() : collective();
@@ -47,7 +49,9 @@ class CollectiveAsker {
 
  private:
   /// How many communicators of this size make the call. They are taken to do so at once.
-  int groups() const { return std::clamp(tally_.ranks, key_.number, ranks_) / key_.number; }
+  int groups() const {
+    return key_.number == 1 ? 1 : std::clamp(tally_.ranks, key_.number, ranks_) / key_.number;
+  }
 
   Question among_many(const std::string& experiment, Words methods, int at_once) const {
     Question question{.experiment = experiment,
@@ -87,6 +91,14 @@ class CollectiveAsker {
     question.advice =
         fmt::format("These {} reductions can go together only if none needs the result of another.",
                     calls_in_a_row_);
+    return question;
+  }
+
+  Question copy() {
+    if (key_.kind != profile::Kind::collective) throw InputError("its communicator has one rank");
+    Question question = collective();
+    question.remark += " Its communicator has one rank, so the call only copies.";
+    question.remark = trim(question.remark);
     return question;
   }
 

@@ -15,7 +15,7 @@ bool is_symmetric(const profile::Key& key, const profile::Tally& tally,
   const std::string call = lower(recording.calls.at(key.call).call);
   const auto has = [&](const char* word) { return call.find(word) != std::string::npos; };
   if (key.kind == profile::Kind::collective)
-    return has("all") || has("barrier") || has("reduce_scatter");
+    return key.number > 1 && (has("all") || has("barrier") || has("reduce_scatter"));
   return key.kind == profile::Kind::blocks || key.kind == profile::Kind::other ||
          2 * tally.two_way > tally.starting.count;
 }

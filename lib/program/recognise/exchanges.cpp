@@ -81,7 +81,8 @@ class Matcher {
         whole.time.add(time);
         times[part->opening].add(time);
       }
-      add_to(families[root_of(whole.parts[0]->opening)], std::move(whole));
+      Family& family = families[root_of(whole.parts[0]->opening)];
+      add_to(family, std::move(whole));
     }
     for (const auto& [opening, count] : recording_.lost_messages)
       families[root_of(opening)].messages += count;

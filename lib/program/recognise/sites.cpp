@@ -79,21 +79,29 @@ std::map<std::uint64_t, std::vector<std::string>> name_addresses(
 
 bool is_address(const std::string& frame) { return frame.find("+0x") != std::string::npos; }
 
-/// `all` holds the frames of every site.
-std::string short_name(const std::vector<std::string>& frames,
+/// The frames from the first that has a name on, and then the addresses inside it.
+std::vector<std::string> named_first(std::vector<std::string> frames) {
+  std::ranges::rotate(frames, std::ranges::find_if_not(frames, is_address));
+  return frames;
+}
+
+/// A function, and the first frame that tells it from the other sites there. `all` holds every
+/// site's frames, in the order of named_first().
+std::string short_name(const std::vector<std::string>& innermost_first,
                        const std::set<std::vector<std::string>>& all) {
-  if (frames.empty()) return "unknown";
+  if (innermost_first.empty()) return "unknown";
+  const std::vector<std::string> frames = named_first(innermost_first);
   const auto own = all.find(frames);
   const auto shared_with = [&](auto other) {
     return std::ranges::mismatch(frames, *other).in1 - frames.begin();
   };
-  auto caller =
+  const auto distinct =
       frames.begin() + std::max(own != all.begin() ? shared_with(std::prev(own)) : 0,
                                 std::next(own) != all.end() ? shared_with(std::next(own)) : 0);
-  const auto named = std::find_if_not(caller, frames.end(), is_address);
-  if (named != frames.end() && is_address(frames[0])) caller = named;
-  return caller == frames.begin() || caller == frames.end() ? frames[0]
-                                                            : frames[0] + " from " + *caller;
+  if (distinct == frames.begin() || distinct == frames.end()) return frames[0];
+  const bool is_caller =
+      distinct < std::ranges::find(frames, innermost_first[0]) || frames == innermost_first;
+  return frames[0] + (is_caller ? " from " : " at ") + *distinct;
 }
 
 }  // namespace
@@ -114,7 +122,7 @@ std::map<std::uint64_t, SiteName> name_sites(const profile::Recording& recording
     for (const auto& [module, address] : site.frames)
       std::ranges::copy(functions[module][address], std::back_inserter(frames));
     std::ranges::transform(frames, frames.begin(), printable);
-    all.insert(frames);
+    all.insert(named_first(frames));
   }
   for (auto& [id, site] : names) site.name = short_name(site.frames, all);
   return names;

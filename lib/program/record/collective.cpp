@@ -98,7 +98,7 @@ Tally& Collective::reduces(std::int64_t bytes, const Type& type, MPI_Datatype ha
 void Collective::reduces_for_all(const Blocks& result, MPI_Datatype handle, MPI_Op op,
                                  const void* terms) {
   Tally& tally = reduces(result.bytes(0), result.type(0), handle, op, terms == MPI_IN_PLACE);
-  if (call_.call == Call::Allreduce)
+  if (call_.call == Call::Allreduce && members_->size > 1)
     call_.traffic.note_reduction(call_, {comm_, handle, op, terms, result.buffer}, tally);
 }
 

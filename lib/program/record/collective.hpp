@@ -87,7 +87,7 @@ class Collective {
   /// The peers of one side: a list, or else all ranks.
   struct Side;
 
-  bool is_known() const { return members_->size > 1; }
+  bool is_known() const { return members_->size > 0; }
   bool check();
   Tally& book(Kind kind, std::int64_t bytes, Key key = {}, OpenExchange* exchange = nullptr);
   OpenExchange* open_exchange(const Side& to, const Side& from);

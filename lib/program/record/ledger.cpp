@@ -27,7 +27,8 @@ Tally Ledger::finished(const Key& key, Tally tally, const profile::Network& netw
                                                        : shape->second.is_contiguous) &&
                         2 * tally.two_way <= tally.starting.count && key.kind != Kind::blocks &&
                         key.kind != Kind::packing;
-  const bool never_waits = key.kind == Kind::unpacking || key.kind == Kind::packing;
+  const bool never_waits = key.kind == Kind::unpacking || key.kind == Kind::packing ||
+                           (is_collective && key.number == 1);
   // The calls that are not understood differ too much to be compared with each other.
   tally.moving_seconds =
       tally.set_up_seconds +

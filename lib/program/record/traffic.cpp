@@ -67,14 +67,15 @@ void Traffic::note_reduction(const Event& event, const Reduction& made, Tally& t
   constexpr size_t most_in_a_row = 64;
   constexpr double longest_pause = 2e-6;  // room for an interpreter, but not for a long loop
   Reductions& row = thread().reductions;
-  const bool is_like =
-      made.comm == row.last.comm && made.type == row.last.type && made.op == row.last.op;
-  // A row ends where a loop starts over, and where a result is reduced again.
-  const bool follows =
-      is_like && row.call_number + 1 == ledger_.calls() && row.made.size() < most_in_a_row &&
-      std::ranges::none_of(row.made, [&](const auto& earlier) {
-        return earlier == std::pair(event.site, made.result) || earlier.second == made.terms;
-      });
+  // A row ends where a loop starts over, and where one call's result is another's terms.
+  const auto goes_with = [&](const auto& entry) {
+    const auto& [site, earlier] = entry;
+    return made.comm == earlier.comm && made.type == earlier.type && made.op == earlier.op &&
+           (site != event.site || made.result != earlier.result) && made.terms != earlier.result &&
+           made.result != earlier.terms;
+  };
+  const bool follows = !row.made.empty() && row.call_number + 1 == ledger_.calls() &&
+                       row.made.size() < most_in_a_row && std::ranges::all_of(row.made, goes_with);
   if (follows) {
     ++tally.follows;
     tally.follows_closely += event.computed_since(row.end) < longest_pause ? 1 : 0;
@@ -83,8 +84,7 @@ void Traffic::note_reduction(const Event& event, const Reduction& made, Tally& t
   } else {
     row.made.clear();
   }
-  row.made.emplace_back(event.site, made.result);
-  row.last = made;
+  row.made.emplace_back(event.site, made);
   row.call_number = ledger_.calls();
   row.end = event.end();
 }

@@ -118,11 +118,10 @@ class Traffic {
   };
   /// Allreduces in a row.
   struct Reductions {
-    Reduction last;
     std::int64_t call_number = 0;
     double end = 0;
-    /// The site and the result of each.
-    std::vector<std::pair<std::uint32_t, const void*>> made;
+    /// Each of them, with its site.
+    std::vector<std::pair<std::uint32_t, Reduction>> made;
   };
   struct Thread {
     Run run;
