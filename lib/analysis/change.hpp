@@ -17,6 +17,8 @@ struct Criteria {
   double threshold = 0.05;
   /// The chance of any false alarm, over all points.
   double false_alarms = 0.02;
+  /// Whether a gate may pass though points that once had a time are now skipped or missing.
+  bool allow_lost = false;
 };
 
 /// Times as the statistics take them: logarithms, so that shifts are ratios.

@@ -57,6 +57,8 @@ void GateOptions::declare(Flags& flags, const std::vector<std::string>& formats)
         }
       },
       "The chance of any false alarm, over all points (default: 2%)");
+  flags.flag("--allow-lost", criteria.allow_lost,
+             "Pass even if points that had a time are now skipped or missing");
   output.declare(flags, formats, "How to report",
                  "Write the report there, and a table to the terminal");
   flags.flag("--all", all, "List every point in a terminal or Markdown table");

@@ -31,8 +31,6 @@ std::string reason_for(const Comparison& comparison) {
     case Doubt::machine_changed:
       return "Some times rose where the machine changed, and so few launches can't tell whether "
              "that lasts. Launch the candidate again; four launches can tell.";
-    case Doubt::mostly_missing:
-      return "The candidate lacks most of the baseline's points.";
     case Doubt::untested_change:
       return "A point changed by over 50%, and has too few launches for a verdict.";
     case Doubt::thread_levels:
@@ -42,10 +40,30 @@ std::string reason_for(const Comparison& comparison) {
     case Doubt::disturbed:
       return "Some times changed while another process was using the cores. Launch again on idle "
              "cores.";
+    case Doubt::missing_points:  // coverage() says it
     case Doubt::none:
       break;
   }
   return {};
+}
+
+/// How many of the baseline's points were tested, and what became of the lost ones.
+std::string coverage(const Comparison& comparison) {
+  const size_t tested = comparison.tested_points(), all = comparison.baseline_points;
+  std::string text =
+      fmt::format(" The gate covered {} of the baseline's {}.", tested, plural(all, "point"));
+  size_t lost = 0, failing = 0;
+  for (const Gap& gap : comparison.gaps) {
+    lost += gap.is_lost() ? 1 : 0;
+    failing += gap.is_lost() && gap.fails_gate ? 1 : 0;
+  }
+  if (failing > 0) {
+    text += fmt::format(" It can't pass with {} skipped or missing, unless you give --allow-lost.",
+                        plural(failing, "point"));
+  } else if (lost > 0 && comparison.criteria.allow_lost) {
+    text += fmt::format(" --allow-lost accepted the loss of {}.", plural(lost, "point"));
+  }
+  return text;
 }
 
 /// Counts off the harmless rows of a table, of which only the first few are shown.
@@ -82,7 +100,7 @@ void add_gaps(Page& page, const Comparison& comparison, const PointLabels& label
   Table table({verdict_column("status"), {"point"}, {"size", right}, {"note"}});
   Allowance allowance(all);
   for (const Gap& gap : comparison.gaps) {
-    if (!gap.fails_gate && !allowance.take()) continue;
+    if ((gap.is_lost() || !gap.fails_gate) && !allowance.take()) continue;
     table.add_row(
         {std::string(name_of(gap.kind)), labels.label(gap.key), labels.size(gap.key), gap.note},
         &gap.key.benchmark);
@@ -136,10 +154,12 @@ std::string counts(const Comparison& comparison) {
 }
 
 std::string limits(const Comparison& comparison) {
-  std::string text =
-      comparison.exit_code() == ExitCode::undecided ? ' ' + reason_for(comparison) : "";
+  std::string text = comparison.exit_code() == ExitCode::undecided ? reason_for(comparison) : "";
+  if (!text.empty()) text.insert(0, " ");
+  if (comparison.doubt == Doubt::thread_levels) return text;
+  text += coverage(comparison);
   const auto [typical, worst] = comparison.blind_spots();
-  if (worst == nullptr || comparison.doubt == Doubt::thread_levels) return text;
+  if (worst == nullptr) return text;
   if (*worst->figure.high <= 0) return text + " No other slowdown could hide.";
   const auto bound = [](const Finding* point) {
     return format_change(std::max(*point->figure.high, 0.0));
@@ -190,8 +210,7 @@ std::vector<std::string> notices(const Comparison& comparison) {
                     "fewer launches: {}.",
                     plural(comparison.shared_launches, "launch")));
   }
-  const auto untested =
-      std::ranges::count_if(comparison.points, [](const Finding& point) { return !point.p_value; });
+  const size_t untested = comparison.points.size() - comparison.tested_points();
   if (untested > 0 && comparison.doubt != Doubt::too_few_launches) {
     lines.push_back(
         fmt::format("Timed in too few launches for a verdict: {}.", plural(untested, "point")));

@@ -29,7 +29,8 @@ void add_details(Page& page, const Comparison& comparison, bool all,
                  const std::array<std::string, 2>& names = {"baseline", "candidate"});
 /// "1 regressed, 40 unchanged".
 std::string counts(const Comparison& comparison);
-/// Why it is undecided, and how large a slowdown could hide. Each starts with a space, or is empty.
+/// Why it is undecided, what it covered, and how large a slowdown could hide. Each of these starts
+/// with a space.
 std::string limits(const Comparison& comparison);
 /// The outcome in a sentence or two.
 std::string summary(const Comparison& comparison);

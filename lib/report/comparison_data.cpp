@@ -93,6 +93,8 @@ static Json head_of(const Comparison& comparison) {
   head["notices"] = notices(comparison);
   head["baseline"] = side_json(comparison.baseline);
   head["candidate"] = side_json(comparison.candidate);
+  head["covered"] = {{"tested", comparison.tested_points()},
+                     {"baseline_points", comparison.baseline_points}};
   head["launches_needed"] = comparison.launches_needed;
   head["differences"] = json_of(comparison.differences);
   head["machine_changed"] = comparison.machine_changed();

@@ -51,8 +51,10 @@ Json json_of(const Table& table) {
 }
 
 Json json_of(const Criteria& criteria) {
-  return {
-      {"schema", 1}, {"threshold", criteria.threshold}, {"false_alarms", criteria.false_alarms}};
+  return {{"schema", 1},
+          {"threshold", criteria.threshold},
+          {"false_alarms", criteria.false_alarms},
+          {"allow_lost", criteria.allow_lost}};
 }
 
 Json json_of(const results::RowKey& key) {

@@ -90,8 +90,10 @@ std::string suite_of(const NamedComparison& named) {
   for (const Gap& gap : comparison.gaps) {
     // A point that failed in only some launches has a case above too.
     const std::string status(name_of(gap.kind));
-    suite.add(prefix + gap.key.benchmark, gap.key.label() + "/status",
-              gap.fails_gate ? failure : skipped,
+    const auto outcome = !gap.fails_gate                  ? skipped
+                         : gap.kind == Gap::Kind::missing ? error
+                                                          : failure;
+    suite.add(prefix + gap.key.benchmark, gap.key.label() + "/status", outcome,
               gap.note.empty() ? status : status + ": " + gap.note);
   }
   return suite.text(prefix + "mpibench");

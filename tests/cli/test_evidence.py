@@ -60,18 +60,13 @@ def test_a_stray_launch_hides_no_regression(judge, stray_day):
     assert event["earliest_launch"] == event["latest_launch"] == 10
 
 
-def test_a_candidate_without_most_points_is_undecided(judge):
-    baseline = launches(range(1, 11), steady(1), sizes=(8, 64, 512))
-    done = judge("compare", baseline, launches(range(11, 21), steady(1)))
-    assert (done.returncode, "lacks most of the baseline's points" in done.text) == (5, True)
-    assert judge("compare", baseline, launches(range(11, 21), steady(1), (8, 64))).returncode == 0
-
-
 @pytest.mark.parametrize(("time", "code"), [(10, 5), (1.1, 0)])
 def test_a_huge_change_in_too_few_launches_is_undecided(judge, time, code):
     baseline = launches(range(1, 11), steady(1), sizes=(8, 64, 512))
     candidate = launches(range(11, 21), steady(1), (8, 64)) + launches([11], steady(time), (512,))
-    assert judge("compare", baseline, candidate).returncode == code
+    done = judge("compare", baseline, candidate)
+    assert (done.returncode, "timed in only 1 of 10 launches" in done.text) == (5, True)
+    assert judge("compare", baseline, candidate, flags=["--allow-lost"]).returncode == code
 
 
 def test_history_names_wrong_data_and_failures(judge):

@@ -65,7 +65,30 @@ def compare(mpibench, tmp_path):
 def test_passes_what_is_unchanged(compare):
     done = compare()
     assert (done.returncode, done.stderr) == (0, "")
-    assert "\nPassed: 4 unchanged. A slowdown could still hide: up to +" in done.stdout
+    assert (
+        "Passed: 4 unchanged. The gate covered 4 of the baseline's 4 points. "
+        "A slowdown could still hide: up to +"
+    ) in " ".join(done.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("cells", "code", "element"),
+    [({"status": "skipped", "median_us": ""}, 1, "failure"), ({"method": "other"}, 5, "error")],
+)
+def test_a_lost_point_shows_in_every_format(compare, cells, code, element):
+    done = compare("--format", "json", **cells)
+    found = json.loads(done.stdout)
+    assert done.returncode == found["exit_code"] == code
+    assert found["covered"] == {"tested": 2, "baseline_points": 4}
+    assert "covered 2 of the baseline's 4 points" in found["summary"]
+    assert "unless you give --allow-lost" in found["summary"]
+    rows = csv.DictReader(io.StringIO(compare("--format", "csv", **cells).stdout))
+    assert [row["method"] for row in rows if row["fails_gate"] == "true"] == ["packed"] * 2
+    junit = ElementTree.fromstring(compare("--format", "junit", **cells).stdout)
+    assert len(junit.findall(f".//testcase[@classname='fields']/{element}")) == 2
+    done = compare("--allow-lost", **cells)
+    assert done.returncode == 0
+    assert "accepted the loss of 2 points" in " ".join(done.stdout.split())
 
 
 def test_fails_a_slowdown_and_shows_differences_first(compare):

@@ -75,19 +75,16 @@ void withdraw_unfair(const std::vector<Pair>& pairs, ThreadLevels levels, Compar
 }
 
 Doubt doubt_about(const Comparison& comparison) {
-  const size_t tested = std::ranges::count_if(
-      comparison.points, [](const Finding& point) { return point.p_value.has_value(); });
   const size_t shared = comparison.shared_launches;
   if (comparison.doubt != Doubt::none) return comparison.doubt;
   if (comparison.points.empty()) return Doubt::nothing_timed;
-  if (2 * tested <= comparison.points.size()) return Doubt::too_few_launches;
+  if (2 * comparison.tested_points() <= comparison.points.size()) return Doubt::too_few_launches;
   if (shared == comparison.baseline.launches && shared == comparison.candidate.launches) {
     return Doubt::same_launches;
   }
-  const size_t lacking = std::ranges::count_if(comparison.gaps, [](const Gap& gap) {
-    return gap.kind == Gap::Kind::missing || gap.kind == Gap::Kind::skipped;
-  });
-  if (lacking > comparison.points.size()) return Doubt::mostly_missing;
+  for (const Gap& gap : comparison.gaps) {
+    if (gap.fails_gate && gap.kind == Gap::Kind::missing) return Doubt::missing_points;
+  }
   for (const Finding& point : comparison.points) {
     if (is_untested_change(point, comparison.criteria)) return Doubt::untested_change;
   }
@@ -106,10 +103,17 @@ size_t Comparison::count(Verdict verdict) const {
   return std::ranges::count(points, verdict, &Finding::verdict);
 }
 
+size_t Comparison::tested_points() const {
+  return std::ranges::count_if(points,
+                               [](const Finding& point) { return point.p_value.has_value(); });
+}
+
 ExitCode Comparison::exit_code() const {
-  if (count(Verdict::regressed) > 0 || std::ranges::any_of(gaps, &Gap::fails_gate)) {
+  const auto fails = [](const Gap& gap) {
+    return gap.fails_gate && gap.kind != Gap::Kind::missing;
+  };
+  if (count(Verdict::regressed) > 0 || std::ranges::any_of(gaps, fails))
     return ExitCode::gate_failed;
-  }
   return doubt == Doubt::none ? ExitCode::ok : ExitCode::undecided;
 }
 
@@ -150,11 +154,16 @@ Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
   if (!comparison.mixed_tools)
     comparison.moved_probes = moved_probes(machine_states(baseline), machine_states(candidate));
   comparison.gaps = find_gaps(baseline, candidate);
+  comparison.baseline_points = std::ranges::count_if(baseline.tracks(), [](const Track& point) {
+    return !point.refined && !point.timings.empty();
+  });
 
   // Moved, so that their memory is free before the findings take theirs.
   const std::vector<Pair> pairs =
       timed_pairs(Dataset(std::move(baseline)), Dataset(std::move(candidate)));
+  comparison.baseline_points += std::ranges::count(pairs, true, &Pair::refined);
   judge(pairs, comparison);
+  settle_gaps(pairs, comparison);
   std::ranges::sort(comparison.points, [](const Finding& a, const Finding& b) {
     return std::tie(a.verdict, b.figure.change, a.key) <
            std::tie(b.verdict, a.figure.change, b.key);

@@ -45,8 +45,12 @@ struct Gap {
   results::RowKey key;
   Kind kind = Kind::missing;
   std::string note;
+  /// Whether it keeps the gate from passing. A missing point leaves it undecided.
   bool fails_gate = false;
   std::int64_t asked_bytes = 0;
+
+  /// Whether the baseline timed it, and the candidate did not try to.
+  bool is_lost() const { return kind == Kind::skipped || kind == Kind::missing; }
 };
 std::string_view name_of(Gap::Kind kind);
 
@@ -57,7 +61,7 @@ enum class Doubt {
   same_launches,
   nothing_timed,
   machine_changed,
-  mostly_missing,
+  missing_points,
   untested_change,
   thread_levels,
   disturbed
@@ -79,6 +83,8 @@ struct Comparison {
   /// Worst first.
   std::vector<Finding> points;
   std::vector<Gap> gaps;
+  /// How many points the baseline timed. Sizes that `refine` added count only among `points`.
+  size_t baseline_points = 0;
   /// How many launches each side needs for a verdict on this many points.
   size_t launches_needed = 0;
   Doubt doubt = Doubt::none;
@@ -87,6 +93,8 @@ struct Comparison {
 
   bool machine_changed() const { return !moved_probes.empty() || doubt == Doubt::machine_changed; }
   size_t count(Verdict verdict) const;
+  /// How many points had enough launches on both sides to be tested.
+  size_t tested_points() const;
   /// Of the points that were not found to have regressed, the one with the median upper bound and
   /// the one with the highest: how large a slowdown could hide. Null if none has an interval.
   std::pair<const Finding*, const Finding*> blind_spots() const;

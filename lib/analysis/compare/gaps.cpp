@@ -1,7 +1,10 @@
 #include "analysis/compare/gaps.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace mpibench::analysis::compare {
 namespace {
@@ -18,7 +21,9 @@ std::optional<Gap> gap_of(const Track* before, const Track& now) {
       return Gap{now.key, Gap::Kind::failed, now.note, worked};
     case Status::skipped:
       if (!worked || now.refined) return std::nullopt;
-      return Gap{now.key, Gap::Kind::skipped, now.note};
+      // Nothing is lost if both sides skip it now and then.
+      return Gap{now.key, Gap::Kind::skipped, now.note,
+                 now.timings.empty() || before->status != Status::skipped};
     case Status::ok:
       break;
   }
@@ -40,15 +45,33 @@ std::vector<Gap> find_gaps(const Dataset& baseline, const Dataset& candidate) {
       gaps.emplace_back(std::move(*gap)).asked_bytes = point.asked_bytes;
   }
   for (const Track& point : baseline.tracks()) {
+    if (point.refined || point.timings.empty()) continue;
     const Track* now = candidate.find(point.key);
-    const bool absent = now == nullptr || (now->timings.empty() && now->status == Status::ok);
-    if (absent && !point.refined && !point.timings.empty()) {
-      gaps.push_back({.key = point.key, .asked_bytes = point.asked_bytes});
-    }
+    if (!is_sample(now, candidate) && (now == nullptr || !gap_of(&point, *now)))
+      gaps.push_back({point.key, Gap::Kind::missing, "", true, point.asked_bytes});
+  }
+  return gaps;
+}
+
+void settle_gaps(const std::vector<Pair>& pairs, Comparison& comparison) {
+  std::vector<Gap>& gaps = comparison.gaps;
+  std::set<results::RowKey> thinned;
+  for (const Pair& pair : pairs) {
+    if (pair.thinned && !pair.refined) thinned.insert(pair.key);
+  }
+  for (const Gap& gap : gaps) thinned.erase(gap.key);
+  for (const Finding& point : comparison.points) {
+    if (point.p_value || !thinned.contains(point.key)) continue;
+    gaps.push_back({point.key, Gap::Kind::missing,
+                    fmt::format("timed in only {} of {} launches", point.candidate_launches,
+                                comparison.candidate.launches),
+                    true, point.asked_bytes});
+  }
+  for (Gap& gap : gaps) {
+    if (gap.is_lost() && comparison.criteria.allow_lost) gap.fails_gate = false;
   }
   std::ranges::stable_sort(gaps, {},
                            [](const Gap& gap) { return std::pair(!gap.fails_gate, gap.kind); });
-  return gaps;
 }
 
 }  // namespace mpibench::analysis::compare

@@ -7,12 +7,6 @@
 namespace mpibench::analysis::compare {
 namespace {
 
-/// Refinement adds other sizes in each launch. Such a size counts only if most launches have it.
-bool is_sample(const Track* point, const Dataset& side) {
-  if (point == nullptr || point->timings.empty()) return false;
-  return !point->refined || 2 * point->timings.size() > side.launches().size();
-}
-
 bool mixes_levels(const Track& before, const Dataset& baseline, const Track& now,
                   const Dataset& candidate) {
   std::set<std::string_view> levels;
@@ -34,6 +28,11 @@ bool are_peers(const Pair& a, const Pair& b) {
 
 }  // namespace
 
+bool is_sample(const Track* point, const Dataset& side) {
+  if (point == nullptr || point->timings.empty()) return false;
+  return !point->refined || 2 * point->timings.size() > side.launches().size();
+}
+
 std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate) {
   std::vector<Pair> pairs;
   std::set<std::string> levels = baseline.thread_levels();
@@ -46,6 +45,9 @@ std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate)
     Pair& pair = pairs.emplace_back(
         Pair{point.key, before->timings, before->timings.size(), point.asked_bytes});
     pair.mixes_levels = several_levels && mixes_levels(*before, baseline, point, candidate);
+    pair.refined = before->refined;
+    pair.thinned = point.timings.size() * baseline.launches().size() <
+                   before->timings.size() * candidate.launches().size();
     pair.timings.insert(pair.timings.end(), point.timings.begin(), point.timings.end());
   }
   std::ranges::sort(pairs, [](const Pair& a, const Pair& b) { return a.key < b.key; });

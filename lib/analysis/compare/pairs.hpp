@@ -16,10 +16,18 @@ struct Pair {
   std::int64_t asked_bytes = 0;
   /// Whether its launches differ in their thread level.
   bool mixes_levels = false;
+  /// Whether the baseline has it only because `refine` added it.
+  bool refined = false;
+  /// Whether a smaller share of the candidate's launches timed it than of the baseline's.
+  bool thinned = false;
 
   std::span<const Result> baseline() const { return std::span(timings).first(split); }
   std::span<const Result> candidate() const { return std::span(timings).subspan(split); }
 };
+
+/// Whether the side has times of the point, which may be null. Refinement adds other sizes in each
+/// launch, so such a size counts only if most launches have it.
+bool is_sample(const Track* point, const Dataset& side);
 
 /// By key, so that peers, the methods of one point, are neighbours.
 std::vector<Pair> timed_pairs(const Dataset& baseline, const Dataset& candidate);

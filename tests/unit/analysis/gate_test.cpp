@@ -303,11 +303,46 @@ TEST(Compare, ListsPointsThatLostTheirTime) {
   EXPECT_THAT(gaps_after([](Row& row) { row.status = Status::failed; }),
               ElementsAre(gap(failed, true)));
   EXPECT_THAT(gaps_after([](Row& row) { row.status = Status::skipped; }),
-              ElementsAre(gap(skipped, false)));
+              ElementsAre(gap(skipped, true)));
   EXPECT_THAT(gaps_after([](Row& row) { row.bytes = 9; }),
-              ElementsAre(gap(missing, false), gap(added, false)));
+              ElementsAre(gap(missing, true), gap(added, false)));
   EXPECT_THAT(gaps_after([](Row& row) { row.bytes = 9, row.refined = true; }),
-              ElementsAre(gap(missing, false)));
+              ElementsAre(gap(missing, true)));
+}
+
+TEST(Compare, ALostPointPassesOnlyIfThatIsAllowed) {
+  Machine machine;
+  const Rows baseline = machine.launches(10);
+  // The point is lost from the candidate's launch `first` on.
+  const auto codes_after = [&](const Edit& lose, int first) {
+    const int start = machine.clock;
+    const Rows candidate = machine.launches(10, [&](Row& row) {
+      if (row.method == "a" && row.bytes == 8 && machine.clock > start + first) lose(row);
+    });
+    return std::pair(compare_rows(baseline, candidate, {}).exit_code(),
+                     compare_rows(baseline, candidate, {.allow_lost = true}).exit_code());
+  };
+  const Edit skip = [](Row& row) { row.status = Status::skipped; };
+  const Edit drop = [](Row& row) { row.bytes = 9; };
+  using enum ExitCode;
+  for (const int first : {0, 2}) {
+    EXPECT_EQ(codes_after(skip, first), std::pair(gate_failed, ok));
+    EXPECT_EQ(codes_after(drop, first), std::pair(undecided, ok));
+  }
+  EXPECT_EQ(codes_after(drop, 9), std::pair(ok, ok));
+  EXPECT_EQ(codes_after([](Row& row) { row.status = Status::failed; }, 0),
+            std::pair(gate_failed, gate_failed));
+}
+
+TEST(Compare, DoesNotMissWhatRefineAdded) {
+  Machine machine;
+  const Rows baseline = machine.launches(10, [](Row& row) {
+    if (row.bytes == 64) row.bytes = 48, row.refined = true;
+  });
+  const Comparison comparison = compare_rows(baseline, machine.launches(10), {});
+  EXPECT_EQ(comparison.exit_code(), ExitCode::ok);
+  EXPECT_EQ(comparison.baseline_points, 8);
+  EXPECT_EQ(comparison.tested_points(), 8);
 }
 
 TEST(Ab, OrderIsBalanced) {
