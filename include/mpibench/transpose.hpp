@@ -24,14 +24,10 @@ struct Transpose : Workload {
   /// Copies a member's columns of this rank's rows, without gaps.
   void pack(int peer, std::byte* to, const std::byte* own_rows) const;
   void pack(int peer, std::byte* to) const { pack(peer, to, before.data()); }
-  /// Copies this rank's columns of a member's rows into `after`. The rows lie `pitch` elements
-  /// apart.
-  void store(int peer, const std::byte* from, int64_t pitch) const;
-  void unpack(int peer, const std::byte* from) const { store(peer, from, columns[member].count); }
+  /// Copies a member's packed block into `after`.
+  void unpack(int peer, const std::byte* from) const;
   /// The same, straight from that member's `before`.
-  void take(int peer, const std::byte* its_rows) const {
-    store(peer, its_rows + columns[member].first * element.size, all_columns);
-  }
+  void take(int peer, const std::byte* its_rows) const;
   /// Whether a packed block is a stretch of `after` already, so that it can be received there.
   bool needs_no_unpacking() const { return !reorder && planes == 1; }
 
@@ -49,6 +45,7 @@ struct Transpose : Workload {
   explicit Transpose(const Context& context);
 
  private:
+  void store(int peer, const std::byte* from, int64_t pitch) const;
   int block(int from, int to) const {
     return static_cast<int>(planes * rows[from].count * columns[to].count);
   }

@@ -107,7 +107,6 @@ struct Persistent {
 #endif
   }
   void run() {
-    // All ranks have to start them in one order, which MPI_Startall doesn't promise.
     for (MPI_Request& request : requests) MPI_Start(&request);
     MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
   }
@@ -129,7 +128,7 @@ const auto declared =
          .sizes = "{from=8, to=512KiB, factor=4}",
          .team = group_team,
          .collective = true,
-         .timed = [](const Value&) { return "all the slowest rank's reductions"; },
+         .timed = [](const Value&) { return "all the allreduces together"; },
          .ways = {{"one call after the other", {"separate"}},
                   {"one merged call", {"merged"}},
                   {"nonblocking calls", {"nonblocking"}}}})

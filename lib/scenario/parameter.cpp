@@ -175,7 +175,7 @@ Parameter nodes_parameter() {
 Parameter groups_parameter() {
   return job_parameter({"groups", "1",
                         "how many communicators work at once; rank r is in number r mod groups",
-                        integer(1, max_ranks)});
+                        integer(1, max_ranks / 2)});
 }
 
 TeamRequest pair_team(const Value& parameters) {

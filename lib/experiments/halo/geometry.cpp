@@ -17,6 +17,7 @@ namespace {
 
 Triple ghost_widths(const Value& parameters) {
   const auto dimensions = std::ssize(parameters.at("grid").items());
+  if (dimensions > 3) parameters.at("grid").fail("needs 1 to 3 dimensions");
   Triple widths{};
   const Value* each = parameters.find("ghost_widths");
   if (each == nullptr) {
@@ -56,7 +57,6 @@ Geometry::Geometry(const Value& parameters, std::optional<int64_t> size)
       has_corners(parameters.at("stencil").is_word("box")),
       cell_bytes(parse_element(parameters.at("type")).size * parameters.at("variables").integer()) {
   const Value& grid = parameters.at("grid");
-  if (dimensions > 3) grid.fail("needs 1 to 3 dimensions");
   ghost = ghost_widths(parameters);
   for (int axis = 3 - dimensions; const int64_t length : grid.integers()) {
     if (length < ghost[axis])
@@ -163,6 +163,12 @@ TeamRequest halo_team(const Value& parameters) {
     given->fail(fmt::format("has {}, and `ranks` is {}", plural(ranks, "rank"), *request.count));
   if (ranks < request.min_ranks)
     given->fail("has one rank, which has no neighbour unless the grid is periodic");
+  const Triple widths = ghost_widths(parameters);
+  bool has_neighbour = parameters.at("periodic").boolean();
+  for (size_t axis = 3 - given->items().size(); const int64_t length : given->integers())
+    has_neighbour |= widths[axis++] > 0 && length > 1;
+  if (!has_neighbour)
+    given->fail("splits no dimension that has ghost cells, and the grid is not periodic");
   request.count = static_cast<int>(ranks);
   return request;
 }

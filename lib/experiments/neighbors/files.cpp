@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "experiments/neighbors/pattern.hpp"
 #include "support/text.hpp"
@@ -16,15 +17,23 @@ namespace {
 using Numbers = std::vector<int64_t>;
 using Words = std::vector<std::string_view>;
 
+/// A spreadsheet's error in a cell is no comment, or its row would silently be lost.
+std::string_view without_comment(std::string_view line) {
+  for (const char* error : {"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"}) {
+    if (line.starts_with(error)) return line;
+  }
+  return line.substr(0, line.find('#'));
+}
+
 /// Calls `use(words)` for each line that has some. Its errors are given the file and the line.
 template <class Use>
 void for_each_line(const Value& name, std::string_view text, Use use) {
-  constexpr std::string_view separators = " \t\r,;|\"";
+  constexpr std::string_view separators = " \t,;|\"";
   Words words;
   for (int64_t number = 1; !text.empty(); ++number) {
-    const size_t end = std::min(text.find('\n'), text.size());
-    std::string_view line = text.substr(0, std::min(end, text.substr(0, end).find('#')));
-    text.remove_prefix(std::min(end + 1, text.size()));
+    const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    std::string_view line = without_comment(text.substr(0, end));
+    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
     words.clear();
     for (size_t at = 0; (at = line.find_first_not_of(separators)) != line.npos;) {
       line.remove_prefix(at);
@@ -38,33 +47,48 @@ void for_each_line(const Value& name, std::string_view text, Use use) {
   }
 }
 
+/// Also as a real number, which is how numpy.savetxt writes it.
 int64_t whole_number(std::string_view word, int64_t least, int64_t most, const char* what) {
-  int64_t number = 0;
+  double number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && end == word.data() + word.size() && number >= least && number <= most)
-    return number;
+  if (error == std::errc() && end == word.data() + word.size() && number == std::floor(number) &&
+      number >= static_cast<double>(least) && number <= static_cast<double>(most))
+    return static_cast<int64_t>(number);
   throw InputError(
       fmt::format("'{}' is no {} from {} to {}", printable(word.substr(0, 40)), what, least, most));
 }
 
+using Columns = std::array<size_t, 3>;
+
+/// Where a heading of three words puts the sender, the receiver and the bytes.
+Columns columns_named(const Words& heading) {
+  const std::array<Words, 3> names{{{"from", "src", "source", "sender"},
+                                    {"to", "dst", "dest", "destination", "receiver", "target"},
+                                    {"bytes", "size"}}};
+  Columns columns{0, 1, 2};
+  for (size_t place = 0; place < 3; ++place) {
+    for (size_t i = 0; i < 3; ++i) {
+      if (std::ranges::count(names[i], lower(heading[place])) > 0) columns[i] = place;
+    }
+  }
+  if (!std::ranges::is_permutation(columns, Columns{0, 1, 2}))
+    throw InputError("the order of the columns is unclear; name them from, to and bytes");
+  return columns;
+}
+
 Numbers read_messages(const Value& name, std::string_view text) {
+  const auto is_number = [](std::string_view word) {
+    return word.find_first_of("+-0123456789") == 0;
+  };
   Numbers numbers;
-  std::array<size_t, 3> columns{0, 1, 2};
+  Columns columns{0, 1, 2};
   for_each_line(name, text, [&](const Words& words) {
-    const auto is_number = [](std::string_view word) {
-      return word.find_first_of("+-0123456789") == 0;
-    };
-    if (numbers.empty() && !is_number(words[0]) &&
-        !std::ranges::all_of(words.begin() + 1, words.end(), is_number)) {
-      // A title, or the names of the columns.
-      constexpr std::array names{"from", "to", "bytes"};
-      std::array<size_t, 3> named{};
-      for (size_t i = 0; i < 3; ++i)
-        named[i] = std::ranges::find(words, names[i], lower) - words.begin();
-      if (words.size() == 3 && std::ranges::max(named) < 3) columns = named;
+    const bool is_row = is_number(words[0]) ||
+                        (words.size() >= 3 && std::all_of(words.end() - 2, words.end(), is_number));
+    if (numbers.empty() && !is_row) {  // a title, or the heading
+      if (words.size() == 3) columns = columns_named(words);
       return;
     }
-    if (numbers.empty() && words.size() == 1 && !is_number(words[0])) return;
     if (words.size() != 3) throw InputError("a row has three values: from, to, bytes");
     numbers.insert(numbers.end(), {whole_number(words[columns[0]], 0, max_ranks - 1, "rank"),
                                    whole_number(words[columns[1]], 0, max_ranks - 1, "rank"),
@@ -88,7 +112,7 @@ Numbers listed_messages(const Value& list) {
 }
 
 Numbers read_matrix(const Value& name, std::string_view text) {
-  constexpr int64_t longest_side = 2'000'000'000;
+  constexpr int64_t largest = 2'000'000'000;
   Numbers numbers;
   std::optional<bool> is_mirrored;
   int64_t lacking = 0;
@@ -98,14 +122,18 @@ Numbers read_matrix(const Value& name, std::string_view text) {
         throw InputError("a Matrix Market file starts with `%%MatrixMarket matrix coordinate`");
       if (lower(words[2]) != "coordinate")
         throw InputError("only a sparse matrix, in `coordinate` form, has neighbours");
-      is_mirrored = lower(words[4]) != "general";
+      const std::string symmetry = lower(words[4]);
+      const std::vector<std::string> known{"general", "symmetric", "skew-symmetric", "hermitian"};
+      if (std::ranges::count(known, symmetry) == 0)
+        throw InputError(unknown_name("symmetry", words[4], known));
+      is_mirrored = symmetry != "general";
     } else if (words[0].starts_with('%')) {
       return;
     } else if (numbers.empty()) {
       if (words.size() != 3) throw InputError("expected the numbers of rows, columns and entries");
-      numbers = {whole_number(words[0], 1, longest_side, "count"),
-                 whole_number(words[1], 1, longest_side, "count")};
-      lacking = whole_number(words[2], 0, Value::no_limit, "count");
+      numbers = {whole_number(words[0], 1, largest, "count"),
+                 whole_number(words[1], 1, largest, "count")};
+      lacking = whole_number(words[2], 0, largest, "count");
       if (*is_mirrored && numbers[0] != numbers[1])
         throw InputError("a symmetric matrix has to be square");
     } else {

@@ -194,10 +194,11 @@ const auto declared =
          .parameters =
              {messages_parameter(),
               matrix_parameter(),
-              {"type", "f64", "the type of the vector that `matrix` multiplies", element()},
+              {"type", "f64", "the elements of `matrix`'s vector, or of a ring's messages",
+               element()},
               job_parameter(
                   {"degree", "6",
-                   "without those keys: the messages from each rank to its nearest in a ring",
+                   "by default ranks form a ring, and each sends to so many of its nearest",
                    integer(1, 1000)}),
               ranks_parameter(),
               ranks_per_node_parameter(),

@@ -9,18 +9,19 @@ const std::vector<int64_t>& numbers_of(const Value& loaded) {
   return *std::get<Value::Integers>(loaded.content());
 }
 
-/// To the next rank and the one before, then to the next but one, and so on round the ring.
+/// To the next rank and the one before, then to the next but one, and so on round the ring. No rank
+/// gets two messages, which would favour the methods that merge them.
 std::vector<Transfer> ring(const Context& context) {
-  const int64_t degree = context.parameters.at("degree").integer(), ranks = context.ranks;
-  const int64_t bytes = *context.size / degree;
+  const int rank = context.rank, ranks = context.ranks;
+  if (ranks == 1) return {{rank, rank, *context.size}};
+  const int64_t degree = std::min<int64_t>(context.parameters.at("degree").integer(), ranks - 1);
+  const int64_t element = parse_element(context.parameters.at("type")).size;
   std::vector<Transfer> transfers;
-  for (int64_t i = 0; i < degree; ++i) {
-    const int64_t distance = ranks == 1 ? 0 : 1 + i / 2 % (ranks - 1);
-    const int64_t ahead = i % 2 == 0 ? distance : ranks - distance;
-    transfers.push_back({context.rank, static_cast<int>((context.rank + ahead) % ranks), bytes});
-    if (ranks > 1)
-      transfers.push_back(
-          {static_cast<int>((context.rank + ranks - ahead) % ranks), context.rank, bytes});
+  for (int i = 0; i < degree; ++i) {
+    const int ahead = i % 2 == 0 ? 1 + i / 2 : ranks - 1 - i / 2;
+    const int64_t bytes = (*context.size / element + i) / degree * element;
+    transfers.push_back({rank, (rank + ahead) % ranks, bytes});
+    transfers.push_back({(rank + ranks - ahead) % ranks, rank, bytes});
   }
   return transfers;
 }

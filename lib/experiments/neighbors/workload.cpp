@@ -1,9 +1,13 @@
 #include "experiments/neighbors/workload.hpp"
 
+#include <fmt/format.h>
+
+#include <cstring>
 #include <map>
-#include <numeric>
+#include <set>
 
 #include "experiments/neighbors/pattern.hpp"
+#include "support/text.hpp"
 
 namespace mpibench {
 
@@ -18,10 +22,13 @@ Parcels Neighbors::payload_in(Array sent, Array received) const {
 }
 
 void Neighbors::read(Array array) {
-  constexpr int64_t cache_line = 64;
-  const volatile std::byte* bytes = array.data();
-  for (int64_t at = 0; at < array.size(); at += cache_line)
-    [[maybe_unused]] const std::byte seen = bytes[at];
+  const std::byte* bytes = array.data();
+  const int64_t size = array.size();
+  uint64_t sum = 0;
+  int64_t at = 0;
+  for (uint64_t word = 0; at + 8 <= size; at += 8, sum += word) std::memcpy(&word, bytes + at, 8);
+  for (; at < size; ++at) sum += std::to_integer<uint64_t>(bytes[at]);
+  [[maybe_unused]] const volatile uint64_t seen = sum;
 }
 
 namespace experiments {
@@ -42,6 +49,15 @@ int lay_out(std::vector<Neighbors::Message>& messages, Peers& peers) {
     peers.counts.push_back(end - peers.starts.back());
   }
   return end;
+}
+
+/// Merging can gain more than the choice of the call, so the rows say where it happens.
+std::string remark_on_merging(const std::vector<Transfer>& transfers) {
+  std::set<std::pair<int, int>> pairs;
+  for (const Transfer& transfer : transfers) pairs.emplace(transfer.from, transfer.to);
+  if (pairs.size() == transfers.size()) return "";
+  return fmt::format("{} messages, which all methods but isend and persistent merge into {}",
+                     transfers.size(), pairs.size());
 }
 
 }  // namespace
@@ -81,6 +97,9 @@ NeighborsData::NeighborsData(const Context& context) : Neighbors(context) {
   out = memory.add(lay_out(sends, destinations));
   in = memory.add(lay_out(receives, sources));
   parcels = payload_in(out, in);
+  remark = listed_transfers(context.parameters) != nullptr
+               ? remark_on_merging(transfers)
+               : plural(destinations.size(), "neighbour");
 }
 
 }  // namespace experiments

@@ -42,6 +42,7 @@ void Transpose::pack(int peer, std::byte* to, const std::byte* own_rows) const {
     std::memcpy(to + row * bytes, from + row * all_columns * size, bytes);
 }
 
+/// Copies this rank's columns of a member's rows, which lie `pitch` elements apart, into `after`.
 void Transpose::store(int peer, const std::byte* from, int64_t pitch) const {
   const int64_t size = element.size, width = columns[member].count;
   const auto [first, count] = rows[peer];
@@ -60,6 +61,14 @@ void Transpose::store(int peer, const std::byte* from, int64_t pitch) const {
     for (int64_t row = 0; row < count; ++row)
       std::memcpy(matrix + (first + row) * width * size, from + row * pitch * size, width * size);
   }
+}
+
+void Transpose::unpack(int peer, const std::byte* from) const {
+  store(peer, from, columns[member].count);
+}
+
+void Transpose::take(int peer, const std::byte* its_rows) const {
+  store(peer, its_rows + columns[member].first * element.size, all_columns);
 }
 
 }  // namespace mpibench
