@@ -13,6 +13,8 @@ FACES = "Isend Irecv Waitall"
 GRAPH = "Dist_graph_create_adjacent Comm_free"
 WINDOW = "Win_allocate Win_free"
 EPOCH = "Win_post Win_start Win_complete Win_wait"
+SHARED = "Comm_split_type Comm_free Win_allocate_shared Win_free"
+SHARED += " Comm_group Win_get_group Group_free"
 
 CALLS = {
     "latency": {
@@ -20,6 +22,7 @@ CALLS = {
         "isend": "Isend Irecv Wait",
         "ssend": "Ssend Recv",
         "persistent": "Send_init Recv_init Start Wait Request_free",
+        "pickled": "Send Mprobe Mrecv",
     },
     "fields": {
         "multi_send": "Send Recv",
@@ -95,6 +98,7 @@ CALLS = {
         "fence": f"{WINDOW} Put Win_fence",
         "fence_reopen": f"{WINDOW} Put Win_fence",
         "pscw": f"{WINDOW} Comm_group Group_incl Group_free Put {EPOCH}",
+        "lock_unlock": f"{WINDOW} Win_lock Put Win_unlock",
     },
     "links": {"send": "Send Recv"},
     "datatype": {
@@ -128,9 +132,7 @@ CALLS = {
             f"{GRAPH} Neighbor_alltoallw Type_create_subarray Type_create_struct {TYPE}"
         ),
         "put": f"{WINDOW} Comm_group Group_incl Group_free Put {EPOCH}",
-        "shared_window": (
-            f"{FACES} Comm_split_type Comm_free Comm_group Group_free Win_allocate_shared Win_free"
-        ),
+        "shared_window": f"{FACES} {SHARED}",
         "overlap": FACES,
         "overlap_polling": f"{FACES} Testall",
     },
@@ -142,6 +144,29 @@ CALLS = {
         "alltoallv": "Alltoall Alltoallv",
         "reduce_scatter": "Reduce_scatter_block Isend Waitall Mprobe Get_count Mrecv",
         "nbx": "Issend Improbe Get_count Mrecv Testall Ibarrier Test",
+    },
+    "transpose": {
+        "alltoallv": "Alltoallv",
+        "alltoallw": (
+            f"Alltoallw Type_contiguous Type_create_hvector Type_create_hindexed_block {TYPE}"
+        ),
+        "pairwise": "Sendrecv",
+        "pipelined": f"{FACES} Waitany",
+        "shared_window": f"{SHARED} Barrier Waitall",
+    },
+    "neighbors": {
+        "isend": FACES,
+        "persistent": "Send_init Recv_init Startall Waitall Request_free",
+        "neighbor_alltoallv": f"{GRAPH} Neighbor_alltoallv",
+        "alltoallv": "Alltoallv",
+        "put": f"{FACES} {WINDOW} Comm_group Group_incl Group_free Put {EPOCH}",
+        "shared_window": f"{FACES} Waitany {SHARED}",
+    },
+    "reductions": {
+        "separate": "Allreduce",
+        "merged": "Allreduce",
+        "nonblocking": "Iallreduce Waitall",
+        "persistent": "Allreduce_init Start Waitall Request_free",
     },
 }
 
@@ -182,10 +207,7 @@ def test_a_method_makes_its_calls_and_the_harness_none(ledger, experiment, metho
         keys = 'exchange = "ping_pong"'
     if (experiment, method) == ("collective", "packed"):
         keys = 'operation = "alltoall"\nlayout = { kind = "vector", stride = 2 }'
-    if (experiment, method) == (
-        "collective",
-        "persistent",
-    ) and ") 4." in launching.launcher_version():
+    if "Allreduce_init" in CALLS[experiment][method] and ") 4." in launching.launcher_version():
         with pytest.raises(AssertionError, match="every point was skipped"):
             ledger(experiment, method)
         return
@@ -216,6 +238,12 @@ def test_uneven_chunks_use_scatterv_in_the_subcommunicator(ledger):
 def test_packing_saves_messages(ledger):
     calls = ledger("fields", "mpi_pack", "fields = 5")
     assert calls["Pack"] == calls["Unpack"] == 5 * calls["Sendrecv"]
+
+
+def test_a_created_window_is_locked_for_each_access(ledger):
+    calls = ledger("rma", "lock_unlock", 'creation = "create"')
+    assert ("Win_create" in calls, "Win_allocate" in calls) == (True, False)
+    assert calls["Win_lock"] == calls["Put"] == calls["Win_unlock"]
 
 
 @pytest.mark.many

@@ -60,8 +60,9 @@ def test_a_profile_finds_its_savings(mpibench):
     found = answer(mpibench, "advise", SECOND / "app.csv", "--profile", SECOND / "app.profile.json")
     patterns = found["savings"][0]["patterns"]
     assert all(own["measured_seconds"] == pytest.approx(own["seconds"]) for own in patterns)
-    assert (len(patterns), patterns[0]["method"]) == (4, "manual_tuned")
-    assert patterns[0]["saved_seconds"] == pytest.approx(0.0111, abs=1e-4)
+    # manual_tuned is a little faster, but its set-up costs more than that gains.
+    assert (len(patterns), patterns[0]["method"]) == (4, "manual")
+    assert patterns[0]["saved_seconds"] == pytest.approx(0.0104, abs=1e-4)
 
 
 def test_a_race_is_reported_again(mpibench):

@@ -21,6 +21,13 @@ experiment = "halo"
 grid = [[1], [1, 3], [1, 1, 1], [20, 30, 40]]
 stencil = "box"
 type = "i16"
+
+[[benchmark]]
+experiment = "halo"
+grid = [3, 5, 4]
+ghost_widths = [[2, 1, 0], [0, 0, 3], [1, 3, 2]]
+stencil = "box"
+work = "stencil"
 """
 
 
@@ -39,7 +46,7 @@ def halo(keys):
 def test_every_method_fills_every_ghost_cell(launch, ranks):
     done = launch(GRIDS, ranks=ranks)
     assert done.returncode == 0, done.stderr
-    assert len(done.rows) == 12 * 12 + 4 * 10
+    assert len(done.rows) == 15 * 12 + 4 * 10
     for row in done.rows:
         is_alone = ranks == 1 and "periodic=false" in row["params"]
         assert row["status"] == ("skipped" if is_alone else "ok"), row
@@ -48,12 +55,14 @@ def test_every_method_fills_every_ghost_cell(launch, ranks):
 def test_the_bytes_are_the_ghost_cells_and_sizes_scale_the_grid(launch):
     text = halo('grid = [8, 8, 8]\nstencil = ["star", "box"]\nmethods = "subarray"')
     text += halo('grid = [10, 20]\nsizes = [1, 480, 4900]\nmethods = "subarray"')
+    text += halo('grid = [4, 32, 128]\nghost_widths = [2, 2, 0]\nstencil = "box"\nmethods = "put"')
     assert [(row["bytes"], row["note"]) for row in launch(text).rows] == [
         ("3072", ""),
         ("3904", ""),
         ("32", "grid 1×1"),
         ("480", "grid 10×20"),
         ("4896", "grid 102×204"),
+        (str((8 * 36 - 4 * 32) * 128 * 8), ""),
     ]
 
 
@@ -89,6 +98,13 @@ def test_a_missing_face_is_named_by_its_cell(launch, method, fault):
     [
         ("grid = [2, 2, 2, 2]", ":4: grid: needs 1 to 3 dimensions"),
         ("grid = [8, 1]\nghost = 2", "1 cells can't fill a `ghost` of 2"),
+        ("ghost_widths = [1, 1]", ":4: ghost_widths: needs 3 dimensions"),
+        ("ghost_widths = [0, 0, 0]", ":4: ghost_widths: has no width above 0"),
+        ("ghost_widths = [1, 1, 0]\nghost = 2", "ghost_widths: takes the place of 'ghost'"),
+        (
+            "process_grid = [1, 1, 2]\nghost_widths = [1, 1, 0]\nperiodic = false",
+            ":4: process_grid: splits no dimension that has ghost cells",
+        ),
         ("process_grid = [2, 1]", ":4: process_grid: needs 3 dimensions"),
         ("process_grid = [2, 1, 1]\nranks = 4", "has 2 ranks, and `ranks` is 4"),
         ('work = "stencil"\ntype = "i32"', ":4: work: a stencil needs the type f32 or f64"),

@@ -56,6 +56,19 @@ def test_placement_is_honoured_and_only_rank_0_needs_the_files(cluster):
     assert sorted(ends[8:]) == [(a, b) for a in hosts.HOSTS for b in hosts.HOSTS if a < b]
 
 
+def test_shared_windows_send_messages_to_other_hosts(cluster):
+    (cluster.private / "shared.toml").write_text("""
+        measure = { max_time = "1us" }
+        benchmark = [{ experiment = "transpose", methods = "shared_window", shape = [9, 7] },
+                     { experiment = "neighbors", methods = "shared_window", sizes = 999 }]""")
+    output = cluster.private / "shared.csv"
+    flags = ["--scenario", cluster.private / "shared.toml", "--set", "nodes=2", "-o", output]
+    done = cluster.launch(flags, slots=2)
+    assert done.returncode == 0, done.stderr
+    rows = launching.read_rows(output)
+    assert [(row["ranks"], row["nodes"], row["status"]) for row in rows] == 2 * [("4", "2", "ok")]
+
+
 def test_a_throttled_host_is_the_only_one_named(cluster):
     # Four ranks on two busy cores make a healthy link take up to 4 ms, and this one 20 times that.
     with cluster.throttled("n3", mbit_per_s=50):

@@ -146,6 +146,10 @@ VARIANTS = (
         'distribution = "log_uniform"',
         [1, 9001],
     )
+    + benchmark("rma", 'operation = ["put", "accumulate"]\ncreation = "create"', [4, 9001])
+    + benchmark("reductions", 'calls = [1, 7]\nop = "bxor"\ntype = "i16"', [2, 9001])
+    + benchmark("reductions", 'op = "maxloc"\ntype = "MPI_DOUBLE_INT"', [12, 9001])
+    + benchmark("latency", "objects = true", [9001])
     + benchmark("links", 'test = "bisection"', [9001])
     + """
 [[benchmark]]

@@ -25,6 +25,7 @@ KEYS = {
     "collective": "operation=bcast",
 }
 OTHERS = "bandwidth scatter allreduce rma chain links tagged tagged_bcast section"
+OTHERS += " transpose neighbors reductions"
 
 
 @pytest.mark.parametrize("name", [*KEYS, *OTHERS.split()])

@@ -159,6 +159,7 @@ def test_a_method_comes_with_what_it_calls_and_no_other(mpibench):
     text = mpibench("show", "fields/packed").stdout
     assert "void pack(std::byte* buffer)" in text
     assert "MPI_Pack" not in text
+    assert "void turn(" in mpibench("show", "transpose/alltoallv").stdout
     assert "--method manual" in mpibench("show", "datatype/manual").stdout
     assert "mpibench::pack" in mpibench("show", "datatype/pipelined").stdout
 

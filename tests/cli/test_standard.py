@@ -13,6 +13,8 @@ REDUCES = ["reduce", "allreduce", "reduce_scatter", "reduce_scatter_block", "sca
 FORMS = ["blocking", "nonblocking", "persistent", "in_place"]
 ACCESSES = ["put", "get", "accumulate", "get_accumulate", "fetch_and_op", "compare_and_swap"]
 INTEGERS = ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64"]
+PAIRS = ["MPI_DOUBLE_INT", "MPI_FLOAT_INT", "MPI_LONG_INT", "MPI_2INT", "MPI_SHORT_INT"]
+PAIRS += ["MPI_LONG_DOUBLE_INT"]
 LAYOUTS = """[
     { kind = "vector", block = 3, stride = 5, of = "i16" },
     { kind = "struct", members = ["i8", "f64"] },
@@ -58,6 +60,8 @@ def test_every_collective_operation_in_every_form(launch, ranks):
     text += benchmark(
         "collective", "laid", operation=MOVES, layout=LAYOUTS, methods=[*FORMS, "packed"], **common
     )
+    padded = {"op": "maxloc", "type": "MPI_DOUBLE_INT"}
+    text += benchmark("collective", "pairs", operation=REDUCES, methods=FORMS, **padded, **common)
     done = launch(QUICKLY + text, ranks=ranks)
     if "MPICH 4.0" in done.rows[0]["mpi_library"]:  # these do deliver the first start's data again
         stale = [row for row in done.rows if row["status"] == "invalid"]
@@ -83,8 +87,9 @@ def test_every_operator_on_its_types(launch, ranks):
         "collective", "real", op=operators[:4], type=["f32", "f64", "long double"], **common
     )
     text += benchmark("collective", "complex", op=operators[:2], type=["c64", "c128"], **common)
+    text += benchmark("collective", "pairs", op=["maxloc", "minloc"], type=PAIRS, **common)
     rows = launch(QUICKLY + text, ranks=ranks).rows
-    assert len(rows) == 2 * (80 + 12 + 4)
+    assert len(rows) == 2 * (80 + 12 + 4 + 12)
     for row in rows:
         # This library does compare unsigned numbers as signed.
         is_buggy = "MPICH 4.0" in row["mpi_library"] and re.search("op=m..;.*type=u", row["params"])
@@ -128,6 +133,8 @@ def test_a_collective_call_that_does_nothing_is_wrong_data(launch, operation, ke
     [
         ({"op": "band", "type": "f64"}, "op: MPI does not define 'band' on f64"),
         ({"op": "min", "type": "c64"}, "op: MPI does not define 'min' on c64"),
+        ({"op": "maxloc"}, "op: 'maxloc' needs a pair as its `type`"),
+        ({"type": "MPI_2INT"}, "op: a pair type takes only 'maxloc' and 'minloc'"),
         ({"layout": "f64"}, "layout: 'allreduce' takes none"),
         ({"operation": "gather", "layout": '{ kind = "resized", extent = 4 }'}, "blocks overlap"),
     ],
@@ -137,6 +144,21 @@ def test_what_mpi_forbids_is_refused(mpibench, tmp_path, keys, message):
     done = mpibench("--scenario", "a.toml", "--dry-run")
     assert done.returncode == 2
     assert message in done.stderr
+
+
+@pytest.mark.many
+def test_groups_are_communicators_of_every_other_rank(launch):
+    keys = {"methods": "blocking", "sizes": 9000}
+    text = benchmark("collective", operation=["allreduce", "gather"], root=1, groups=[2, 3], **keys)
+    text += benchmark("reductions", groups=2, methods="merged", sizes=8)
+    done = launch(QUICKLY + text, ranks=5)
+    lacking = "needs 6 ranks, and the launch has 5"
+    assert [row["note"] or row["status"] for row in done.rows] == [*2 * ["ok", lacking], "ok"]
+    # Ranks 1 and 3 are a group, so the others don't wait for a call that both leave out.
+    fault = ";".join(f"call=MPI_Allreduce action=omit rank={rank}" for rank in (1, 3))
+    text = benchmark("collective", groups=2, **keys)
+    (row,) = launch(QUICKLY + text, "--force", ranks=4, fault=fault).rows
+    assert row["note"].startswith("wrong data on rank 1")
 
 
 def test_a_complete_layout_is_one_block_unless_sizes_ask_for_more(launch):
@@ -171,11 +193,14 @@ def test_the_work_is_fitted_to_the_calls_after_the_first(launch):
 
 
 def test_every_one_sided_access_on_two_ranks(launch):
-    methods = ["lock_flush", "fence", "fence_reopen", "pscw"]
+    methods = ["lock_flush", "fence", "fence_reopen", "pscw", "lock_unlock"]
     keys = {"operation": ACCESSES, "direction": ["one", "both", "alternate"], "methods": methods}
     text = benchmark("rma", window=[1, 3], type="i32", sizes=[4, 9001], **keys)
     text += benchmark(
         "rma", "written", buffers="written", lock="exclusive", type="u8", sizes=99, **keys
+    )
+    text += benchmark(
+        "rma", "created", creation="create", buffers="written", type="i32", sizes=99, **keys
     )
     text += benchmark("rma", "real", operation=ACCESSES[2:5], type=["f32", "c128"], sizes=99)
     rows = assert_right(launch(QUICKLY + text))

@@ -48,13 +48,35 @@ def test_the_method_is_invalid_and_the_run_goes_on(
     assert done.stderr.count("mpibench: error") == 1
 
 
+def test_whole_exchanges_and_objects_are_checked(launch):
+    text = [
+        scenario("transpose", ["alltoallv", "alltoallw", "pairwise", "pipelined"]),
+        scenario("transpose", ["alltoallv", "pairwise"], "reorder = false"),
+        scenario("neighbors", ["alltoallv", "neighbor_alltoallv", "put", "isend"]),
+        scenario("reductions", ["separate", "merged", "nonblocking"]),
+        scenario("collective", ["blocking", "nonblocking"], 'op = "minloc"\ntype = "MPI_2INT"'),
+        scenario("latency", ["pickled", "send"]),
+    ]
+    fault = "call=MPI_Alltoallv,MPI_Alltoallw,MPI_Neighbor_alltoallv,MPI_Put action=omit;"
+    # The fifth byte is the rank of a pair.
+    fault += "call=MPI_Sendrecv,MPI_Allreduce,MPI_Mrecv action=corrupt offset=4 rank=1"
+    done = launch("\n".join(text), "--set", "sizes=4096", fault=fault)
+    assert done.returncode == 3
+    for row in done.rows:
+        is_spared = row["method"] in ("pipelined", "isend", "nonblocking", "send")
+        assert row["status"] == ("ok" if is_spared else "invalid"), row
+    notes = {(row["experiment"], row["method"]): row["note"] for row in done.rows}
+    assert "rank 0: the element of row 0 and column 0 is wrong" in notes["transpose", "alltoallw"]
+    assert "rank 1: in call 1, sum 0 is" in notes["reductions", "merged"]
+
+
 @pytest.mark.parametrize("operation", ["put", "get", "get_accumulate"])
 def test_one_sided_data_is_checked(launch, operation):
     fault = f"call=MPI_{operation.capitalize()} action=omit"
-    text = scenario("rma", ["lock_flush", "fence"], f'operation = "{operation}"')
+    text = scenario("rma", ["lock_flush", "fence", "lock_unlock"], f'operation = "{operation}"')
     done = launch(text, fault=fault)
     assert done.returncode == 3
-    assert [row["status"] for row in done.rows] == 4 * ["invalid"]
+    assert [row["status"] for row in done.rows] == 6 * ["invalid"]
 
 
 def test_data_that_goes_wrong_only_later_is_caught_after_the_rounds(launch):

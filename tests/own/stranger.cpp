@@ -305,6 +305,50 @@ struct GatherSection {
   void receive() const { d.receive(); }
 };
 
+/// One block after the other, packed by the workload's own loops.
+struct RankByRank {
+  using Buffers = PackedBuffers;
+
+  Transpose& d;
+  PackedBuffers packed = buffers<Buffers>(d);
+
+  void run() const {
+    for (int step = 0; step < d.members; ++step) {
+      const int peer = (step + d.members - d.member) % d.members;
+      d.pack(peer, packed.out.data());
+      MPI_Sendrecv(packed.out.data(), d.sent_to(peer), d.element.type, peer, tag, packed.in.data(),
+                   d.received_from(peer), d.element.type, peer, tag, d.group, MPI_STATUS_IGNORE);
+      d.unpack(peer, packed.in.data());
+    }
+  }
+};
+
+struct BlockingSends {
+  Neighbors& d;
+  std::vector<MPI_Request> requests = std::vector<MPI_Request>(d.receives.size());
+
+  void run() {
+    for (int i = 0; const Neighbors::Message& m : d.receives)
+      MPI_Irecv(d.in.data() + m.start, m.count, MPI_BYTE, m.rank, m.tag, d.comm, &requests[i++]);
+    for (const Neighbors::Message& m : d.sends)
+      MPI_Send(d.out.data() + m.start, m.count, MPI_BYTE, m.rank, m.tag, d.comm);
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  }
+};
+
+struct ThroughRoot {
+  Reductions& d;
+
+  void run() const {
+    for (int i = 0; i < d.calls; ++i)
+      MPI_Reduce(d.sources[i].data(), d.results[i].data(), d.count, d.type, d.op, 0, d.comm);
+    for (const Array& result : d.results) MPI_Bcast(result.data(), d.count, d.type, 0, d.comm);
+  }
+};
+
+const auto transpose = Extend<Transpose>().method<RankByRank>("own", "");
+const auto neighbors = Extend<Neighbors>().method<BlockingSends>("own", "");
+const auto reductions = Extend<Reductions>().method<ThroughRoot>("own", "");
 const auto collective = Extend<Collective>().method<SendLoop>(
     "own", "",
     {.applies = [](const Value& keys) { return keys.at("operation").is_word("bcast"); }});
