@@ -12,6 +12,7 @@
 #include "run/build_info.hpp"
 #include "scenario/experiment.hpp"
 #include "scenario/files.hpp"
+#include "support/secrets.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -140,6 +141,10 @@ void refuse_unknown_flags(const CLI::App& app) {
       throw InputError(unknown_name("flag", word.substr(0, word.find('=')), names) +
                        "; see --help");
   }
+  // CLI11 would list them all, and they may be a program's arguments.
+  if (const auto words = parser.remaining(); !words.empty())
+    throw InputError(fmt::format("the argument {} was not expected; see --help",
+                                 public_command(shell_word(words.front()))));
 }
 
 }  // namespace
@@ -200,7 +205,7 @@ std::map<std::string, std::string> read_tags(const std::vector<std::string>& tex
     if (!is_utf8(text))
       throw InputError("--tag: '" + printable(as_utf8(text)) +
                        "' is not UTF-8; type it in a UTF-8 terminal");
-    tags[text.substr(0, equals)] = text.substr(equals + 1);
+    tags[text.substr(0, equals)] = without_logins(text.substr(equals + 1));
   }
   return tags;
 }

@@ -2,6 +2,7 @@
 
 #include "report/json.hpp"
 #include "results/columns.hpp"
+#include "support/secrets.hpp"
 
 namespace mpibench::report {
 namespace {
@@ -23,6 +24,18 @@ Json cells_of(const results::Row& row) {
   });
 }
 
+/// By `run_id`. The report takes these from here, since a stored manifest may hold secrets.
+Json setups_of(const results::Dataset& dataset) {
+  Json setups = Json::object();
+  for (const results::Launch& launch : dataset.launches()) {
+    if (!launch.setup) continue;
+    results::Pairs tuning = launch.setup->settings;
+    std::erase_if(tuning, [](const auto& setting) { return !is_tuning_variable(setting.first); });
+    setups[launch.run_id] = {{"command", launch.setup->command}, {"tuning", tuning}};
+  }
+  return setups;
+}
+
 std::string view_json(const PlotData::View& view) {
   JsonWriter writer(Json{{"name", view.name}});
   writer.document("findings", view.findings);
@@ -38,6 +51,7 @@ std::string as_json(const PlotData& data, const results::Dataset& dataset) {
                      {"notes", data.notes},
                      {"benchmarks", data.benchmarks},
                      {"files", dataset.files()},
+                     {"setups", setups_of(dataset)},
                      {"columns", json_list(results::columns, name_of)}});
   writer.list("rows", dataset.rows(), cells_of);
   for (const auto& [name, text] : data.documents) writer.document(name, text);

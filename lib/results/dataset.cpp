@@ -51,7 +51,6 @@ Launch launch_from(const Row& row) {
            {"tool", row.tool}},
           {},
           {},
-          {},
           row.launch,
           {},
           {},
@@ -128,8 +127,7 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
       Launch& launch = launches_[runs_.at(manifest->run_id)];
       descriptions_.merge(manifest->descriptions);
       scenarios_.merge(manifest->scenarios);
-      launch.recorded = std::move(manifest->settings);
-      launch.mpi_settings = std::move(manifest->mpi_settings);
+      launch.setup = std::move(manifest->setup);
     }
   };
   for_each_file(paths, read, warn);

@@ -47,8 +47,8 @@ struct Launch {
   std::string tags;
   /// What it ran on and with, by column name.
   Pairs settings;
-  /// Further settings from its manifest, if it has one: the host's and environment's, and MPI_T's.
-  std::optional<Pairs> recorded, mpi_settings;
+  /// From its manifest, if it has one.
+  std::optional<Setup> setup;
   std::set<std::string> scenario_hashes;
   /// Its place among the launches that were planned, if it says: "3 of 5".
   std::string number;

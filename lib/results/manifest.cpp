@@ -6,6 +6,7 @@
 #include "results/descriptions.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -38,19 +39,31 @@ Value value_of(const Json& json, const std::string& key, int depth = 0) {
                          : Value(Value::Members{std::move(parts)}, key);
 }
 
-Manifest manifest_from(const Json& json) {
-  Manifest manifest{json.at("run_id").get<std::string>()};
-  for (const auto& variable : json.at("tuning_variables").items()) {
-    manifest.settings[variable.key()] = variable.value().get<std::string>();
-  }
-  for (const char* key : {"cpu", "kernel", "compiler"})
-    manifest.settings[key] = json.value(key, "");
+/// Release 0.1.0 stored values and commands as they were.
+Setup::Values public_values(const Json& stored) {
+  auto values = stored.get<Setup::Values>();
+  std::erase_if(values, [](const auto& setting) { return names_a_credential(setting.first); });
+  for (auto& [name, value] : values) value = public_value(name, value);
+  return values;
+}
+
+Setup setup_from(const Json& json) {
+  Setup setup{.settings = public_values(json.at("tuning_variables"))};
+  auto words = public_command(json.value("command_line", std::vector<std::string>()));
+  for (std::string& word : words) word = word == hidden_text ? word : shell_word(word);
+  setup.command = join(words, " ");
+  for (const char* key : {"cpu", "kernel", "compiler"}) setup.settings[key] = json.value(key, "");
   for (const char* key : {"device", "device_driver"}) {
-    if (!json.value(key, "").empty()) manifest.settings[key] = json.value(key, "");
+    if (!json.value(key, "").empty()) setup.settings[key] = json.value(key, "");
   }
-  manifest.settings["binding"] = binding_of(json.at("ranks"));
+  setup.settings["binding"] = binding_of(json.at("ranks"));
   if (json.value("mpi_settings", Json()).is_object())
-    manifest.mpi_settings = json.at("mpi_settings").get<std::map<std::string, std::string>>();
+    setup.mpi_settings = public_values(json.at("mpi_settings"));
+  return setup;
+}
+
+Manifest manifest_from(const Json& json) {
+  Manifest manifest{json.at("run_id").get<std::string>(), setup_from(json)};
   for (const Json& series : json.value("scenario", Json::array())) {
     manifest.descriptions.merge(
         describe_long_lists(value_of(series.value("parameters", Json::object()), "")));

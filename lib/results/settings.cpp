@@ -38,14 +38,16 @@ struct Record {
       entries["thread_level"] = {level, columns};
     const std::string& tool = launch.settings.at("tool");
     entries["tool"] = {tool.empty() ? "mpibench" : tool, columns};
-    for (const auto& [name, value] : launch.mpi_settings.value_or(Pairs()))
+    if (!launch.setup) return;
+    const Setup& setup = *launch.setup;
+    for (const auto& [name, value] : setup.mpi_settings.value_or(Pairs()))
       entries[name] = {value, library, name};
-    for (const auto& [name, value] : launch.recorded.value_or(Pairs())) {
+    for (const auto& [name, value] : setup.settings) {
       // MPICH's launcher passes the host's name as if it were a setting.
       if (name.ends_with("_HOSTNAME")) continue;
       entries[name.starts_with("OMPI_MCA_") ? name.substr(9) : name] = {value, environment, name};
     }
-    has_source = {false, launch.recorded.has_value(), launch.mpi_settings.has_value()};
+    has_source = {false, true, setup.mpi_settings.has_value()};
   }
 
   std::strong_ordering operator<=>(const Record&) const = default;

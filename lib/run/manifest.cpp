@@ -9,6 +9,7 @@
 #include "device/device.hpp"
 #include "run/build_info.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 #include "system/clock.hpp"
 #include "system/host.hpp"
@@ -59,7 +60,8 @@ Json tuning_variables() {
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string text = *entry;
     const std::string name = text.substr(0, text.find('='));
-    if (name != text && is_tuning_variable(name)) variables[name] = text.substr(name.size() + 1);
+    if (name != text && is_tuning_variable(name))
+      variables[name] = public_value(name, text.substr(name.size() + 1));
   }
   return variables;
 }
@@ -67,7 +69,7 @@ Json tuning_variables() {
 std::vector<std::string> command_line() {
   auto words = split(read_file("/proc/self/cmdline", 64 << 20), '\0');
   if (!words.empty()) words.pop_back();
-  return words;
+  return public_command(words);
 }
 
 }  // namespace
@@ -97,6 +99,7 @@ std::string manifest_of(const results::Row& columns, const Options& options,
     std::erase_if(*mpi_settings, [](const auto& setting) {
       return !is_tuning_variable(setting.first) && !is_tuning_variable("OMPI_MCA_" + setting.first);
     });
+    for (auto& [name, value] : *mpi_settings) value = public_value(name, value);
   }
   return dump({
       {"schema", columns.schema},
@@ -141,25 +144,6 @@ std::string add_resumed_manifest(const std::string& earlier, const std::string& 
   if (!first["resumed"].is_array()) first["resumed"] = Json::array();
   first["resumed"].push_back(Json::parse(manifest));
   return dump(first);
-}
-
-bool is_tuning_variable(const std::string& name) {
-  constexpr auto tuning =
-      std::to_array<std::string_view>({"OMPI_MCA_btl",   "OMPI_MCA_pml",   "OMPI_MCA_mtl",
-                                       "OMPI_MCA_coll",  "OMPI_MCA_osc",   "OMPI_MCA_mpi_",
-                                       "OMPI_MCA_smsc",  "OMPI_MCA_mpool", "OMPI_MCA_rcache",
-                                       "OMPI_MCA_hwloc", "OMPI_MCA_rmaps", "OMPI_MCA_op_",
-                                       "OMPI_MCA_opal_", "MPICH_",         "MPIR_CVAR_",
-                                       "I_MPI_",         "MV2_",           "MVP_",
-                                       "UCX_",           "UCC_",           "FI_",
-                                       "PSM2_",          "PSM3_",          "HCOLL_"});
-  // Launchers pass job keys and addresses under the same prefixes.
-  constexpr auto secret =
-      std::to_array<std::string_view>({"key", "token", "secret", "passw", "auth", "cred", "uuid",
-                                       "_uri", "hydra", "pmi", "license"});
-  const std::string plain = lower(name);
-  return std::ranges::any_of(tuning, [&](auto prefix) { return name.starts_with(prefix); }) &&
-         std::ranges::none_of(secret, [&](auto word) { return plain.find(word) != plain.npos; });
 }
 
 }  // namespace mpibench::run

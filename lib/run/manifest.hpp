@@ -22,7 +22,4 @@ bool is_manifest(const std::string& text);
 /// An earlier launch's manifest, with this one added under "resumed".
 std::string add_resumed_manifest(const std::string& earlier, const std::string& manifest);
 
-/// Whether an environment variable tunes MPI, and is safe to publish.
-bool is_tuning_variable(const std::string& name);
-
 }  // namespace mpibench::run

@@ -95,16 +95,19 @@ void Environment::add_forwarding(const std::string& launcher) {
   const bool is_old = mpi::library_is("Open MPI", "0", "5");
   const std::string list =
       has_x && is_old ? "OMPI_MCA_mca_base_env_list_internal" : "OMPI_MCA_mca_base_env_list";
-  const char* earlier = std::getenv(list.c_str());
-  std::vector<std::string> names = split(earlier != nullptr ? earlier : "", ';');
-  const size_t listed_before = names.size();
-  for (const std::string& name : variable_names()) {
-    if (!name.starts_with("OMPI_") && std::ranges::count(names, name) == 0) names.push_back(name);
-  }
-  if (names.size() == listed_before) return;
+  const char* in_force = std::getenv(list.c_str());
+  const std::vector<std::string> earlier = split(in_force != nullptr ? in_force : "", ';');
+  std::vector<std::string> names = variable_names();
+  std::erase_if(names, [&](const std::string& name) {
+    return name.starts_with("OMPI_") || std::ranges::count(earlier, name) > 0;
+  });
+  if (names.empty()) return;
+  // The earlier list may hold values, such as TOKEN=..., so the file only refers to it.
   forwarding_ = as_comment(std::string("So that mpirun passes these on to other hosts.") +
                            (is_old && !has_x ? " Add to this list in place of using -x." : "")) +
-                export_line(list, join(names, ";"));
+                (earlier.empty()
+                     ? export_line(list, join(names, ";"))
+                     : fmt::format("export {0}=\"${{{0}:+${0};}}{1}\"\n", list, join(names, ";")));
 }
 
 std::string Environment::exports(

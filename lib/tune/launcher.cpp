@@ -7,6 +7,7 @@
 #include <random>
 
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 #include "system/mpi/session.hpp"
 #include "tune/table.hpp"
@@ -125,10 +126,12 @@ Facts Launcher::probe(const Candidate& candidate, const std::string& arguments) 
     throw RunError(
         fmt::format("the first launch {}:\n  {}\n{}",
                     cause ? "failed" : "left no file here; its rank 0 has to see this folder",
-                    own.command, race::end_of(log)));
+                    public_command(own.command), race::end_of(log)));
   }
   if (cause || !fs::exists(answer)) throw Rejection{cause.value_or("wrote nothing")};
-  return facts_from_json(read_file(answer, 1 << 26));
+  const std::string text = read_file(answer, 1 << 26);
+  fs::remove(answer);  // it has the environment's values, whatever they are
+  return facts_from_json(text);
 }
 
 void Launcher::probe_baseline(const std::vector<std::string>& names) {
@@ -138,7 +141,7 @@ void Launcher::probe_baseline(const std::vector<std::string>& names) {
   if (baseline_.ranks < 2) {
     throw InputError(fmt::format(
         "--launcher: '{}' starts jobs of one rank; ask for two or more, with the launcher of {}",
-        command_, mpi::library_name()));
+        public_command(command_), mpi::library_name()));
   }
   note_input(baseline_.variable(rules_file).value);
 }

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "results/dataset.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::tune {
@@ -52,8 +53,8 @@ std::optional<profile::ProgramProfile> Program::record() {
   const double start = launcher_.elapsed();
   prepare(1);
   if (launcher_.run(command, log, HUGE_VAL)) {
-    throw RunError(fmt::format("with no setting changed, the program fails:\n  {}\n{}", command,
-                               race::end_of(log)));
+    throw RunError(fmt::format("with no setting changed, the program fails:\n  {}\n{}",
+                               public_command(command), race::end_of(log)));
   }
   patience_ = 10 + 5 * (launcher_.elapsed() - start);
   try {

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "scenario/catalogue.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 #include "system/mpi/session.hpp"
 #include "tune/candidates.hpp"
@@ -163,7 +164,11 @@ OwnSetting::OwnSetting(const std::string& text) {
     throw InputError(
         "--try: expected the name of an environment variable and its values, as in "
         "OMP_WAIT_POLICY=active,passive, not '" +
-        printable(text) + "'");
+        printable(text.substr(0, equals)) + "'");
+  }
+  if (names_a_credential(name) || without_logins(text) != text) {
+    throw InputError("--try: " + name +
+                     " looks like a credential, and tune writes down every value that it tries");
   }
   for (const std::string& part : split(text.substr(equals + 1), ',')) {
     const bool continues = !values.empty() && values.back().ends_with('\\');

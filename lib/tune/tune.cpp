@@ -71,7 +71,8 @@ class Tuner {
       if (tuning_.trials.empty()) throw;
       tell(std::string("mpibench: error: ") + error.what());
       tuning_.outcome = Tuning::Outcome::interrupted;
-      tuning_.notes.push_back(std::string("The search ended with an error: ") + error.what());
+      // The later lines quote what the launch printed.
+      tuning_.notes.push_back("The search ended with an error: " + split(error.what(), '\n').at(0));
     }
     finish();
     return tuning_;

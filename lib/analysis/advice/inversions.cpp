@@ -20,14 +20,14 @@ constexpr std::int64_t least_handshake = 256;
 bool is_bound(const Contest& contest, const Track& track) {
   const results::Row& row = *track.timings.front().row;
   return row.verdict == results::Verdict::reference ||
-         (row.caveat == results::caveat_new_layout &&
-          std::ranges::count(contest.declared->guidelines, row.method, &Guideline::method) > 0);
+         (row.caveat == results::caveat_new_layout && has_guideline(contest, row.method));
 }
 
 /// False if the launch's settings turn the single-copy path off, or shared memory as a whole.
 bool may_copy_once(const results::Launch& launch) {
-  results::Pairs settings = launch.mpi_settings.value_or(results::Pairs());
-  settings.merge(launch.recorded.value_or(results::Pairs()));
+  if (!launch.setup) return true;
+  results::Pairs settings = launch.setup->mpi_settings.value_or(results::Pairs());
+  settings.insert(launch.setup->settings.begin(), launch.setup->settings.end());
   return std::ranges::none_of(settings, [](const auto& setting) {
     const auto& [name, value] = setting;
     const auto rules_out = [list = value](const std::set<std::string>& parts) {
@@ -55,6 +55,10 @@ bool is_guideline(const Contest& contest, const std::string& bound, const std::s
 }
 
 }  // namespace
+
+bool has_guideline(const Contest& contest, const std::string& method) {
+  return std::ranges::count(contest.declared->guidelines, method, &Guideline::method) > 0;
+}
 
 std::optional<Inversion> find_inversion(const Contest& contest, const Dataset& dataset) {
   Inversion found;

@@ -7,6 +7,7 @@
 
 #include "results/timestamp.hpp"
 #include "support/error.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 #include "support/utf8.hpp"
 
@@ -131,6 +132,7 @@ const Row& RowDecoder::decode(const Entry& entry) {
   }
   check_row();
   decoded_ = std::move(previous);
+  row_.tags = without_logins(row_.tags);  // release 0.1.0 stored them as they were typed
   return row_;
 }
 

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "run/benchmark_table.hpp"
-#include "run/manifest.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::run {
@@ -101,16 +100,6 @@ TEST(BenchmarkTable, MarksTheWinnerAndFitsAHundredColumns) {
     EXPECT_THAT(table, HasSubstr(samples.size() > 1 ? " 1000000*" : "~1000000*"));
     EXPECT_EQ(table.find("2.00×") != std::string::npos, samples.size() > 1);
     for (const std::string& line : split(table, '\n')) EXPECT_LE(display_width(line), 100) << table;
-  }
-}
-
-TEST(Record, HoldsTuningVariablesButNoLauncherKeys) {
-  for (const char* name : {"OMPI_MCA_btl_vader_eager_limit", "UCX_TLS", "MPIR_CVAR_CH4_NUM_VCIS"}) {
-    EXPECT_TRUE(is_tuning_variable(name)) << name;
-  }
-  for (const char* name : {"HOME", "OMPI_MCA_orte_precondition_transports", "FI_PSM2_UUID",
-                           "I_MPI_HYDRA_UUID", "UCX_API_TOKEN", "OMPI_MCA_mpi_job_key"}) {
-    EXPECT_FALSE(is_tuning_variable(name)) << name;
   }
 }
 

@@ -1,7 +1,6 @@
 """How each launch was made, from its rows and from the JSON manifest beside its file."""
 
 import json
-import shlex
 from dataclasses import dataclass
 
 from .. import text
@@ -36,16 +35,16 @@ def _binding(manifest: Json) -> str:
     return text.some_of(places, most=8)
 
 
-def _facts(rows: list[Row], file: str, manifest: Json) -> dict[str, str]:
+def _facts(rows: list[Row], file: str, manifest: Json, setup: Json) -> dict[str, str]:
     first = rows[0]
     facts = {
         "file": file,
         "launch": first.launch,
-        "command": shlex.join(map(str, _listed(manifest, "command_line"))),
+        "command": _plain(setup.get("command")),
         "tags": format_pairs(parse_pairs(first.tags)),
         "library": _plain(manifest.get("mpi_description")) or first.mpi_library,
         "thread level": first.thread_level,
-        "tuning": _plain(manifest.get("tuning_variables")),
+        "tuning": _plain(setup.get("tuning")),
         "binding": _binding(manifest),
         "CPU": _plain(manifest.get("cpu")),
         "kernel": _plain(manifest.get("kernel")),
@@ -71,7 +70,7 @@ def describe_launches(results: Results) -> list[Launch]:
         parts = [text.some_of(row.scenario for row in rows), str(first.site), ranks, first.started]
         lines = (json.dumps(entry, ensure_ascii=False) for entry in _listed(manifest, "scenario"))
         title = " · ".join(filter(None, parts))
-        launches.append(
-            Launch(title, _facts(rows, files[first.run_id], manifest), "\n".join(lines))
-        )
+        setup = results.findings["setups"].get(run_id, {})
+        facts = _facts(rows, files[first.run_id], manifest, setup)
+        launches.append(Launch(title, facts, "\n".join(lines)))
     return launches
