@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pipeline.hpp"
 
@@ -89,22 +91,26 @@ struct Pickled {
     parcels.sends(d.out, {d.rank});
     parcels.receives({&received, 0, d.in.size()}, {d.peer});
   }
-  static Bytes copy_of(const std::byte* from, int64_t bytes) {
-    Bytes copy(new std::byte[bytes]);
-    std::memcpy(copy.get(), from, bytes);
-    return copy;
-  }
   void send() const {
-    const Bytes pickle = copy_of(d.out.data(), d.out.size());
-    MPI_Send(pickle.get(), d.message.count, d.message.type, d.peer, tag, d.comm);
+    // Python's large pickles lie in new pages each time, whose faults take longer than the copy.
+    const size_t bytes = d.out.size();
+    const bool is_mapped = bytes >= 1 << 20;
+    const Bytes small(new std::byte[is_mapped ? 0 : bytes]);
+    void* const pickle = is_mapped ? ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                   : small.get();
+    if (pickle == MAP_FAILED) throw std::bad_alloc();
+    std::memcpy(pickle, d.out.data(), bytes);
+    MPI_Send(pickle, d.message.count, d.message.type, d.peer, tag, d.comm);
+    if (is_mapped) ::munmap(pickle, bytes);
   }
   void receive() {
     MPI_Message message = MPI_MESSAGE_NULL;
     MPI_Mprobe(d.peer, tag, d.comm, &message, MPI_STATUS_IGNORE);
     const Bytes pickle(new std::byte[d.in.size()]);
     MPI_Mrecv(pickle.get(), d.message.count, d.message.type, &message, MPI_STATUS_IGNORE);
-    object = copy_of(pickle.get(), d.in.size());
-    received = object.get();
+    object = Bytes(new std::byte[d.in.size()]);
+    received = static_cast<std::byte*>(std::memcpy(object.get(), pickle.get(), d.in.size()));
   }
   Payload& payload() { return parcels; }
 };

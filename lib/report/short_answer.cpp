@@ -79,6 +79,10 @@ class Wording {
                                   name(in_short_.unsure), others));
     }
     if (lines.empty()) lines.push_back(none_is_faster());
+    if (const auto& lead = in_short_.new_layout) {
+      lines.push_back(fmt::format("with a new data layout, {} beats the best of the others: {}",
+                                  lead->gain.method, words(*lead, "faster")));
+    }
     return lines;
   }
 

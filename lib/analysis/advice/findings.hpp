@@ -67,6 +67,8 @@ struct ShortAnswer {
   std::string unsure;
   /// If `ways` is empty: how each of the other methods compares with `base`.
   std::vector<Standing> rest;
+  /// A method that needs a new data layout, with the sizes at which it beats all the others.
+  std::optional<Lead> new_layout;
 };
 
 /// Sizes at which one method is the one to use.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/advice/inversions.hpp"
 #include "analysis/advice/losses.hpp"
 #include "analysis/advice/ranges.hpp"
 
@@ -105,6 +106,17 @@ std::vector<Lead> better_than(const Methods& asked, const Contest& contest,
   return better;
 }
 
+/// Leaves out a layout that merely has less to do: that it wins is no news.
+std::optional<Lead> best_new_layout(const Contest& contest) {
+  std::optional<Lead> best;
+  for (const std::string& method : contest.choices) {
+    if (std::ranges::count(contest.drop_in, method) > 0 || has_guideline(contest, method)) continue;
+    const auto lead = lead_of(contest, method, std::bind_front(fastest_asked, contest.drop_in));
+    if (lead && (!best || lead->gain.most > best->gain.most)) best = lead;
+  }
+  return best;
+}
+
 /// The method that is furthest ahead of those asked for by its median, if that is far.
 std::string may_be_better_than(const Methods& asked, const Contest& contest) {
   std::string best;
@@ -134,6 +146,7 @@ ShortAnswer short_answer(const Contest& contest, const std::vector<Range>& range
   }
   if (answer.better.empty() && !answer.ways.empty())
     answer.unsure = may_be_better_than(asked, contest);
+  answer.new_layout = best_new_layout(contest);
   return answer;
 }
 

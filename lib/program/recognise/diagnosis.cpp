@@ -31,6 +31,18 @@ void blame_quickest(const profile::Lowest& quickest, double calls, const profile
     blame[quickest.rank] += std::min(excess, time.seconds - time.busy_seconds);
 }
 
+/// The rank that is waited for most, less the waiting for others: ranks that are late in turn are
+/// no imbalance.
+std::pair<int, double> net_blame(const Blame& blame) {
+  std::pair<int, double> most{0, 0};
+  double all = 0;
+  for (const auto& [rank, seconds] : blame) {
+    all += seconds;
+    if (seconds > most.second) most = {rank, seconds};
+  }
+  return {most.first, 2 * most.second - all};
+}
+
 struct SiteSum {
   CallSite site;
   Blame blame;
@@ -125,7 +137,7 @@ void diagnose(const profile::Recording& recording, const Exchanges& exchanges,
   for (auto& [frames, sum] : sum_by_site(recording, exchanges, names, scale)) {
     const auto second = [](const auto& pair) { return pair.second; };
     sum.site.call = std::ranges::max_element(sum.calls, {}, second)->first;
-    for (const auto& [rank, seconds] : sum.blame) {
+    if (const auto [rank, seconds] = net_blame(sum.blame); seconds > 0) {
       profile::Lateness& late =
           by_late_rank.try_emplace(rank, profile::Lateness{{rank}}).first->second;
       late.seconds += scale * seconds;

@@ -135,9 +135,22 @@ TEST(ShortAnswer, ASlowPathComesBeforeAnyChangeOfCode) {
               0};
   model.common.mpi_library = "Open MPI 4.1.4";
   model.measure(64 << 10);
-  const std::string text = page_for(model);
-  EXPECT_THAT(text, HasSubstr("3.0× slower (±1%) than struct_type"));
+  const std::string text = page_for(model, scenario::catalogue());
+  EXPECT_THAT(text, testing::ContainsRegex("3.0× slower .±1%. than [a-z (]*struct_type"));
   EXPECT_LT(text.find("$ mpibench tune --launcher"), text.find("compared with"));
+}
+
+TEST(ShortAnswer, AWindowIsAnotherWayAndNoBound) {
+  for (const double time : {1.0, 3.0}) {
+    Model model{{{"multi_send", constant(4)},
+                 {"struct_type", constant(2)},
+                 {"window", constant(time), {}, "new_layout"}},
+                0};
+    model.measure(64 << 10);
+    const std::string text = page_for(model);
+    EXPECT_THAT(text, Not(HasSubstr("slow path")));
+    EXPECT_EQ(text.find("window beats the best of the others: 2.0× faster") != text.npos, time < 2);
+  }
 }
 
 TEST(ShortAnswer, ASlowPathStaysInTheDetailsWithoutARemedyOrAWin) {
@@ -148,7 +161,7 @@ TEST(ShortAnswer, ASlowPathStaysInTheDetailsWithoutARemedyOrAWin) {
                 0};
     model.common.mpi_library = "Open MPI 4.1.4";
     model.measure(bytes);
-    EXPECT_TRUE(advise(Dataset(model.rows)).answers.at(0).inversion);
+    EXPECT_TRUE(advise(Dataset(model.rows, scenario::catalogue())).answers.at(0).inversion);
     EXPECT_THAT(page_for(model, scenario::catalogue()), Not(HasSubstr("slow path")));
   }
 }
