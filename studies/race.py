@@ -2,7 +2,7 @@
 """Measures the false alarms and the power of `race` and `ab`, on real launches of `ci`.
 
     studies/race.py FOLDER --slowdown 0 --runs 20
-    studies/race.py FOLDER --slowdown 3 --runs 20 [--command ab] [--tcp]
+    studies/race.py FOLDER --slowdown 3 --runs 20 [--threshold 0.5%] [--command ab] [--tcp]
 
 Each run stays in FOLDER, and one that is there already is not made again.
 """
@@ -34,7 +34,8 @@ def run_once(options: argparse.Namespace, folder: Path) -> Any:
         old, new = launch_command(0), launch_command(options.slowdown)
         sides = ["--side", f"old={old}", "--side", f"new={new}"]
         if options.command == "ab":
-            sides = ["--baseline", old, "--candidate", new, "--threshold", "2%"]
+            sides = ["--baseline", old, "--candidate", new]
+        sides += ["--threshold", options.threshold]
         words = [launching.MPIBENCH, options.command, *sides, "--results", folder]
         start = time.monotonic()
         done = launching.run([*words, "--format", "json"], TCP if options.tcp else None)
@@ -50,6 +51,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--slowdown", type=float, default=0, help="in percent")
+    parser.add_argument("--threshold", default="2%")
     parser.add_argument("--runs", type=int, default=20)
     parser.add_argument("--command", choices=["race", "ab"], default="race")
     parser.add_argument("--tcp", action="store_true")

@@ -66,6 +66,11 @@ std::map<size_t, std::vector<double>> turns_of(const SideResults& side,
     by_set[set] = found == turns.end() || found->second.empty() ? std::vector{medians[run_id]}
                                                                 : found->second;
   }
+  for (size_t set = side.sets.size(); const results::Turns& turns : side.follow_ups) {
+    if (const auto found = turns.find(label); found != turns.end() && !found->second.empty())
+      by_set[set] = found->second;
+    ++set;
+  }
   return by_set;
 }
 
@@ -135,8 +140,9 @@ Race::Candidate judge_candidate(const SideResults& side, const SideResults& base
                                    .figure = figure,
                                    .raw = figure,
                                    .asked_bytes = pair.asked_bytes});
-      if (changes.size() < sums.size()) continue;
-      for (const auto& [set, change] : changes) sums[set] += change;
+      const Changes whole_sets(changes.begin(), changes.lower_bound(sums.size()));
+      if (whole_sets.size() < sums.size()) continue;
+      for (const auto& [set, change] : whole_sets) sums[set] += change;
       ++whole_rows;
     }
     give_verdicts(comparison.points, shifts, {criteria.threshold, criteria.false_alarms * share});
@@ -146,13 +152,17 @@ Race::Candidate judge_candidate(const SideResults& side, const SideResults& base
   Race::Candidate candidate{side.name,
                             compare_by(as_paired, baseline.dataset, side.dataset, criteria)};
   fail_on_wrong_data(candidate.comparison, baseline);
+  if (side.sets_lacking > 0) candidate.comparison.doubt = compare::Doubt::cut_short;
+  doubt_idle_settings(candidate.comparison);
   for (double& sum : sums) sum /= std::max(whole_rows, 1);
   if (whole_rows > 0) candidate.overall = figure_of(stats::trimmed_mean(sums));
   return candidate;
 }
 
-/// Each side's time over that of the fastest, at one row.
-Losses::Size losses_at(const std::vector<SideResults>& sides, const results::RowKey& key) {
+/// Each side's time over that of the fastest, at one row. The baseline wins ties, so only the sides
+/// that `improved` it can do better there.
+Losses::Size losses_at(const std::vector<SideResults>& sides, const results::RowKey& key,
+                       const std::set<std::string>& improved) {
   const auto shift = [&](const SideResults& side,
                          const SideResults& other) -> std::optional<stats::Shift> {
     const Changes changes = changes_of(side, other, key);
@@ -166,9 +176,12 @@ Losses::Size losses_at(const std::vector<SideResults>& sides, const results::Row
   }
   Losses::Size size{key.bytes};
   if (sound.empty()) return size;
+  const auto may_win = [&](const SideResults* side) {
+    return sound.front() != &sides.front() || improved.contains(side->name);
+  };
   const SideResults* best = sound.front();
   for (const SideResults* side : sound) {
-    if (shift(*side, *best).value_or(stats::Shift{}).value < 0) best = side;
+    if (may_win(side) && shift(*side, *best).value_or(stats::Shift{}).value < 0) best = side;
   }
   for (const SideResults* side : sound) {
     if (const auto loss = shift(*side, *best)) {
@@ -176,10 +189,22 @@ Losses::Size losses_at(const std::vector<SideResults>& sides, const results::Row
       size.by_method[side->name] = {std::exp(logs.value), std::exp(logs.low), std::exp(logs.high)};
     }
   }
+  const auto baseline = size.by_method.find(sides.front().name);
+  for (auto& [name, loss] : size.by_method) {
+    if (baseline == size.by_method.end() || improved.contains(name)) continue;
+    loss.value = std::max(loss.value, baseline->second.value);
+    loss.low = std::max(loss.low, baseline->second.low);
+  }
   return size;
 }
 
-std::vector<Race::Choice> choices_of(const std::vector<SideResults>& sides, double threshold) {
+std::vector<Race::Choice> choices_of(const std::vector<SideResults>& sides, const Race& race) {
+  std::map<results::RowKey, std::set<std::string>> improved_by;
+  for (const Race::Candidate& candidate : race.candidates) {
+    for (const Finding& point : candidate.comparison.points) {
+      if (point.verdict == Verdict::improved) improved_by[point.key].insert(candidate.side);
+    }
+  }
   std::map<results::RowKey, std::set<std::int64_t>> sizes;  // under keys without a size
   Methods names;
   for (const SideResults& side : sides) {
@@ -195,10 +220,11 @@ std::vector<Race::Choice> choices_of(const std::vector<SideResults>& sides, doub
     Losses losses{names};
     for (results::RowKey key = method; const std::int64_t bytes : all) {
       key.bytes = bytes;
-      if (Losses::Size size = losses_at(sides, key); !size.by_method.empty())
+      if (Losses::Size size = losses_at(sides, key, improved_by[key]); !size.by_method.empty())
         losses.sizes.push_back(std::move(size));
     }
-    if (!losses.sizes.empty()) choices.push_back({method, split_by_winner(losses, 1 + threshold)});
+    if (!losses.sizes.empty())
+      choices.push_back({method, split_by_winner(losses, 1 + race.criteria.threshold)});
   }
   return choices;
 }
@@ -220,13 +246,38 @@ ExitCode Race::exit_code() const {
   return code;
 }
 
+std::vector<results::RowKey> open_rows(const Race& race) {
+  constexpr size_t most_rows = 4;
+  const Criteria& criteria = race.criteria;
+  // A narrow verdict is measured again too, or two looks would give more false alarms than one.
+  const auto is_certain = [&](const Finding& point) {
+    return point.verdict == Verdict::regressed && point.p_value < criteria.false_alarms / 10;
+  };
+  std::multimap<double, results::RowKey, std::greater<>> by_clearness;
+  for (const Race::Candidate& candidate : race.candidates) {
+    if (std::ranges::any_of(candidate.comparison.points, is_certain)) continue;
+    for (const Finding& point : candidate.comparison.points) {
+      const Figure& figure = point.figure;
+      if (figure.low > 0 && figure.high > criteria.threshold &&
+          figure.change > criteria.threshold / 2)
+        by_clearness.emplace(*figure.low / figure.change, point.key);
+    }
+  }
+  std::vector<results::RowKey> rows;
+  for (const auto& entry : by_clearness) {
+    if (rows.size() < most_rows) rows.push_back(entry.second);
+  }
+  return rows;
+}
+
 Race judge_race(const std::vector<SideResults>& sides, const Criteria& criteria) {
-  Race race{criteria, sides[0].name, sides[0].sets.size()};
+  Race race{criteria, sides[0].name, sides[0].sets.size(), sides[0].follow_ups.size(),
+            sides[0].sets_lacking};
   for (const SideResults& side : std::span(sides).subspan(1)) {
     race.candidates.push_back(
         judge_candidate(side, sides[0], criteria, 1 / static_cast<double>(sides.size() - 1)));
   }
-  if (race.sets >= fewest_sets) race.choices = choices_of(sides, criteria.threshold);
+  if (race.sets >= fewest_sets) race.choices = choices_of(sides, race);
   return race;
 }
 

@@ -20,6 +20,10 @@ struct SideResults {
   std::string name;
   Dataset dataset;
   std::vector<Set> sets;
+  /// The turns of further sets, which have only the points that those left open.
+  std::vector<results::Turns> follow_ups = {};
+  /// How many sets were planned and not made.
+  size_t sets_lacking = 0;
 };
 
 /// A race finds smaller changes than `compare` does.
@@ -43,7 +47,7 @@ struct Race {
 
   Criteria criteria;
   std::string baseline;
-  size_t sets = 0;
+  size_t sets = 0, follow_ups = 0, sets_lacking = 0;
   std::vector<Candidate> candidates;
   std::vector<Choice> choices;
 
@@ -53,6 +57,9 @@ struct Race {
 /// The log of one row's time over the baseline's, from its times in the turns of one set. The n-th
 /// turns of all sides ran one after the other, so the machine's state cancels in their ratio.
 double change_in_turns(const std::vector<double>& side, const std::vector<double>& baseline);
+
+/// The few rows that more sets could most likely show to be slower, or clear of that.
+std::vector<results::RowKey> open_rows(const Race& race);
 
 /// Needs two sides or more. Throws InputError if one has no point in common with the first.
 Race judge_race(const std::vector<SideResults>& sides, const Criteria& criteria);

@@ -14,8 +14,10 @@
 #include "race/set.hpp"
 #include "report/advice.hpp"
 #include "report/race.hpp"
+#include "run/rows.hpp"
 #include "scenario/catalogue.hpp"
 #include "support/random.hpp"
+#include "support/secrets.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 
@@ -26,7 +28,7 @@ struct Options : LaunchOptions {
   std::vector<std::string> sides;
   /// A little longer than a launch's own time-out, which can say better where it hangs.
   double timeout = 330;
-  bool same_folder = false;
+  bool same_folder = false, resume = false;
 };
 
 std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
@@ -43,7 +45,7 @@ std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
         name.starts_with("race.json")) {
       throw InputError(fmt::format(
           "--side: expected NAME=COMMAND, with a name of letters, digits and _-+., not '{}'",
-          printable(text.substr(0, 80))));
+          public_command(text)));
     }
     if (std::ranges::count(sides, name, &race::Side::name) > 0)
       throw InputError("--side: there are two called " + name);
@@ -72,12 +74,76 @@ ExitCode report_race(const std::filesystem::path& folder, const Options& options
   return race.exit_code();
 }
 
-/// A machine that stalls for a moment spoils one set, and a program that can't take turns all.
-std::optional<race::Failure> run_set_or_retry(const std::vector<race::Side>& sides,
-                                              const race::SetPlan& plan) {
-  const std::optional<race::Failure> failure = race::run_set(sides, plan);
-  const bool lost_turns = failure && failure->kind == race::Failure::Kind::turns_not_kept;
-  return lost_turns ? race::run_set(sides, plan) : failure;
+/// Makes one set, and reports a failure.
+ExitCode make_set(const std::vector<race::Side>& sides, const race::SetPlan& plan) {
+  std::vector<race::Attempt> attempts;
+  attempts.reserve(sides.size());
+  for (const race::Side& side : sides)
+    attempts.emplace_back(side, plan.folder, plan.number, plan.request_for(0)).clear();
+  if (sides.size() == 1) {
+    const ExitCode code = attempts[0].run_alone();
+    if (code == ExitCode::run_failed) attempts[0].set_aside();
+    return code;
+  }
+  std::optional<race::Failure> failure = race::run_set(sides, plan);
+  // A machine that stalls for a moment spoils one set, and a program that can't take turns all.
+  if (failure && failure->kind == race::Failure::Kind::turns_not_kept)
+    failure = race::run_set(sides, plan);
+  if (failure) {
+    failure->report(plan.folder);
+    if (plan.number > 1)
+      tell("To go on, give the same command with --resume --results " +
+           shell_word(plan.folder.string()));
+    return ExitCode::run_failed;
+  }
+  // Only the times of a follow-up are judged.
+  const auto wrong = std::ranges::find_if(attempts, [&](const race::Attempt& attempt) {
+    return !plan.only.empty() && attempt.holds_wrong_data();
+  });
+  if (wrong == attempts.end()) return ExitCode::ok;
+  wrong->report("delivered wrong data");
+  return ExitCode::gate_failed;
+}
+
+std::vector<std::string> open_points(const std::filesystem::path& folder, const Options& options) {
+  const auto measured = race::read_race(
+      folder, [](const std::string&) {}, scenario::catalogue());
+  std::vector<std::string> points;
+  for (const auto& key : analysis::open_rows(analysis::judge_race(measured, options.criteria)))
+    points.push_back(run::point_id(key));
+  return points;
+}
+
+/// Makes the sets that the index lacks.
+ExitCode run_sets(race::Index& index, const std::filesystem::path& folder, const Options& options) {
+  std::vector<std::string> names(index.sides.size());
+  std::ranges::transform(index.sides, names.begin(), &race::Side::name);
+  const size_t planned = options.launches > 0 ? options.launches : LaunchOptions().launches;
+  race::SetPlan plan{folder, 0, planned, index.seed, options.timeout};
+  const auto complete = [&](const std::vector<race::Side>& sides, size_t& done, size_t all,
+                            const std::string& detail) {
+    const race::Progress progress("set", all, options.quiet, done);
+    for (race::write_index(folder, index); done < all; race::write_index(folder, index)) {
+      progress.show(done, detail);
+      plan.number = index.sets + index.follow_ups + 1;
+      if (const ExitCode code = make_set(sides, plan); code != ExitCode::ok) return code;
+      ++done;
+    }
+    return ExitCode::ok;
+  };
+  if (index.open.empty()) {
+    const ExitCode code = complete(index.sides, index.sets, planned, listed(names, "and"));
+    if (code != ExitCode::ok || options.launches > 0 || names.size() == 1 ||
+        index.sides[0].runs_program())
+      return code;
+    index.open = open_points(folder, options);
+    if (index.open.empty()) return code;
+  }
+  std::vector<race::Side> sides(names.size());
+  std::ranges::transform(index.sides, sides.begin(), race::following_up);
+  plan.planned = 0;
+  plan.only = index.open;
+  return complete(sides, index.follow_ups, index.sets, "again, where a time looks slower");
 }
 
 ExitCode run_race(const Options& options) {
@@ -85,37 +151,30 @@ ExitCode run_race(const Options& options) {
   if (sides.empty() && options.results.empty()) {
     throw InputError("give --side NAME=COMMAND, or --results with the folder of an earlier race");
   }
+  if (sides.empty() && options.resume)
+    throw InputError(
+        "--resume: give the sides again, since the folder does not keep whole commands");
   if (sides.empty()) return report_race(options.results, options);
   if (sides.size() == 1 && (options.output.format == "csv" || options.output.format == "junit")) {
     throw InputError("--format: a race of one side prints advice, which cannot be written as " +
                      options.output.format);
   }
-  if (!options.results.empty() && std::filesystem::exists(options.results + "/race.json")) {
-    throw InputError(options.results + ": holds a race already; give --results a new folder");
+  if (options.resume && options.results.empty())
+    throw InputError("--resume: name the race's folder with --results");
+  const bool has_begun = !options.results.empty() && race::holds_race(options.results);
+  if (has_begun && !options.resume) {
+    throw InputError(
+        options.results +
+        ": holds a race already; give --results a new folder, or add --resume to go on with it");
   }
   options.output.destination.check();
-  const auto folder = race::prepare_folder(options.results, "race", sides);
+  const auto folder = has_begun ? std::filesystem::path(options.results)
+                                : race::prepare_folder(options.results, "race", sides);
+  race::Index index =
+      has_begun ? race::index_to_resume(folder, sides) : race::Index{sides, mix(options.seed)};
   if (sides.size() > 1 && sides[0].runs_program() && !options.same_folder)
     race::check_folders_differ(sides, folder, options.timeout);
-  std::vector<std::string> names(sides.size());
-  std::ranges::transform(sides, names.begin(), &race::Side::name);
-  const race::Progress progress("set", options.launches, options.quiet);
-  for (std::int64_t set = 1; set <= options.launches; ++set) {
-    progress.show(set - 1, listed(names, "and"));
-    const race::SetPlan plan{folder, static_cast<size_t>(set),
-                             static_cast<size_t>(options.launches), mix(options.seed),
-                             options.timeout};
-    if (sides.size() == 1) {
-      const race::Attempt attempt(sides[0], folder, set, plan.request_for(0));
-      const ExitCode code = attempt.run_alone();
-      if (code == ExitCode::run_failed) attempt.set_aside();
-      if (code != ExitCode::ok) return code;
-    } else if (const auto failure = run_set_or_retry(sides, plan)) {
-      failure->report(folder);
-      return ExitCode::run_failed;
-    }
-    race::write_index(folder, sides, set);
-  }
+  if (const ExitCode code = run_sets(index, folder, options); code != ExitCode::ok) return code;
   if (!options.quiet) tell("The launches are in " + folder.string() + '\n');
   return report_race(folder, options);
 }
@@ -131,6 +190,8 @@ Command::Action declare(Flags& flags) {
       "How long one of several sides may be silent (default: 330s)");
   flags.flag("--same-folder", options->same_folder,
              "Let the sides' programs run in one folder, at the same time");
+  flags.flag("--resume", options->resume, "Go on with the race in --results, if it was cut short");
+  options->launches = 0;  // the default, after which open points get more
   options->declare(flags, "race");
   return [options] { return run_race(*options); };
 }

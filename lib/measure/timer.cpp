@@ -58,7 +58,7 @@ void Timer::await_turn(std::span<Slot> slots) {
   Watchdog::pause();
   Iterations agreed;
   for (const Slot& slot : slots) agreed[timed_methods_[slot.method].name] = slot.iterations;
-  turn_taking_->barrier.wait_for([&] { turn_taking_->ask(agreed); });
+  sleep_through(turn_taking_->barrier, [&] { turn_taking_->ask(agreed); });
   for (Slot& slot : slots) {
     // Cap the agreed count, or a side with a far slower transport would take very long samples.
     const int64_t wanted = std::min(agreed[timed_methods_[slot.method].name], 4 * slot.iterations);

@@ -18,6 +18,10 @@ using AskForTurn = std::function<void(Iterations&)>;
 /// The shorter the turns, the more alike the machine's state is for the sides of a race.
 constexpr std::int64_t usual_turns = 64;
 
+/// Collective. Sleeps until `block` has returned on the first rank. Ends the job if other threads
+/// of this process keep working meanwhile, since they would slow the other sides down too.
+void sleep_through(const system::SleepingBarrier& barrier, const std::function<void()>& block);
+
 /// How a team takes turns with other launches.
 struct TurnTaking {
   const system::SleepingBarrier& barrier;

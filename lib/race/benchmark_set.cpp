@@ -23,7 +23,7 @@ constexpr size_t most_other_bytes = 8 << 20;
 class BenchmarkSet {
  public:
   BenchmarkSet(const std::vector<Side>& sides, const SetPlan& plan)
-      : plan_(plan), scheduler_(sides.size(), plan.seed_of_pair(), plan.is_mirrored()) {
+      : plan_(plan), scheduler_(sides.size(), plan.seed_of_pair(), plan.is_mirrored(), plan.only) {
     for (const size_t side : plan.starting_order(sides.size()))
       running_.push_back({{sides[side], plan.folder, plan.number, plan.request_for(sides.size())}});
   }
@@ -52,7 +52,10 @@ class BenchmarkSet {
  private:
   struct RunningSide {
     Attempt attempt;
-    std::string unread, first_other_line;
+    std::string unread, unfinished, first_other_line;
+    /// When its last greeting was answered, and the least time from one to the next.
+    std::optional<Clock::time_point> greeted;
+    Clock::duration round_trip = Clock::duration::max();
     size_t other_bytes = 0;
     bool checked_in = false, dismissed = false, busy = false;
   };
@@ -69,11 +72,33 @@ class BenchmarkSet {
       processes_.start(running_[i].attempt.script, running_[i].attempt.log, true);
       await(i, patience.seconds(), patience.complaint());
       running_[i].checked_in = true;
+      check_round_trip(i);
       patience.note_start(Clock::now() - begin);
     }
   }
 
+  void check_round_trip(size_t side) const {
+    constexpr std::chrono::milliseconds slowest(50);
+    const RunningSide& running = running_[side];
+    if (!running.greeted || running.round_trip <= slowest) return;
+    blame(side,
+          fmt::format("can't take turns of a millisecond: its launcher needs {} to pass a "
+                      "line to rank 0 and back{}",
+                      format_duration(std::chrono::duration<double>(running.round_trip).count()),
+                      use_ab));
+  }
+
+  /// Every side is asleep now. Its ranks watch their own threads, but can't see other processes.
+  void check_that_all_sleep() const {
+    if (const auto busy = processes_.find_busy())
+      blame(busy->child,
+            fmt::format("does not sleep: its process {} works in the other sides' turns, "
+                        "and would slow them down too{}",
+                        printable(busy->name), use_ab));
+  }
+
   void finish() {
+    if (plan_.number == 1) check_that_all_sleep();
     for (size_t i = 0; i < running_.size(); ++i) {
       RunningSide& running = running_[i];
       running.dismissed = true;
@@ -112,6 +137,24 @@ class BenchmarkSet {
     }
   }
 
+  /// False if the line makes no sense. Sets `heard` if the side now waits for a turn.
+  bool hear(size_t side, std::string_view line, bool& heard) {
+    RunningSide& running = running_[side];
+    if (line == still_busy) {
+      running.busy = true;
+    } else if (line == greeting) {
+      const Clock::time_point now = Clock::now();
+      if (const auto last = std::exchange(running.greeted, now))
+        running.round_trip = std::min(running.round_trip, now - *last);
+      processes_.send(side, "go\n");
+    } else if (line.starts_with(more_follows)) {
+      running.unfinished += std::string(trim(line.substr(more_follows.size()))) + ' ';
+    } else {
+      return heard = scheduler_.hear(side, std::exchange(running.unfinished, {}).append(line));
+    }
+    return true;
+  }
+
   /// Whether the side has said its line. Anything else goes to its log.
   bool read_lines(size_t side, bool expected) {
     RunningSide& running = running_[side];
@@ -125,10 +168,7 @@ class BenchmarkSet {
       if (at == std::string::npos) {
         other += line + '\n';
         if (running.first_other_line.empty()) running.first_other_line = trim(line);
-      } else if (expected && trim(line.substr(at + marker.size())) == still_busy) {
-        running.busy = true;
-      } else if (!expected || std::exchange(heard, true) ||
-                 !scheduler_.hear(side, line.substr(at + marker.size()))) {
+      } else if (!expected || heard || !hear(side, trim(line.substr(at + marker.size())), heard)) {
         blame(side,
               "spoke out of turn. A side must be a single MPI job; a launcher that belongs "
               "to another MPI library starts several");

@@ -16,6 +16,8 @@
 #include <csignal>
 #include <cstdint>
 #include <cstring>
+#include <map>
+#include <sstream>
 #include <thread>
 #include <utility>
 
@@ -27,19 +29,41 @@ namespace {
 using namespace std::chrono_literals;
 using Kind = Processes::Event::Kind;
 
+struct Kin {
+  std::string name;
+  pid_t parent = 0, group = 0;
+};
+
+std::map<pid_t, Kin> all_processes() {
+  std::map<pid_t, Kin> found;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
+    std::string status, state;
+    std::getline(std::ifstream(entry.path() / "stat"), status);
+    // "PID (NAME) STATE PARENT GROUP ..."
+    const size_t name_start = status.find('(') + 1, name_end = status.rfind(')');
+    if (name_end == status.npos) continue;
+    Kin& kin = found[std::stoi(status)] = {status.substr(name_start, name_end - name_start)};
+    std::istringstream(status.substr(name_end + 1)) >> state >> kin.parent >> kin.group;
+  }
+  return found;
+}
+
 /// Our child processes, including the orphans that we have adopted.
 std::vector<pid_t> living_children() {
   std::vector<pid_t> found;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    std::string status;
-    std::getline(std::ifstream(entry.path() / "stat"), status);
-    // "PID (NAME) STATE PARENT ..."
-    const size_t name_end = status.rfind(')');
-    if (name_end != status.npos && std::atoi(&status[name_end + 4]) == ::getpid())
-      found.push_back(std::stoi(status));
+  for (const auto& [pid, kin] : all_processes()) {
+    if (kin.parent == ::getpid()) found.push_back(pid);
   }
   return found;
+}
+
+/// Of all its threads. 0 if it has ended.
+std::chrono::nanoseconds cpu_time_of(pid_t pid) {
+  clockid_t clock = 0;
+  timespec time{};
+  if (::clock_getcpuclockid(pid, &clock) == 0) ::clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
 /// The shell leads a process group of its own, which a signal can then reach as a whole.
@@ -170,6 +194,30 @@ std::optional<Processes::Event> Processes::reap() {
         {WIFEXITED(status) ? WEXITSTATUS(status) : 0, WIFSIGNALED(status) ? WTERMSIG(status) : 0}};
   }
   return std::nullopt;
+}
+
+std::optional<Processes::Busy> Processes::find_busy() const {
+  const std::map<pid_t, Kin> all = all_processes();
+  std::map<pid_t, Busy> suspects;
+  for (const auto& [pid, kin] : all) {
+    // A command's shell leads a group, and the rest descend from the members of that.
+    for (auto at = all.find(pid); at != all.end(); at = all.find(at->second.parent)) {
+      const auto child = std::ranges::find(children_, at->second.group, &Child::pid);
+      if (child != children_.end())
+        suspects[pid] = {static_cast<size_t>(child - children_.begin()), kin.name};
+    }
+  }
+  // Twice, since a rank may still be on its way to sleep.
+  constexpr auto window = 30ms;
+  for (int look = 0; look < 2 && !suspects.empty(); ++look) {
+    std::map<pid_t, std::chrono::nanoseconds> before;
+    for (const auto& entry : suspects) before[entry.first] = cpu_time_of(entry.first);
+    std::this_thread::sleep_for(window);
+    std::erase_if(suspects, [&](const auto& entry) {
+      return cpu_time_of(entry.first) - before[entry.first] < window / 4;
+    });
+  }
+  return suspects.empty() ? std::nullopt : std::optional(suspects.begin()->second);
 }
 
 void Processes::end_all(int signal) {

@@ -52,6 +52,12 @@ class Processes {
   size_t start(const std::string& command, const std::filesystem::path& log, bool talks);
   void send(size_t child, const std::string& text) const;
   Event next(std::optional<Clock::time_point> deadline);
+  struct Busy {
+    size_t child = 0;
+    std::string name;
+  };
+  /// Watches the commands' processes on this host for a moment, and names one that keeps working.
+  std::optional<Busy> find_busy() const;
   /// Asks the children that still run to end, and kills whatever is left after a few seconds.
   void end_all(int signal = SIGTERM);
 

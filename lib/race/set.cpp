@@ -34,11 +34,12 @@ void Failure::report(const fs::path& folder) const {
 }
 
 std::string StartingPatience::complaint() const {
+  const std::string slurm_hint = std::getenv("SLURM_JOB_ID") != nullptr
+                                     ? ", for which Slurm needs `srun --overlap`"
+                                     : ". Under Slurm, get the nodes with `salloc` first, and "
+                                       "start each side with `srun --overlap`";
   return "did not report that it had started within " + format_duration(seconds_) +
-         (is_first_ ? ""
-                    : ". The jobs have to be alive together, for which Slurm needs `srun "
-                      "--overlap`") +
-         use_ab;
+         (is_first_ ? "" : ". The jobs have to be alive together" + slurm_hint) + use_ab;
 }
 
 void StartingPatience::note_start(Clock::duration taken) {

@@ -18,6 +18,8 @@ struct SetPlan {
   /// When to give up in any case.
   Clock::time_point deadline = Clock::time_point::max();
   bool warns_of_other_text = true;
+  /// The points to measure, if not all.
+  std::vector<std::string> only = {};
 
   /// Two sets share a seed, and the second mirrors the first: any gain from going first cancels.
   std::uint64_t seed_of_pair() const;

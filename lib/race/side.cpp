@@ -9,6 +9,7 @@
 
 #include "results/dataset.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -116,8 +117,10 @@ Attempt::Attempt(const Side& whose, const fs::path& results, size_t nth, Request
       log(fs::path(csv).replace_extension(".log")),
       runs_program(whose.runs_program()) {
   request.output = fs::absolute(csv);
-  command = std::string(trim(whose.command)) + (runs_program ? "" : request.as_flags());
-  script = request.as_export() + '\n' + command;
+  const std::string whole =
+      std::string(trim(whose.command)) + (runs_program ? "" : request.as_flags());
+  command = public_command(whole);
+  script = request.as_export() + '\n' + whole;
 }
 
 std::optional<std::string> Attempt::note_of(results::Status status) const {
@@ -142,6 +145,12 @@ void Attempt::set_aside() const {
   fs::rename(csv, csv.string() + ".unfinished", absent);
 }
 
+void Attempt::clear() const {
+  fs::create_directories(csv.parent_path());
+  for (const char* ending : {".csv", ".csv.unfinished", ".csv.journal", ".json", ".turns"})
+    fs::remove(fs::path(csv).replace_extension(ending));
+}
+
 ExitCode Attempt::run_alone() const {
   const ProcessEnd end = run_in_shell(script, log);
   const bool wrong_data = holds_wrong_data();
@@ -157,9 +166,9 @@ ExitCode Attempt::run_alone() const {
 void Progress::show(size_t done, const std::string& detail) const {
   if (quiet_) return;
   const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - start_;
-  const double left = spent.count() * (total_ - done) / std::max<size_t>(done, 1);
+  const double left = spent.count() * (total_ - done) / std::max<size_t>(done - done_before_, 1);
   tell(fmt::format("{} {} of {}: {}{}", unit_, done + 1, total_, detail,
-                   done == 0 ? "" : ", about " + format_duration(left) + " left"));
+                   done == done_before_ ? "" : ", about " + format_duration(left) + " left"));
 }
 
 }  // namespace mpibench::race

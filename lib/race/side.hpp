@@ -50,13 +50,15 @@ struct Attempt {
   void report(const std::string& cause) const;
   /// Renames its results, so that no command reads them with the folder.
   void set_aside() const;
+  /// Removes what an earlier try has left.
+  void clear() const;
   /// Runs it by itself, and reports a failure.
   ExitCode run_alone() const;
 
   std::string side;
   size_t number;
   fs::path folder, csv, log;
-  /// What messages show, and what the shell gets.
+  /// What messages show, which has no secrets, and what the shell gets.
   std::string command, script;
   bool runs_program;
 };
@@ -67,13 +69,13 @@ std::string end_of(const fs::path& log);
 /// "launch 3 of 20: baseline, about 7 s left", on standard error.
 class Progress {
  public:
-  Progress(std::string unit, size_t total, bool quiet)
-      : unit_(std::move(unit)), total_(total), quiet_(quiet) {}
+  Progress(std::string unit, size_t total, bool quiet, size_t done_before = 0)
+      : unit_(std::move(unit)), total_(total), done_before_(done_before), quiet_(quiet) {}
   void show(size_t done, const std::string& detail) const;
 
  private:
   std::string unit_;
-  size_t total_;
+  size_t total_, done_before_;
   bool quiet_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };

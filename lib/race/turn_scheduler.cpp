@@ -34,7 +34,8 @@ bool TurnScheduler::hear(size_t side, const std::string& line) {
 
 std::optional<TurnScheduler::Turn> TurnScheduler::next() {
   for (size_t i = 0; i < sides_.size(); ++i) {
-    if (!std::exchange(sides_[i].begun, true)) return Turn{i, "go"};
+    if (!std::exchange(sides_[i].begun, true))
+      return Turn{i, std::string(trim("go " + join(only_, " ")))};
   }
   if (cycle_.empty()) start_cycle();
   if (cycle_.empty()) return std::nullopt;

@@ -20,8 +20,9 @@ class TurnScheduler {
 
   /// A `mirrored` scheduler is for the same sides listed in reverse. With the same seed, it gives
   /// their turns in the opposite order to a plain one.
-  TurnScheduler(size_t sides, std::uint64_t seed, bool mirrored = false)
-      : sides_(sides), seed_(seed), mirrored_(mirrored) {}
+  TurnScheduler(size_t sides, std::uint64_t seed, bool mirrored = false,
+                std::vector<std::string> only = {})
+      : sides_(sides), seed_(seed), mirrored_(mirrored), only_(std::move(only)) {}
 
   /// False if the line makes no sense from that side now.
   bool hear(size_t side, const std::string& line);
@@ -44,6 +45,7 @@ class TurnScheduler {
   std::vector<SideState> sides_;
   std::uint64_t seed_;
   bool mirrored_;
+  std::vector<std::string> only_;
   /// How many cycles of turns each point has had so far.
   std::map<std::string, std::uint64_t> cycles_;
   /// The turns left in the current cycle. A cycle gives one turn to each side that is at the point.

@@ -25,7 +25,8 @@ std::string word_for(const Race::Candidate& candidate) {
   if (faster) return "faster";
   const bool mostly_unchanged =
       2 * comparison.count(Verdict::unchanged) > comparison.points.size() + comparison.gaps.size();
-  const bool shown = mostly_unchanged && candidate.overall &&
+  const bool shown = mostly_unchanged && comparison.baseline.idle_settings.empty() &&
+                     candidate.overall &&
                      analysis::compare::within(*candidate.overall, comparison.criteria.threshold);
   return shown ? "no effect" : "no change found";
 }
@@ -35,6 +36,11 @@ std::string summary(const Race& race, const Race::Candidate& candidate) {
   if (candidate.overall) overall = " Overall " + format_change(candidate.overall->change);
   if (candidate.overall)
     overall += candidate.overall->low ? " (" + format_interval(*candidate.overall) + ")." : ".";
+  if (const size_t made = race.sets + race.follow_ups; race.sets_lacking > 0)
+    overall += fmt::format(
+        " The race was cut short after {} of {} sets; to go on, give its command again with "
+        "--resume and --results.",
+        made, made + race.sets_lacking);
   return fmt::format("{} against {}, {}: {}.{}{}", candidate.side, race.baseline,
                      word_for(candidate), counts(candidate.comparison), overall,
                      limits(candidate.comparison));
@@ -59,7 +65,7 @@ void add_choices(Page& page, const Race& race) {
   const bool listed = !table.rows().empty();
   page.chapter("Which side to use");
   page.table(std::move(table));
-  page.paragraph(fmt::format("{}, no side is more than {:g}% faster than {}.",
+  page.paragraph(fmt::format("{}, no side was shown to be more than {:g}% faster than {}.",
                              listed ? "Elsewhere" : "At every measured point",
                              100 * race.criteria.threshold, race.baseline));
 }
@@ -82,6 +88,9 @@ Page page_of(const Race& race, bool all) {
     page.outcome(summary(race, candidate));
   }
   if (race.candidates.size() > 1 && !race.choices.empty()) add_choices(page, race);
+  if (race.follow_ups > 0)
+    page.paragraph(fmt::format("After {} sets a few points looked slower, and got {} more.",
+                               race.sets, race.follow_ups));
   page.paragraph(rule_of(race.criteria));
   return page;
 }
@@ -103,7 +112,9 @@ std::string as_json(const Race& race) {
   JsonWriter writer(
       merged(json_of(race.criteria), {{"exit_code", static_cast<int>(race.exit_code())},
                                       {"baseline", race.baseline},
-                                      {"sets", race.sets}}));
+                                      {"sets", race.sets},
+                                      {"follow_ups", race.follow_ups},
+                                      {"sets_lacking", race.sets_lacking}}));
   writer.list("sides", race.candidates, candidate_json);
   writer.list("choices", race.choices, [&](const Race::Choice& choice) {
     Json json = json_of(choice.key);

@@ -42,12 +42,17 @@ class Coordinator {
   Coordinator(const LaunchContext& launch, PointRunner& runner, OutputFiles& files)
       : launch_(launch), runner_(runner), files_(files), console_(launch, files.path().string()) {}
 
-  ExitCode run() {
+  /// Unless `only` is empty, it names the points to measure.
+  ExitCode run(const std::set<std::string>& only) {
     for (const PlannedSeries& series : launch_.plan.series) {
+      std::vector<PlannedPoint> points = series.points;
+      std::erase_if(points, [&](const PlannedPoint& point) {
+        return !only.empty() && !only.contains(point_id(blank_rows({}, series, point.bytes)[0]));
+      });
+      if (points.empty()) continue;
       console_.start_series(series);
       Rows rows;
-      for (const PlannedPoint& point : series.points)
-        append(rows, rows_for(series, point, false, rows));
+      for (const PlannedPoint& point : points) append(rows, rows_for(series, point, false, rows));
       const int added = refine(series, rows);
       for (const Row& row : rows) statuses_.insert(row.status);
       if (first_note_.empty()) first_note_ = rows.front().note;
@@ -193,7 +198,8 @@ ExitCode report_error(const std::exception& error) {
   return exit_code_for(error);
 }
 
-ExitCode coordinate(const LaunchContext& launch, PointRunner& runner, const std::string& manifest) {
+ExitCode coordinate(const LaunchContext& launch, PointRunner& runner, const std::string& manifest,
+                    const std::set<std::string>& only) {
   std::optional<OutputFiles> files;
   ExitCode code = ExitCode::ok;
   try {
@@ -205,7 +211,7 @@ ExitCode coordinate(const LaunchContext& launch, PointRunner& runner, const std:
   measure::Watchdog::note_failures_in(
       launch.world.broadcast(has_journal ? files->journal->path().string() : ""));
   try {
-    if (files) code = Coordinator(launch, runner, *files).run();
+    if (files) code = Coordinator(launch, runner, *files).run(only);
   } catch (const std::exception& error) {
     code = report_error(error);
   }
@@ -217,8 +223,8 @@ ExitCode coordinate(const LaunchContext& launch, PointRunner& runner, const std:
 
 ExitCode run_launch(const Options& options) {
   outlive_the_terminal();
-  mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
-  measure::Alarm alarm;         // outlives the session
+  const mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
+  measure::Alarm alarm;               // outlives the session
   alarm.set(options.timeout + start_up_seconds, "MPI did not start");
   const std::string thread_level = thread_level_for(
       options, system::Machine::even(std::max(mpi::size_from_launcher().value_or(2), 1), 1));
@@ -236,12 +242,12 @@ ExitCode run_launch(const Options& options) {
   } catch (const std::exception& error) {
     measure::Watchdog::abort_job(error.what());
   }
-  const std::string manifest = make_manifest(*launch, settings.changed());
+  const std::string manifest = make_manifest(*launch, settings.read(mpi::closed_components()));
   alarm.cancel();
   PointRunner runner(*launch, watchdog);
-  if (options.sides > 0) check_in(*launch);
+  const auto only = options.sides > 0 ? check_in(*launch) : std::set<std::string>();
   if (rank != 0) measure::Watchdog::note_failures_in(world.broadcast(std::string()));
-  const ExitCode code = rank == 0 ? coordinate(*launch, runner, manifest) : runner.serve();
+  const ExitCode code = rank == 0 ? coordinate(*launch, runner, manifest, only) : runner.serve();
   if (options.sides > 0 && (code == ExitCode::ok || code == ExitCode::wrong_data))
     check_out(*launch);
   alarm.set(options.timeout, "the results are saved, but MPI did not shut down");

@@ -93,6 +93,7 @@ std::vector<TeamResult> PointRunner::run_own_part(const Assignment& assignment) 
     launch_.world.rest_until_all_arrive();
     if (racing && !team_) measure::Watchdog::resume();
   }
+  if (launch_.options.sides > 0 && launch_.world.rank() != 0) discard_input();
   std::vector<TeamResult> results = gather(own, launch_.world);
   if ((fatal_ = launch_.world.first(fatal_))) fatal_ = describe_point(point) + ": " + *fatal_;
   measure::Watchdog::leave_point();

@@ -147,7 +147,7 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::PlannedSeri
   warn_of_imprecision(rows);
 }
 
-std::string point_id(const Row& row) {
+std::string point_id(const results::RowKey& row) {
   return fmt::format(
       "{:016x}", stable_hash(fmt::format("{}\n{}\n{}\n{}\n{}", row.benchmark, row.experiment,
                                          row.params.without_hosts().text(), row.ranks, row.bytes)));

@@ -20,7 +20,8 @@ Rows blank_rows(const results::Row& launch, const scenario::PlannedSeries& serie
 void fill_rows(Rows& rows, const TeamResult& result, const scenario::PlannedSeries& series);
 
 /// Stands for the row's point in the journal. All teams at one size are one point.
-std::string point_id(const results::Row& row);
+std::string point_id(const results::RowKey& row);
+inline std::string point_id(const results::Row& row) { return point_id(row.key()); }
 /// "benchmark 'particles' (types=[i8,f64]), size 4 KiB".
 std::string describe_point(const results::Row& row);
 

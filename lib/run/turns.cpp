@@ -1,5 +1,9 @@
 #include "run/turns.hpp"
 
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
 #include <iostream>
 
 #include <fmt/format.h>
@@ -12,7 +16,12 @@
 namespace mpibench::run {
 namespace {
 
-std::string ask(const std::string& request) {
+std::string ask(std::string_view request) {
+  while (request.size() > race::longest_line) {
+    const size_t cut = std::min(request.rfind(' ', race::longest_line), race::longest_line);
+    std::cout << race::marker << race::more_follows << request.substr(0, cut) << '\n';
+    request.remove_prefix(std::max<size_t>(cut, 1));
+  }
   std::cout << race::marker << request << std::endl;
   std::string answer;
   if (!std::getline(std::cin, answer)) {
@@ -23,20 +32,29 @@ std::string ask(const std::string& request) {
 
 }  // namespace
 
-void check_in(const LaunchContext& launch) {
-  system::SleepingBarrier(launch.world).wait_for([&] {
+std::set<std::string> check_in(const LaunchContext& launch) {
+  std::vector<std::string> answer;
+  measure::sleep_through(system::SleepingBarrier(launch.world), [&] {
+    for (int i = 0; i < 3; ++i) ask(race::greeting);
     std::string request = "ready";
     for (const scenario::PlannedSeries& series : launch.plan.series) {
       for (const scenario::PlannedPoint& point : series.points) {
         request += ' ' + point_id(blank_rows({}, series, point.bytes).front());
       }
     }
-    ask(request);
+    answer = split(trim(ask(request)), ' ');
   });
+  return {answer.begin() + (answer.empty() ? 0 : 1), answer.end()};
+}
+
+void discard_input() {
+  std::array<char, 4096> text;
+  pollfd input{STDIN_FILENO, POLLIN, 0};
+  while (::poll(&input, 1, 0) > 0 && ::read(STDIN_FILENO, text.data(), text.size()) > 0) continue;
 }
 
 void check_out(const LaunchContext& launch) {
-  system::SleepingBarrier(launch.world).wait_for([] { ask("done"); });
+  measure::sleep_through(system::SleepingBarrier(launch.world), [] { ask("done"); });
 }
 
 void say_busy() { std::cout << race::marker << race::still_busy << std::endl; }

@@ -136,25 +136,39 @@ def test_a_bad_side_is_named_and_nothing_is_left(mpibench, tmp_path, second, mes
     assert list(tmp_path.glob("r/*/*.csv")) == []
 
 
-def test_an_interruption_keeps_the_finished_sets(mpibench, tmp_path):
-    words = [
-        launching.MPIBENCH,
-        "race",
-        *side("a"),
-        *side("b"),
-        "--launches",
-        "99",
-        "--results",
-        "r",
-    ]
-    with subprocess.Popen(words, cwd=tmp_path, env=launching.environment()) as race:
-        while not (tmp_path / "r/a/0003.csv").exists() and race.poll() is None:
+def test_a_race_that_was_cut_short_does_not_pass_and_can_go_on(mpibench, tmp_path):
+    words = ["race", *side("a"), *side("b"), "--launches", "7", "--threshold", "900%", "--results", "r"]
+    with subprocess.Popen([launching.MPIBENCH, *words], cwd=tmp_path, env=launching.environment()) as race:
+        while not (tmp_path / "r/a/0006.csv").exists() and race.poll() is None:
             time.sleep(0.01)
         os.kill(race.pid, signal.SIGTERM)
         assert race.wait(60) == 4
     assert left_in(tmp_path) == []
-    sets = json.loads(mpibench("race", "--results", "r", "--format", "json").stdout)["sets"]
-    assert sets == len(list(tmp_path.glob("r/a/*.csv"))) >= 2
+    kept = {path: path.read_bytes() for path in tmp_path.glob("r/a/*.csv")}
+    report = mpibench("race", *words[-4:])
+    assert report.returncode == 5
+    assert f"cut short after {len(kept)} of 7 sets" in " ".join(report.stdout.split())
+
+    assert "add --resume" in mpibench(*words).stderr
+    assert "has other sides" in mpibench(*words, *side("c"), "--resume").stderr
+    done = mpibench(*words, "--resume", "--format", "json")
+    assert (done.returncode, json.loads(done.stdout)["sets"]) == (0, 7), done.stderr
+    assert all(path.read_bytes() == text for path, text in kept.items())
+    assert list(tmp_path.glob("r/*/*.unfinished")) == []
+
+
+@pytest.mark.slow
+def test_a_point_that_stays_open_gets_more_sets_alone(tmp_path):
+    """At 4 KiB, six of ten launches of `new` are slower, and all follow-ups are."""
+    count = "n=$(ls r/new/*.csv 2>/dev/null | wc -l); us=$((n % 5 < 2 && n < 10 ? 100 : 120))"
+    new = side("new", fault=delays(100, "US"))[1].replace("US", "'$us'").replace("=", f"={count}; ", 1)
+    words = ["race", *side("old", fault=delays(100, 100)), "--side", new, "--results", "r"]
+    done = launching.run([launching.MPIBENCH, *words, "--format", "json"], MADE_UP, tmp_path)
+    race = json.loads(done.stdout)
+    assert (done.returncode, race["sets"], race["follow_ups"]) == (1, 10, 10), done.stderr
+    sets = {(p["method"], p["bytes"]): p["candidate_launches"] for p in race["sides"][0]["points"]}
+    assert (sets["ssend", 4096], sets["ssend", 8]) == (20, 10)
+    assert {row["bytes"] for row in launching.read_rows(tmp_path / "r/new@open/0020.csv")} == {"4096"}
 
 
 @pytest.mark.parametrize(
