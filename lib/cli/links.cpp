@@ -34,7 +34,10 @@ ExitCode links(const Options& options) {
                        {{"json", [&] { return report::as_json(networks); }}});
   const auto faultless = [](const Network& network) { return network.faults.empty(); };
   if (!std::ranges::all_of(networks, faultless)) return ExitCode::gate_failed;
-  return std::ranges::all_of(networks, &Network::can_judge) ? ExitCode::ok : ExitCode::undecided;
+  const auto decided = [](const Network& network) {
+    return network.can_judge() && !network.has_fast_links();
+  };
+  return std::ranges::all_of(networks, decided) ? ExitCode::ok : ExitCode::undecided;
 }
 
 Command::Action declare(Flags& flags) {

@@ -118,6 +118,12 @@ Network network_of(results::Site site, std::optional<double> factor) {
 
 }  // namespace
 
+bool LinkMatrix::has_fast_links() const { return std::ranges::any_of(links, &Link::fast); }
+
+bool Network::has_fast_links() const {
+  return std::ranges::any_of(matrices, &LinkMatrix::has_fast_links);
+}
+
 bool Network::can_judge() const { return std::ranges::any_of(matrices, &LinkMatrix::can_judge); }
 
 std::vector<Network> analyse_links(const Dataset& dataset, std::optional<double> factor) {

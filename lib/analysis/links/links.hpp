@@ -26,6 +26,8 @@ struct Link {
   /// Its time over the typical one of its kind: within a group of hosts, or between groups.
   double slowdown = 1;
   bool slow = false;
+  /// Far faster than the typical link, as it would be if its ends were among the few sound nodes.
+  bool fast = false;
   bool measured_alone = false;
 };
 
@@ -50,6 +52,9 @@ struct LinkMatrix {
   bool measures_latency() const { return bytes < 16384; }
   /// With fewer links, there is no telling what is normal.
   bool can_judge() const { return links.size() >= 3; }
+  bool has_fast_links() const;
+  /// How many pairs its hosts make, measured or not.
+  size_t possible_links() const { return hosts.size() * (hosts.size() - 1) / 2; }
 };
 
 struct LinkFault {
@@ -88,6 +93,8 @@ struct Network {
   std::set<std::string> cautions;
 
   bool can_judge() const;
+  /// Whether its typical link may itself be slow.
+  bool has_fast_links() const;
 };
 
 /// `factor` replaces the limit that otherwise follows from the spread of the healthy links.

@@ -84,6 +84,29 @@ void hold_to(const Links& links, const stats::Fence& fence, bool can_judge) {
   }
 }
 
+/// Marks the links that are far faster than the typical one, if slow nodes could explain that: all
+/// links among the sound nodes would then be fast.
+void mark_fast(Links links, const stats::FenceRule& rule) {
+  std::erase_if(links, [](const Link* link) { return link->slow; });
+  if (links.size() < 3) return;
+  std::vector<double> speeds = link_times(links);
+  for (double& speed : speeds) speed = 1 / speed;
+  const stats::Fence fence = stats::upper_fence(std::move(speeds), rule);
+  const auto is_fast = [&](const Link* link) {
+    return 1 / link->median_us > fence.typical * fence.factor;
+  };
+  std::set<size_t> sound;
+  for (const Link* link : links) {
+    if (is_fast(link)) sound.insert({link->a, link->b});
+  }
+  std::erase_if(links, [&](const Link* link) {
+    return !sound.contains(link->a) || !sound.contains(link->b);
+  });
+  // Most will do, since such a link may have a fault of its own.
+  if (4 * std::ranges::count_if(links, is_fast) < 3 * std::ssize(links)) return;
+  for (Link* link : links) link->fast = is_fast(link);
+}
+
 }  // namespace
 
 stats::FenceRule rule_for(const LinkMatrix& matrix) {
@@ -109,10 +132,12 @@ void judge_links(LinkMatrix& matrix, std::optional<double> factor) {
       rest.erase(between, rest.end());
     } else if (islands.groups.size() != 1 ||
                islands.grouped.size() < std::max<size_t>(matrix.hosts.size() / 8, 3)) {
-      // A few fast links are luck. A core of fast hosts sets the standard, however many are slow.
+      // A few fast links may be luck. A core of fast hosts sets the standard, however many are
+      // slow.
       fence = stats::upper_fence(link_times(rest), rule);
     }
     hold_to(rest, fence, matrix.can_judge());
+    mark_fast(rest, rule);
     if (tier == 1) matrix.between_us = fence.typical;
     if (tier == 0) {
       matrix.typical_us = fence.typical;

@@ -75,6 +75,39 @@ TEST(Links, SeesManySlowNodes) {
   }
 }
 
+bool is_in_doubt(const std::vector<Row>& rows, std::optional<double> factor = {}) {
+  return analyse_links(Dataset(rows, scenario::catalogue()), factor).at(0).has_fast_links();
+}
+
+TEST(Links, NoNumberOfSlowNodesPassesWhileTwoAreSound) {
+  for (const int hosts : {3, 4, 5, 8, 32}) {
+    for (int sound = 2; sound < hosts; ++sound) {
+      const auto rows = links(hosts, [=](int, int b) { return b > sound ? 4 : 1; });
+      EXPECT_TRUE(!named(rows).empty() || is_in_doubt(rows)) << sound << " of " << hosts;
+    }
+  }
+  const auto rows = links(
+      5, [](int a, int) { return a <= 3 ? 4 : 1; }, 1);
+  EXPECT_THAT(summary_of(rows), HasSubstr("1 link is 4.0× faster at 1 MiB than the other 9"));
+  EXPECT_FALSE(is_in_doubt(rows, 5));
+}
+
+TEST(Links, NeitherNoiseNorNearPairsRaiseADoubt) {
+  for (int seed = 0; seed < 50; ++seed) {
+    EXPECT_FALSE(is_in_doubt(links(4 + seed % 5, slow_node(1, 1), 2, seed))) << seed;
+    EXPECT_FALSE(is_in_doubt(links(4 + seed % 5, slow_node(1, 1), 4, seed, 8))) << seed;
+  }
+  EXPECT_FALSE(
+      is_in_doubt(links(32, [](int a, int b) { return b == 2 || (a == 3 && b == 4) ? 0.3 : 1; })));
+}
+
+TEST(Links, SaysWhatShareWasMeasured) {
+  std::vector<Row> rows = links(5, slow_node(1, 1));
+  EXPECT_THAT(summary_of(rows), HasSubstr("100% of the links between 5 nodes were measured"));
+  rows.resize(6);
+  EXPECT_THAT(summary_of(rows), HasSubstr("no slow link in the 60% of the links"));
+}
+
 TEST(Links, TellsGroupsFromFaults) {
   for (const std::int64_t bytes : {8, 1 << 20}) {
     for (const int per_switch : {4, 8, 16}) {

@@ -212,6 +212,8 @@ def _panel(rows: Sequence[Row], network: Json | None) -> Panel:
         for fault in faults
         if named.issuperset(fault["hosts"])
     ]
+    if any(link["fast"] for link in judged.values()):
+        caption.alerts.append("a few links are far faster than the rest: most nodes may be slow")
     return LinkPanel(caption, hosts, values, of_rates, slow, failed, named)
 
 

@@ -130,6 +130,8 @@ def links_view(study: Study, gallery: Gallery) -> View:
         name = str(Site.named_in(network))
         view.headlines.append(f"{name}: {network['summary']}")
         view.headlines += [f"{name}: {fault['text']}" for fault in network["faults"]]
+        view.headlines += [f"{name}: {line}" for line in network["doubts"]]
+        view.remarks += [f"{name}: {network['coverage']}"] * bool(network["coverage"])
         view.remarks += [f"{name}: {bisection['text']}" for bisection in network["bisections"]]
         view.remarks += [f"{name}: {line}" for line in network["groupings"]]
         view.is_bad |= bool(network["faults"])
