@@ -7,7 +7,7 @@ quantum-espresso with its data, and scalapack-mpi-test.
 import gzip
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,8 @@ class Program:
     command: list[str]
     results: str
     """A pattern for the parts of its output that hold results, and no times."""
+    changed: Sequence[str] = ()
+    """Arguments with which it follows advice to change its code."""
 
 
 def lammps(folder: Path, steps: int = 250) -> Program:
@@ -84,11 +86,13 @@ solver = PETSc.KSP().create()
 solver.setOperators(matrix)
 solver.setType("cg")
 solver.getPC().setType("jacobi")
+solver.setFromOptions()
 for _ in range(400):
     solver.solve(b, x)
 PETSc.Sys.Print(f"norm {x.norm():.9g}")
 """)
-    return Program([PYTHON, "poisson.py"], r"norm .*")
+    # With this norm, one reduction serves both the test of convergence and the next step.
+    return Program([PYTHON, "poisson.py"], r"norm .*", ["-ksp_norm_type", "natural"])
 
 
 def gromacs(folder: Path) -> Program:
@@ -127,7 +131,7 @@ K_POINTS automatic
 
 
 def scalapack(folder: Path) -> Program:
-    """Its test of LU reads 8 matrices of order 800, in blocks of 32, on a grid of 1 by 2 ranks."""
+    """Its test of LU factorises 8 matrices of order 800, in blocks of 32, on a grid of 1 by 2 ranks."""
     orders = " ".join(["800"] * 8)
     values = ["'LU'", "'MPI'", "'LU.out'", 6, 8, orders, orders, 1, 32, 1, 1, 1, 1, 1, 1, 2, 1, "F"]
     (folder / "LU.dat").write_text("".join(f"{value}\n" for value in values))

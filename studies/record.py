@@ -64,18 +64,22 @@ def programs(options: argparse.Namespace) -> None:
 
 
 def follow(options: argparse.Namespace) -> None:
-    """Tunes each program, and holds what that writes against the plain program with `ab`."""
+    """Holds the advised change of code, or else what `tune` writes, against the plain program."""
     launcher = shlex.join(launching.launcher())
     for name in options.programs:
         folder, program = prepared(options.folder, name)
-        flags = ["--force", "--format=json", "--launcher", launcher, "--budget", options.budget]
-        tuned = launching.run([launching.MPIBENCH, "tune", *flags, "--", *program.command], cwd=folder)
-        found = json.loads(tuned.stdout)
-        print(f"{name}: {found['answer']}", flush=True)
-        if found["outcome"] == "confirmed":
-            timed = f"{launcher} {launching.MPIBENCH} time -- {shlex.join(program.command)}"
-            sides = ["--baseline", timed, "--candidate", f". ./tuned.env; {timed}"]
-            print(launching.run([launching.MPIBENCH, "ab", *sides], cwd=folder).stdout, flush=True)
+        plain = f"{launcher} {launching.MPIBENCH} time -- {shlex.join(program.command)}"
+        changed = f"{plain} {shlex.join(program.changed)}"
+        if not program.changed:
+            flags = ["--force", "--format=json", "--launcher", launcher, "--budget", options.budget]
+            words = [launching.MPIBENCH, "tune", *flags, "--", *program.command]
+            found = json.loads(launching.run(words, cwd=folder).stdout)
+            print(f"{name}: {found['answer']}", flush=True)
+            if found["outcome"] != "confirmed":
+                continue
+            changed = f". ./tuned.env; {plain}"
+        words = [launching.MPIBENCH, "ab", "--baseline", plain, "--candidate", changed]
+        print(launching.run(words, cwd=folder).stdout, flush=True)
 
 
 def late(options: argparse.Namespace) -> None:

@@ -8,6 +8,8 @@ import launching
 import pytest
 from programs import benchmarks_at, compiled, record
 
+from mpibench_plot.cli import main as plot
+
 STEPS = 40
 ON_TWO = "turn three_sums chained_sums first_caller second_caller pipeline file goodbye child"
 ON_FOUR = "ring sparse graph halves turn"
@@ -98,6 +100,16 @@ def test_the_diagnosis_comes_first_and_names_the_late_rank(app, tmp_path, mpiben
     assert late["seconds"] >= 0.15  # one of two ranks waits for 0.4 s
     parts = [diagnosis[f"{kind}_seconds"] for kind in ("computing", "moving", "waiting")]
     assert sum(parts) == pytest.approx(done.profile["seconds"])
+
+
+def test_the_report_draws_the_program(two):
+    flags = ["--scenario", two.folder / "app.toml", "--filter", "turn", "--set", "max_time=1ms"]
+    launching.measure(flags, two.folder / "r.csv")
+    words = ["report", two.folder / "r.csv", "--profile", two.folder / "app.profile.json"]
+    assert plot(list(map(str, [*words, "-o", two.folder, "--driver", launching.MPIBENCH]))) == 0
+    first = (two.folder / "report.html").read_text(encoding="utf-8").split("<section")[1]
+    for title in ("time goes", "The share of the run, by size", "Who talks to whom"):
+        assert title in first
 
 
 @pytest.mark.parametrize("recording_rank", [0, pytest.param(1, marks=pytest.mark.slow)])

@@ -20,6 +20,7 @@ std::string plain_function(std::string name) {
   for (size_t at = 0; (at = name.find(unnamed)) != std::string::npos;)
     name.erase(at, unnamed.size());
   name = name.substr(0, name.find_first_of("(@"));
+  if (name.starts_with("void ")) name.erase(0, 5);  // a template's name has its result's type
   if (const size_t at = name.find("_MOD_"); name.starts_with("__") && at != std::string::npos)
     name = name.substr(2, at - 2) + "::" + name.substr(at + 5);
   return name.substr(0, 200);
