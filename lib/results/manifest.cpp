@@ -4,6 +4,7 @@
 #include <set>
 
 #include "results/descriptions.hpp"
+#include "results/settings.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/secrets.hpp"
@@ -39,16 +40,24 @@ Value value_of(const Json& json, const std::string& key, int depth = 0) {
                          : Value(Value::Members{std::move(parts)}, key);
 }
 
-/// Release 0.1.0 stored values and commands as they were.
-Setup::Values public_values(const Json& stored) {
+/// Release 0.1.0 stored values as they were, and Open MPI 5's garbage with them.
+Setup::Values public_values(const Json& stored, std::map<std::string, Setup::Values> value_names) {
   auto values = stored.get<Setup::Values>();
-  std::erase_if(values, [](const auto& setting) { return names_a_credential(setting.first); });
-  for (auto& [name, value] : values) value = public_value(name, value);
+  std::erase_if(values, [](const auto& setting) {
+    const std::string& name = setting.first;
+    return names_a_credential(name) || name == "pml_ucx_multi_send_nb" || name == "mpi_ft_verbose";
+  });
+  for (auto& [name, value] : values)
+    value = public_value(name, value, value_names[setting_name(name)]);
   return values;
 }
 
 Setup setup_from(const Json& json) {
-  Setup setup{.settings = public_values(json.at("tuning_variables"))};
+  Setup setup;
+  setup.value_names = json.value("value_names", setup.value_names);
+  setup.settings = public_values(json.at("tuning_variables"), setup.value_names);
+  if (json.contains("idle_settings"))
+    setup.idle_settings = json.at("idle_settings").get<Setup::Values>();
   auto words = public_command(json.value("command_line", std::vector<std::string>()));
   for (std::string& word : words) word = word == hidden_text ? word : shell_word(word);
   setup.command = join(words, " ");
@@ -58,7 +67,7 @@ Setup setup_from(const Json& json) {
   }
   setup.settings["binding"] = binding_of(json.at("ranks"));
   if (json.value("mpi_settings", Json()).is_object())
-    setup.mpi_settings = public_values(json.at("mpi_settings"));
+    setup.mpi_settings = public_values(json.at("mpi_settings"), setup.value_names);
   return setup;
 }
 

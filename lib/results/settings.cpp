@@ -21,7 +21,19 @@ constexpr std::array launch_columns{"mpi_library",  "world_ranks",   "nodes",
                                     "thread_level", "scenario_hash", "warnings",
                                     "system",       "tool",          "version"};
 
-/// The settings of a launch, by name. Open MPI's have one name, whichever way they were set.
+/// For each setting, the names of its numbers.
+using ValueNames = std::map<std::string, Pairs>;
+
+/// Release 0.1.0 stored only numbers, so its launches borrow the names from those beside them.
+ValueNames value_names_in(std::span<const Launch> launches, ValueNames names = {}) {
+  for (const Launch& launch : launches) {
+    if (launch.setup)
+      names.insert(launch.setup->value_names.begin(), launch.setup->value_names.end());
+  }
+  return names;
+}
+
+/// The settings of a launch, by name.
 struct Record {
   enum Source { columns, environment, library };
   struct Entry {
@@ -33,21 +45,27 @@ struct Record {
     std::strong_ordering operator<=>(const Entry&) const = default;
   };
 
-  explicit Record(const Launch& launch) {
+  Record(const Launch& launch, const ValueNames& borrowed) {
     if (const std::string& level = launch.thread_level(); !level.empty())
       entries["thread_level"] = {level, columns};
     const std::string& tool = launch.settings.at("tool");
     entries["tool"] = {tool.empty() ? "mpibench" : tool, columns};
     if (!launch.setup) return;
     const Setup& setup = *launch.setup;
+    const auto add = [&](const std::string& spelling, const std::string& value, Source source) {
+      const std::string name = setting_name(spelling);
+      const ValueNames& names = setup.value_names.contains(name) ? setup.value_names : borrowed;
+      const bool has_name = names.contains(name) && names.at(name).contains(value);
+      entries[name] = {has_name ? names.at(name).at(value) : value, source, spelling};
+    };
     for (const auto& [name, value] : setup.mpi_settings.value_or(Pairs()))
-      entries[name] = {value, library, name};
+      add(name, value, library);
     for (const auto& [name, value] : setup.settings) {
       // MPICH's launcher passes the host's name as if it were a setting.
-      if (name.ends_with("_HOSTNAME")) continue;
-      entries[name.starts_with("OMPI_MCA_") ? name.substr(9) : name] = {value, environment, name};
+      if (!name.ends_with("_HOSTNAME")) add(name, value, environment);
     }
     has_source = {false, true, setup.mpi_settings.has_value()};
+    lacks_keys = !setup.idle_settings;
   }
 
   std::strong_ordering operator<=>(const Record&) const = default;
@@ -55,6 +73,8 @@ struct Record {
   std::map<std::string, Entry> entries;
   /// Where a source was read, a setting that it lacks is at its default.
   std::array<bool, 3> has_source{};
+  /// Release 0.1.0 took every setting with "key" in its name for a secret, UCX_IB_PKEY too.
+  bool lacks_keys = false;
 };
 
 using Records = std::vector<const Record*>;
@@ -72,12 +92,13 @@ Origins origins_in(const Records& records) {
 /// `unset` stands for the default. A launch that could not have recorded the setting adds nothing.
 std::set<std::string> values_of(const Origins::value_type& setting, const Records& records,
                                 const std::string& unset) {
+  const bool is_key = lower(setting.first).find("key") != std::string::npos;
   std::set<std::string> values;
   for (const Record* record : records) {
     const auto was_read = [&](const auto& origin) { return record->has_source[origin.first]; };
     if (const auto entry = record->entries.find(setting.first); entry != record->entries.end()) {
       values.insert(entry->second.value);
-    } else if (std::ranges::any_of(setting.second, was_read)) {
+    } else if (std::ranges::any_of(setting.second, was_read) && !(record->lacks_keys && is_key)) {
       values.insert(unset);
     }
   }
@@ -123,12 +144,17 @@ std::string setting_of(const Record& record, const std::set<std::string>& names)
 
 }  // namespace
 
+std::string setting_name(const std::string& variable) {
+  return variable.starts_with("OMPI_MCA_") ? variable.substr(9) : variable;
+}
+
 void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>& tracks) {
+  const ValueNames names = value_names_in(launches);
   std::set<Kind> kinds;
   std::vector<const Kind*> kind_of;
   kind_of.reserve(launches.size());
   for (Launch& launch : launches) {
-    Record record(launch);
+    Record record(launch, names);
     for (const char* fact : host_facts) record.entries.erase(fact);
     kind_of.push_back(&*kinds.emplace(launch.site(), std::move(record)).first);
   }
@@ -146,10 +172,13 @@ void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>
 
 Variations variations_among(const std::vector<Launch>& launches,
                             std::span<const std::uint32_t> some) {
+  ValueNames names;
+  for (const std::uint32_t launch : some)
+    names = value_names_in({&launches[launch], 1}, std::move(names));
   std::set<Record> distinct;
   Records records;
   for (const std::uint32_t launch : some) {
-    if (const auto [record, added] = distinct.emplace(launches[launch]); added)
+    if (const auto [record, added] = distinct.emplace(launches[launch], names); added)
       records.push_back(&*record);
   }
   return variations_of(records);
@@ -172,11 +201,12 @@ std::vector<Difference> differences_between(std::span<const Launch> before,
     });
   }
   std::set<Record> distinct;
+  const ValueNames names = value_names_in(before, value_names_in(after));
   std::array<Records, 2> records;
   Records all;
   for (size_t group = 0; group < groups.size(); ++group) {
     for (const Launch& launch : groups[group])
-      records[group].push_back(all.emplace_back(&*distinct.emplace(launch).first));
+      records[group].push_back(all.emplace_back(&*distinct.emplace(launch, names).first));
   }
   const Origins origins = origins_in(all);
   std::map<std::pair<Record::Source, std::string>, const Origins::value_type*> in_order;
@@ -187,6 +217,26 @@ std::vector<Difference> differences_between(std::span<const Launch> before,
          [&, own = setting](size_t group) { return values_of(*own, records[group], ""); });
   }
   return differences;
+}
+
+std::vector<IdleSetting> idle_only_in(std::span<const Launch> own, std::span<const Launch> others) {
+  const auto has_looked = [](const Launch& launch) {
+    return launch.setup && launch.setup->idle_settings;
+  };
+  const auto ours = std::ranges::find_if(own, has_looked),
+             theirs = std::ranges::find_if(others, has_looked);
+  if (ours == own.end() || theirs == others.end()) return {};
+  const Record our_record(*ours, {}), their_record(*theirs, {});
+  std::vector<IdleSetting> idle;
+  for (const auto& [setting, cause] : *ours->setup->idle_settings) {
+    const std::string name = setting.substr(0, setting.find('='));
+    const bool is_shared = our_record.entries.contains(name) &&
+                           their_record.entries.contains(name) &&
+                           our_record.entries.at(name).value == their_record.entries.at(name).value;
+    if (!is_shared && !theirs->setup->idle_settings->contains(setting))
+      idle.push_back({setting, cause});
+  }
+  return idle;
 }
 
 }  // namespace mpibench::results

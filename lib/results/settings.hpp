@@ -8,6 +8,9 @@
 
 namespace mpibench::results {
 
+/// Open MPI's settings have one name, whichever way they were set: this one has no prefix.
+std::string setting_name(const std::string& variable);
+
 /// Fills in each launch's `setting`. Launches of one system and library are kept apart by the
 /// thread level and those of MPI's settings in which they differ while they measure the same point.
 void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>& tracks);
@@ -27,5 +30,15 @@ struct Difference {
 /// The columns first, then the manifests' settings, and last those that the library showed.
 std::vector<Difference> differences_between(std::span<const Launch> before,
                                             std::span<const Launch> after);
+
+/// A setting that was given, and did nothing.
+struct IdleSetting {
+  /// "name=value".
+  std::string setting;
+  std::string cause;
+};
+
+/// Those of `own` that the launches of `others` were not given.
+std::vector<IdleSetting> idle_only_in(std::span<const Launch> own, std::span<const Launch> others);
 
 }  // namespace mpibench::results

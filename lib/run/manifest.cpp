@@ -1,13 +1,13 @@
 #include "run/manifest.hpp"
 
 #include <fmt/ranges.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "device/device.hpp"
 #include "run/build_info.hpp"
+#include "run/idle_settings.hpp"
 #include "support/files.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
@@ -55,15 +55,36 @@ Json resolved_scenario(const scenario::Plan& plan) {
   return all;
 }
 
-Json tuning_variables() {
-  results::Pairs variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string text = *entry;
-    const std::string name = text.substr(0, text.find('='));
-    if (name != text && is_tuning_variable(name))
-      variables[name] = public_value(name, text.substr(name.size() + 1));
+/// The manifest's keys on MPI's settings.
+Json settings_of(const std::optional<mpi::LibrarySettings>& library, std::int64_t ranks,
+                 std::int64_t nodes) {
+  results::Pairs variables, changed;
+  std::map<std::string, results::Pairs> value_names;
+  const auto note_names = [&](const std::string& name) -> const results::Pairs& {
+    static const results::Pairs none;
+    if (!library || !library->variables.contains(name)) return none;
+    for (const auto& [choice, number] : library->variables.at(name).choices)
+      value_names[name].try_emplace(number, choice);
+    return value_names.contains(name) ? value_names.at(name) : none;
+  };
+  for (const auto& [name, value] : environment()) {
+    if (is_tuning_variable(name))
+      variables[name] = public_value(name, value, note_names(mpi::name_in_mpi_t(name)));
   }
-  return variables;
+  if (!library)
+    return {{"tuning_variables", variables},
+            {"mpi_settings", nullptr},
+            {"idle_settings", Json::object()}};
+  for (const auto& entry : library->defaults_of_changed) {
+    const std::string& name = entry.first;
+    const mpi::ControlVariable& variable = library->variables.at(name);
+    if (is_tuning_variable(name) || is_tuning_variable("OMPI_MCA_" + name))
+      changed[name] = public_value(name, variable.as_name(variable.value), note_names(name));
+  }
+  return {{"tuning_variables", variables},
+          {"mpi_settings", changed},
+          {"idle_settings", idle_settings(given_settings(*library), *library, ranks, nodes)},
+          {"value_names", value_names}};
 }
 
 std::vector<std::string> command_line() {
@@ -74,7 +95,8 @@ std::vector<std::string> command_line() {
 
 }  // namespace
 
-std::string make_manifest(const LaunchContext& launch, std::optional<results::Pairs> mpi_settings) {
+std::string make_manifest(const LaunchContext& launch,
+                          const std::optional<mpi::LibrarySettings>& library) {
   const auto hosts = launch.world.gather(system::host_name());
   const auto cpus = launch.world.gather(system::processors().allowed_cpus);
   const auto devices = launch.world.gather(device::local().address);
@@ -84,24 +106,19 @@ std::string make_manifest(const LaunchContext& launch, std::optional<results::Pa
     places[rank] = {hosts[rank], cpus[rank], devices[rank]};
   results::Row columns = launch.columns;
   columns.nodes = launch.topology.machine.nodes;
-  return manifest_of(columns, launch.options, places, std::move(mpi_settings), launch.plan);
+  return manifest_of(columns, launch.options, places, library, launch.plan);
 }
 
 std::string manifest_of(const results::Row& columns, const Options& options,
                         const std::vector<RankPlace>& places,
-                        std::optional<results::Pairs> mpi_settings, const scenario::Plan& plan) {
+                        const std::optional<mpi::LibrarySettings>& library,
+                        const scenario::Plan& plan) {
   Json ranks = Json::array();
   for (const auto& [host, cpus, device] : places) {
     ranks.push_back({{"rank", ranks.size()}, {"host", host}, {"cpus", cpus}});
     if (!device.empty()) ranks.back()["device"] = device;
   }
-  if (mpi_settings) {
-    std::erase_if(*mpi_settings, [](const auto& setting) {
-      return !is_tuning_variable(setting.first) && !is_tuning_variable("OMPI_MCA_" + setting.first);
-    });
-    for (auto& [name, value] : *mpi_settings) value = public_value(name, value);
-  }
-  return dump({
+  Json manifest{
       {"schema", columns.schema},
       {"run_id", columns.run_id},
       {"timestamp", columns.timestamp},
@@ -116,8 +133,9 @@ std::string manifest_of(const results::Row& columns, const Options& options,
       {"mpi_library", columns.mpi_library},
       {"mpi_description", mpi::library_description()},
       {"thread_level", columns.thread_level},
-      {"tuning_variables", tuning_variables()},
-      {"mpi_settings", mpi_settings ? Json(*mpi_settings) : Json()},
+  };
+  manifest.update(settings_of(library, std::ssize(places), columns.nodes));
+  manifest.update({
       {"cpu", system::cpu_model()},
       {"kernel", system::kernel_version()},
       {"device", device::local().name},
@@ -131,6 +149,7 @@ std::string manifest_of(const results::Row& columns, const Options& options,
       {"ranks", ranks},
       {"scenario", resolved_scenario(plan)},
   });
+  return dump(manifest);
 }
 
 bool is_manifest(const std::string& text) {

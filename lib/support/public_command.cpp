@@ -145,7 +145,8 @@ class CommandFilter {
         return is_made_of(value, "_-+./~${}:,=[]") ? without_logins(value) : hidden_text;
       });
     } else if (is_launchers && words_.size() >= 2 && mca_flags.has(word)) {
-      add_setting(word, public_value);
+      add_setting(word,
+                  [](const auto& name, const auto& value) { return public_value(name, value); });
     } else if (is_launchers && words_.size() >= 2 && (word == "-env" || word == "-genv") &&
                words_.front().find('=') == word.npos) {
       add_setting(word, public_variable);

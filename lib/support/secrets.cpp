@@ -68,9 +68,12 @@ bool is_tuning_variable(std::string_view name) {
          !names_a_credential(name);
 }
 
-std::string public_value(std::string_view name, std::string_view value) {
+std::string public_value(std::string_view name, std::string_view value,
+                         const std::map<std::string, std::string>& value_names) {
   if (names_a_credential(name)) return hidden_text;
-  if (is_numbers_or_switches(value)) return std::string(value);
+  const auto is_it = [&](const auto& choice) { return choice.second == value; };
+  if (is_numbers_or_switches(value) || std::ranges::any_of(value_names, is_it))
+    return std::string(value);
   return takes_names.has(parts_of(name, "_").back()) ? without_logins(value) : hidden_text;
 }
 

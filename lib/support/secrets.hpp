@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,8 +16,10 @@ constexpr const char* hidden_text = "[hidden]";
 bool names_a_credential(std::string_view name);
 /// Whether an environment variable tunes MPI, and is neither a credential nor a launcher's own.
 bool is_tuning_variable(std::string_view name);
-/// The value of a setting, which goes by its name in the environment or in MPI_T.
-std::string public_value(std::string_view name, std::string_view value);
+/// The value of a setting, which goes by its name in the environment or in MPI_T. `value_names`
+/// has the names that the library gives to its numbers.
+std::string public_value(std::string_view name, std::string_view value,
+                         const std::map<std::string, std::string>& value_names = {});
 /// Text that is meant to be published, such as a tag, without the logins and queries of its URLs.
 std::string without_logins(std::string_view text);
 

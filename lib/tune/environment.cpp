@@ -138,12 +138,9 @@ std::optional<std::string> Environment::doubt_from(const Facts& found,
         return fmt::format("the launcher overrides {}, or does not pass it on", name);
       if (found.disagreements.contains(name))
         return fmt::format("{} does not reach {}", name, found.disagreements.at(name));
-      if (!now.is_known && (name.starts_with("OMPI_MCA_") || name.starts_with("MPIR_CVAR_")))
-        return fmt::format("the library has no {}, or does not use it here", name);
-      // MPI_T may spell a value otherwise, as with 32k. Then it is enough that it has moved.
-      if (now.is_known && now.value != now.as_number(wanted) && now.value == before.value &&
-          before.exported != wanted)
-        return fmt::format("{} still reads {}", name, now.as_name(now.value));
+      const auto other = before.exported != wanted ? std::optional(before.value) : std::nullopt;
+      if (const auto cause = mpi::why_not_taken(name, wanted, now.is_known ? &now : nullptr, other))
+        return name + ": " + *cause;
     }
   }
   if (!rules_.empty() && (found.rules != rules_ || found.disagreements.contains(rules_text)))

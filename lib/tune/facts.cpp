@@ -10,17 +10,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, exported, is_known, value, descript
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, ranks, nodes, variables, defaults, rules, disagreements,
                                    eager_bytes, ignoring_rules)
 
-std::string Variable::as_number(const std::string& text) const {
-  return choices.contains(text) ? choices.at(text) : text;
-}
-
-std::string Variable::as_name(const std::string& number) const {
-  for (const auto& [name, own] : choices) {
-    if (own == number) return name;
-  }
-  return number;
-}
-
 const Variable& Facts::variable(const std::string& name) const {
   static const Variable blank;
   return variables.contains(name) ? variables.at(name) : blank;

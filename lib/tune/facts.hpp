@@ -7,21 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "system/mpi/settings.hpp"
+
 namespace mpibench::tune {
 
 /// One setting, as rank 0 of a launch sees it.
-struct Variable {
+struct Variable : mpi::ControlVariable {
   /// What the environment says, which may be nothing.
   std::string exported;
-  /// Whether MPI_T shows it. Only then is the rest filled in.
+  /// Whether MPI_T shows it. Only then is the control variable filled in.
   bool is_known = false;
-  std::string value, description;
-  /// The numbers of its named values.
-  std::map<std::string, std::string> choices;
 
-  /// `text` as MPI_T would show it, and the other way round.
-  std::string as_number(const std::string& text) const;
-  std::string as_name(const std::string& number) const;
   bool is_at(const std::string& text) const {
     return exported == text || (is_known && value == as_number(text));
   }

@@ -14,9 +14,7 @@
 namespace mpibench::tune {
 namespace {
 
-std::string name_in_mpi_t(const std::string& name) {
-  return name.starts_with("OMPI_MCA_") ? name.substr(9) : name;
-}
+using mpi::name_in_mpi_t;
 
 Facts own_settings(const std::vector<std::string>& names) {
   Facts facts;
@@ -25,7 +23,7 @@ Facts own_settings(const std::vector<std::string>& names) {
     Variable& variable = facts.variables[name];
     if (const char* text = std::getenv(name.c_str())) variable.exported = text;
     if (const auto found = library.read(name_in_mpi_t(name)))
-      variable = {variable.exported, true, found->value, found->description, found->choices};
+      variable = {*found, variable.exported, true};
   }
   const std::string& path = facts.variable(rules_file).value;
   if (facts.variable(rules_switch).value == "1" && has_content(path))
@@ -87,7 +85,8 @@ std::int64_t largest_eager_message(const mpi::Harness& world, int peer) {
 std::optional<Facts> probe_settings(std::vector<std::string> names, bool with_defaults) {
   std::ranges::copy(table().variables(), std::back_inserter(names));
   std::map<std::string, std::string> defaults;
-  if (with_defaults) defaults = mpi::SettingsProbe().defaults_of_changed();
+  if (const auto library = with_defaults ? mpi::SettingsProbe().read() : std::nullopt)
+    defaults = library->defaults_of_changed;
   const mpi::Session session("single");
   const mpi::Harness world(MPI_COMM_WORLD), node = world.node();
   Facts facts = own_settings(names);

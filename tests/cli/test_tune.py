@@ -55,7 +55,7 @@ def test_the_answer_comes_first_and_then_what_got_slower(tuned):
 
 def test_a_candidate_that_fails_is_named_with_its_cause(tuned):
     notes = [own["note"] for own in outcomes(tuned.folder / "r").values() if own["note"]]
-    for cause in ("crashed with SIGSEGV", "gave wrong data", "library has no MPIR_CVAR_NO_SUCH"):
+    for cause in ("crashed with SIGSEGV", "gave wrong data", "has no such setting"):
         assert sum(cause in note for note in notes) == 1, notes
 
 

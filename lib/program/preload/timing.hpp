@@ -23,6 +23,7 @@ struct TimerMessage {
 
   Event event = Event::started;
   int rank = 0, ranks = 0, thread_level = 0, exit_status = 0;
+  std::array<char, 256> closed_components{};
   /// The path of the result file.
   std::array<char, PATH_MAX> results{};
 };

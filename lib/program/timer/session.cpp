@@ -13,6 +13,7 @@
 #include "program/preload/session.hpp"
 #include "program/timer/clocks.hpp"
 #include "program/timer/turns.hpp"
+#include "system/mpi/settings.hpp"
 
 namespace mpibench::timer {
 namespace {
@@ -74,6 +75,8 @@ void start_timing() {
   PMPI_Comm_rank(MPI_COMM_WORLD, &session.message.rank);
   PMPI_Comm_size(MPI_COMM_WORLD, &session.message.ranks);
   PMPI_Query_thread(&session.message.thread_level);
+  auto& closed = session.message.closed_components;
+  mpi::closed_components().copy(closed.data(), closed.size() - 1);
   MPI_Comm all = preload::call_the_roll("time", [] { report(Event::started); });
   const mpi::Harness world(all);
   PMPI_Comm_free(&all);

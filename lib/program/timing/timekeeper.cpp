@@ -90,7 +90,7 @@ class Timekeeper {
     row_.note = "the program ended before MPI_Finalize";
     save();
     fs::absolute(csv_).string().copy(message_.results.data(), message_.results.size() - 1);
-    mpi_settings_ = probe_.changed();
+    mpi_settings_ = probe_.read(message_.closed_components.data());
     meet(Stage::started, options_.request_of_race.patience);
   }
 
@@ -161,7 +161,7 @@ class Timekeeper {
   const Options& options_;
   /// It works while MPI starts, and is done before the time begins.
   mpi::SettingsProbe probe_;
-  std::optional<results::Pairs> mpi_settings_;
+  std::optional<mpi::LibrarySettings> mpi_settings_;
   TimerMessage message_;
   results::Row row_ = blank_row(run::new_launch(options_), options_.name);
   /// Empty on later ranks.

@@ -13,13 +13,14 @@
 #include <cstring>
 #include <vector>
 
+#include "mpibench/mpi.hpp"
 #include "support/text.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::mpi {
 namespace {
 
-using Values = std::map<std::string, std::string>;
+using Variables = std::map<std::string, ControlVariable>;
 constexpr unsigned patience_seconds = 20;
 
 template <class T>
@@ -49,7 +50,7 @@ std::map<std::string, std::string> choices_of(MPI_T_enum names) {
   return choices;
 }
 
-std::optional<ControlVariable> read_variable(int index, bool with_choices) {
+std::optional<Variables::value_type> read_variable(int index) {
   std::array<char, 256> name{};
   std::array<char, 4096> description{};
   int name_length = name.size(), description_length = description.size();
@@ -68,21 +69,51 @@ std::optional<ControlVariable> read_variable(int index, bool with_choices) {
   const int result = PMPI_T_cvar_read(handle, buffer.data());
   PMPI_T_cvar_handle_free(&handle);
   if (result != MPI_SUCCESS) return std::nullopt;
-  return ControlVariable{name.data(), text_of(type, buffer), description.data(),
-                         choices_of(with_choices ? names : MPI_T_ENUM_NULL)};
+  return {{name.data(), {text_of(type, buffer), description.data(), choices_of(names)}}};
 }
 
-/// A line for each: "name=value".
-std::string list_variables() {
-  int provided = 0, count = 0;
-  if (PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS) return {};
+/// Open MPI 5 keeps a few variables on the stack of a function that has returned. Here they read as
+/// `filler`.
+[[gnu::noinline]] Variables read_over_stack_of(char filler) {
+  std::array<volatile char, 1 << 18> stack;  // NOLINT(*-member-init)
+  for (volatile char& byte : stack) byte = filler;
+  int count = 0;
   PMPI_T_cvar_get_num(&count);
-  std::string lines;
+  Variables variables;
   for (int i = 0; i < count; ++i) {
-    if (const auto variable = read_variable(i, false))
-      lines += fmt::format("{}={}\n", variable->name, printable(variable->value));
+    if (auto variable = read_variable(i)) variables.insert(std::move(*variable));
+  }
+  stack[0] = filler;  // keeps it alive until here
+  return variables;
+}
+
+/// A line for each, with tabs between its name, its value, and each choice and its number. A value
+/// that is garbage is left empty.
+std::string list_variables() {
+  if (int provided = 0; PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided) != MPI_SUCCESS) return {};
+  Variables again = read_over_stack_of(1);
+  std::string lines;
+  for (const auto& [name, variable] : read_over_stack_of(0)) {
+    lines += name + '\t' + (variable.value == again[name].value ? printable(variable.value) : "");
+    for (const auto& [choice, number] : variable.choices) lines += '\t' + choice + '\t' + number;
+    lines += '\n';
   }
   return lines;
+}
+
+Variables receive_variables(int pipe) {
+  std::string text;
+  std::array<char, 4096> chunk{};
+  for (ssize_t size = 0; (size = ::read(pipe, chunk.data(), chunk.size())) > 0;)
+    text.append(chunk.data(), size);
+  Variables variables;
+  for (const std::string& line : split(text, '\n')) {
+    const std::vector<std::string> fields = split(line, '\t');
+    if (fields.size() < 2) continue;
+    ControlVariable& variable = variables[fields[0]] = {fields[1]};
+    for (size_t i = 2; i + 1 < fields.size(); i += 2) variable.choices[fields[i]] = fields[i + 1];
+  }
+  return variables;
 }
 
 void forget_settings() {
@@ -99,6 +130,47 @@ void forget_settings() {
 
 }  // namespace
 
+std::string ControlVariable::as_number(const std::string& text) const {
+  return choices.contains(text) ? choices.at(text) : text;
+}
+
+std::string ControlVariable::as_name(const std::string& number) const {
+  for (const auto& [name, own] : choices) {
+    if (own == number) return name;
+  }
+  return number;
+}
+
+std::string name_in_mpi_t(const std::string& variable) {
+  return variable.starts_with("OMPI_MCA_") ? variable.substr(9) : variable;
+}
+
+std::optional<std::string> why_not_taken(const std::string& variable, const std::string& wanted,
+                                         const ControlVariable* now,
+                                         const std::optional<std::string>& before) {
+  if (now == nullptr && (variable.starts_with("OMPI_MCA_") || variable.starts_with("MPIR_CVAR_")))
+    return "the library has no such setting, or does not use it here";
+  // MPI_T may spell a value otherwise, as with 32k. Then it is enough that it has moved.
+  if (now != nullptr && now->value != now->as_number(wanted) && now->value == before)
+    return "it still reads " + now->as_name(now->value);
+  return std::nullopt;
+}
+
+std::string closed_components() {
+  // MPI_T would tell too, but starting it loads more libraries into a process that is to be timed.
+  const auto find =
+      reinterpret_cast<int (*)(const char*, int*)>(find_call("mca_base_var_find_by_name"));
+  std::vector<std::string> closed;
+  for (const std::string component :
+       {"pml_ob1",  "pml_ucx",    "pml_cm",   "btl_vader", "btl_sm",     "btl_tcp",  "btl_openib",
+        "btl_ofi",  "btl_uct",    "osc_sm",   "osc_rdma",  "osc_pt2pt",  "osc_ucx",  "coll_tuned",
+        "coll_han", "coll_hcoll", "coll_ucc", "smsc_cma",  "smsc_xpmem", "smsc_knem"}) {
+    if (int index = 0; find != nullptr && find((component + "_major_version").c_str(), &index) != 0)
+      closed.push_back(component);
+  }
+  return join(closed, " ");
+}
+
 ControlVariables::ControlVariables() {
   int provided = 0;
   PMPI_T_init_thread(MPI_THREAD_SINGLE, &provided);
@@ -109,7 +181,8 @@ ControlVariables::~ControlVariables() { PMPI_T_finalize(); }
 std::optional<ControlVariable> ControlVariables::read(const std::string& name) const {
   int index = 0;
   if (PMPI_T_cvar_get_index(name.c_str(), &index) != MPI_SUCCESS) return std::nullopt;
-  return read_variable(index, true);
+  const auto found = read_variable(index);
+  return found ? std::optional(found->second) : std::nullopt;
 }
 
 SettingsProbe::Child SettingsProbe::start(bool defaults) {
@@ -127,6 +200,7 @@ SettingsProbe::Child SettingsProbe::start(bool defaults) {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere, stream);
   if (defaults) forget_settings();
   const std::string lines = list_variables();
+  ::alarm(0);  // the lines may fill the pipe, and are read only when MPI has started
   std::ignore = ::write(ends[1], lines.data(), lines.size());
   ::_exit(0);
 }
@@ -142,30 +216,15 @@ SettingsProbe::~SettingsProbe() {
   }
 }
 
-std::optional<Values> SettingsProbe::changed() {
-  const auto values_of = [](const Child& child) {
-    std::string text;
-    std::array<char, 4096> chunk{};
-    for (ssize_t size = 0; (size = ::read(child.output, chunk.data(), chunk.size())) > 0;)
-      text.append(chunk.data(), size);
-    Values values;
-    for (const std::string& line : split(trim(text), '\n'))
-      values[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
-    return values;
-  };
-  Values actual = values_of(actual_);
-  const Values& defaults = default_values_ = values_of(defaults_);
-  if (actual.empty() || defaults.empty()) return std::nullopt;
-  std::erase_if(actual, [&](const auto& variable) {
-    return !defaults.contains(variable.first) || defaults.at(variable.first) == variable.second;
-  });
-  return actual;
-}
-
-Values SettingsProbe::defaults_of_changed() {
-  Values values = changed().value_or(Values());
-  for (auto& [name, value] : values) value = default_values_.at(name);
-  return values;
+std::optional<LibrarySettings> SettingsProbe::read(std::string closed) const {
+  LibrarySettings settings{receive_variables(actual_.output), {}, std::move(closed)};
+  const Variables defaults = receive_variables(defaults_.output);
+  if (settings.variables.empty() || defaults.empty()) return std::nullopt;
+  for (const auto& [name, variable] : settings.variables) {
+    if (defaults.contains(name) && defaults.at(name).value != variable.value)
+      settings.defaults_of_changed[name] = defaults.at(name).value;
+  }
+  return settings;
 }
 
 }  // namespace mpibench::mpi

@@ -6,10 +6,37 @@
 
 namespace mpibench::mpi {
 
+/// One of the library's settings, as MPI_T shows it.
 struct ControlVariable {
-  std::string name, value, description;
+  std::string value, description;
   /// The numbers of its named values.
   std::map<std::string, std::string> choices;
+
+  /// `text` as MPI_T would show it, and the other way round.
+  std::string as_number(const std::string& text) const;
+  std::string as_name(const std::string& number) const;
+};
+
+/// Open MPI's variables have a prefix only in the environment.
+std::string name_in_mpi_t(const std::string& variable);
+
+/// Why the library did not take the value `wanted` from this environment variable. `now` is null if
+/// MPI_T doesn't show it. `before` is the value that it has otherwise, unless that is the one
+/// wanted.
+std::optional<std::string> why_not_taken(const std::string& variable, const std::string& wanted,
+                                         const ControlVariable* now,
+                                         const std::optional<std::string>& before);
+
+/// Those of Open MPI's transports and collectives that it closed while it started, such as
+/// "pml_ucx", with blanks between them. Another library has none.
+std::string closed_components();
+
+/// What the library made of the environment and the parameter files.
+struct LibrarySettings {
+  std::map<std::string, ControlVariable> variables;
+  /// The defaults of those that are not at them.
+  std::map<std::string, std::string> defaults_of_changed;
+  std::string closed_components;
 };
 
 /// Reads the library's settings in this process, through MPI_T.
@@ -36,10 +63,8 @@ class SettingsProbe {
   SettingsProbe& operator=(const SettingsProbe&) = delete;
   ~SettingsProbe();
 
-  /// Waits for the children. Nothing if they failed.
-  std::optional<std::map<std::string, std::string>> changed();
-  /// In place of that: the same variables, with their defaults.
-  std::map<std::string, std::string> defaults_of_changed();
+  /// Waits for the children. Nothing if they failed. `closed` comes from the process that runs MPI.
+  std::optional<LibrarySettings> read(std::string closed = "") const;
 
  private:
   struct Child {
@@ -49,7 +74,6 @@ class SettingsProbe {
   static Child start(bool defaults);
 
   Child actual_, defaults_;
-  std::map<std::string, std::string> default_values_;
 };
 
 }  // namespace mpibench::mpi

@@ -16,7 +16,7 @@ const std::string forced_bcast = "OMPI_MCA_coll_tuned_bcast_algorithm";
 
 Facts with_values(const std::map<std::string, std::string>& values) {
   Facts facts;
-  for (const auto& [name, value] : values) facts.variables[name] = {value, true, value};
+  for (const auto& [name, value] : values) facts.variables[name] = {{value}, value, true};
   return facts;
 }
 
@@ -59,6 +59,13 @@ TEST(Environment, ASettingHasToShowOnEveryRank) {
   EXPECT_THAT(environment.doubt_from(found, baseline), Optional(HasSubstr("the library has no")));
   found.disagreements[name] = "n3";
   EXPECT_THAT(environment.doubt_from(found, baseline), Optional(HasSubstr("does not reach n3")));
+}
+
+TEST(Environment, DoesNotCopyTheValuesThatTheLauncherPassesOnAlready) {
+  ::setenv("OMPI_MCA_mca_base_env_list", "TOKEN=hunter2", 1);
+  const Environment environment({{"", "", {{"UCX_TLS", "sm"}}}}, {}, "site", "mpirun");
+  ::unsetenv("OMPI_MCA_mca_base_env_list");
+  EXPECT_THAT(environment.exports(), testing::Not(HasSubstr("hunter2")));
 }
 
 TEST(Environment, AValueOfOnesOwnStaysText) {
