@@ -82,7 +82,7 @@ def test_job_passes_and_leaves_its_report(job, tmp_path):
     repository = """
         git init -q
         for limit in 4096 8192; do
-            echo "btl_vader_eager_limit = $limit" > mca-params.conf
+            echo "btl_vader_eager_limit=$limit" > mca-params.conf
             git add mca-params.conf
             git -c user.name=test -c user.email=test@invalid commit --no-gpg-sign -qm $limit
         done
