@@ -16,6 +16,10 @@ std::filesystem::path library_for(const std::vector<std::string>& program,
     throw InputError(fmt::format(
         "name the program after --, as in `mpibench {} -- ./app input.dat`", our_command));
   }
+  if (const size_t equals = program[0].find('='); equals < program[0].find('/')) {
+    throw InputError(fmt::format("{} is a variable, and no program; put `env` in front of it",
+                                 program[0].substr(0, equals)));
+  }
   std::filesystem::path library =
       installed(MPIBENCH_PRELOADS_FROM_BIN, MPIBENCH_PRELOADS_FROM_LIB) /
       (our_command == "record" ? "libmpibench_record.so" : "libmpibench_timer.so");

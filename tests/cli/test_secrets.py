@@ -49,10 +49,11 @@ def test_errors_do_not_quote_secrets(mpibench, tmp_path):
     runs = [
         mpibench("race", "--side", f"login {SECRET}"),
         mpibench("time", "./app", SECRET),
+        mpibench("time", "--", f"TOKEN={SECRET}", "./app"),
         mpibench("tune", "--launcher", f"TOKEN={SECRET} false"),
         mpibench("tune", "--launcher", "false", "--try", f"DB_PASS={SECRET},b"),
     ]
-    assert [done.returncode for done in runs] == [2, 2, 4, 2]
+    assert [done.returncode for done in runs] == [2, 2, 2, 4, 2]
     assert leaks(tmp_path, *runs) == []
 
 
