@@ -95,7 +95,8 @@ std::string list_variables() {
   std::string lines;
   for (const auto& [name, variable] : read_over_stack_of(0)) {
     lines += name + '\t' + (variable.value == again[name].value ? printable(variable.value) : "");
-    for (const auto& [choice, number] : variable.choices) lines += '\t' + choice + '\t' + number;
+    for (const auto& [choice, number] : variable.choices)
+      lines += fmt::format("\t{}\t{}", choice, number);
     lines += '\n';
   }
   return lines;
