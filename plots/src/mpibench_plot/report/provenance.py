@@ -70,7 +70,7 @@ def describe_launches(results: Results) -> list[Launch]:
         parts = [text.some_of(row.scenario for row in rows), str(first.site), ranks, first.started]
         lines = (json.dumps(entry, ensure_ascii=False) for entry in _listed(manifest, "scenario"))
         title = " · ".join(filter(None, parts))
-        setup = results.findings["setups"].get(run_id, {})
+        setup = results.findings.get("setups", {}).get(run_id, {})
         facts = _facts(rows, files[first.run_id], manifest, setup)
         launches.append(Launch(title, facts, "\n".join(lines)))
     return launches
