@@ -37,9 +37,15 @@ std::string reason_for(const Comparison& comparison) {
       return "The launches differ in their thread level, which changes the times. Measure the "
              "baseline again, or give the candidate the baseline's --thread-level. To compare the "
              "levels themselves, use `race` or `ab`.";
+    case Doubt::idle_settings: {
+      std::vector<std::string> settings;
+      for (const auto& idle : comparison.candidate.idle_settings) settings.push_back(idle.setting);
+      return fmt::format("{} did not take effect, and so went untested.", listed(settings, "and"));
+    }
     case Doubt::disturbed:
       return "Some times changed while another process was using the cores. Launch again on idle "
              "cores.";
+    case Doubt::cut_short:       // a race says it, whatever its outcome
     case Doubt::missing_points:  // coverage() says it
     case Doubt::none:
       break;
@@ -185,6 +191,10 @@ std::string summary(const Comparison& comparison) {
 
 std::vector<std::string> notices(const Comparison& comparison) {
   std::vector<std::string> lines;
+  for (const auto& [setting, cause] : comparison.baseline.idle_settings)
+    lines.push_back(fmt::format("In the baseline, {} did not take effect: {}.", setting, cause));
+  for (const auto& [setting, cause] : comparison.candidate.idle_settings)
+    lines.push_back(fmt::format("{} did not take effect: {}.", setting, cause));
   if (!comparison.moved_probes.empty() && comparison.paired) {
     lines.push_back(
         fmt::format("Note that the machine probes differ between the sides: {}. Look at their "

@@ -15,7 +15,9 @@ using namespace analysis::compare;
 Json side_json(const SideSummary& side) {
   Json tags = Json::array();
   for (const std::string& text : side.tags) tags.push_back(results::parse_pairs(text));
-  return {{"launches", side.launches}, {"tags", tags}};
+  Json idle = Json::object();
+  for (const auto& [setting, cause] : side.idle_settings) idle[setting] = cause;
+  return {{"launches", side.launches}, {"tags", tags}, {"idle_settings", idle}};
 }
 
 Json point_json(const Finding& point) {

@@ -26,12 +26,13 @@ size_t separate(Dataset& baseline, Dataset& candidate) {
   return shared.size();
 }
 
-SideSummary side_of(const Dataset& dataset) {
+SideSummary side_of(const Dataset& dataset, const Dataset& other) {
   SideSummary side{dataset.launches().size()};
   std::set<std::string> seen{""};
   for (const Launch& launch : dataset.launches()) {
     if (seen.insert(launch.tags).second) side.tags.push_back(launch.tags);
   }
+  side.idle_settings = idle_only_in(dataset.launches(), other.launches());
   return side;
 }
 
@@ -135,7 +136,16 @@ Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria
     comparison.points = judge(pairs, criteria, !comparison.moved_probes.empty());
     withdraw_unfair(pairs, levels, comparison);
   };
-  return compare_by(as_independent, std::move(baseline), std::move(candidate), criteria);
+  Comparison comparison =
+      compare_by(as_independent, std::move(baseline), std::move(candidate), criteria);
+  if (levels == ThreadLevels::may_differ) doubt_idle_settings(comparison);
+  return comparison;
+}
+
+void doubt_idle_settings(Comparison& comparison) {
+  if (comparison.exit_code() == ExitCode::ok && comparison.count(Verdict::improved) == 0 &&
+      !comparison.candidate.idle_settings.empty())
+    comparison.doubt = Doubt::idle_settings;
 }
 
 Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
@@ -146,8 +156,8 @@ Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
     candidate.go_by_rank_mean();
   }
   Comparison comparison{.criteria = criteria, .shared_launches = separate(baseline, candidate)};
-  comparison.baseline = side_of(baseline);
-  comparison.candidate = side_of(candidate);
+  comparison.baseline = side_of(baseline, candidate);
+  comparison.candidate = side_of(candidate, baseline);
   comparison.differences = differences_between(baseline.launches(), candidate.launches());
   comparison.mixed_tools = baseline.tools() != candidate.tools() || baseline.tools().size() > 1;
   // Other tools have no probes, which says nothing of the machine.

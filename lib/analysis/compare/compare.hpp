@@ -64,12 +64,16 @@ enum class Doubt {
   missing_points,
   untested_change,
   thread_levels,
+  idle_settings,
+  cut_short,
   disturbed
 };
 
 struct SideSummary {
   size_t launches = 0;
   std::vector<std::string> tags;
+  /// The settings that only this side was given, and that did nothing.
+  std::vector<results::IdleSetting> idle_settings;
 };
 
 struct Comparison {
@@ -110,6 +114,9 @@ using Judge = std::function<void(const std::vector<Pair>&, Comparison&)>;
 /// All of a comparison but the statistics, which `judge` adds.
 Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
                       const Criteria& criteria);
+/// For sides that were launched to test a change: if no time moved, and a setting of the candidate
+/// did nothing, then that change was not tested.
+void doubt_idle_settings(Comparison& comparison);
 bool within(const Figure& figure, double threshold);
 
 /// Whether the thread level is a change to be judged, as it may be in `ab`.
