@@ -1,256 +1,283 @@
 #!/usr/bin/env python3
-"""Measures the regression gate's false alarms and power, on real launches of the `ci` scenario.
+"""Measures the false alarms and the power of `compare` and `history`, on real launches of `ci`.
 
-    studies/gate.py collect FOLDER --seconds 600   # adds to the launches in FOLDER
-    studies/gate.py evaluate FOLDER                # prints the rates
-    studies/gate.py ab                             # times one `ab`
+    studies/gate.py collect FOLDER --sessions 50   # adds sessions of 8 launches in a row to FOLDER
+    studies/gate.py nightly FOLDER                 # the job of docs/guides/catch-regressions.md
+    studies/gate.py history FOLDER
+    studies/gate.py compare FOLDER
 
-Launches are collected in blocks. A block has, in random order, two unchanged launches, one with a
-slowdown of 20%, and often one with 5% or 10%. A comparison takes one launch a side from each of ten
-blocks in a row, which is the order that `ab` would have run them in. No two comparisons in a row
-of the first table share a launch; the rows share their baselines.
+The launches are unchanged. A slowdown is made by scaling their times: those of one method of one
+benchmark, or those of all points. A night is 5 launches of one session
+under a new date. A baseline shares no session with the nights that are compared with it.
+
+Choose statistics with `--half first`. The default, `second`, is for the figures.
 """
 
 import argparse
 import csv
-import itertools
+import datetime
+import functools
 import json
 import random
-import shlex
 import statistics
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import launching
 
-SCENARIO = ["--scenario", "ci"]
-# The method is this one call and nothing else, and no other method makes it.
-CALL, METHOD, TWIN = "MPI_Scatterv", "scatterv", "subcomm_scatter"
-# Unchanged launches are interposed on too, or the interposer's own cost would count as a slowdown.
-KINDS = {"a": 0.0, "b": 0.0, "slow5": 0.05, "slow10": 0.10, "slow20": 0.20}
-LAUNCHES = 10
-NIGHTLY_BASELINE = 20
-PLAIN_THRESHOLD = 1.10
+SESSION_LAUNCHES = 8
+NIGHT_LAUNCHES = 5
+BASELINE_NIGHTS = 14
+NIGHTS = 120
+STEP = 1.10
+CREEP = 1.003
+KEY = ["benchmark", "experiment", "method", "params", "ranks", "bytes"]
+KEPT = [*KEY, "status", "warnings", "probe_line_ns", "probe_cpu_ns", "probe_copy_us"]
+START = datetime.datetime(2026, 1, 1)
 
-Key = tuple[str, str, str, str]
-
-
-@dataclass
-class Outcome:
-    exit_code: int
-    blamed: set[str]
-    plainly_blamed: set[str]
-    plainly_blamed_by_one_launch: set[str]
+Launch = list[launching.Row]
+Session = list[Launch]
+Method = tuple[str, str]
 
 
-def fault(fraction: float) -> str:
-    return f"call={CALL} action=slow fraction={fraction}"
+@dataclass(frozen=True)
+class Slowdown:
+    factor: float = 1
+    method: Method | None = None
+    """The benchmark and the method. None stands for all points."""
+
+    def hits(self, row: launching.Row) -> bool:
+        return self.method in (None, (row["benchmark"], row["method"]))
 
 
-def blocks_in(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("[0-9]*") if path.is_dir())
-
-
-def collect(folder: Path, seconds: float) -> None:
-    deadline = time.monotonic() + seconds
+def collect(folder: Path, sessions: int, pause: float) -> None:
     unfinished = folder / "unfinished"
-    while time.monotonic() < deadline:
-        number = len(blocks_in(folder))
-        kinds = ["a", "b", "slow20", *[["slow5"], ["slow10"], []][number // LAUNCHES % 3]]
-        for kind in random.sample(kinds, len(kinds)):
-            launching.measure(SCENARIO, unfinished / f"{kind}.csv", fault=fault(KINDS[kind]))
-        unfinished.rename(folder / f"{number:04}")
-    print(f"{len(blocks_in(folder))} blocks")
+    for _ in range(sessions):
+        for number in range(SESSION_LAUNCHES):
+            launching.measure(["--scenario", "ci"], unfinished / f"{number}.csv")
+        unfinished.rename(folder / time.strftime("%Y%m%d%H%M%S"))
+        time.sleep(pause)
 
 
-def medians(files: Sequence[Path]) -> dict[Key, float]:
-    times: dict[Key, list[float]] = {}
-    for file in files:
-        for row in launching.read_rows(file):
-            key = row["method"], row["benchmark"], row["params"], row["bytes"]
-            times.setdefault(key, []).append(float(row["median_us"]))
-    return {key: statistics.median(values) for key, values in times.items()}
+def read_pool(folder: Path, half: str) -> list[Session]:
+    paths = sorted(path for path in folder.iterdir() if path.name.isdigit())
+    paths = paths[: len(paths) // 2] if half == "first" else paths[len(paths) // 2 :]
+    return [[launching.read_rows(file) for file in sorted(path.glob("*.csv"))] for path in paths]
 
 
-def over_plain_threshold(baseline: Sequence[Path], candidate: Sequence[Path]) -> set[str]:
-    before = medians(baseline)
-    return {
-        key[0] for key, now in medians(candidate).items() if now > PLAIN_THRESHOLD * before[key]
-    }
+def dated(launch: Launch, day: int, minute: int, *slowdowns: Slowdown) -> Iterator[list[object]]:
+    stamp = (START + datetime.timedelta(days=day, minutes=minute)).isoformat() + "Z"
+    for row in launch:
+        time_us = float(row["median_us"])
+        for slowdown in slowdowns:
+            time_us *= slowdown.factor if slowdown.hits(row) else 1
+        yield [f"run-{day}-{minute}", stamp, f"{time_us:.6g}", *(row[key] for key in KEPT)]
 
 
-def compare(baseline: Sequence[Path], candidate: Sequence[Path], probes: bool) -> Outcome:
-    with tempfile.TemporaryDirectory() as folder:
-        sides = Path(folder, "baseline.csv"), Path(folder, "candidate.csv")
-        for side, files in zip(sides, (baseline, candidate), strict=True):
-            text = b"".join(file.read_bytes() for file in files)
-            side.write_bytes(text if probes else text.replace(b",probe_", b",ignored_"))
-        done = launching.run([launching.MPIBENCH, "compare", *sides, "--format", "json"])
-    points = json.loads(done.stdout)["points"]
-    return Outcome(
-        done.returncode,
-        {point["method"] for point in points if point["verdict"] == "regressed"},
-        over_plain_threshold(baseline, candidate),
-        over_plain_threshold(baseline[-1:], candidate[-1:]),
-    )
+def write(path: Path, launches: Iterable[Iterable[list[object]]]) -> Path:
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["run_id", "timestamp", "median_us", *KEPT])
+        for rows in launches:
+            writer.writerows(rows)
+    return path
 
 
-def launches_of(blocks: Sequence[Path], *kinds: str) -> list[Path]:
-    return [file for block in blocks for kind in kinds for file in block.glob(f"{kind}.csv")]
+def ask(*words: object) -> Any:
+    done = launching.run([launching.MPIBENCH, *words, "--format", "json"])
+    if not done.stdout:
+        raise RuntimeError(done.stderr)
+    return json.loads(done.stdout)
 
 
-def interleaved(blocks: Sequence[Path], kind: str, probes: bool) -> list[Outcome]:
-    groups = [blocks[start : start + LAUNCHES] for start in range(0, len(blocks), LAUNCHES)]
-    return [
-        compare(launches_of(group, "a"), launches_of(group, kind), probes)
-        for group in groups
-        if len(launches_of(group, kind)) == LAUNCHES
-    ]
+def print_row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
-def nightly(blocks: Sequence[Path], kind: str, probes: bool) -> list[Outcome]:
-    """Each launch of this kind against the unchanged launches of the blocks before it."""
-    needed = NIGHTLY_BASELINE // 2
-    return [
-        compare(launches_of(blocks[i - needed : i], "a", "b"), [file], probes)
-        for i in range(needed, len(blocks))
-        for file in launches_of([blocks[i]], *([kind] if KINDS[kind] else ["a", "b"]))
-    ]
+def share(hits: Iterable[bool]) -> str:
+    counted = list(hits)
+    return f"{sum(counted)} of {len(counted)}"
 
 
-def with_stray(files: Sequence[Path], target: Path, stray: int | None) -> Path:
-    """The launches in one file. All times of the one at `stray` are five times as long."""
-    rows = [
-        row | {"median_us": str(float(row["median_us"]) * (5 if at == stray else 1))}
-        for at, file in enumerate(files)
-        for row in launching.read_rows(file)
-    ]
-    with target.open("w", newline="", encoding="utf-8") as text:
-        writer = csv.DictWriter(text, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    return target
+class Study:
+    def __init__(self, pool: list[Session], folder: Path, trials: int) -> None:
+        self.pool, self.folder, self.trials = pool, folder, range(trials)
+        self.random = random.Random(1)
+        self.in_order = [launch for session in pool for launch in session]
+        self.methods = sorted({(row["benchmark"], row["method"]) for row in self.in_order[0]})
 
+    def target(self, scope: str) -> Method | None:
+        return None if scope == "all points" else self.random.choice(self.methods)
 
-def blamed_with_stray(blocks: Sequence[Path], kind: str, stray: bool) -> dict[str, set[str]]:
-    """`compare` on the first ten blocks. `history` on 20 usual launches, then 20 of `kind`."""
-    draw = random.Random(blocks[0].name)
-    with tempfile.TemporaryDirectory() as folder:
-        at = draw.randrange(2 * LAUNCHES) if stray else -1
-        sides = [
-            with_stray(launches_of(blocks[:LAUNCHES], own), Path(folder, own), at - n * LAUNCHES)
-            for n, own in enumerate(("a", kind))
+    def night(self, session: Session, day: int, slowdown: Slowdown) -> list[Iterator[list[object]]]:
+        launches = self.random.sample(session, NIGHT_LAUNCHES)
+        return [dated(launch, day, n, slowdown) for n, launch in enumerate(launches)]
+
+    def job(
+        self, slowdown: Callable[[int], Slowdown], nights: int, calm: int = 0
+    ) -> Iterator[Callable[..., int]]:
+        """For each night, a function that compares the last three and gives the exit code.
+
+        A new baseline and `calm` unchanged nights come first.
+        """
+        sessions = self.random.sample(self.pool, len(self.pool))
+        pinned = enumerate(sessions[:BASELINE_NIGHTS], 1 - calm - BASELINE_NIGHTS)
+        launches = (own for day, it in pinned for own in self.night(it, day, Slowdown()))
+        baseline = write(self.folder / "baseline.csv", launches)
+        recent = Path(tempfile.mkdtemp(dir=self.folder))
+        for day in range(1 - calm, nights + 1):
+            night = self.night(self.random.choice(sessions[BASELINE_NIGHTS:]), day, slowdown(day))
+            write(recent / f"{day % 3}.csv", night)
+            if day > 0:
+                yield lambda *flags: ask("compare", baseline, recent, *flags)["exit_code"]
+
+    def nightly(self) -> None:
+        """Slowed nights skip the job's first comparison, which could only add failures."""
+        jobs = [
+            [
+                compare("--latest", 1, "--threshold", "50%") or compare()
+                for compare in self.job(lambda _: Slowdown(), NIGHTS)
+            ]
+            for _ in self.trials
         ]
-        done = launching.run([launching.MPIBENCH, "compare", *sides, "--format", "json"])
-        points = json.loads(done.stdout)["points"]
-        files = launches_of(blocks[:LAUNCHES], "a", "b") + launches_of(blocks[LAUNCHES:], kind)
-        nights = with_stray(files, Path(folder, "nights"), draw.randrange(40) if stray else None)
-        done = launching.run([launching.MPIBENCH, "history", nights, "--format", "json"])
-    series = json.loads(done.stdout)["series"]
-    return {
-        "compare": {point["method"] for point in points if point["verdict"] == "regressed"},
-        "history": {own["method"] for own in series if any(s["change"] > 0 for s in own["steps"])},
-    }
+        codes = [code for job in jobs for code in job]
+        print_row("unchanged: exit 1", share(code == 1 for code in codes))
+        print_row("unchanged: exit 5", share(code == 5 for code in codes))
+        print_row("failed nights of each job", sorted(NIGHTS - job.count(0) for job in jobs))
+        scopes = {"one method": self.methods, "all points": [None for _ in self.trials]}
+        for scope, targets in scopes.items():
+            stepped, crept = [], []
+            for method in targets:
+                job = self.job(functools.partial(step_from, 1, STEP, method), 18, calm=2)
+                stepped.append([compare() == 1 for compare in job])
+                job = self.job(functools.partial(creep, method), 46, calm=2)  # up to +14.8%
+                crept.append(next((n for n, compare in enumerate(job, 1) if compare() == 1), 0))
+                if sum(stepped[-1][2:]) < 16 or not crept[-1]:
+                    print_row(
+                        method, f"step fails {sum(stepped[-1][2:])} of nights 3 to 18", crept[-1]
+                    )
+            print_row(f"step, {scope}: fails within 3 nights", share(any(s[:3]) for s in stepped))
+            print_row("later nights that fail", share(hit for s in stepped for hit in s[3:]))
+            print_row(f"creep, {scope}: fails before 15%", share(map(bool, crept)))
+            print_row("at", *(f"{CREEP**n - 1:.1%}" for n in sorted(filter(None, crept))))
 
+    def nights_found(self, slowdown: Callable[[int], Slowdown], nights: int = NIGHTS) -> Any:
+        draws = (self.night(self.random.choice(self.pool), n, slowdown(n)) for n in range(nights))
+        return ask("history", write(self.folder / "nights.csv", (x for own in draws for x in own)))
 
-def print_strays(blocks: Sequence[Path]) -> None:
-    starts = range(0, len(blocks) - 3 * LAUNCHES + 1, LAUNCHES)
-    print("\n| | trials | compare | history |\n| --- " + "| --: " * 3 + "|")
-    for kind, stray in itertools.product(("b", "slow20"), (False, True)):
-        trials = [blamed_with_stray(blocks[at : at + 3 * LAUNCHES], kind, stray) for at in starts]
-        cells = [
-            rates([own[name] for own in trials], kind != "b") for name in ("compare", "history")
+    def history(self) -> None:
+        for nights in (30, NIGHTS):
+            found = [self.nights_found(lambda _: Slowdown(), nights) for _ in self.trials]
+            print_row(f"{nights} unchanged nights: a finding", share(map(has_finding, found)))
+        starts = range(0, len(self.in_order) - 39, SESSION_LAUNCHES)
+        found = []
+        for start in starts:
+            launches = (dated(own, n, 0) for n, own in enumerate(self.in_order[start : start + 40]))
+            found.append(ask("history", write(self.folder / "launches.csv", launches)))
+        print_row("40 launches in their real order: a finding", share(map(has_finding, found)))
+        print_row("one that is not put down to the machine", share(map(blames_mpi, found)))
+        for code in (1, 5):
+            print_row(
+                f"--gate exits {code}", share(own["gate"]["exit_code"] == code for own in found)
+            )
+        for scope in ("one method", "all points"):
+            for name, kind, truth in (("step", "events", STEP), ("creep", "drifts", CREEP**119)):
+                found = []
+                for _ in self.trials:
+                    method = self.target(scope)
+                    step = functools.partial(step_from, NIGHTS // 2, STEP, method)
+                    slowdown = step if name == "step" else functools.partial(creep, method)
+                    found.append(self.nights_found(slowdown))
+                alone = (len(own[kind]) == len(own["events"] + own["drifts"]) == 1 for own in found)
+                totals = [
+                    s["net_change"] for own in found for s in own["series"] if s["net_change"]
+                ]
+                print_row(
+                    f"{name} of {truth - 1:.1%}, {scope}",
+                    "--gate exits 1: " + share(own["gate"]["exit_code"] == 1 for own in found),
+                    "the one finding: " + share(alone),
+                    f"median total {statistics.median(totals or [0]):.1%}",
+                )
+
+    def comparison(self, start: int, design: str, slowdown: Slowdown, stray: bool) -> Any:
+        """Of launches that followed each other. A stray makes the slowed method 1.3 to 5× slower."""
+        count = 21 if design == "1 against 20" else 20
+        if design == "alternating":
+            sides = [side for _ in range(10) for side in self.random.sample([0, 1], 2)]
+        else:
+            sides = [int(n >= (20 if count == 21 else 10)) for n in range(count)]
+        odd = Slowdown(self.random.choice([1.3, 1.5, 2, 5]), slowdown.method)
+        odd_one = self.random.randrange(20) if stray else None
+        launches = [
+            dated(launch, 0, n, *[slowdown] * sides[n], *[odd] * (n == odd_one))
+            for n, launch in enumerate(self.in_order[start : start + count])
         ]
-        label = f"{KINDS[kind]:.0%} slower{', one stray' * stray}"
-        print(f"| {label} | {len(trials)} | {' | '.join(cells)} |", flush=True)
-
-
-def planted_slowdown(blocks: Sequence[Path], kind: str) -> str:
-    """What the fault really cost the method's rows, each taken against a twin that it spared."""
-
-    def against_twin(file: Path) -> dict[Key, float]:
-        times = medians([file])
-        return {key: times[key] / times[(TWIN, *key[1:])] for key in times if key[0] == METHOD}
-
-    before, after = ([against_twin(f) for f in launches_of(blocks, k)] for k in ("a", kind))
-    changes = [
-        statistics.median(launch[key] for launch in after)
-        / statistics.median(launch[key] for launch in before)
-        - 1
-        for key in before[0]
-    ]
-    return f"{min(changes):+.0%} to {max(changes):+.0%}"
-
-
-def rates(blamed: Sequence[set[str]], planted: bool) -> str:
-    found = sum(METHOD in methods for methods in blamed)
-    wrong = sum(bool(methods - {METHOD} if planted else methods) for methods in blamed)
-    return f"{found if planted else '-'} / {wrong}"
-
-
-def print_row(label: str, outcomes: Sequence[Outcome], planted: bool) -> None:
-    cells = [
-        label,
-        str(len(outcomes)),
-        rates([outcome.blamed for outcome in outcomes], planted),
-        str(sum(outcome.exit_code == 5 for outcome in outcomes)),
-        rates([outcome.plainly_blamed for outcome in outcomes], planted),
-        rates([outcome.plainly_blamed_by_one_launch for outcome in outcomes], planted),
-    ]
-    print("| " + " | ".join(cells) + " |", flush=True)
-
-
-def evaluate(folder: Path) -> None:
-    blocks = blocks_in(folder)
-    if len(blocks) < 2 * LAUNCHES:
-        raise SystemExit(f"{folder}: collect {2 * LAUNCHES} blocks first")
-    print("Cells count the comparisons that found the slowdown / that blamed something unchanged.")
-    labels = {"b": "unchanged"} | {
-        kind: f"{fraction:.0%} ({planted_slowdown(blocks, kind)})"
-        for kind, fraction in KINDS.items()
-        if fraction
-    }
-    designs = {f"{LAUNCHES} a side": interleaved, f"1 against {NIGHTLY_BASELINE}": nightly}
-    for title, design in designs.items():
-        print(
-            f"\n| {title} | comparisons | compare | exit 5 | plain, medians | plain, one launch |"
+        files = (
+            write(
+                self.folder / f"{side}.csv", (x for n, x in enumerate(launches) if sides[n] == side)
+            )
+            for side in (0, 1)
         )
-        print("| --- " + "| --: " * 5 + "|")
-        for kind, label in labels.items():
-            print_row(label, design(blocks, kind, probes=True), planted=KINDS[kind] > 0)
-        for kind, label in (("b", "unchanged, no probes"), ("slow20", "20%, no probes")):
-            print_row(label, design(blocks, kind, probes=False), planted=KINDS[kind] > 0)
-    print_strays(blocks)
+        return ask("compare", *files)
+
+    def compare(self) -> None:
+        designs = ["alternating", "one side after the other", "1 against 20"]
+        print_row("found / false", *designs)
+        for factor, stray in ((1, False), (1, True), (1.1, False), (1.2, False), (1.2, True)):
+            cells = []
+            for design in designs:
+                found, false = [], []
+                for start in range(0, len(self.in_order) - 20, 3):
+                    slowdown = Slowdown(factor, self.target("one method"))
+                    points = self.comparison(start, design, slowdown, stray)["points"]
+                    blamed = [slowdown.hits(p) for p in points if p["verdict"] == "regressed"]
+                    found.append(any(blamed))
+                    false.append(not all(blamed) if factor > 1 else bool(blamed))
+                cells.append(f"{share(found) if factor > 1 else '-'} / {share(false)}")
+            print_row(f"{factor - 1:.0%} slower{', one stray' * stray}", *cells)
 
 
-def time_ab() -> None:
-    baseline, candidate = (
-        shlex.join(launching.command(SCENARIO, fault=fault(fraction))) for fraction in (0.0, 0.2)
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        start = time.monotonic()
-        words = [launching.MPIBENCH, "ab", "--baseline", baseline, "--candidate", candidate]
-        done = launching.run([*words, "--results", folder, "--quiet"])
-    print(f"{done.stdout}{done.stderr}\nexit {done.returncode}, {time.monotonic() - start:.1f} s")
+def step_from(first: int, factor: float, method: Method | None, night: int) -> Slowdown:
+    return Slowdown(factor if night >= first else 1, method)
+
+
+def creep(method: Method | None, night: int) -> Slowdown:
+    return Slowdown(CREEP ** max(night, 0), method)
+
+
+def has_finding(history: Any) -> bool:
+    return bool(history["events"] or history["drifts"])
+
+
+def blames_mpi(history: Any) -> bool:
+    changes = (change for own in history["series"] for change in own["steps"] + own["drifts"])
+    return not all(change["machine_changed"] for change in changes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("action", choices=["collect", "evaluate", "ab"])
-    parser.add_argument("folder", type=Path, nargs="?", default=Path("results/gate"))
-    parser.add_argument("--seconds", type=float, default=600, help="how long to collect")
+    parser.add_argument("action", choices=["collect", "nightly", "history", "compare"])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--sessions", type=int, default=50, help="how many to collect")
+    parser.add_argument("--pause", type=float, default=30, help="seconds between sessions")
+    parser.add_argument("--half", choices=["first", "second"], default="second")
+    parser.add_argument("--trials", type=int, default=10)
     options = parser.parse_args()
     if options.action == "collect":
-        collect(options.folder, options.seconds)
-    elif options.action == "evaluate":
-        evaluate(options.folder)
-    else:
-        time_ab()
+        collect(options.folder, options.sessions, options.pause)
+        return
+    pool = read_pool(options.folder, options.half)
+    if len(pool) <= BASELINE_NIGHTS:
+        raise SystemExit(f"{options.folder}: collect over {2 * BASELINE_NIGHTS} sessions first")
+    print(f"{len(pool)} sessions, {sum(map(len, pool))} launches")
+    with tempfile.TemporaryDirectory() as folder:
+        getattr(Study(pool, Path(folder), options.trials), options.action)()
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/machine_state.hpp"
 #include "stats/outliers.hpp"
 #include "stats/significance.hpp"
 
@@ -36,14 +37,6 @@ std::vector<double> negated(std::vector<double> values) {
   return values;
 }
 
-std::vector<double> readings(std::span<const Result> states, size_t probe) {
-  std::vector<double> values;
-  for (const Result& state : states) {
-    if (state.probes[probe] > 0) values.push_back(state.probes[probe]);
-  }
-  return values;
-}
-
 bool moved(std::vector<double> values, const std::vector<double>& after) {
   const size_t split = values.size();
   values.insert(values.end(), after.begin(), after.end());
@@ -56,11 +49,12 @@ bool moved(std::vector<double> values, const std::vector<double>& after) {
 
 }  // namespace
 
-LogTimes::LogTimes(std::span<const Result> timings) {
+// Times need not follow a probe from one state to another as they do within a state.
+LogTimes::LogTimes(std::span<const Result> timings) : probes(jumps_of_state(timings)) {
   times.reserve(timings.size());
   for (const Result& timing : timings) times.push_back(std::log(timing.median_us));
   for (size_t probe = 0; probe < probe_names.size(); ++probe) {
-    stats::Covariate values = readings(timings, probe);
+    stats::Covariate values = probe_readings(timings, probe);
     if (values.size() < timings.size()) continue;
     for (double& value : values) value = std::log(value);
     probes.push_back(std::move(values));
@@ -113,15 +107,13 @@ Change measure_change(std::span<const Result> timings, size_t split, double thre
   }
   weigh(logs.times, change.raw, raw_share, false);
 
-  std::vector<double> adjusted = stats::without_covariates(logs.times, split, logs.probes);
   // Look again: among the raw times, a stray launch may have passed for a state of the machine.
-  if (const auto strays = stats::find_strays(adjusted, split); !strays.empty()) {
-    logs.remove(strays, split);
-    change.strays += strays.size();
-    adjusted = stats::without_covariates(logs.times, split, logs.probes);
-  }
+  const std::vector<size_t> strays = stats::find_strays(logs.times, split, logs.probes);
+  logs.remove(strays, split);
+  change.strays += strays.size();
   change.adjusted = stats::estimate_shift(logs.times, split, logs.probes);
-  weigh(adjusted, *change.adjusted, 1 - raw_share, true);
+  weigh(stats::without_covariates(logs.times, split, logs.probes), *change.adjusted, 1 - raw_share,
+        true);
   return change;
 }
 
@@ -146,7 +138,8 @@ std::vector<ProbeShift> moved_probes(std::span<const Result> before,
                                      std::span<const Result> after) {
   std::vector<ProbeShift> shifts;
   for (size_t probe = 0; probe < probe_names.size(); ++probe) {
-    const std::vector<double> first = readings(before, probe), second = readings(after, probe);
+    const std::vector<double> first = probe_readings(before, probe),
+                              second = probe_readings(after, probe);
     // The cache-line probe stops when two ranks are bound to one core.
     const bool one_sided = first.empty() != second.empty();
     if (one_sided || (!first.empty() && moved(first, second))) {

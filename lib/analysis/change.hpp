@@ -24,7 +24,7 @@ struct Criteria {
 /// Times as the statistics take them: logarithms, so that shifts are ratios.
 struct LogTimes {
   std::vector<double> times;
-  /// The readings of the probes that ran in every launch.
+  /// The machine's jumps of state, and the readings of the probes that ran in every launch.
   std::vector<stats::Covariate> probes;
 
   explicit LogTimes(std::span<const Result> timings);

@@ -9,7 +9,25 @@ namespace {
 
 struct Options : GateOptions {
   std::string baseline, candidate;
+  std::int64_t latest = 0;
 };
+
+ExitCode report_comparison(const report::Comparison& comparison, const GateOptions& options) {
+  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
+                                {{"junit", [&] { return report::as_junit(comparison); }},
+                                 {"csv", [&] { return report::as_csv(comparison); }},
+                                 {"json", [&] { return report::as_json(comparison); }}});
+  return comparison.exit_code();
+}
+
+ExitCode run_compare(const Options& options) {
+  results::Dataset baseline = read_times({options.baseline});
+  results::Dataset candidate = read_times({options.candidate});
+  if (options.latest > 0) analysis::keep_latest_sessions(candidate, options.latest);
+  return report_comparison(
+      analysis::compare::compare(std::move(baseline), std::move(candidate), options.criteria),
+      options);
+}
 
 Command::Action declare(Flags& flags) {
   auto options = std::make_shared<Options>();
@@ -17,31 +35,26 @@ Command::Action declare(Flags& flags) {
                Flags::required);
   flags.option("candidate", "PATH", options->candidate, "The same, after the change",
                Flags::required);
+  flags.option("--latest", "N", options->latest, 1,
+               "Take only the candidate's last N sessions of launches in a row, such as nights");
   options->declare(flags);
-  return [options] {
-    return compare_results(options->baseline, options->candidate, *options,
-                           analysis::compare::ThreadLevels::must_agree);
-  };
+  return [options] { return run_compare(*options); };
 }
 
-const Command command("compare", Job::regressions,
-                      "Say whether the candidate's launches are slower (a CI gate)",
-                      "  mpibench compare results/main results/branch\n"
-                      "  mpibench compare nightly tonight.csv --format junit --output junit.xml",
-                      declare);
+const Command command(
+    "compare", Job::regressions, "Say whether the candidate's launches are slower (a CI gate)",
+    "  mpibench compare results/main results/branch\n"
+    "  mpibench compare baseline nightly --latest 3 --format junit --output junit.xml",
+    declare);
 
 }  // namespace
 
 ExitCode compare_results(const std::string& baseline, const std::string& candidate,
                          const GateOptions& options, analysis::compare::ThreadLevels levels) {
   results::Dataset before = read_times({baseline});
-  const report::Comparison comparison = analysis::compare::compare(
-      std::move(before), read_times({candidate}), options.criteria, levels);
-  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
-                                {{"junit", [&] { return report::as_junit(comparison); }},
-                                 {"csv", [&] { return report::as_csv(comparison); }},
-                                 {"json", [&] { return report::as_json(comparison); }}});
-  return comparison.exit_code();
+  return report_comparison(analysis::compare::compare(std::move(before), read_times({candidate}),
+                                                      options.criteria, levels),
+                           options);
 }
 
 }  // namespace mpibench::cli

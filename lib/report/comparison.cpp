@@ -29,6 +29,11 @@ std::string reason_for(const Comparison& comparison) {
     case Doubt::nothing_timed:
       return "No point has times on both sides.";
     case Doubt::machine_changed:
+      if (comparison.goes_by_sessions()) {
+        return "Some times rose with the machine in a state that the baseline never met. If that "
+               "lasts, look at the binding and the nodes. If it comes and goes, add these launches "
+               "to the baseline.";
+      }
       return "Some times rose where the machine changed, and so few launches can't tell whether "
              "that lasts. Launch the candidate again; four launches can tell.";
     case Doubt::untested_change:
@@ -45,6 +50,8 @@ std::string reason_for(const Comparison& comparison) {
     case Doubt::disturbed:
       return "Some times changed while another process was using the cores. Launch again on idle "
              "cores.";
+    case Doubt::side_changed:
+      return "A side's settings or library changed when the race was resumed. Run a new race.";
     case Doubt::cut_short:       // a race says it, whatever its outcome
     case Doubt::missing_points:  // coverage() says it
     case Doubt::none:
@@ -99,6 +106,10 @@ Table sides_table(const Comparison& comparison, const std::array<std::string, 2>
   }
   table.add_row(
       {"launches", std::to_string(baseline.launches), std::to_string(candidate.launches)});
+  if (comparison.goes_by_sessions()) {
+    table.add_row({"sessions of launches in a row", std::to_string(baseline.sessions.size()),
+                   std::to_string(candidate.sessions.size())});
+  }
   return table;
 }
 
@@ -181,12 +192,13 @@ std::string limits(const Comparison& comparison) {
                      bound(typical), bound(worst), place);
 }
 
+const char* outcome_word(ExitCode code) {
+  return code == ExitCode::ok ? "Passed" : code == ExitCode::gate_failed ? "Failed" : "Undecided";
+}
+
 std::string summary(const Comparison& comparison) {
-  const ExitCode code = comparison.exit_code();
-  const char* word = code == ExitCode::ok            ? "Passed"
-                     : code == ExitCode::gate_failed ? "Failed"
-                                                     : "Undecided";
-  return fmt::format("{}: {}.{}", word, counts(comparison), limits(comparison));
+  return fmt::format("{}: {}.{}", outcome_word(comparison.exit_code()), counts(comparison),
+                     limits(comparison));
 }
 
 std::vector<std::string> notices(const Comparison& comparison) {
@@ -205,6 +217,14 @@ std::vector<std::string> notices(const Comparison& comparison) {
         "Note that the machine changed: {}. Look at the binding, the nodes and other load. Raw "
         "figures include that change; adjusted ones estimate what is left without it.",
         format_probe_shifts(comparison.moved_probes)));
+  }
+  if (comparison.has_too_few_sessions() && comparison.doubt != Doubt::same_launches &&
+      !comparison.paired && comparison.tested_points() > 0) {
+    lines.push_back(fmt::format(
+        "The sides were launched at different times, in too few sessions to show how the machine "
+        "varies from one to the next. So false alarms may be more frequent than {}. `ab` avoids "
+        "that, and so does a baseline from {} nights or more.",
+        format_percent(comparison.criteria.false_alarms), fewest_sessions));
   }
   if (comparison.mixed_tools) lines.push_back(fmt::format("Note that {}.", mixed_tools_remark));
   const auto has = [&](Gap::Kind kind) {
@@ -229,7 +249,7 @@ std::vector<std::string> notices(const Comparison& comparison) {
                                              [](const Finding& point) { return point.strays > 0; });
   if (strayed > 0) {
     lines.push_back(fmt::format(
-        "At {}, a launch or two lay far from all others and were left out as strays. A fault "
+        "At {}, a launch or two lay far from the others and were left out as strays. A fault "
         "that rare does not show in the verdicts.",
         plural(strayed, "point")));
   }

@@ -32,6 +32,8 @@ std::string counts(const Comparison& comparison);
 /// Why it is undecided, what it covered, and how large a slowdown could hide. Each of these starts
 /// with a space.
 std::string limits(const Comparison& comparison);
+/// "Passed", "Failed" or "Undecided".
+const char* outcome_word(ExitCode code);
 /// The outcome in a sentence or two.
 std::string summary(const Comparison& comparison);
 /// What a reader has to know before looking at the points, apart from the differences in settings.

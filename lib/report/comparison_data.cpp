@@ -17,7 +17,10 @@ Json side_json(const SideSummary& side) {
   for (const std::string& text : side.tags) tags.push_back(results::parse_pairs(text));
   Json idle = Json::object();
   for (const auto& [setting, cause] : side.idle_settings) idle[setting] = cause;
-  return {{"launches", side.launches}, {"tags", tags}, {"idle_settings", idle}};
+  return {{"launches", side.launches},
+          {"sessions", side.sessions.size()},
+          {"tags", tags},
+          {"idle_settings", idle}};
 }
 
 Json point_json(const Finding& point) {
@@ -97,6 +100,7 @@ static Json head_of(const Comparison& comparison) {
   head["candidate"] = side_json(comparison.candidate);
   head["covered"] = {{"tested", comparison.tested_points()},
                      {"baseline_points", comparison.baseline_points}};
+  head["by_sessions"] = comparison.goes_by_sessions();
   head["launches_needed"] = comparison.launches_needed;
   head["differences"] = json_of(comparison.differences);
   head["machine_changed"] = comparison.machine_changed();

@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <vector>
 
-#include "report/json.hpp"
+#include "report/comparison.hpp"
 #include "report/point_labels.hpp"
 #include "report/words.hpp"
 #include "support/text.hpp"
@@ -30,9 +31,12 @@ std::string period_of(const std::vector<Launch>& launches) {
                      launches.back().timestamp.substr(0, 10));
 }
 
-Table launches_table(const Event& event, const std::vector<Launch>& launches) {
-  const Launch &before = launches[event.launch - 1], &after = launches[event.launch];
-  Table table({{""}, {"last launch before"}, {"first launch after"}});
+Table launches_table(const Event& event, bool is_drift, const std::vector<Launch>& launches) {
+  const Launch& before = launches[is_drift ? event.earliest : event.launch - 1];
+  const Launch& after = launches[is_drift ? event.latest : event.launch];
+  Table table({{""},
+               {is_drift ? "from about" : "last launch before"},
+               {is_drift ? "to about" : "first launch after"}});
   table.add_row({"run_id", before.run_id, after.run_id});
   results::Pairs old_tags = results::parse_pairs(before.tags);
   results::Pairs new_tags = results::parse_pairs(after.tags);
@@ -53,13 +57,13 @@ std::vector<Step> largest(std::vector<Step> steps, size_t count) {
   return steps;
 }
 
-Table steps_table(const std::vector<Step>& steps, const Dataset& dataset,
-                  const PointLabels& labels) {
+Table steps_table(const std::vector<Step>& steps, const Dataset& dataset, const PointLabels& labels,
+                  bool is_drift) {
   Table table({{"point"},
                {"size", right},
                {"before", right},
                {"after", right},
-               {"change", right},
+               {is_drift ? "in total" : "change", right},
                {"95% interval", right}});
   for (const Step& step : steps) {
     const results::RowKey& key = dataset.tracks()[step.point].key;
@@ -71,8 +75,8 @@ Table steps_table(const std::vector<Step>& steps, const Dataset& dataset,
   return table;
 }
 
-void add_event(Page& page, const Event& event, const Dataset& dataset, const PointLabels& labels,
-               bool all) {
+void add_event(Page& page, const Event& event, bool is_drift, const Dataset& dataset,
+               const PointLabels& labels, bool all) {
   const std::vector<Launch>& launches = dataset.launches();
   const size_t slower =
       std::ranges::count_if(event.steps, [](const Step& step) { return step.figure.change > 0; });
@@ -81,9 +85,14 @@ void add_event(Page& page, const Event& event, const Dataset& dataset, const Poi
   if (slower < event.steps.size()) {
     counts.push_back(plural(event.steps.size() - slower, "point") + " faster");
   }
-  page.heading(when(launches[event.launch]) + ": " + join(counts, ", "));
-  page.table(launches_table(event, launches));
-  if (event.earliest < event.latest) {
+  const std::string period =
+      is_drift ? fmt::format("A drift from {} to {}", when(launches[event.earliest]),
+                             when(launches[event.latest]))
+               : when(launches[event.launch]);
+  page.heading(period + ": " + join(counts, ", ") +
+               (event.is_the_machines() ? ", as the machine changed" : ""));
+  page.table(launches_table(event, is_drift, launches));
+  if (!is_drift && event.earliest < event.latest) {
     page.paragraph(fmt::format("The first launch after the change may be any from {} to {}.",
                                launches[event.earliest].run_id, launches[event.latest].run_id));
   }
@@ -91,7 +100,7 @@ void add_event(Page& page, const Event& event, const Dataset& dataset, const Poi
     page.paragraph("Here the machine changed: " + format_probe_shifts(event.moved_probes) + ".");
   }
   const std::vector<Step> shown = all ? event.steps : largest(event.steps, most_steps_shown);
-  page.table(steps_table(shown, dataset, labels));
+  page.table(steps_table(shown, dataset, labels, is_drift));
   if (std::ranges::any_of(shown, &Step::is_adjusted)) page.paragraph(adjusted_legend);
   if (const size_t hidden = event.steps.size() - shown.size(); hidden > 0) {
     page.paragraph(fmt::format("And {} smaller; --all lists them.", hidden));
@@ -112,6 +121,21 @@ Table faults_table(const History& history, const PointLabels& labels) {
                    std::to_string(fault.launches), launches[fault.first_launch].run_id,
                    launches[fault.last_launch].run_id},
                   &key.benchmark);
+  }
+  return table;
+}
+
+Table lost_table(const History& history, const PointLabels& labels, bool all) {
+  Table table({verdict_column("status"), {"point"}, {"size", right}, {"last timed in"}});
+  for (const auto& [status, points] : {std::pair{"skipped", &history.standing.skipped},
+                                       std::pair{"missing", &history.standing.missing}}) {
+    for (const size_t i : std::span(*points).first(
+             all ? points->size() : std::min(points->size(), most_steps_shown))) {
+      const Track& point = history.dataset.tracks()[i];
+      table.add_row({status, labels.label(point.key), labels.size(point.key),
+                     history.dataset.launches()[point.timings.back().launch].run_id},
+                    &point.key.benchmark);
+    }
   }
   return table;
 }
@@ -142,91 +166,78 @@ std::string restarts_summary(const History& history) {
       launch.thread_level(), when(launch));
 }
 
-Json launch_json(const Launch& launch) {
-  return {{"run_id", launch.run_id},
-          {"timestamp", launch.timestamp},
-          {"tags", results::parse_pairs(launch.tags)},
-          {"system", launch.settings.at("system")},
-          {"mpi_library", launch.settings.at("mpi_library")}};
-}
-
-Json event_json(const Event& event, const Dataset& dataset) {
-  Json json = launch_json(dataset.launches()[event.launch]);
-  json["launch"] = event.launch;
-  json["earliest_launch"] = event.earliest;
-  json["latest_launch"] = event.latest;
-  json["differences"] = json_of(event.differences);
-  json["machine_changed"] = !event.moved_probes.empty();
-  json["moved_probes"] = json_of(event.moved_probes);
-  for (const Step& step : event.steps) json["series"].push_back(step.point);
-  return json;
-}
-
-/// Each point's steps, oldest first.
-std::vector<Json> steps_by_point(const History& history) {
-  std::vector<Json> lists(history.dataset.tracks().size(), Json::array());
-  for (size_t i = 0; i < history.events.size(); ++i) {
-    for (const Step& step : history.events[i].steps) {
-      Json json{{"event", i},
-                {"launch", history.events[i].launch},
-                {"before_us", step.before_us},
-                {"after_us", step.after_us}};
-      json.update(json_of(step.figure));
-      json["is_adjusted"] = step.is_adjusted;
-      lists[step.point].push_back(std::move(json));
-    }
+std::string steps_summary(const History& history) {
+  const std::vector<Launch>& launches = history.dataset.launches();
+  const Sessions& sessions = history.observations;
+  if (history.searched_points() == 0) {
+    const char* unit = sessions.groups_launches() ? "session" : "launch";
+    return fmt::format(
+        "Too few launches to find steps: it needs {} with the same points, and has {}.",
+        plural(fewest_launches, unit), plural(sessions.size(), unit));
   }
-  return lists;
+  std::vector<std::string> found;
+  size_t by_machine = 0;
+  for (const auto& [name, events] :
+       {std::pair{"change", &history.events}, std::pair{"slow drift", &history.drifts}}) {
+    const size_t explained = std::ranges::count_if(*events, &Event::is_the_machines);
+    if (explained < events->size()) found.push_back(plural(events->size() - explained, name));
+    by_machine += explained;
+  }
+  return fmt::format(
+      "{} of over {} in {}{} of {}, {}{}.", found.empty() ? "No change" : join(found, " and "),
+      format_percent(history.criteria.threshold), plural(launches.size(), "launch"),
+      sessions.groups_launches() ? " (" + plural(sessions.size(), "session") + ")" : "",
+      plural(history.searched_points(), "point"), period_of(launches),
+      by_machine > 0
+          ? fmt::format(", apart from {} that came with a change of the machine itself", by_machine)
+          : "");
 }
 
-std::vector<Json> faults_by_point(const History& history) {
-  std::vector<Json> lists(history.dataset.tracks().size(), Json::array());
-  for (const Fault& fault : history.faults) {
-    lists[fault.point].push_back({{"status", name_of(fault.status)},
-                                  {"launches", fault.launches},
-                                  {"first_launch", fault.first_launch},
-                                  {"last_launch", fault.last_launch}});
+/// What is wrong in the latest session. Each sentence starts with a space.
+std::string standing_summary(const History& history) {
+  const LatestStanding& standing = history.standing;
+  const auto worst_of = [&](const std::vector<size_t>& points) {
+    const auto net_change = [&](size_t i) { return standing.net_changes[i]; };
+    return format_change(net_change(std::ranges::max(points, {}, net_change)));
+  };
+  std::string text;
+  if (!standing.slower.empty()) {
+    text += fmt::format(" Slower now than at the start: {}, by up to {}.",
+                        plural(standing.slower.size(), "point"), worst_of(standing.slower));
   }
-  return lists;
-}
-
-Json series_json(const Track& point, const Json& steps, const Json& faults,
-                 const Dataset& dataset) {
-  std::vector<size_t> launches;
-  std::vector<double> times;
-  for (const Result& timing : point.timings) {
-    launches.push_back(timing.launch);
-    times.push_back(timing.median_us);
+  if (!standing.slower_with_machine.empty()) {
+    text += fmt::format(" Slower since the machine changed: {}, by up to {}.",
+                        plural(standing.slower_with_machine.size(), "point"),
+                        worst_of(standing.slower_with_machine));
   }
-  Json json = json_of(point.key);
-  if (point.asked_bytes > 0) json["asked_bytes"] = point.asked_bytes;
-  json["refined"] = point.refined;
-  json["thread_level"] =
-      launches.empty() ? "" : dataset.launches()[launches.front()].thread_level();
-  json["launches"] = launches;
-  json["median_us"] = times;
-  json["steps"] = steps;
-  json["faults"] = faults;
-  return json;
+  for (const auto& [state, points] :
+       {std::pair{"Broken", &standing.broken}, std::pair{"Skipped", &standing.skipped},
+        std::pair{"Missing", &standing.missing}}) {
+    if (!points->empty())
+      text += fmt::format(" {} now: {}.", state, plural(points->size(), "point"));
+  }
+  return text;
 }
 
 }  // namespace
 
-std::string steps_summary(const History& history) {
-  const std::vector<Launch>& launches = history.dataset.launches();
-  if (history.searched_points() == 0) {
-    return fmt::format(
-        "Too few launches to find steps: it needs {} with the same points, and has {}.",
-        fewest_launches, plural(launches.size(), "launch"));
-  }
-  return fmt::format("{} of over {} in {} of {}, {}.",
-                     history.events.empty() ? "No change" : plural(history.events.size(), "change"),
-                     format_percent(history.criteria.threshold), plural(launches.size(), "launch"),
-                     plural(history.searched_points(), "point"), period_of(launches));
+std::string summary(const History& history) {
+  return faults_summary(history) + steps_summary(history) + restarts_summary(history) +
+         standing_summary(history);
 }
 
-std::string summary(const History& history) {
-  return faults_summary(history) + steps_summary(history) + restarts_summary(history);
+std::string gate_summary(const History& history) {
+  const LatestStanding& standing = history.standing;
+  const std::string wrong = standing_summary(history);
+  std::string text = fmt::format(
+      "{}.{} The gate covered {} of the {} that ever had a time.", outcome_word(standing.exit_code),
+      standing.exit_code == ExitCode::ok
+          ? " No point was found to be slower now than at the start." + wrong
+          : wrong,
+      standing.covered, plural(standing.timed, "point"));
+  if (!history.criteria.allow_lost && !(standing.skipped.empty() && standing.missing.empty()))
+    text += " It can't pass with points skipped or missing, unless you give --allow-lost.";
+  return text;
 }
 
 Page page_of(const History& history, bool all) {
@@ -236,26 +247,19 @@ Page page_of(const History& history, bool all) {
   page.begin(Page::Part::headline);
   page.paragraph(summary(history));
   page.begin(Page::Part::body);
+  if (history.has_too_few_sessions && history.searched_points() > 0) {
+    page.paragraph(fmt::format(
+        "The launches were made in fewer than {} sessions, which can't show how the machine varies "
+        "from one to the next. So false alarms may be more frequent than {}.",
+        fewest_sessions, format_percent(history.criteria.false_alarms)));
+  }
   page.table(faults_table(history, labels));
-  for (const Event& event : history.events) add_event(page, event, history.dataset, labels, all);
+  page.table(lost_table(history, labels, all));
+  for (const Event& drift : history.drifts)
+    add_event(page, drift, true, history.dataset, labels, all);
+  for (const Event& event : history.events)
+    add_event(page, event, false, history.dataset, labels, all);
   return page;
-}
-
-std::string as_json(const History& history) {
-  const Dataset& dataset = history.dataset;
-  const std::vector<Json> steps = steps_by_point(history), faults = faults_by_point(history);
-  Json head = json_of(history.criteria);
-  head["summary"] = summary(history);
-  JsonWriter writer(head);
-  writer.list("launches", dataset.launches(), launch_json);
-  writer.list("events", history.events,
-              [&](const Event& event) { return event_json(event, dataset); });
-  size_t next = 0;
-  writer.list("series", dataset.tracks(), [&](const Track& point) {
-    const size_t i = next++;
-    return series_json(point, steps[i], faults[i], dataset);
-  });
-  return std::move(writer).finish();
 }
 
 }  // namespace mpibench::report

@@ -15,5 +15,7 @@ std::string as_json(const History& history);
 
 /// What was searched and found, in a sentence or two.
 std::string summary(const History& history);
+/// The outcome of `history --gate`, and what it covered.
+std::string gate_summary(const History& history);
 
 }  // namespace mpibench::report

@@ -273,6 +273,14 @@ void Dataset::remove(const std::set<std::string>& run_ids) {
     if (!run_ids.contains(launch.run_id)) kept.push_back(launch);
   }
   renumber(numbers, std::move(kept));
+  for (Track& track : tracks_) {
+    Status gravest = Status::ok;
+    for (const Result& miss : track.misses) {
+      if (gravity(miss.status) > gravity(gravest)) gravest = miss.status;
+    }
+    if (gravest != track.status) track.note.clear();
+    track.status = gravest;
+  }
 }
 
 void Dataset::renumber(const std::vector<std::uint32_t>& numbers, std::vector<Launch> launches) {

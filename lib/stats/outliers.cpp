@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 namespace mpibench::stats {
@@ -32,37 +33,25 @@ Fence fence_after(size_t trusted, std::vector<double> values, const FenceRule& r
   }
 }
 
-/// The standard deviation of some of the values around their groups' means.
-double spread_within(std::span<const double> values, size_t split, std::span<const size_t> some) {
-  std::array<double, 2> counts{}, means{};
-  double squares = 0;
-  for (const size_t i : some) {
-    const size_t group = i < split ? 0 : 1;
-    const double step = values[i] - means[group];
-    means[group] += step / ++counts[group];
-    squares += step * (values[i] - means[group]);
-  }
-  return std::sqrt(squares / static_cast<double>(some.size() - 2));
-}
-
-/// How many of the first values in `order` a gap parts from the rest.
-size_t count_beyond_gap(std::span<const double> values, size_t split,
-                        std::span<const size_t> order) {
+/// The value that fits its group worst, and by how much. Empty if all fit well enough.
+std::optional<std::pair<size_t, Shift>> worst_fitting(std::span<const double> values, size_t split,
+                                                      std::span<const Covariate> covariates) {
   constexpr size_t fewest_kept = 4;
-  constexpr double least_factor = 1.25, deviations = 4;
-  // More than a tenth are a state of the machine, which the tests have to allow for.
-  const size_t most = std::max<size_t>(values.size() / 10, 1);
-  std::array<size_t, 2> kept{split, values.size() - split};
-  size_t found = 0;
-  for (size_t count = 1; count <= most; ++count) {
-    if (--kept[order[count - 1] < split ? 0 : 1] < fewest_kept) break;
-    const double gap = std::abs(values[order[count - 1]] - values[order[count]]);
-    if (gap > std::log(least_factor) &&
-        gap > deviations * spread_within(values, split, order.subspan(count))) {
-      found = count;
-    }
+  constexpr double least_factor = 1.15, alike_factor = 1.25;
+  const std::array groups{values.first(split), values.subspan(split)};
+  const std::vector<Shift> errors = prediction_errors(values, split, covariates);
+  std::optional<std::pair<size_t, Shift>> worst;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto own = groups[i < split ? 0 : 1], other = groups[i < split ? 1 : 0];
+    const Shift error = errors[i].value < 0 ? -errors[i] : errors[i];
+    if (own.size() <= fewest_kept || error.value < std::log(least_factor)) continue;
+    // It is the evidence that a small group's level can come about by chance.
+    if (other.size() < fewest_kept && std::abs(values[i] - mean(other)) < std::log(alike_factor))
+      continue;
+    const auto score = [](const Shift& shift) { return shift.value / shift.standard_error; };
+    if (!worst || score(error) > score(worst->second)) worst = {i, error};
   }
-  return found;
+  return worst;
 }
 
 }  // namespace
@@ -77,16 +66,30 @@ Fence lowest_fence(std::vector<double> values, const FenceRule& rule) {
   return fence_after(trusted, std::move(values), rule);
 }
 
-std::vector<size_t> find_strays(std::span<const double> values, size_t split) {
-  std::vector<size_t> strays;
-  if (values.size() < 8) return strays;
-  std::vector<size_t> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return values[i]; });
-  for (int end = 0; end < 2 && strays.empty(); ++end) {
-    std::ranges::reverse(order);
-    strays.assign(order.begin(), order.begin() + count_beyond_gap(values, split, order));
+std::vector<size_t> find_strays(std::span<const double> values, size_t split,
+                                std::span<const Covariate> covariates) {
+  if (values.size() < 8) return {};
+  // More than a tenth are a state of the machine, which the tests have to allow for.
+  const size_t most = std::max<size_t>(values.size() / 10, 1);
+  const double by_chance = 0.01 / static_cast<double>(values.size());
+  std::vector<double> rest(values.begin(), values.end());
+  std::vector<Covariate> rest_covariates(covariates.begin(), covariates.end());
+  std::vector<size_t> places(values.size()), strays;
+  std::iota(places.begin(), places.end(), 0);
+  size_t found = 0;
+  // One that does not stand out yet is set aside too, since a second stray may mask it.
+  while (strays.size() < most) {
+    const auto worst = worst_fitting(rest, split, rest_covariates);
+    if (!worst) break;
+    const size_t at = worst->first;
+    strays.push_back(places[at]);
+    if (worst->second.p_value() < by_chance) found = strays.size();
+    places.erase(places.begin() + at);
+    rest.erase(rest.begin() + at);
+    for (Covariate& covariate : rest_covariates) covariate.erase(covariate.begin() + at);
+    if (at < split) --split;
   }
+  strays.resize(found);
   std::ranges::sort(strays);
   return strays;
 }

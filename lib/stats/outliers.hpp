@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "stats/shift.hpp"
+
 namespace mpibench::stats {
 
 /// How far above the typical value a value has to be to stand out.
@@ -32,8 +34,9 @@ Fence upper_fence(std::vector<double> values, const FenceRule& rule);
 /// The same, starting from the lowest three values: the first gap, however few lie below it.
 Fence lowest_fence(std::vector<double> values, const FenceRule& rule);
 
-/// Of logarithms in two groups, values[...split) and values[split...], the few that lie far beyond
-/// all others of both groups, in ascending order. A group keeps at least four values.
-std::vector<size_t> find_strays(std::span<const double> values, size_t split);
+/// Of logarithms in two groups, values[...split) and values[split...], the few that lie far from
+/// the rest of their group at equal covariates, in ascending order. A group keeps at least four.
+std::vector<size_t> find_strays(std::span<const double> values, size_t split,
+                                std::span<const Covariate> covariates = {});
 
 }  // namespace mpibench::stats

@@ -45,13 +45,13 @@ struct Fit {
   int degrees_of_freedom;
   /// The variance of the response's gap, in units of one value's variance.
   double leverage;
+  std::vector<Centred> basis;
 
   Fit(std::span<const double> values, size_t split, std::span<const Covariate> covariates)
       : response(values, split),
         degrees_of_freedom(static_cast<int>(values.size()) - 2),
         leverage(1.0 / static_cast<double>(split) +
                  1.0 / static_cast<double>(values.size() - split)) {
-    std::vector<Centred> basis;
     for (const Covariate& covariate : covariates) {
       Centred direction(covariate, split);
       for (const Centred& earlier : basis) direction.regress_out(earlier);
@@ -94,6 +94,31 @@ std::vector<double> without_covariates(std::span<const double> values, size_t sp
     adjusted[i] += level + (i < split ? 0 : fit.response.gap);
   }
   return adjusted;
+}
+
+std::vector<Shift> prediction_errors(std::span<const double> values, size_t split,
+                                     std::span<const Covariate> covariates) {
+  const Fit fit(values, split, covariates);
+  // The share of each value that the fit does not take from the value itself.
+  std::vector<double> freedom(values.size());
+  for (size_t i = 0; i < values.size(); ++i)
+    freedom[i] = 1 - 1 / static_cast<double>(i < split ? split : values.size() - split);
+  for (const Centred& direction : fit.basis) {
+    const double spread = direction.dot(direction);
+    for (size_t i = 0; i < values.size(); ++i)
+      freedom[i] -= direction.within[i] * direction.within[i] / spread;
+  }
+  const double squares = fit.response.dot(fit.response);
+  const int degrees = fit.degrees_of_freedom - 1;
+  std::vector<Shift> errors(values.size());
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (degrees < 1 || freedom[i] < 1e-6) continue;
+    const double error = fit.response.within[i] / freedom[i];
+    const double variance = std::max((squares - error * fit.response.within[i]) / degrees,
+                                     least_deviation * least_deviation);
+    errors[i] = {error, std::sqrt(variance / freedom[i]), degrees};
+  }
+  return errors;
 }
 
 }  // namespace mpibench::stats

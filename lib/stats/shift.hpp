@@ -32,4 +32,9 @@ Shift estimate_shift(std::span<const double> values, size_t split,
 std::vector<double> without_covariates(std::span<const double> values, size_t split,
                                        std::span<const Covariate> covariates);
 
+/// How far each value lies above what the same fit to all the other values predicts for it. One
+/// that the others can't predict gets no degree of freedom.
+std::vector<Shift> prediction_errors(std::span<const double> values, size_t split,
+                                     std::span<const Covariate> covariates);
+
 }  // namespace mpibench::stats

@@ -126,6 +126,31 @@ std::vector<size_t> possible_steps(std::span<const double> values, size_t shorte
   return steps;
 }
 
+std::vector<double> with_spikes_cut(std::span<const double> values) {
+  const double reach = 3 * noise_of(values);
+  std::vector<double> result = without_spikes(values);
+  for (size_t i = 0; i < result.size(); ++i)
+    result[i] = std::clamp(values[i], result[i] - reach, result[i] + reach);
+  return result;
+}
+
+std::vector<double> level_starts(std::vector<double> values, double distance) {
+  std::ranges::sort(values);
+  std::vector<double> starts;
+  std::vector<std::span<const double>> open{values};
+  while (!open.empty()) {
+    const std::span<const double> part = open.back();
+    open.pop_back();
+    if (part.empty() || part.back() - part.front() < distance) continue;
+    const size_t at = strongest_step(part, 1).at;
+    if (mean(part.subspan(at)) - mean(part.first(at)) < distance) continue;
+    starts.push_back(part[at]);
+    open.insert(open.end(), {part.first(at), part.subspan(at)});
+  }
+  std::ranges::sort(starts);
+  return starts;
+}
+
 std::vector<double> steadied(std::span<const double> values,
                              std::span<const Covariate> covariates) {
   std::vector<double> result(values.begin(), values.end());

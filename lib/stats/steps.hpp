@@ -19,6 +19,13 @@ std::pair<size_t, size_t> step_range(std::span<const double> given, size_t at);
 /// The places where the level may change, in order. It errs towards too many: test each.
 std::vector<size_t> possible_steps(std::span<const double> values, size_t shortest);
 
+/// The values with their spikes cut down to what noise could give.
+std::vector<double> with_spikes_cut(std::span<const double> values);
+
+/// Sorts values, in any order, into levels whose means are at least `distance` apart. Returns the
+/// least value of each level but the lowest, in ascending order.
+std::vector<double> level_starts(std::vector<double> values, double distance);
+
 /// A series less what the covariates explain. The slopes come from the differences between
 /// neighbours, which a step hardly touches.
 std::vector<double> steadied(std::span<const double> values, std::span<const Covariate> covariates);

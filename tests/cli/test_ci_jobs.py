@@ -26,21 +26,28 @@ JOBS = {
 }
 
 BRIEF_LAUNCHER = '#!/bin/sh\nexec "$REAL_LAUNCHER" "$@" --filter latency/send --set sizes=8'
-# Launches for real the first time that it sees a command, and then replays that launch under a new
-# run id. That checks every flag, takes seconds, and gives a verdict that noise can't change.
+# Launches for real the first time, on one host, and then replays that launch under a new run id and
+# the job's tag. That checks the flags, takes seconds, and gives a verdict that noise can't change.
 LAUNCHER = """#!/bin/sh
 set -e
 for word; do output=$word; done
-seen="$PWD/seen-$(echo "$@" | sed 's/ --output .*//' | cksum | tr -d ' ')"
-if [ ! -e "$seen" ]; then
-    "$REAL_LAUNCHER" "$@"
-    touch "$seen"
-    [ ! -d "$output" ] || output=$(ls "$output"/*.csv)
-    [ -e first.csv ] || cp "$output" first.csv
+if [ ! -e first.csv ]; then
+    words=$(echo "$@" | sed 's/--host a,b --map-by node \\(.*--expect-nodes\\) 2/\\1 1/')
+    "$REAL_LAUNCHER" $words
+    cp "$output" first.csv
 fi
-[ ! -d "$output" ] || output="$output/$$.csv"
-sed "2,\\$s/^1,[^,]*,/1,run-$$,/" first.csv > "$output"
+sed "2,\\$s/^1,[^,]*,/1,run-$CI_JOB_ID-$$,/; s/job=101/job=$CI_JOB_ID/" first.csv > "$output"
 """
+
+
+def run_script(script, env, folder):
+    # Without the tests' own choice of transport, which would hide the loss of the site's.
+    shell = ["env", "-u", "OMPI_MCA_pml", "-u", "OMPI_MCA_btl", "bash", "-eu", "-c"]
+    return launching.run([*shell, script], env, folder)
+
+
+def at_night(number):
+    return dict.fromkeys(["GITHUB_RUN_ID", "CI_JOB_ID"], str(100 + number))
 
 
 def site_settings(folder):
@@ -77,7 +84,7 @@ def test_job_passes_and_leaves_its_report(job, tmp_path):
         "GITHUB_STEP_SUMMARY": "summary.md",
         "CI_MERGE_REQUEST_DIFF_BASE_SHA": "HEAD~1",
         **dict.fromkeys(["GITHUB_SHA", "CI_COMMIT_SHORT_SHA"], "9f3c2ab1"),
-        **dict.fromkeys(["GITHUB_RUN_ID", "CI_JOB_ID"], "17"),
+        "NODES": "a,b",
     }
     repository = """
         git init -q
@@ -88,10 +95,11 @@ def test_job_passes_and_leaves_its_report(job, tmp_path):
         done
     """
     scripts, report = JOBS[job]
+    for night in [] if is_race else range(1, 15):
+        done = run_script(scripts[0], env | at_night(night), tmp_path)
+        assert (done.returncode, "No verdict yet" in done.stdout) == (5, True), done.stderr
     for script in [repository, *scripts]:
-        # Without the tests' own choice of transport, which would hide the loss of the site's.
-        shell = ["env", "-u", "OMPI_MCA_pml", "-u", "OMPI_MCA_btl", "bash", "-eu", "-c"]
-        done = launching.run([*shell, script], env, tmp_path)
+        done = run_script(script, env | at_night(15), tmp_path)
         # Whether the two eager limits differ is not for a test to say.
         allowed = (0, 1) if "mpibench race" in script else (0,)
         assert done.returncode in allowed, script + done.stdout + done.stderr
@@ -100,6 +108,11 @@ def test_job_passes_and_leaves_its_report(job, tmp_path):
         assert re.search("btl.?_vader.?_eager.?_limit.*8192", (tmp_path / report).read_text())
         old = json.loads((tmp_path / "launches/old/0001.json").read_text())["mpi_settings"]
         assert site_settings(tmp_path).items() <= old.items()
+    else:
+        assert len(list(tmp_path.glob("store/baseline/*.csv"))) == 70
+        first = tmp_path / "first.csv"
+        first.write_text(first.read_text().replace(",lock_flush,", ",other,", 1))
+        assert run_script(scripts[0], env | at_night(16), tmp_path).returncode == 5
 
     rows = launching.read_rows(tmp_path / ("launches/new/0010.csv" if is_race else "first.csv"))
     assert len(rows) >= (1 if is_race else 40)

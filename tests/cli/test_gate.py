@@ -182,6 +182,25 @@ def test_history_names_the_launch_and_its_tags(mpibench, tmp_path):
     assert found["series"][0]["steps"][0]["change"] == pytest.approx(0.2, abs=0.03)
 
 
+def test_history_reports_a_drift_once_and_fails_only_as_a_gate(mpibench, tmp_path):
+    for night in range(50):
+        write_launches(tmp_path / "nightly", [night], slowdown=1.005**night)
+    done = mpibench("history", "nightly", "--format", "json")
+    found = json.loads(done.stdout)
+    assert (done.returncode, found["events"], len(found["drifts"])) == (0, [], 1)
+    assert found["series"][0]["drifts"][0]["change"] == pytest.approx(0.277, abs=0.03)
+    done = mpibench("history", "nightly", "--gate")
+    assert done.returncode == found["gate"]["exit_code"] == 1
+    assert "Failed. Slower now than at the start: 2 points" in " ".join(done.stdout.split())
+
+
+def test_only_the_latest_sessions_count_if_asked(compare, mpibench, tmp_path):
+    assert compare(status="invalid", median_us="").returncode == 1
+    write_launches(tmp_path / "new", range(40, 50))
+    done = mpibench("compare", "old", "new", "--latest", "10", "--format", "json")
+    assert (done.returncode, json.loads(done.stdout)["candidate"]["launches"]) == (0, 10)
+
+
 def test_export_has_a_repetition_for_each_launch(mpibench, tmp_path):
     write_launches(tmp_path / "old", range(3), median_us=2.5)
     exported = json.loads(mpibench("export", "--format", "gbench", "old").stdout)

@@ -8,6 +8,7 @@
 
 #include "analysis/compare/gaps.hpp"
 #include "analysis/compare/verdicts.hpp"
+#include "results/timestamp.hpp"
 
 namespace mpibench::analysis::compare {
 namespace {
@@ -27,13 +28,36 @@ size_t separate(Dataset& baseline, Dataset& candidate) {
 }
 
 SideSummary side_of(const Dataset& dataset, const Dataset& other) {
-  SideSummary side{dataset.launches().size()};
+  SideSummary side{.launches = dataset.launches().size(), .sessions = Sessions(dataset.launches())};
   std::set<std::string> seen{""};
   for (const Launch& launch : dataset.launches()) {
     if (seen.insert(launch.tags).second) side.tags.push_back(launch.tags);
   }
   side.idle_settings = idle_only_in(dataset.launches(), other.launches());
   return side;
+}
+
+/// Whether no launch of one side lies within a session of the other.
+bool are_apart(const Dataset& baseline, const Dataset& candidate, const Comparison& comparison) {
+  const auto overlap = [](const Dataset& side, const Sessions& sessions, const Dataset& other) {
+    const std::vector<Launch>& launches = side.launches();
+    return std::ranges::any_of(other.launches(), [&](const Launch& launch) {
+      const size_t next = std::ranges::upper_bound(launches, launch.timestamp, results::is_earlier,
+                                                   &Launch::timestamp) -
+                          launches.begin();
+      return next > 0 && next < launches.size() && sessions.of(next - 1) == sessions.of(next);
+    });
+  };
+  return !overlap(baseline, comparison.baseline.sessions, candidate) &&
+         !overlap(candidate, comparison.candidate.sessions, baseline);
+}
+
+std::vector<ProbeShift> probes_that_moved(const Dataset& baseline, const Dataset& candidate,
+                                          const Comparison& comparison) {
+  const std::vector<Result> before = machine_states(baseline), after = machine_states(candidate);
+  if (!comparison.goes_by_sessions()) return moved_probes(before, after);
+  return moved_probes(comparison.baseline.sessions.medians(before),
+                      comparison.candidate.sessions.medians(after));
 }
 
 void require_common_point(const Dataset& baseline, const Dataset& candidate) {
@@ -133,7 +157,7 @@ Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria
   const Judge as_independent = [&](const std::vector<Pair>& pairs, Comparison& comparison) {
     size_t& needed = comparison.launches_needed = 1;
     while (!enough_launches(needed, needed, pairs.size(), criteria)) ++needed;
-    comparison.points = judge(pairs, criteria, !comparison.moved_probes.empty());
+    comparison.points = judge(pairs, comparison);
     withdraw_unfair(pairs, levels, comparison);
   };
   Comparison comparison =
@@ -158,11 +182,12 @@ Comparison compare_by(const Judge& judge, Dataset baseline, Dataset candidate,
   Comparison comparison{.criteria = criteria, .shared_launches = separate(baseline, candidate)};
   comparison.baseline = side_of(baseline, candidate);
   comparison.candidate = side_of(candidate, baseline);
+  comparison.apart = are_apart(baseline, candidate, comparison);
   comparison.differences = differences_between(baseline.launches(), candidate.launches());
   comparison.mixed_tools = baseline.tools() != candidate.tools() || baseline.tools().size() > 1;
   // Other tools have no probes, which says nothing of the machine.
   if (!comparison.mixed_tools)
-    comparison.moved_probes = moved_probes(machine_states(baseline), machine_states(candidate));
+    comparison.moved_probes = probes_that_moved(baseline, candidate, comparison);
   comparison.gaps = find_gaps(baseline, candidate);
   comparison.baseline_points = std::ranges::count_if(baseline.tracks(), [](const Track& point) {
     return !point.refined && !point.timings.empty();

@@ -8,6 +8,7 @@
 
 #include "analysis/change.hpp"
 #include "analysis/compare/pairs.hpp"
+#include "analysis/sessions.hpp"
 #include "support/error.hpp"
 
 namespace mpibench::analysis::compare {
@@ -66,12 +67,14 @@ enum class Doubt {
   thread_levels,
   idle_settings,
   cut_short,
+  side_changed,
   disturbed
 };
 
 struct SideSummary {
   size_t launches = 0;
   std::vector<std::string> tags;
+  Sessions sessions;
   /// The settings that only this side was given, and that did nothing.
   std::vector<results::IdleSetting> idle_settings;
 };
@@ -94,6 +97,17 @@ struct Comparison {
   Doubt doubt = Doubt::none;
   /// Whether the sides took turns.
   bool paired = false;
+  /// Whether the sides were launched at different times, and not alternately as by `ab`.
+  bool apart = false;
+
+  /// Whether each session counts as one observation, in place of each launch.
+  bool goes_by_sessions() const { return has_sessions() && sessions() >= fewest_sessions; }
+  /// Whether the sides may differ by what the machine did between their sessions, unnoticed.
+  bool has_too_few_sessions() const { return has_sessions() && sessions() < fewest_sessions; }
+  size_t sessions() const { return baseline.sessions.size() + candidate.sessions.size(); }
+  bool has_sessions() const {
+    return apart && (baseline.sessions.groups_launches() || candidate.sessions.groups_launches());
+  }
 
   bool machine_changed() const { return !moved_probes.empty() || doubt == Doubt::machine_changed; }
   size_t count(Verdict verdict) const;

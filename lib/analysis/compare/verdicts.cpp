@@ -1,6 +1,7 @@
 #include "analysis/compare/verdicts.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "stats/significance.hpp"
 
@@ -37,10 +38,22 @@ bool meets_new_state(const Pair& pair) {
   return false;
 }
 
-Change change_of(const Pair& pair, const Criteria& criteria) {
-  const double overlap = usual_overlap(pair.split, pair.candidate().size());
-  Change change = measure_change(pair.timings, pair.split, criteria.threshold, overlap);
-  if (is_lopsided(pair)) {
+/// With a time for each session, if the comparison goes by sessions.
+Pair observations_of(const Pair& pair, const Comparison& comparison) {
+  if (!comparison.goes_by_sessions()) return pair;
+  Pair medians{pair.key, comparison.baseline.sessions.medians(pair.baseline())};
+  medians.split = medians.timings.size();
+  std::ranges::copy(comparison.candidate.sessions.medians(pair.candidate()),
+                    std::back_inserter(medians.timings));
+  // A point that only a few sessions timed has to go by its launches.
+  return 2 * medians.timings.size() > fewest_sessions ? medians : pair;
+}
+
+Change change_of(const Pair& pair, const Comparison& comparison) {
+  const Pair seen = observations_of(pair, comparison);
+  Change change = measure_change(seen.timings, seen.split, comparison.criteria.threshold,
+                                 usual_overlap(seen.split, seen.candidate().size()));
+  if (is_lopsided(seen)) {
     change.slower.p_value *= long_tail_factor;
     change.faster.p_value *= long_tail_factor;
   }
@@ -91,15 +104,15 @@ Finding finding_of(const Pair& pair, const Change& change) {
 }
 
 /// Adds a point for each of the peers, and a trial too if they have enough launches.
-void add_peers(std::span<const Pair> peers, size_t all_points, const Criteria& criteria,
+void add_peers(std::span<const Pair> peers, size_t all_points, const Comparison& comparison,
                std::vector<Finding>& points, std::vector<Trial>& trials) {
   const bool enough = enough_launches(peers[0].baseline().size(), peers[0].candidate().size(),
-                                      all_points, criteria);
+                                      all_points, comparison.criteria);
   std::vector<Pair> relative;
   if (enough && peers.size() > 1) relative = relative_to_each_other(peers);
   for (size_t i = 0; i < peers.size(); ++i) {
-    Trial trial{points.size(), change_of(peers[i], criteria)};
-    if (!relative.empty()) trial.relative = change_of(relative[i], criteria);
+    Trial trial{points.size(), change_of(peers[i], comparison)};
+    if (!relative.empty()) trial.relative = change_of(relative[i], comparison);
     points.push_back(finding_of(peers[i], trial.own));
     if (enough) trials.push_back(trial);
   }
@@ -119,13 +132,13 @@ bool enough_launches(size_t first, size_t second, size_t points, const Criteria&
          criteria.false_alarms;
 }
 
-std::vector<Finding> judge(std::span<const Pair> pairs, const Criteria& criteria,
-                           bool machine_changed) {
+std::vector<Finding> judge(std::span<const Pair> pairs, const Comparison& comparison) {
+  const Criteria& criteria = comparison.criteria;
   std::vector<Finding> points;
   points.reserve(pairs.size());
   std::vector<Trial> trials;
   while (points.size() < pairs.size()) {
-    add_peers(first_peers(pairs.subspan(points.size())), pairs.size(), criteria, points, trials);
+    add_peers(first_peers(pairs.subspan(points.size())), pairs.size(), comparison, points, trials);
   }
   const std::vector<double> slower = corrected(trials, &Change::slower, criteria.false_alarms);
   const std::vector<double> faster = corrected(trials, &Change::faster, criteria.false_alarms);
@@ -139,13 +152,14 @@ std::vector<Finding> judge(std::span<const Pair> pairs, const Criteria& criteria
       point.is_adjusted = (regressed ? change.slower : change.faster).adjusted;
       if (!point.is_adjusted) point.figure = point.raw;
       // The probes' slopes say nothing of a state that they were not fitted to.
-      if (const Pair& pair = pairs[trials[i].index]; is_lopsided(pair) && meets_new_state(pair)) {
+      const Pair& pair = pairs[trials[i].index];
+      if (is_lopsided(observations_of(pair, comparison)) && meets_new_state(pair)) {
         point.rose_with_probes = regressed;
       } else {
         point.verdict = regressed ? Verdict::regressed : Verdict::improved;
       }
     } else if (within(point.figure, criteria.threshold) &&
-               (!machine_changed || within(point.raw, criteria.threshold))) {
+               (comparison.moved_probes.empty() || within(point.raw, criteria.threshold))) {
       point.verdict = Verdict::unchanged;
     }
   }

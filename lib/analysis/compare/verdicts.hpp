@@ -10,8 +10,7 @@ namespace mpibench::analysis::compare {
 /// Whether so many launches on the two sides can decide about each of so many points.
 bool enough_launches(size_t first, size_t second, size_t points, const Criteria& criteria);
 
-/// A point for each pair, in their order.
-std::vector<Finding> judge(std::span<const Pair> pairs, const Criteria& criteria,
-                           bool machine_changed);
+/// A point for each pair, in their order. `comparison` has all else that is known of the sides.
+std::vector<Finding> judge(std::span<const Pair> pairs, const Comparison& comparison);
 
 }  // namespace mpibench::analysis::compare

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/machine_state.hpp"
 #include "stats/steps.hpp"
 
 namespace mpibench::analysis::history {
@@ -10,6 +11,15 @@ namespace {
 
 /// Anything shorter is a spike.
 constexpr size_t shortest_level = 3;
+
+/// The median times before and after `split`, in the machine's usual state if it is that of both.
+std::pair<double, double> levels_of(std::span<const Result> timings, size_t split) {
+  const std::vector<Result> usual = in_usual_state(timings);
+  const auto after = std::ranges::lower_bound(usual, timings[split].launch, {}, &Result::launch);
+  if (after == usual.begin() || after == usual.end() || jumps_at(timings, split))
+    return {median_time(timings.first(split)), median_time(timings.subspan(split))};
+  return {median_time({usual.begin(), after}), median_time({after, usual.end()})};
+}
 
 /// Proposes many places, then drops the weakest until every one left is a change between the two
 /// levels beside it, by the same test as `compare` uses.
@@ -33,14 +43,18 @@ class Search {
       const Place& place = places_[i];
       const size_t begin = begin_of(i), end = end_of(i);
       const auto [earliest, latest] = stats::step_range(window(i), place.at - begin);
+      const auto both = timings_.subspan(begin, end - begin);
+      const auto [before_us, after_us] = levels_of(both, place.at - begin);
       // Launches that lack this point lie between two of its timings.
-      steps.push_back({.launch = timings_[place.at].launch,
-                       .earliest = timings_[begin + earliest - 1].launch + 1,
-                       .latest = timings_[begin + latest].launch,
-                       .before_us = median_time(timings_.subspan(begin, place.at - begin)),
-                       .after_us = median_time(timings_.subspan(place.at, end - place.at)),
-                       .figure = figure_of(place.shift),
-                       .is_adjusted = place.shift_is_adjusted});
+      steps.push_back(
+          {.launch = timings_[place.at].launch,
+           .earliest = timings_[begin + earliest - 1].launch + 1,
+           .latest = timings_[begin + latest].launch,
+           .before_us = before_us,
+           .after_us = after_us,
+           .figure = figure_of(place.shift),
+           .is_adjusted = place.shift_is_adjusted,
+           .with_machine = machine_may_explain(both, place.at - begin, place.shift_is_adjusted)});
     }
     return steps;
   }
@@ -108,6 +122,11 @@ class Search {
 };
 
 }  // namespace
+
+bool machine_may_explain(std::span<const Result> timings, size_t split, bool is_adjusted) {
+  return jumps_at(timings, split) ||
+         (!is_adjusted && !moved_probes(timings.first(split), timings.subspan(split)).empty());
+}
 
 std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria) {
   return Search(timings, criteria).steps();

@@ -214,6 +214,76 @@ TEST(Compare, AStrayLaunchNeitherHidesNorFakesAChange) {
   }
 }
 
+TEST(Compare, NoSizeOfStrayHidesTwentyPercent) {
+  for (Machine machine : {machines[0], machines[1]}) {
+    machine.noise = 0.04;
+    for (const double factor : {0.5, 0.8, 1.3, 1.5, 1.8, 3.0}) {
+      const auto finds_it = [&] {
+        const int stray = machine.clock + 1 + static_cast<int>(machine.random.below(20));
+        const auto edit = [&](double slowdown) -> Edit {
+          return [&, slowdown](Row& row) {
+            slow("b", slowdown * (machine.clock == stray ? factor : 1))(row);
+          };
+        };
+        const Rows baseline = machine.launches(10, edit(1));
+        return fails(compare_rows(baseline, machine.launches(10, edit(1.2)), {}));
+      };
+      EXPECT_GE(times_in(10, finds_it), 9) << machine.name << ", " << factor;
+    }
+  }
+}
+
+/// Five launches a night. A night has a speed of its own that no probe shows, and a third of the
+/// nights find the machine in a state that triples the times and quintuples the probe.
+struct Nights {
+  Machine machine;
+  int day = 0;
+
+  void add(Rows& rows, const Edit& edit = no_edit) {
+    const double speed = machine.jitter(0.015);
+    const bool is_far = ++day % 3 == 0;
+    for (int i = 0; i < 5; ++i) {
+      machine.launch(rows, [&](Row& row) {
+        row.timestamp = fmt::format("2026-{:02}-{:02}T02:0{}:00Z", day / 28 + 1, day % 28 + 1, i);
+        *row.median_us *= speed * (is_far ? 3 : 1);
+        *row.probe_line_ns *= is_far ? 5 : 1;
+        edit(row);
+      });
+    }
+  }
+
+  Rows next(int count, const Edit& edit = no_edit) {
+    Rows rows;
+    for (int i = 0; i < count; ++i) add(rows, edit);
+    return rows;
+  }
+};
+
+TEST(Compare, CountsANightAsOneObservation) {
+  Nights nights;
+  const auto compare_after = [&](int count, const Edit& edit) {
+    nights.day = 0;
+    const Rows baseline = nights.next(14);
+    return compare_rows(baseline, nights.next(count, edit), {});
+  };
+  EXPECT_TRUE(compare_after(1, no_edit).goes_by_sessions());
+  for (const int count : {1, 3}) {
+    EXPECT_GE(
+        times_in(50, [&] { return compare_after(count, no_edit).exit_code() == ExitCode::ok; }),
+        49);
+  }
+  EXPECT_GE(times_in(20, [&] { return fails(compare_after(3, slow("b", 1.15))); }), 18);
+}
+
+TEST(Compare, SaysWhenSessionsAreTooFewOrMeetANewState) {
+  Nights nights;
+  const Rows first = nights.next(1);
+  EXPECT_TRUE(compare_rows(first, nights.next(1), {}).has_too_few_sessions());
+  const Rows baseline = nights.next(14);
+  const Edit move_away = [](Row& row) { *row.median_us *= 100, *row.probe_line_ns *= 100; };
+  EXPECT_EQ(compare_rows(baseline, nights.next(3, move_away), {}).doubt, Doubt::machine_changed);
+}
+
 TEST(Compare, PeersSharpenTheTestButAreNotBlamedForEachOther) {
   // The probes miss a state that all methods of a launch share.
   Machine machine{.noise = 0.01};
@@ -360,7 +430,10 @@ TEST(Ab, OrderIsBalanced) {
 TEST(History, FindsNoStepsInNoise) {
   for (Machine machine : machines) {
     if (machine.drift > 0) continue;
-    const auto finds_one = [&] { return !history_of(machine.launches(60), {}).events.empty(); };
+    const auto finds_one = [&] {
+      const history::History found = history_of(machine.launches(60), {});
+      return !found.events.empty() || !found.drifts.empty();
+    };
     EXPECT_LE(times_in(100, finds_one), 4) << machine.name;
   }
 }
@@ -392,6 +465,74 @@ TEST(History, SaysWhenTheMachineChanged) {
   EXPECT_EQ(found.events[0].launch, 15);
   EXPECT_EQ(found.events[0].steps.size(), 12);
   EXPECT_EQ(found.events[0].moved_probes.size(), 1);
+  EXPECT_TRUE(found.events[0].is_the_machines());
+  EXPECT_EQ(found.standing.exit_code, ExitCode::undecided);
+}
+
+TEST(History, TakesNoNightForAStep) {
+  const auto finds_one = [nights = Nights()]() mutable {
+    nights.day = 0;
+    const history::History found = history_of(nights.next(30), {});
+    return !found.events.empty() || !found.drifts.empty();
+  };
+  EXPECT_LE(times_in(30, finds_one), 1);
+}
+
+TEST(History, ReportsACreepAsOneDriftWithItsTotal) {
+  Nights nights;
+  const history::History found = history_of(
+      nights.next(120, [&](Row& row) { slow("b", std::pow(1.003, nights.day))(row); }), {});
+  EXPECT_THAT(found.events, IsEmpty());
+  ASSERT_EQ(found.drifts.size(), 1);
+  ASSERT_EQ(found.drifts[0].steps.size(), 3);
+  for (const history::Step& drift : found.drifts[0].steps) {
+    EXPECT_NEAR(drift.figure.change, 0.43, 0.05);
+    EXPECT_NEAR(drift.after_us / drift.before_us, 1.43, 0.05);
+  }
+  EXPECT_EQ(found.standing.exit_code, ExitCode::gate_failed);
+}
+
+TEST(History, PutsTheMachinesOwnDriftDownToIt) {
+  const history::History found = history_of(Machine{.drift = 0.005}.launches(80), {});
+  EXPECT_THAT(found.events, IsEmpty());
+  ASSERT_EQ(found.drifts.size(), 1);
+  EXPECT_TRUE(found.drifts[0].is_the_machines());
+}
+
+TEST(History, TellsAStepFromTheDriftAroundIt) {
+  Machine machine{.noise = 0.01};
+  const history::History found =
+      history_of(machine.launches(120,
+                                  [&](Row& row) {
+                                    slow("b", std::pow(1.003, machine.clock) *
+                                                  (machine.clock > 60 ? 1.25 : 1))(row);
+                                  }),
+                 {});
+  ASSERT_THAT(found.events, ElementsAre(Field(&history::Event::launch, 60)));
+  const history::Step& step = found.events[0].steps[1];
+  EXPECT_NEAR(step.figure.change, 0.25, 0.03);
+  EXPECT_NEAR(found.standing.net_changes[step.point], 1.25 * 1.43 - 1, 0.08);
+}
+
+TEST(History, ItsGateFailsForAsLongAsAPointIsSlowerOrLost) {
+  Machine machine;
+  Rows rows = machine.launches(20);
+  const auto code_after = [&](int count, const Edit& edit, const Criteria& criteria = {}) {
+    for (int i = 0; i < count; ++i) machine.launch(rows, edit);
+    return history_of(rows, criteria).standing.exit_code;
+  };
+  const Edit skip = [](Row& row) { row.status = row.bytes == 8 ? Status::skipped : Status::ok; };
+  const Edit drop = [](Row& row) { row.bytes += row.bytes == 8 ? 1 : 0; };
+  using enum ExitCode;
+  EXPECT_EQ(code_after(0, no_edit), ok);
+  EXPECT_EQ(code_after(4, slow("b", 1.25)), gate_failed);
+  EXPECT_EQ(code_after(40, slow("b", 1.25)), gate_failed);
+  EXPECT_EQ(code_after(10, no_edit), ok);
+  EXPECT_EQ(code_after(1, skip), gate_failed);
+  EXPECT_EQ(code_after(1, drop), undecided);
+  EXPECT_EQ(code_after(1, skip, {.allow_lost = true}), ok);
+  EXPECT_EQ(code_after(1, [](Row& row) { row.status = Status::invalid; }, {.allow_lost = true}),
+            gate_failed);
 }
 
 }  // namespace

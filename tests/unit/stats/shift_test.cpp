@@ -2,6 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
+
+#include "stats/outliers.hpp"
+#include "stats/ramp.hpp"
 #include "stats/significance.hpp"
 #include "stats/steps.hpp"
 
@@ -38,6 +42,27 @@ TEST(Significance, CountsTheWaysToPartTwoGroups) {
   EXPECT_NEAR(least_rank_p_value(3, 3), 1.0 / 20, 1e-12);
   EXPECT_NEAR(separation_p_value(std::vector<double>{0, 0, 0, 1, 1, 1, 1, 0}, 4, 0.5), 17.0 / 70,
               1e-12);
+}
+
+TEST(Shift, PredictsEachValueFromTheOthers) {
+  const Shift error = prediction_errors(std::vector<double>{1, 2, 3, 10, 4, 5, 6}, 4, {})[3];
+  EXPECT_NEAR(error.value, 8, 1e-9);
+  EXPECT_NEAR(error.standard_error, std::sqrt(1 + 1.0 / 3), 1e-9);
+  EXPECT_EQ(error.degrees_of_freedom, 4);
+}
+
+TEST(Strays, LieFarFromTheirOwnGroup) {
+  const std::vector<double> values{0, 0.01, 0.3, -0.01, 0.02, 0.2, 0.21, 0.19, 0.2, 0.22};
+  EXPECT_THAT(find_strays(values, 5), ElementsAre(2));
+}
+
+TEST(Ramp, FindsItsEndsAndItsRise) {
+  std::vector<double> values(40);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = 5 + 2 * Ramp{10, 25}.share_at(i);
+  const Ramp ramp = best_ramp(values, 6).value_or(Ramp{});
+  EXPECT_EQ(std::pair(ramp.first, ramp.last), (std::pair<size_t, size_t>(10, 25)));
+  EXPECT_NEAR(ramp.rise.value, 2, 1e-9);
+  EXPECT_NEAR(ramp.misfit, 0, 1e-9);
 }
 
 TEST(Steps, FindsABumpAndPassesOverASpike) {

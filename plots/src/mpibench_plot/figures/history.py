@@ -1,4 +1,4 @@
-"""Times over launches with their steps, from `mpibench history`."""
+"""Times over launches with their steps and drifts, from `mpibench history`."""
 
 import itertools
 import math
@@ -27,6 +27,23 @@ def _site_of(launch: Json) -> Site:
     return Site(launch["system"], launch["mpi_library"])
 
 
+def _changes_of(series: Json) -> list[Json]:
+    return [*series["steps"], *series["drifts"]]
+
+
+def _label_change(axes: Axes, change: Json, at: float, style: Style) -> None:
+    axes.annotate(
+        change_label(change),
+        (at, math.sqrt(change["before_us"] * change["after_us"])),
+        ha="center",
+        va="center",
+        size=8,
+        weight="bold",
+        color=style.ink,
+        bbox={"boxstyle": "round,pad=0.25", "facecolor": style.colour, "linewidth": 0},
+    )
+
+
 @dataclass
 class HistoryPanel(Panel):
     benchmark: str
@@ -36,7 +53,7 @@ class HistoryPanel(Panel):
 
     @property
     def largest_step(self) -> float:
-        changes = (step["change"] for own in self.methods for step in own["steps"])
+        changes = (step["change"] for own in self.methods for step in _changes_of(own))
         return max((abs(math.log1p(change)) for change in changes), default=0)
 
     def body_height(self) -> float:
@@ -76,23 +93,29 @@ class HistoryPanel(Panel):
             axes.plot(*zip(*run, strict=True), **keywords)
 
     def _draw_steps(self, axes: Axes, own: Json, style: Style) -> None:
-        steps = own["steps"]
+        steps, drifts = own["steps"], own["drifts"]
+        band = {"color": style.colour, "linewidth": 4, "alpha": 0.3}
         edges = [own["launches"][0], *(s["launch"] - 0.5 for s in steps), own["launches"][-1]]
         for start, at, end, step in zip(edges, edges[1:], edges[2:], steps, strict=False):
-            before, after = step["before_us"], step["after_us"]
-            levels = [before, before, after, after]
-            axes.plot([start, at, at, end], levels, color=style.colour, linewidth=4, alpha=0.3)
-            axes.axvline(at, color=INK, linewidth=0.9, linestyle=(0, (1, 2)))
-            axes.annotate(
-                change_label(step),
-                (at, math.sqrt(before * after)),
-                ha="center",
-                va="center",
-                size=8,
-                weight="bold",
-                color=style.ink,
-                bbox={"boxstyle": "round,pad=0.25", "facecolor": style.colour, "linewidth": 0},
+            # A level ends where a drift takes over.
+            start = max(
+                [start, *(min(d["last_launch"], at) for d in drifts if d["first_launch"] < at)]
             )
+            end = min([end, *(max(d["first_launch"], at) for d in drifts if d["last_launch"] > at)])
+            before, after = step["before_us"], step["after_us"]
+            axes.plot([start, at, at, end], [before, before, after, after], **band)
+            axes.axvline(at, color=INK, linewidth=0.9, linestyle=(0, (1, 2)))
+            _label_change(axes, step, at, style)
+        for drift in drifts:
+            ends = [drift["first_launch"], drift["last_launch"]]
+            axes.plot(ends, [drift["before_us"], drift["after_us"]], **band)
+            _label_change(axes, drift, sum(ends) / 2, style)
+
+
+def _drift_note(drift: Json, method: str, launches: Sequence[Json]) -> str:
+    first, last = (launches[drift[end]] for end in ("first_launch", "last_launch"))
+    start, end = (launch["timestamp"][:10] or launch["run_id"] for launch in (first, last))
+    return f"{method}: a drift of {change_label(drift)} from about {start} to {end}"
 
 
 def _step_note(step: Json, method: str, launches: Sequence[Json]) -> str:
@@ -111,13 +134,18 @@ def _panel(
     title = f"{first['benchmark']}: " + ", ".join(filter(None, details))
     counts = [text.plural(first["ranks"], "rank"), text.plural(len(shown), "launch")]
     steps = [_step_note(s, own["method"], launches) for own in methods for s in own["steps"]]
+    drifts = [_drift_note(d, own["method"], launches) for own in methods for d in own["drifts"]]
     caption = Caption(
         title,
         [" · ".join([text.some_of(sites, 3), *counts])],
-        notes=["Each mark is a launch's median." + " Dotted: steps." * bool(steps), *steps],
+        notes=[
+            "Each mark is a launch's median." + " Dotted: steps." * bool(steps),
+            *drifts,
+            *steps,
+        ],
         legend=list(method_styles([own["method"] for own in methods], *declared).items()),
     )
-    if any(step["is_adjusted"] for own in methods for step in own["steps"]):
+    if any(step["is_adjusted"] for own in methods for step in _changes_of(own)):
         caption.notes[0] += f" {ADJUSTED}"
     caption.alerts = [
         f"{fault['status']}: {own['method']} in {text.plural(fault['launches'], 'launch')}, "
@@ -133,7 +161,7 @@ def _panel(
 def history_panels(
     history: Json, overview: Overview, every_size: bool = False
 ) -> list[HistoryPanel]:
-    """The points with a step, largest first; then each series' smallest and largest size."""
+    """The points with a step or drift, largest first; then each series' smallest and largest size."""
     timed = [own for own in history["series"] if own["launches"] and not own["refined"]]
     by_series = group_by(
         zip(timed, varying_settings(timed), strict=True),
@@ -145,7 +173,7 @@ def history_panels(
         labels = text.sizes(by_size)
         for size, methods in sorted(by_size.items()):
             is_end = size in (min(by_size), max(by_size))
-            if every_size or is_end or any(own["steps"] or own["faults"] for own in methods):
+            if every_size or is_end or any(_changes_of(own) or own["faults"] for own in methods):
                 panels.append(
                     _panel(methods, [setting, labels[size]], history["launches"], overview)
                 )

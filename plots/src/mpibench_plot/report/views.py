@@ -49,7 +49,7 @@ def _parts(study: Study, kind: str) -> list[tuple[str, Json, Json]]:
 def savings_view(study: Study, gallery: Gallery) -> View:
     view = View("Program")
     for _, savings, page in _parts(study, "savings"):
-        view.headlines = [*savings["diagnosis"]["causes"], *page["outcomes"]]
+        view.headlines = page["outcomes"]
         view.opening, view.blocks = page["opening"], page["body"]
         view.images = gallery.add_all(program_panels(savings))
     return view
@@ -146,14 +146,15 @@ def history_view(study: Study, gallery: Gallery) -> View:
         stepped = sum(bool(panel.largest_step or panel.caption.alerts) for panel in panels)
         shown = min(max(stepped, _MOST_STEADY_PANELS), _MOST_HISTORY_PANELS)
         faulty = any(own["faults"] for own in history["series"])
-        view.is_bad |= faulty
-        (view.headlines if stepped or faulty else view.remarks).append(
+        lost = history["gate"]["skipped"] or history["gate"]["missing"]
+        view.is_bad |= faulty or history["gate"]["exit_code"] == 1
+        (view.headlines if stepped or faulty or lost else view.remarks).append(
             f"{name}: {history['summary']}"
         )
         view.images += gallery.add_all(panels[:shown])
         view.blocks += page["body"]
     if view.images:
         view.remarks.append(
-            "The largest steps come first; mpibench-plot's history command draws more."
+            "The largest changes come first; mpibench-plot's history command draws more."
         )
     return view
