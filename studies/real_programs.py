@@ -131,7 +131,7 @@ K_POINTS automatic
 
 
 def scalapack(folder: Path) -> Program:
-    """Its test of LU factorises 8 matrices of order 800, in blocks of 32, on a grid of 1 by 2 ranks."""
+    """Its test of LU factorises 8 matrices of order 800, in blocks of 32, on 1 by 2 ranks."""
     orders = " ".join(["800"] * 8)
     values = ["'LU'", "'MPI'", "'LU.out'", 6, 8, orders, orders, 1, 32, 1, 1, 1, 1, 1, 1, 2, 1, "F"]
     (folder / "LU.dat").write_text("".join(f"{value}\n" for value in values))

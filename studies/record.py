@@ -159,7 +159,9 @@ def main() -> None:
     parser.add_argument("part", choices=parts)
     parser.add_argument("folder", type=lambda name: Path(name).resolve())
     parser.add_argument("--launches", type=int, default=5)
-    parser.add_argument("--programs", nargs="+", choices=real_programs.ALL, default=real_programs.ALL)
+    parser.add_argument(
+        "--programs", nargs="+", choices=real_programs.ALL, default=real_programs.ALL
+    )
     parser.add_argument("--budget", default="2min", help="for tuning one program")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)

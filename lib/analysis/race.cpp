@@ -22,6 +22,9 @@ using compare::Verdict;
 /// One row's log time over the baseline's, in each set that has it on both sides.
 using Changes = std::map<size_t, double>;
 
+/// A race with follow-ups is judged twice, and each look gets its part of the false alarms.
+constexpr double looks = 2;
+
 std::vector<double> figures_of(const Changes& changes) {
   std::vector<double> values;
   values.reserve(changes.size());
@@ -125,6 +128,7 @@ Race::Candidate judge_candidate(const SideResults& side, const SideResults& base
                                 const Criteria& criteria, double share) {
   std::vector<double> sums(side.sets.size());
   int whole_rows = 0;
+  if (!side.follow_ups.empty()) share /= looks;
   const compare::Judge as_paired = [&](const std::vector<compare::Pair>& pairs,
                                        Comparison& comparison) {
     std::vector<stats::Shift> shifts;
@@ -152,6 +156,11 @@ Race::Candidate judge_candidate(const SideResults& side, const SideResults& base
   Race::Candidate candidate{side.name,
                             compare_by(as_paired, baseline.dataset, side.dataset, criteria)};
   fail_on_wrong_data(candidate.comparison, baseline);
+  const auto has_changed = [](const results::Difference& difference) {
+    return difference.before.size() > 1 || difference.after.size() > 1;
+  };
+  if (side.was_resumed && std::ranges::any_of(candidate.comparison.differences, has_changed))
+    candidate.comparison.doubt = compare::Doubt::side_changed;
   if (side.sets_lacking > 0) candidate.comparison.doubt = compare::Doubt::cut_short;
   doubt_idle_settings(candidate.comparison);
   for (double& sum : sums) sum /= std::max(whole_rows, 1);
@@ -249,9 +258,8 @@ ExitCode Race::exit_code() const {
 std::vector<results::RowKey> open_rows(const Race& race) {
   constexpr size_t most_rows = 4;
   const Criteria& criteria = race.criteria;
-  // A narrow verdict is measured again too, or two looks would give more false alarms than one.
   const auto is_certain = [&](const Finding& point) {
-    return point.verdict == Verdict::regressed && point.p_value < criteria.false_alarms / 10;
+    return point.verdict == Verdict::regressed && point.p_value <= criteria.false_alarms / looks;
   };
   std::multimap<double, results::RowKey, std::greater<>> by_clearness;
   for (const Race::Candidate& candidate : race.candidates) {

@@ -24,6 +24,7 @@ struct SideResults {
   std::vector<results::Turns> follow_ups = {};
   /// How many sets were planned and not made.
   size_t sets_lacking = 0;
+  bool was_resumed = false;
 };
 
 /// A race finds smaller changes than `compare` does.

@@ -100,7 +100,7 @@ class Collector {
 
   void add_race(const std::string& folder) {
     const auto sides = race::read_race(
-        folder, [](const std::string&) {}, scenario::catalogue());
+        folder, race::read_index(folder), [](const std::string&) {}, scenario::catalogue());
     if (sides.size() < 2) return;
     const analysis::Race race = judge_race(sides, criteria(analysis::default_race_threshold));
     add_view("race", folder, report::as_json(race), report::page_of(race, true));

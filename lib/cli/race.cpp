@@ -10,8 +10,7 @@
 
 #include "analysis/advice/advice.hpp"
 #include "cli/reporting.hpp"
-#include "race/folder.hpp"
-#include "race/set.hpp"
+#include "race/course.hpp"
 #include "report/advice.hpp"
 #include "report/race.hpp"
 #include "run/rows.hpp"
@@ -58,7 +57,7 @@ std::vector<race::Side> read_sides(const std::vector<std::string>& texts) {
 
 ExitCode report_race(const std::filesystem::path& folder, const Options& options) {
   const std::vector<analysis::SideResults> measured =
-      race::read_race(folder, warn, scenario::catalogue());
+      race::read_race(folder, race::read_index(folder), warn, scenario::catalogue());
   const Output& output = options.output;
   if (measured.size() == 1) {
     const analysis::Advice advice = analysis::advise(measured[0].dataset);
@@ -74,76 +73,14 @@ ExitCode report_race(const std::filesystem::path& folder, const Options& options
   return race.exit_code();
 }
 
-/// Makes one set, and reports a failure.
-ExitCode make_set(const std::vector<race::Side>& sides, const race::SetPlan& plan) {
-  std::vector<race::Attempt> attempts;
-  attempts.reserve(sides.size());
-  for (const race::Side& side : sides)
-    attempts.emplace_back(side, plan.folder, plan.number, plan.request_for(0)).clear();
-  if (sides.size() == 1) {
-    const ExitCode code = attempts[0].run_alone();
-    if (code == ExitCode::run_failed) attempts[0].set_aside();
-    return code;
-  }
-  std::optional<race::Failure> failure = race::run_set(sides, plan);
-  // A machine that stalls for a moment spoils one set, and a program that can't take turns all.
-  if (failure && failure->kind == race::Failure::Kind::turns_not_kept)
-    failure = race::run_set(sides, plan);
-  if (failure) {
-    failure->report(plan.folder);
-    if (plan.number > 1)
-      tell("To go on, give the same command with --resume --results " +
-           shell_word(plan.folder.string()));
-    return ExitCode::run_failed;
-  }
-  // Only the times of a follow-up are judged.
-  const auto wrong = std::ranges::find_if(attempts, [&](const race::Attempt& attempt) {
-    return !plan.only.empty() && attempt.holds_wrong_data();
-  });
-  if (wrong == attempts.end()) return ExitCode::ok;
-  wrong->report("delivered wrong data");
-  return ExitCode::gate_failed;
-}
-
-std::vector<std::string> open_points(const std::filesystem::path& folder, const Options& options) {
-  const auto measured = race::read_race(
-      folder, [](const std::string&) {}, scenario::catalogue());
+std::vector<std::string> open_points(const std::filesystem::path& folder,
+                                     const analysis::Criteria& criteria, const race::Index& index) {
+  const auto ignore = [](const std::string&) {};
+  const auto measured = race::read_race(folder, index, ignore, scenario::catalogue());
   std::vector<std::string> points;
-  for (const auto& key : analysis::open_rows(analysis::judge_race(measured, options.criteria)))
+  for (const auto& key : analysis::open_rows(analysis::judge_race(measured, criteria)))
     points.push_back(run::point_id(key));
   return points;
-}
-
-/// Makes the sets that the index lacks.
-ExitCode run_sets(race::Index& index, const std::filesystem::path& folder, const Options& options) {
-  std::vector<std::string> names(index.sides.size());
-  std::ranges::transform(index.sides, names.begin(), &race::Side::name);
-  const size_t planned = options.launches > 0 ? options.launches : LaunchOptions().launches;
-  race::SetPlan plan{folder, 0, planned, index.seed, options.timeout};
-  const auto complete = [&](const std::vector<race::Side>& sides, size_t& done, size_t all,
-                            const std::string& detail) {
-    const race::Progress progress("set", all, options.quiet, done);
-    for (race::write_index(folder, index); done < all; race::write_index(folder, index)) {
-      progress.show(done, detail);
-      plan.number = index.sets + index.follow_ups + 1;
-      if (const ExitCode code = make_set(sides, plan); code != ExitCode::ok) return code;
-      ++done;
-    }
-    return ExitCode::ok;
-  };
-  if (index.open.empty()) {
-    const ExitCode code = complete(index.sides, index.sets, planned, listed(names, "and"));
-    if (code != ExitCode::ok || options.launches > 0 || names.size() == 1 ||
-        index.sides[0].runs_program())
-      return code;
-    index.open = open_points(folder, options);
-    if (index.open.empty()) return code;
-  }
-  std::vector<race::Side> sides(names.size());
-  std::ranges::transform(index.sides, sides.begin(), race::following_up);
-  plan.planned = 0;
-  plan.only = index.open;
-  return complete(sides, index.follow_ups, index.sets, "again, where a time looks slower");
 }
 
 ExitCode run_race(const Options& options) {
@@ -170,11 +107,18 @@ ExitCode run_race(const Options& options) {
   options.output.destination.check();
   const auto folder = has_begun ? std::filesystem::path(options.results)
                                 : race::prepare_folder(options.results, "race", sides);
-  race::Index index =
-      has_begun ? race::index_to_resume(folder, sides) : race::Index{sides, mix(options.seed)};
+  race::Index index{
+      .sides = sides,
+      .seed = mix(options.seed),
+      .planned =
+          static_cast<size_t>(options.launches > 0 ? options.launches : LaunchOptions().launches),
+      .follows_up = options.launches == 0 && sides.size() > 1 && !sides[0].runs_program()};
+  if (has_begun) index = race::index_to_resume(folder, index);
   if (sides.size() > 1 && sides[0].runs_program() && !options.same_folder)
     race::check_folders_differ(sides, folder, options.timeout);
-  if (const ExitCode code = run_sets(index, folder, options); code != ExitCode::ok) return code;
+  race::Course course{folder, index, options.timeout, options.quiet,
+                      std::bind_front(open_points, folder, options.criteria)};
+  if (const ExitCode code = course.run(); code != ExitCode::ok) return code;
   if (!options.quiet) tell("The launches are in " + folder.string() + '\n');
   return report_race(folder, options);
 }

@@ -90,15 +90,18 @@ class BenchmarkSet {
 
   /// Every side is asleep now. Its ranks watch their own threads, but can't see other processes.
   void check_that_all_sleep() const {
-    if (const auto busy = processes_.find_busy())
-      blame(busy->child,
-            fmt::format("does not sleep: its process {} works in the other sides' turns, "
-                        "and would slow them down too{}",
-                        printable(busy->name), use_ab));
+    const auto busy = processes_.find_busy();
+    if (!busy) return;
+    throw Failure{
+        Failure::Kind::turns_not_kept,
+        fmt::format("{}does not sleep: its process {} works in the other sides' turns, and "
+                    "would slow them down too{}",
+                    busy->child ? "" : "a side ", printable(busy->name), use_ab),
+        busy->child ? std::optional(running_[*busy->child].attempt) : std::nullopt};
   }
 
   void finish() {
-    if (plan_.number == 1) check_that_all_sleep();
+    check_that_all_sleep();
     for (size_t i = 0; i < running_.size(); ++i) {
       RunningSide& running = running_[i];
       running.dismissed = true;

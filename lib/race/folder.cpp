@@ -5,12 +5,20 @@
 #include <string>
 
 #include "support/files.hpp"
+#include "support/random.hpp"
 #include "support/secrets.hpp"
 
 namespace mpibench::race {
 namespace {
 
-Index read_index(const fs::path& folder) {
+/// Too short to say anything about a secret in the commands.
+int checksum_of(const std::vector<Side>& sides) {
+  std::string all;
+  for (const Side& side : sides) all += side.name + '=' + side.command + '\n';
+  return static_cast<int>(mix(stable_hash(all)) & 0xffff);
+}
+
+std::pair<Index, int> index_and_checksum(const fs::path& folder) {
   const fs::path path = folder / "race.json";
   if (!holds_race(folder))
     throw InputError(folder.string() + ": holds no race; to run one, give --side");
@@ -18,25 +26,20 @@ Index read_index(const fs::path& folder) {
   try {
     const auto json = nlohmann::json::parse(read_input(path, 1 << 24));
     if (json.at("schema") != 1) throw InputError(path.string() + ": needs a newer mpibench");
+    for (const auto& side : json.at("sides")) index.sides.push_back({side.at("name")});
     index.sets = json.at("sets");
     index.seed = json.value("seed", index.seed);
-    index.open = json.value("open", index.open);
+    index.planned = json.value("planned", index.planned);
+    index.follows_up = json.value("follows_up", false);
     index.follow_ups = json.value("follow_ups", index.follow_ups);
-    for (const auto& side : json.at("sides"))
-      index.sides.push_back({side.at("name"), side.value("command", "")});
+    index.open = json.value("open", index.open);
+    index.was_resumed = json.value("was_resumed", false);
+    if (index.sets > most_launches || index.follow_ups > index.sets || index.sides.empty())
+      throw InputError(path.string() + ": is not the index of a race");
+    return {index, json.value("checksum", -1)};
   } catch (const nlohmann::json::exception& error) {
     throw InputError(path.string() + ": is not the index of a race: " + error.what());
   }
-  if (index.sets > most_launches || index.follow_ups > index.sets || index.sides.empty())
-    throw InputError(path.string() + ": is not the index of a race");
-  return index;
-}
-
-/// The last launch says how many were planned, as in "3 of 10".
-size_t sets_lacking(const Index& index, const results::Launch& last) {
-  const size_t planned = std::atoll(last.number.substr(last.number.rfind(' ') + 1).c_str());
-  return std::max(planned, index.sets) - index.sets +
-         (index.open.empty() ? 0 : index.sets - index.follow_ups);
 }
 
 }  // namespace
@@ -47,31 +50,35 @@ void write_index(const fs::path& folder, const Index& index) {
   nlohmann::ordered_json json{{"schema", 1},
                               {"sets", index.sets},
                               {"seed", index.seed},
+                              {"planned", index.planned},
+                              {"follows_up", index.follows_up},
+                              {"follow_ups", index.follow_ups},
                               {"open", index.open},
-                              {"follow_ups", index.follow_ups}};
+                              {"was_resumed", index.was_resumed},
+                              {"checksum", checksum_of(index.sides)}};
   for (const Side& side : index.sides)
     json["sides"].push_back({{"name", side.name}, {"command", public_command(side.command)}});
   replace_file(folder / "race.json",
                json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
 }
 
-Index index_to_resume(const fs::path& folder, const std::vector<Side>& sides) {
-  Index index = read_index(folder);
-  const auto is_same = [](const Side& kept, const Side& given) {
-    return kept.name == given.name &&
-           (kept.command == given.command || kept.command == public_command(given.command));
-  };
-  if (!std::ranges::equal(index.sides, sides, is_same))
-    throw InputError("--resume: " + (folder / "race.json").string() +
-                     " has other sides; give the same names and commands, in the same order");
-  index.sides = sides;
+Index read_index(const fs::path& folder) { return index_and_checksum(folder).first; }
+
+Index index_to_resume(const fs::path& folder, const Index& given) {
+  auto [index, checksum] = index_and_checksum(folder);
+  const std::string start = "--resume: the race in " + folder.string();
+  if (checksum != checksum_of(given.sides) || index.planned != given.planned)
+    throw InputError(start + " has other sides or --launches; give the same as before");
+  if (index.sets_lacking() == 0)
+    throw InputError(start + " is finished; to see its report, leave out --side and --resume");
+  index.sides = given.sides;
+  index.was_resumed = true;
   return index;
 }
 
-std::vector<analysis::SideResults> read_race(const fs::path& folder,
+std::vector<analysis::SideResults> read_race(const fs::path& folder, Index index,
                                              const results::WarningHandler& warn,
                                              const results::Catalogue& catalogue) {
-  const Index index = read_index(folder);
   const std::vector<Side>& sides = index.sides;
   if (index.sets == 0) throw InputError(folder.string() + ": no set of this race finished");
 
@@ -88,8 +95,12 @@ std::vector<analysis::SideResults> read_race(const fs::path& folder,
       if (launch == launches.end()) throw InputError(file + ": holds no launch of its own");
       measured.back().sets.push_back(
           {launch->run_id, sides.size() == 1 ? results::Turns() : results::read_turns(file)});
-      measured.back().sets_lacking = sets_lacking(index, *launch);
+      // An index of 0.1.0 has no plan, but its launches say "3 of 10".
+      if (index.planned == 0)
+        index.planned = std::atoll(launch->number.substr(launch->number.rfind(' ') + 1).c_str());
     }
+    measured.back().sets_lacking = index.sets_lacking();
+    measured.back().was_resumed = index.was_resumed;
     for (size_t set = 1; set <= index.follow_ups; ++set)
       measured.back().follow_ups.push_back(
           results::read_turns(Attempt(following_up(side), folder, index.sets + set).csv));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "analysis/race.hpp"
@@ -10,14 +11,20 @@ namespace mpibench::race {
 // A race's folder has race.json, which lists the sides, and a folder of launches for each.
 
 struct Index {
-  /// In the file, their commands have no secrets.
+  /// The file has their commands without secrets, and a checksum of the whole ones.
   std::vector<Side> sides;
   std::uint64_t seed = 0;
-  /// How many sets have finished.
-  size_t sets = 0;
-  /// The points that those left open. They get as many sets again, and `follow_ups` have finished.
+  /// How many sets are planned, and whether the points that they leave open get as many again.
+  size_t planned = 0;
+  bool follows_up = false;
+  /// How many sets of either kind have finished.
+  size_t sets = 0, follow_ups = 0;
   std::vector<std::string> open = {};
-  size_t follow_ups = 0;
+  bool was_resumed = false;
+
+  size_t sets_lacking() const {
+    return std::max(planned, sets) - sets + (open.empty() ? 0 : sets - follow_ups);
+  }
 };
 
 /// The side with a folder of its own, for launches that have only the open points.
@@ -25,10 +32,13 @@ inline Side following_up(const Side& side) { return {side.name + "@open", side.c
 
 bool holds_race(const fs::path& folder);
 void write_index(const fs::path& folder, const Index& index);
-/// The index of a race that is to go on. Throws InputError unless it has these sides.
-Index index_to_resume(const fs::path& folder, const std::vector<Side>& sides);
-/// The finished sets of each side. Throws InputError.
-std::vector<analysis::SideResults> read_race(const fs::path& folder,
+/// Throws InputError, as the next two do.
+Index read_index(const fs::path& folder);
+/// The index of a race that is to go on. It has to be unfinished, and to have been begun as
+/// `given`.
+Index index_to_resume(const fs::path& folder, const Index& given);
+/// The finished sets of each side.
+std::vector<analysis::SideResults> read_race(const fs::path& folder, Index index,
                                              const results::WarningHandler& warn,
                                              const results::Catalogue& catalogue);
 

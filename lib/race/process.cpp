@@ -30,21 +30,22 @@ using namespace std::chrono_literals;
 using Kind = Processes::Event::Kind;
 
 struct Kin {
-  std::string name;
+  std::string name, state;
   pid_t parent = 0, group = 0;
 };
 
-std::map<pid_t, Kin> all_processes() {
+/// All processes, or the threads of one.
+std::map<pid_t, Kin> listed_in(const std::string& folder = "/proc") {
   std::map<pid_t, Kin> found;
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
-    std::string status, state;
-    std::getline(std::ifstream(entry.path() / "stat"), status);
+  std::error_code gone;
+  for (std::filesystem::directory_iterator at(folder, gone), end; at != end; at.increment(gone)) {
+    std::string status;
+    std::getline(std::ifstream(at->path() / "stat"), status);
     // "PID (NAME) STATE PARENT GROUP ..."
     const size_t name_start = status.find('(') + 1, name_end = status.rfind(')');
     if (name_end == status.npos) continue;
     Kin& kin = found[std::stoi(status)] = {status.substr(name_start, name_end - name_start)};
-    std::istringstream(status.substr(name_end + 1)) >> state >> kin.parent >> kin.group;
+    std::istringstream(status.substr(name_end + 1)) >> kin.state >> kin.parent >> kin.group;
   }
   return found;
 }
@@ -52,18 +53,15 @@ std::map<pid_t, Kin> all_processes() {
 /// Our child processes, including the orphans that we have adopted.
 std::vector<pid_t> living_children() {
   std::vector<pid_t> found;
-  for (const auto& [pid, kin] : all_processes()) {
+  for (const auto& [pid, kin] : listed_in()) {
     if (kin.parent == ::getpid()) found.push_back(pid);
   }
   return found;
 }
 
-/// Of all its threads. 0 if it has ended.
-std::chrono::nanoseconds cpu_time_of(pid_t pid) {
-  clockid_t clock = 0;
-  timespec time{};
-  if (::clock_getcpuclockid(pid, &clock) == 0) ::clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+bool is_running(pid_t pid) {
+  return std::ranges::any_of(listed_in(fmt::format("/proc/{}/task", pid)),
+                             [](const auto& thread) { return thread.second.state == "R"; });
 }
 
 /// The shell leads a process group of its own, which a signal can then reach as a whole.
@@ -196,28 +194,31 @@ std::optional<Processes::Event> Processes::reap() {
   return std::nullopt;
 }
 
-std::optional<Processes::Busy> Processes::find_busy() const {
-  const std::map<pid_t, Kin> all = all_processes();
-  std::map<pid_t, Busy> suspects;
+std::optional<Processes::Busy> Processes::find_running() const {
+  const std::map<pid_t, Kin> all = listed_in();
   for (const auto& [pid, kin] : all) {
-    // A command's shell leads a group, and the rest descend from the members of that.
-    for (auto at = all.find(pid); at != all.end(); at = all.find(at->second.parent)) {
-      const auto child = std::ranges::find(children_, at->second.group, &Child::pid);
-      if (child != children_.end())
-        suspects[pid] = {static_cast<size_t>(child - children_.begin()), kin.name};
-    }
+    auto top = all.find(pid);
+    while (top != all.end() && top->second.parent != ::getpid()) top = all.find(top->second.parent);
+    if (top == all.end() || std::ranges::count(strangers_, top->first) > 0 || !is_running(pid))
+      continue;
+    // A daemon has left the group of its command's shell.
+    const auto child = std::ranges::find(children_, top->second.group, &Child::pid);
+    if (child == children_.end()) return Busy{kin.name};
+    return Busy{kin.name, child - children_.begin()};
   }
-  // Twice, since a rank may still be on its way to sleep.
-  constexpr auto window = 30ms;
-  for (int look = 0; look < 2 && !suspects.empty(); ++look) {
-    std::map<pid_t, std::chrono::nanoseconds> before;
-    for (const auto& entry : suspects) before[entry.first] = cpu_time_of(entry.first);
-    std::this_thread::sleep_for(window);
-    std::erase_if(suspects, [&](const auto& entry) {
-      return cpu_time_of(entry.first) - before[entry.first] < window / 4;
-    });
+  return std::nullopt;
+}
+
+std::optional<Processes::Busy> Processes::find_busy() const {
+  constexpr int looks = 40, most_idle = 10;
+  std::optional<Busy> last;
+  for (int look = 0, idle = 0; look < looks; ++look) {
+    const std::optional<Busy> running = find_running();
+    if (running) last = running;
+    if (!running && ++idle > most_idle) return std::nullopt;
+    std::this_thread::sleep_for(running ? 5ms : 1ms);
   }
-  return suspects.empty() ? std::nullopt : std::optional(suspects.begin()->second);
+  return last;
 }
 
 void Processes::end_all(int signal) {

@@ -53,10 +53,10 @@ class Processes {
   void send(size_t child, const std::string& text) const;
   Event next(std::optional<Clock::time_point> deadline);
   struct Busy {
-    size_t child = 0;
     std::string name;
+    std::optional<size_t> child = {};
   };
-  /// Watches the commands' processes on this host for a moment, and names one that keeps working.
+  /// Watches the commands' processes on this host for a moment, and names one if they keep working.
   std::optional<Busy> find_busy() const;
   /// Asks the children that still run to end, and kills whatever is left after a few seconds.
   void end_all(int signal = SIGTERM);
@@ -69,6 +69,7 @@ class Processes {
   };
 
   std::optional<Event> reap();
+  std::optional<Busy> find_running() const;
   std::vector<pid_t> leftovers() const;
 
   std::vector<Child> children_;

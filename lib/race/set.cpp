@@ -28,7 +28,7 @@ Request SetPlan::request_for(size_t sides) const {
 }
 
 void Failure::report(const fs::path& folder) const {
-  if (attempt) return attempt->report(cause);
+  if (attempt) return attempt->report(cause, kind != Kind::turns_not_kept);
   tell(fmt::format("mpibench: error: {}\nThe launches that finished are in {}", cause,
                    folder.string()));
 }

@@ -134,10 +134,10 @@ std::optional<std::string> Attempt::note_of(results::Status status) const {
   }
 }
 
-void Attempt::report(const std::string& cause) const {
+void Attempt::report(const std::string& cause, bool with_output) const {
   tell(fmt::format(
-      "mpibench: error: launch {} ({}) {}:\n  {}\n{}\nThe launches that finished are in {}", number,
-      side, cause, command, end_of(log), folder.string()));
+      "mpibench: error: launch {} ({}) {}:\n  {}\n{}The launches that finished are in {}", number,
+      side, cause, command, with_output ? end_of(log) + '\n' : "", folder.string()));
 }
 
 void Attempt::set_aside() const {

@@ -46,8 +46,8 @@ struct Attempt {
   /// The note of a row with this status, if it has one. A launcher may not pass on an exit code.
   std::optional<std::string> note_of(results::Status status) const;
   bool holds_wrong_data() const { return note_of(results::Status::invalid).has_value(); }
-  /// Says on standard error what happened, with the end of the output.
-  void report(const std::string& cause) const;
+  /// Says on standard error what happened, with the end of the output if that may help.
+  void report(const std::string& cause, bool with_output = true) const;
   /// Renames its results, so that no command reads them with the folder.
   void set_aside() const;
   /// Removes what an earlier try has left.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <optional>
+
 #include "report/words.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
@@ -27,6 +29,18 @@ std::string late_sentence(const profile::Lateness& late, const profile::ProgramP
                      is_one ? "computes" : "compute");
 }
 
+/// Among three ranks or more, one that computes under a tenth as long as each of the others.
+std::optional<size_t> idle_rank(const profile::ProgramProfile& profile) {
+  if (profile.by_rank.size() < 3 || !profile.can_be_split()) return std::nullopt;
+  const auto least =
+      std::ranges::min_element(profile.by_rank, {}, &profile::RankShare::computing_seconds);
+  const auto is_like = [&](const profile::RankShare& rank) {
+    return rank.computing_seconds <= 10 * least->computing_seconds;
+  };
+  if (std::ranges::count_if(profile.by_rank, is_like) > 1) return std::nullopt;
+  return least - profile.by_rank.begin();
+}
+
 std::string site_line(const profile::CallSite& site, const profile::ProgramProfile& profile) {
   constexpr size_t most_frames = 4;
   std::vector<std::string> frames = site.frames;
@@ -36,7 +50,8 @@ std::string site_line(const profile::CallSite& site, const profile::ProgramProfi
                      waiting >= site.seconds / 5
                          ? fmt::format(" ({} waiting)", format_share(waiting, profile.seconds))
                          : "",
-                     site.call, frames.empty() ? "" : " in ", join(frames, ", from "));
+                     site.is_exchange ? "the exchange that starts" : site.call,
+                     frames.empty() ? "" : " in ", join(frames, ", from "));
 }
 
 }  // namespace
@@ -50,19 +65,35 @@ std::string format_share(double part, double whole) {
 
 std::string split_sentence(const profile::ProgramProfile& profile) {
   const auto share = [&](double seconds) { return format_share(seconds, profile.seconds); };
-  return fmt::format("{} ran for {} on {}: {} computing, {} moving data and {} waiting.",
-                     profile.program, format_time(1e6 * profile.seconds),
-                     plural(profile.ranks, "rank"), share(profile.computing_seconds()),
-                     share(profile.mpi.busy_seconds), share(profile.waiting_seconds()));
+  const std::string start =
+      fmt::format("{} ran for {} on {}", profile.program, format_time(1e6 * profile.seconds),
+                  plural(profile.ranks, "rank"));
+  if (!profile.can_be_split())
+    return start +
+           ". Several threads call MPI, and one may wait there while another computes, so the "
+           "run can't be split into computing and waiting. The shares add up the threads' times.";
+  return fmt::format("{}: {} computing, {} moving data and {} waiting.", start,
+                     share(profile.computing_seconds()), share(profile.mpi.busy_seconds),
+                     share(profile.waiting_seconds()));
 }
 
 std::vector<std::string> causes(const profile::ProgramProfile& profile) {
   std::vector<std::string> lines, pickling;
+  if (const auto idle = idle_rank(profile)) {
+    lines.push_back(fmt::format(
+        "Rank {} hardly computes, like a master that only hands out work. Its time in MPI is {} of "
+        "the run.",
+        *idle,
+        format_share(profile.by_rank[*idle].mpi_seconds / static_cast<double>(profile.ranks),
+                     profile.seconds)));
+  }
   for (const profile::Lateness& late : profile.late) {
-    if (late.seconds >= notable_waiting * profile.seconds && lines.size() < most_late)
+    const bool is_explained = idle_rank(profile) && std::ssize(late.ranks) == profile.ranks - 1;
+    if (!is_explained && late.seconds >= notable_waiting * profile.seconds &&
+        lines.size() < most_late)
       lines.push_back(late_sentence(late, profile));
   }
-  if (lines.empty() && !profile.by_rank.empty() &&
+  if (lines.empty() && !profile.by_rank.empty() && profile.can_be_split() &&
       profile.waiting_seconds() >= 5 * notable_waiting * profile.seconds)
     lines.emplace_back(
         "No rank is late throughout. The ranks wait for each other in turn, as in a pipeline or "
@@ -78,8 +109,6 @@ std::vector<std::string> causes(const profile::ProgramProfile& profile) {
                     "both ends, and the upper-case ones send an array's buffer as it is.",
                     format_values(pickling)));
   }
-  if (profile.thread_level == "multiple" && profile.threads > 1)
-    lines.emplace_back("The times of its threads are added up, so their shares may be overstated.");
   return lines;
 }
 

@@ -57,7 +57,8 @@ std::string savings_summary(const Savings& savings, const ProgramProfile& profil
   }
   std::set<std::string> tried;
   for (const Saving& saving : savings.all) tried.insert(saving.tried.begin(), saving.tried.end());
-  if (tried.empty()) return "No other method was tried for any call of " + profile.program + '.';
+  if (tried.empty())
+    return "No other method could be judged for any call of " + profile.program + '.';
   return fmt::format(
       "Other methods ({}) were tried for {} of the time that {} spends moving data, and none "
       "clearly saves {} of its run time.",
@@ -210,6 +211,7 @@ Json diagnosis_json(const ProgramProfile& profile) {
   };
   return {{"summary", split_sentence(profile)},
           {"causes", causes(profile)},
+          {"is_split", profile.can_be_split()},
           {"computing_seconds", profile.computing_seconds()},
           {"moving_seconds", profile.mpi.busy_seconds},
           {"waiting_seconds", profile.waiting_seconds()},

@@ -137,8 +137,20 @@ def test_a_bad_side_is_named_and_nothing_is_left(mpibench, tmp_path, second, mes
 
 
 def test_a_race_that_was_cut_short_does_not_pass_and_can_go_on(mpibench, tmp_path):
-    words = ["race", *side("a"), *side("b"), "--launches", "7", "--threshold", "900%", "--results", "r"]
-    with subprocess.Popen([launching.MPIBENCH, *words], cwd=tmp_path, env=launching.environment()) as race:
+    words = [
+        "race",
+        *side("a"),
+        *side("b"),
+        "--launches",
+        "7",
+        "--threshold",
+        "900%",
+        "--results",
+        "r",
+    ]
+    with subprocess.Popen(
+        [launching.MPIBENCH, *words], cwd=tmp_path, env=launching.environment()
+    ) as race:
         while not (tmp_path / "r/a/0006.csv").exists() and race.poll() is None:
             time.sleep(0.01)
         os.kill(race.pid, signal.SIGTERM)
@@ -155,20 +167,34 @@ def test_a_race_that_was_cut_short_does_not_pass_and_can_go_on(mpibench, tmp_pat
     assert (done.returncode, json.loads(done.stdout)["sets"]) == (0, 7), done.stderr
     assert all(path.read_bytes() == text for path, text in kept.items())
     assert list(tmp_path.glob("r/*/*.unfinished")) == []
+    assert "is finished" in mpibench(*words, "--resume").stderr
+
+    manifest = tmp_path / "r/b/0007.json"
+    changed = json.loads(manifest.read_text())
+    changed["tuning_variables"]["UCX_RNDV_THRESH"] = "1"
+    manifest.write_text(json.dumps(changed))
+    report = mpibench("race", *words[-4:])
+    assert (report.returncode, "was resumed" in " ".join(report.stdout.split())) == (5, True)
 
 
 @pytest.mark.slow
 def test_a_point_that_stays_open_gets_more_sets_alone(tmp_path):
     """At 4 KiB, six of ten launches of `new` are slower, and all follow-ups are."""
     count = "n=$(ls r/new/*.csv 2>/dev/null | wc -l); us=$((n % 5 < 2 && n < 10 ? 100 : 120))"
-    new = side("new", fault=delays(100, "US"))[1].replace("US", "'$us'").replace("=", f"={count}; ", 1)
+    new = (
+        side("new", fault=delays(100, "US"))[1]
+        .replace("US", "'$us'")
+        .replace("=", f"={count}; ", 1)
+    )
     words = ["race", *side("old", fault=delays(100, 100)), "--side", new, "--results", "r"]
     done = launching.run([launching.MPIBENCH, *words, "--format", "json"], MADE_UP, tmp_path)
     race = json.loads(done.stdout)
     assert (done.returncode, race["sets"], race["follow_ups"]) == (1, 10, 10), done.stderr
     sets = {(p["method"], p["bytes"]): p["candidate_launches"] for p in race["sides"][0]["points"]}
     assert (sets["ssend", 4096], sets["ssend", 8]) == (20, 10)
-    assert {row["bytes"] for row in launching.read_rows(tmp_path / "r/new@open/0020.csv")} == {"4096"}
+    assert {row["bytes"] for row in launching.read_rows(tmp_path / "r/new@open/0020.csv")} == {
+        "4096"
+    }
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ SMALL = ["--experiment", "latency", "--set", "methods=send", "--set", "max_time=
 SPINNER = """
 #include <pthread.h>
 static void* spin(void* nothing) { for (;;) continue; }
-__attribute__((constructor)) static void start(void) { pthread_t it; pthread_create(&it, 0, spin, 0); }
+__attribute__((constructor))
+static void start(void) { pthread_t it; pthread_create(&it, 0, spin, 0); }
 """
 # As `srun --label` does: every rank gets the input, and long lines are broken.
 LIKE_SRUN = r"""
@@ -42,7 +43,9 @@ def race(mpibench, old, new):
 
 def test_a_thread_that_does_not_sleep_ends_the_race(mpibench, tmp_path):
     (tmp_path / "spin.c").write_text(SPINNER)
-    subprocess.run(["cc", "-shared", "-fPIC", "-pthread", "spin.c", "-o", "spin.so"], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-pthread", "spin.c", "-o", "spin.so"], cwd=tmp_path, check=True
+    )
     sizes = "8,16,32,64"
     done = race(mpibench, command(sizes=sizes), command("env", "LD_PRELOAD=./spin.so", sizes=sizes))
     assert (done.returncode, "launch 1 (new)" in done.stderr) == (4, True)
@@ -51,13 +54,15 @@ def test_a_thread_that_does_not_sleep_ends_the_race(mpibench, tmp_path):
 
 
 def test_so_does_a_process(mpibench):
-    done = race(mpibench, command(), f"timeout 20 yes >/dev/null & {command()}")
+    done = race(mpibench, command(), f"(ulimit -t 20; exec yes) >/dev/null & {command()}")
     assert done.returncode == 4
     assert "(new) does not sleep: its process yes works" in done.stderr
 
 
 def test_the_threads_of_a_benchmark_do_sleep(mpibench):
-    threaded = command(sizes="8,16,32,64").replace("latency --set methods=send", "unknown_size --set threads=2")
+    threaded = command(sizes="8,16,32,64").replace(
+        "latency --set methods=send", "unknown_size --set threads=2"
+    )
     done = race(mpibench, threaded, threaded)
     assert (done.returncode, "Too few sets" in done.stdout) == (5, True), done.stderr
 

@@ -176,6 +176,7 @@ def test_five_ranks_merge(app, tmp_path):
 def test_threads_count_together(app, tmp_path):
     done = record(tmp_path, app, 2000, "threads")
     assert done.scenario["thread_level"] == "multiple"
+    assert "can't be split into computing and waiting" in " ".join(done.stderr.split())
     assert patterns_at(done, "in_a_thread") == [
         ("bandwidth", "isend", 8000),
         ("collective", "blocking", 8000),

@@ -12,7 +12,7 @@ from mpibench_plot.cli import main as plot
 
 STEPS = 40
 ON_TWO = "turn three_sums chained_sums first_caller second_caller pipeline file goodbye child"
-ON_FOUR = "ring sparse graph halves turn"
+ON_FOUR = "ring listening relay sparse graph halves turn"
 
 
 @pytest.fixture(scope="module")
@@ -71,6 +71,11 @@ def test_exchanges_keep_their_real_peers_and_sizes(four):
     onwards = [[r, (r + 1) % 4, 800 * (r + 1)] for r in range(4)]
     back = [[r, (r - 1) % 4, 80] for r in range(4)]
     assert messages("ring") == ("neighbors", "isend", sorted(onwards + back))
+    assert messages("relay") == ("neighbors", "isend", [[*m[:2], 2400] for m in onwards])
+    rings = [own for own in four.profile["patterns"] if own["name"].startswith("ring")]
+    assert [sum(p["calls"] for p in own["points"]) >= 4 * (STEPS - 1) for own in rings] == [
+        True
+    ] * 2
     assert messages("sparse") == ("neighbors", "alltoallv", [[*m[:2], 12000] for m in onwards])
     assert messages("graph") == ("neighbors", "neighbor_alltoallv", [[*m[:2], 2800] for m in back])
     assert only(four, "halves", "groups") == ("collective", "blocking", 2)
@@ -91,7 +96,9 @@ def test_the_diagnosis_comes_first_and_names_the_late_rank(app, tmp_path, mpiben
     done = record(tmp_path, app, "late")
     sentence = r"% of the run is spent waiting for rank 1, which computes the most"
     assert sentence in " ".join(done.stderr.split())
-    launching.measure(["--scenario", tmp_path / "app.toml", "--set", "max_time=1ms"], tmp_path / "r.csv")
+    launching.measure(
+        ["--scenario", tmp_path / "app.toml", "--set", "max_time=1ms"], tmp_path / "r.csv"
+    )
     words = ["advise", "r.csv", "--profile", "app.profile.json"]
     assert sentence in " ".join(mpibench(*words).stdout.split("\n\n")[0].split())
     diagnosis = json.loads(mpibench(*words, "--format", "json").stdout)["diagnosis"]

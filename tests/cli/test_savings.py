@@ -91,7 +91,9 @@ def test_changes_rank_by_the_time_saved_and_waiting_is_no_saving(advise):
 
 @pytest.mark.parametrize("time", [1.9, 3])
 def test_without_a_gain_it_says_what_was_tried_and_what_was_not(advise, time):
-    text = advise([pattern("rows", 2)], [row("rows", "datatype", 2), row("rows", "manual", time)]).text
+    text = advise(
+        [pattern("rows", 2)], [row("rows", "datatype", 2), row("rows", "manual", time)]
+    ).text
     assert "Other methods (manual) were tried for 100% of the time" in text
     assert "Not tried: sending less" in text
 
@@ -114,7 +116,10 @@ def test_wide_intervals_are_too_noisy_to_tell(advise):
     ],
 )
 def test_a_gain_counts_only_as_far_as_the_program_would_see_it(advise, keys, saved, words):
-    given = [pattern("rows", 3, **keys)], [row("rows", "datatype", 3), row("rows", "manual", 1, set_up=100)]
+    given = (
+        [pattern("rows", 3, **keys)],
+        [row("rows", "datatype", 3), row("rows", "manual", 1, set_up=100)],
+    )
     (site,) = json.loads(advise(*given, "--format", "json").stdout)["savings"]
     assert site["patterns"][0]["saved_seconds"] == pytest.approx(saved)
     assert words in advise(*given).text
@@ -133,7 +138,7 @@ def test_missing_and_bad_evidence_is_no_good_news(advise):
     rows = [row("rows", "datatype", 2, ranks=4), row("rows", "manual", 0, "invalid", ranks=4)]
     text = advise([pattern("rows", 2), pattern("other", 6)], rows).text
     for words in (
-        "No other method was tried for any call of app",
+        "No other method could be judged for any call of app",
         "wrong data or a failure in manual",
         "or an alternative: rows, other",
         "on other ranks",

@@ -25,6 +25,28 @@ static void ring(void) {
   }
 }
 
+/* The same ring, while a receive stays posted throughout. */
+static void listening(void) {
+  MPI_Request stop;
+  MPI_Irecv(b + 9000, 1, MPI_INT, MPI_ANY_SOURCE, 9, WORLD, &stop);
+  ring();
+  MPI_Cancel(&stop);
+  MPI_Wait(&stop, MPI_STATUS_IGNORE);
+}
+
+/* Three rounds, each of which passes on what the one before has brought. */
+static void relay(void) {
+  MPI_Request received, sent[3];
+  for (int i = 0; i < STEPS; ++i) {
+    for (int k = 0; k < 3; ++k) {
+      MPI_Irecv(b + 300 * (k + 1), 300, MPI_DOUBLE, previous, k, WORLD, &received);
+      MPI_Isend(b + 300 * k, 300, MPI_DOUBLE, next, k, WORLD, &sent[k]);
+      MPI_Wait(&received, MPI_STATUS_IGNORE);
+    }
+    MPI_Waitall(3, sent, MPI_STATUSES_IGNORE);
+  }
+}
+
 static void sparse(void) {
   int sent[16] = {0}, received[16] = {0}, starts[16] = {0};
   sent[next] = received[previous] = 3000;
@@ -144,10 +166,11 @@ int main(int argc, char** argv) {
   const struct {
     const char* name;
     void (*run)(void);
-  } parts[] = {PART(ring),          PART(sparse),     PART(graph),        PART(halves),
-               PART(turn),          PART(three_sums), PART(chained_sums), PART(first_caller),
-               PART(second_caller), PART(pipeline),   PART(late),         PART(file),
-               PART(goodbye),       PART(child),      PART(killed)};
+  } parts[] = {PART(ring),         PART(listening),    PART(relay),         PART(sparse),
+               PART(graph),        PART(halves),       PART(turn),          PART(three_sums),
+               PART(chained_sums), PART(first_caller), PART(second_caller), PART(pipeline),
+               PART(late),         PART(file),         PART(goodbye),       PART(child),
+               PART(killed)};
   MPI_Init(&argc, &argv);
   MPI_Comm_rank(WORLD, &rank);
   MPI_Comm_size(WORLD, &ranks);

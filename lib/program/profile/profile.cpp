@@ -12,7 +12,7 @@ namespace mpibench::profile {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Time, seconds, busy_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calls, seconds, busy_seconds, call, count, cause)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CallSite, seconds, busy_seconds, call, frames, calls, pickles,
-                                   is_start_up)
+                                   is_start_up, is_exchange)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankShare, computing_seconds, mpi_seconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Lateness, ranks, seconds, site)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traffic, ranks_per_cell, bytes)

@@ -66,7 +66,7 @@ struct CallSite : Time {
   /// The innermost first.
   std::vector<std::string> frames;
   std::int64_t calls = 0;
-  bool pickles = false, is_start_up = false;
+  bool pickles = false, is_start_up = false, is_exchange = false;
 };
 
 struct RankShare {
@@ -106,6 +106,8 @@ struct ProgramProfile {
   /// The wait for the last rank to reach MPI_Finalize. It is no part of `mpi`.
   double closing_seconds = 0;
 
+  /// False where threads are in MPI side by side: one may wait there while another computes.
+  bool can_be_split() const { return thread_level != "multiple" || threads <= 1; }
   double computing_seconds() const {
     return std::max(seconds - mpi.seconds - closing_seconds, 0.0);
   }

@@ -64,6 +64,7 @@ std::map<std::vector<std::string>, SiteSum> sum_by_site(
     SiteSum& sum = sum_of(id, key.call);
     sum.site.add(time, scale);
     sum.site.frames = names.at(id).frames;
+    sum.site.is_exchange |= key.opening != 0 && key.site != key.opening;
     sum.site.calls += tally.starting.count;
     sum.calls[recording.calls.at(key.call).call] += tally.seconds();
     if (id != 0) {
@@ -153,6 +154,8 @@ void diagnose(const profile::Recording& recording, const Exchanges& exchanges,
     for (const auto& [rank, at_sites] : by_late_rank) profile.late.push_back(at_sites);
     std::ranges::stable_sort(profile.late, std::greater(), &profile::Lateness::seconds);
   }
+
+  if (!profile.can_be_split()) profile.late.clear();
 
   const auto ranks = static_cast<int>(profile.ranks);
   profile.traffic.ranks_per_cell = profile::ranks_per_cell(ranks);

@@ -37,6 +37,7 @@
   CALL(Waitany, 4, waitany, SMALL) \
   CALL(Waitsome, 5, some, SMALL) \
   CALL(Test, 3, test, SMALL) \
+  CALL(Request_get_status, 3, peek, SMALL) \
   CALL(Testall, 4, testall, SMALL) \
   CALL(Testany, 5, testany, SMALL) \
   CALL(Testsome, 5, some, SMALL) \

@@ -200,6 +200,11 @@ void test(auto& call, MPI_Request* request, int* done, MPI_Status* status) {
   if (call.from_anywhere(request, done, one.statuses)) one.book(call, *done != 0 ? 1 : 0);
 }
 
+/// It leaves the request as it is, for a wait to complete.
+void peek(auto& call, MPI_Request request, int* done, MPI_Status* status) {
+  if (call.from_anywhere(request, done, status)) call.traffic.complete(call, {});
+}
+
 void waitall(auto& call, int count, MPI_Request* requests, MPI_Status* statuses) {
   const Awaited all(count, requests, count, statuses, statuses == MPI_STATUSES_IGNORE);
   if (call.from_anywhere(count, requests, all.statuses)) all.book(call, count);

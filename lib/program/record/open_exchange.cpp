@@ -58,15 +58,26 @@ void OpenExchange::book(Ledger& ledger) {
 
 void OpenExchange::close(Ledger& ledger) {
   if (!is_open()) return;
-  if (pending > 0) {
+  if (pending > 0 && !has_received) {
     ledger.lose_exchange(opening_, messages());
   } else if (messages() > 0) {
     book(ledger);
   }
   opening_ = 0;
   pending = 0;
+  clear();
+}
+
+void OpenExchange::renew(const Event& event, Ledger& ledger) {
+  book(ledger);
+  clear();
+  opening_ = event.site;
+  call_ = event.call;
+}
+
+void OpenExchange::clear() {
   is_plain = true;
-  has_spare_room = false;
+  has_spare_room = has_received = has_sent = false;
   peers_ = arguments_ = 0;
   sends_.clear();
   receives_.clear();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <vector>
 
 #include "program/record/ledger.hpp"
@@ -24,13 +25,21 @@ class OpenExchange {
     if (!is_open()) return event;
     event.opening = opening_;
     seconds_ += event.seconds;
-    if (!sends_.empty()) delay_seconds_ += event.computed_since(end_);
+    if (!sends_.empty() && !has_received) delay_seconds_ += event.computed_since(end_);
     end_ = event.end();
     return event;
   }
 
+  /// Before a send or a post. What follows an arrival may depend on it, and what repeats the first
+  /// send is the next step. Either begins a new exchange, which takes the pending requests over.
+  void renew_if_due(const Event& event, int peer, const void* buffer, Ledger& ledger) {
+    const bool repeats =
+        has_sent && !sends_.empty() && buffer == first_buffer_ && peer == sends_[0].peer;
+    if (is_open() && (has_received || repeats)) renew(event, ledger);
+  }
+
   void add_send(Call call, int peer, std::int64_t bytes, const void* buffer) {
-    if (sends_.empty()) call_ = call;
+    if (sends_.empty()) std::tie(call_, first_buffer_) = std::pair(call, buffer);
     sends_.push_back({peer, static_cast<double>(bytes)});
     peers_ = hashed(peers_, peer);
     note_arguments(buffer, bytes);
@@ -51,7 +60,11 @@ class OpenExchange {
   }
   void close(Ledger& ledger);
 
+  std::uint32_t opening() const { return opening_; }
+
   int pending = 0;
+  /// Whether one of its receives has ended, and one of its sends.
+  bool has_received = false, has_sent = false;
   /// As in profile::Exchange.
   bool is_plain = true, has_spare_room = false;
 
@@ -60,9 +73,12 @@ class OpenExchange {
 
   std::int64_t messages() const { return std::ssize(sends_) + std::ssize(receives_); }
   void book(Ledger& ledger);
+  void renew(const Event& event, Ledger& ledger);
+  void clear();
 
   std::uint32_t opening_ = 0;
   Call call_{};
+  const void* first_buffer_ = nullptr;
   std::uint64_t serial_ = 0, peers_ = 0, arguments_ = 0;
   std::vector<profile::Edge> sends_, receives_;
   double seconds_ = 0, delay_seconds_ = 0, end_ = 0;

@@ -32,7 +32,7 @@ void Traffic::begin_receive(Thread& own, const Event& event, const Envelope& roo
     if (room.peer == MPI_ANY_SOURCE && !own.probe)
       made.members = ledger_.communicators.of(room.comm);
     own.exchange.note_arguments(room.buffer, room.bytes);
-    own.exchange.is_plain &= room.type.is_contiguous && !own.probe;
+    made.is_plain = room.type.is_contiguous && !own.probe;
   }
   made.room = room.bytes;
   made.sends_before = own.sends;
@@ -66,19 +66,23 @@ Tally& Traffic::end_receive(Thread& own, const Receive& receive, const MPI_Statu
   const bool is_unknown = receive.was_probed || has_spare_room;
   const bool goes_to_sender = !is_unknown || receive.shape != 0;
   const bool two_way = receive.two_way || own.sends != receive.sends_before;
+  Event event = receive.event;
   if (receive.serial != 0 && receive.serial == own.exchange.serial()) {
+    event.opening = own.exchange.opening();  // it may have been posted during an earlier one
+    own.exchange.has_received = true;
+    own.exchange.is_plain &= receive.is_plain;
     own.exchange.add_receive(
         receive.members ? receive.members->world_rank(status.MPI_SOURCE) : receive.world_peer,
         bytes);
     own.exchange.has_spare_room |= receive.room > bytes;
   }
-  Key key = receive.event.key(Kind::receive);
+  Key key = event.key(Kind::receive);
   key.shape = receive.shape;
   key.tag_class = tag_class(status.MPI_TAG);
   Tally* tally = &ledger_.book(key, bytes, goes_to_sender ? receive.seconds : 0);
   tally->two_way += two_way ? 1 : 0;
   if (is_unknown) {
-    key = receive.event.key(Kind::unknown_size);
+    key = event.key(Kind::unknown_size);
     key.number = has_spare_room ? profile::size_class(receive.room) : 0;
     Tally& own_tally =
         ledger_.book(key, bytes, receive.probe_seconds + (goes_to_sender ? 0 : receive.seconds));
@@ -111,6 +115,7 @@ void Traffic::receive(const Event& call, const Envelope& room, const MPI_Status&
 void Traffic::post(const Event& call, const Envelope& room, MPI_Request request) {
   Thread& own = thread();
   own.exchange.close_if_done(ledger_);
+  own.exchange.renew_if_due(call, MPI_PROC_NULL, nullptr, ledger_);
   const Event event = enter(own, call, request);
   if (!room.travels()) {
     if (room.is_own_rank) own.exchange.add_receive(room.world_peer, room.bytes);

@@ -14,9 +14,11 @@ int blurred(std::int64_t length) {
 void Traffic::send(const Event& call, const Envelope& message, MPI_Request request) {
   Thread& own = thread();
   own.exchange.close_if_done(ledger_);
+  own.exchange.renew_if_due(call, message.world_peer, message.buffer, ledger_);
   const Event event = enter(own, call, request);
   if (own.exchange.is_open() && message.peer != MPI_PROC_NULL) {
     own.exchange.add_send(event.call, message.world_peer, message.bytes, message.buffer);
+    own.exchange.has_sent |= request == MPI_REQUEST_NULL;
     own.exchange.is_plain &= message.type.is_contiguous && !event.pickles;
   }
   if (!message.travels()) {

@@ -151,6 +151,7 @@ void Traffic::complete(const Event& call, std::span<const Completion> done) {
     if (found == nullptr) continue;
     Request& request = *found;
     Tally* tally = request.tally;
+    if (!request.receive && request.pending > 0) request.thread->exchange.has_sent = true;
     if (request.receive) {
       tally = &end_receive(*request.thread, *request.receive, *status, request.bytes);
       request.receive.reset();

@@ -141,7 +141,7 @@ class Traffic {
   struct Receive {
     /// The probe if there was one, and else the receive.
     Event event{};
-    bool was_probed = false, two_way = false;
+    bool was_probed = false, two_way = false, is_plain = true;
     std::uint64_t shape = 0, serial = 0;
     std::int64_t room = 0, sends_before = 0;
     double seconds = 0, probe_seconds = 0, polling_seconds = 0, set_up_seconds = 0;

@@ -84,7 +84,9 @@ class TrafficPanel(Panel):
 def _split_panel(diagnosis: Json, share: Callable[[float], float]) -> Panel:
     kinds = {"computing": _COMPUTING, "moving": _MOVING, "waiting": _WAITING}
     stacks = [Stack("all ranks", [(share(diagnosis[f"{k}_seconds"]), s) for k, s in kinds.items()])]
-    late = {rank for own in diagnosis["late"] if share(own["seconds"]) >= 0.02 for rank in own["ranks"]}
+    late = {
+        rank for own in diagnosis["late"] if share(own["seconds"]) >= 0.02 for rank in own["ranks"]
+    }
     ranks = list(enumerate(diagnosis["by_rank"]))
     for some in even_batches(ranks, math.ceil(len(ranks) / _MOST_RANK_ROWS)) if ranks else []:
         # Of several ranks, the one that computes most holds the others up.
@@ -93,7 +95,10 @@ def _split_panel(diagnosis: Json, share: Callable[[float], float]) -> Panel:
         stacks.append(
             Stack(
                 f"rank {first}" if first == last else f"busiest of {first} to {last}",
-                [(share(busiest["computing_seconds"]), _COMPUTING), (share(busiest["mpi_seconds"]), _IN_MPI)],
+                [
+                    (share(busiest["computing_seconds"]), _COMPUTING),
+                    (share(busiest["mpi_seconds"]), _IN_MPI),
+                ],
                 "late" if late & {rank for rank, _ in some} else "",
             )
         )
@@ -125,12 +130,14 @@ def program_panels(savings: Json) -> list[Panel]:
     def share(seconds: float) -> float:
         return float(seconds / savings["seconds"])
 
-    panels = [_split_panel(diagnosis, share)]
+    panels = [_split_panel(diagnosis, share)] if diagnosis["is_split"] else []
     if diagnosis["sizes"]:
         panels.append(_sizes_panel(diagnosis, share))
     if any(sent > 0 for row in traffic["bytes"] for sent in row):
         each = traffic["ranks_per_cell"]
         note = "The bytes of messages and all-to-all calls, without each site's first two calls."
         notes = [note + (f" A cell has {each} ranks each way." if each > 1 else "")]
-        panels.append(TrafficPanel(Caption("Who talks to whom", notes=notes), traffic["bytes"], each))
+        panels.append(
+            TrafficPanel(Caption("Who talks to whom", notes=notes), traffic["bytes"], each)
+        )
     return panels
