@@ -85,7 +85,9 @@ def follow(options: argparse.Namespace) -> None:
 def late(options: argparse.Namespace) -> None:
     program = launching.program("late_rank")
     print("| call | extra µs | the late rank is named | waiting over the planted, least to most |")
-    for call, extra in itertools.product(("allreduce", "sendrecv", "waitall", "recv"), (20, 300)):
+    for call, extra in itertools.product(
+        ("allreduce", "sendrecv", "waitall", "testall", "recv"), (20, 300)
+    ):
         named, ratios = 0, []
         for rank in itertools.islice(itertools.cycle((0, 1)), options.launches):
             planted = float(run(options.folder, [program, call, rank, extra], recorded=True)) / 2

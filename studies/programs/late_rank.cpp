@@ -27,10 +27,12 @@ int main(int argc, char** argv) {
     } else if (call == "sendrecv") {
       MPI_Sendrecv(out.data(), count, MPI_DOUBLE, peer, 0, in.data(), count, MPI_DOUBLE, peer, 0,
                    MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    } else if (call == "waitall") {
+    } else if (call == "waitall" || call == "testall") {
       std::array<MPI_Request, 2> requests{};
       MPI_Irecv(in.data(), count, MPI_DOUBLE, peer, 0, MPI_COMM_WORLD, requests.data());
       MPI_Isend(out.data(), count, MPI_DOUBLE, peer, 0, MPI_COMM_WORLD, &requests[1]);
+      for (int done = call == "waitall" ? 1 : 0; done == 0;)
+        MPI_Testall(2, requests.data(), &done, MPI_STATUSES_IGNORE);
       MPI_Waitall(2, requests.data(), MPI_STATUSES_IGNORE);
     } else if (is_late) {
       MPI_Send(out.data(), count, MPI_DOUBLE, peer, 0, MPI_COMM_WORLD);

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "experiments/neighbors/pattern.hpp"
@@ -24,9 +26,13 @@ Parcels Neighbors::payload_in(Array sent, Array received) const {
 void Neighbors::read(Array array) {
   const std::byte* bytes = array.data();
   const int64_t size = array.size();
-  uint64_t sum = 0;
+  std::array<uint64_t, 4> words{}, sums{};  // several, so that no addition waits for the last
   int64_t at = 0;
-  for (uint64_t word = 0; at + 8 <= size; at += 8, sum += word) std::memcpy(&word, bytes + at, 8);
+  for (constexpr int64_t step = sizeof words; at + step <= size; at += step) {
+    std::memcpy(words.data(), bytes + at, step);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += words[i];
+  }
+  uint64_t sum = std::reduce(sums.begin(), sums.end());
   for (; at < size; ++at) sum += std::to_integer<uint64_t>(bytes[at]);
   [[maybe_unused]] const volatile uint64_t seen = sum;
 }

@@ -21,7 +21,9 @@ double Durations::without_waiting(int ranks, double expected, bool is_bound) con
     if (bin.count > 0 && mean(bin) <= limit)
       typical = {typical.count + bin.count, typical.seconds + bin.seconds};
   }
-  return all * (typical.count > 0 ? mean(typical) : expected);
+  // If nearly all have waited, the few others say little.
+  const bool are_enough = typical.count > 0 && static_cast<double>(typical.count) >= quick_calls;
+  return all * (are_enough ? mean(typical) : expected);
 }
 
 }  // namespace mpibench::profile

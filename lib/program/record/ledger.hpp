@@ -2,6 +2,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "program/profile/recording.hpp"
 #include "program/record/call_sites.hpp"
@@ -92,6 +93,16 @@ class Ledger {
     ++calls_;
     last_return_ = event.end();
   }
+  /// A poll that has found nothing. In a tight loop of these, the time between two is waiting too.
+  Event as_poll(Event event) {
+    constexpr double tight_loop = 300e-9;
+    const double gap = event.start - std::exchange(last_poll_, event.end());
+    if (gap < 0 || gap > tight_loop) return event;
+    totals_[static_cast<size_t>(event.call)].seconds += gap;
+    event.start -= gap;
+    event.seconds += gap;
+    return event;
+  }
   std::int64_t calls() const { return calls_; }
   double last_return() const { return last_return_; }
 
@@ -141,7 +152,7 @@ class Ledger {
   std::array<double, profile::most_traffic_cells> sent_{};
   std::array<Total, static_cast<size_t>(Call::count)> totals_{};
   std::int64_t calls_ = 0;
-  double last_return_ = 0;
+  double last_return_ = 0, last_poll_ = 0;
 };
 
 }  // namespace mpibench::record

@@ -14,7 +14,7 @@ bool Traffic::meet_sends(Thread& own) {
 
 void Traffic::probe(const Event& call, bool found) {
   Thread& own = thread();
-  const Event event = own.exchange.join(call);
+  const Event event = own.exchange.join(found ? call : ledger_.as_poll(call));
   if (!found) return own.probing.add(event);
   own.meets_send |= meet_sends(own);
   close_run(own);

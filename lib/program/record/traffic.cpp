@@ -137,7 +137,7 @@ void Traffic::start_send_and_receive(const Event& event, const Envelope& message
 
 void Traffic::complete(const Event& call, std::span<const Completion> done) {
   Thread& own = thread();
-  const Event event = own.exchange.join(call);
+  const Event event = own.exchange.join(done.empty() ? ledger_.as_poll(call) : call);
   if (done.empty()) return own.testing.add(event);
   close_run(own);
   own.in_flight.clear();
