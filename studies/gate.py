@@ -172,6 +172,9 @@ class Study:
     def history(self) -> None:
         for nights in (30, NIGHTS):
             found = [self.nights_found(lambda _: Slowdown(), nights) for _ in self.trials]
+            print_row(
+                f"{nights} unchanged nights: not the machine's", share(map(blames_mpi, found))
+            )
             print_row(f"{nights} unchanged nights: a finding", share(map(has_finding, found)))
         starts = range(0, len(self.in_order) - 39, SESSION_LAUNCHES)
         found = []

@@ -129,7 +129,7 @@ Step as_step(const Drift& drift, std::span<const Result> timings) {
           .after_us = std::exp(drift.start + ramp.rise.value),
           .figure = figure_of(ramp.rise),
           .is_adjusted = drift.is_adjusted,
-          .with_machine = machine_may_explain(timings, middle_of(ramp), drift.is_adjusted)};
+          .with_machine = machine_may_explain(timings, middle_of(ramp))};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "analysis/machine_state.hpp"
+#include "stats/significance.hpp"
 #include "stats/steps.hpp"
 
 namespace mpibench::analysis::history {
@@ -46,15 +47,14 @@ class Search {
       const auto both = timings_.subspan(begin, end - begin);
       const auto [before_us, after_us] = levels_of(both, place.at - begin);
       // Launches that lack this point lie between two of its timings.
-      steps.push_back(
-          {.launch = timings_[place.at].launch,
-           .earliest = timings_[begin + earliest - 1].launch + 1,
-           .latest = timings_[begin + latest].launch,
-           .before_us = before_us,
-           .after_us = after_us,
-           .figure = figure_of(place.shift),
-           .is_adjusted = place.shift_is_adjusted,
-           .with_machine = machine_may_explain(both, place.at - begin, place.shift_is_adjusted)});
+      steps.push_back({.launch = timings_[place.at].launch,
+                       .earliest = timings_[begin + earliest - 1].launch + 1,
+                       .latest = timings_[begin + latest].launch,
+                       .before_us = before_us,
+                       .after_us = after_us,
+                       .figure = figure_of(place.shift),
+                       .is_adjusted = place.shift_is_adjusted,
+                       .with_machine = machine_may_explain(both, place.at - begin)});
     }
     return steps;
   }
@@ -93,8 +93,14 @@ class Search {
     if (const size_t best = stats::best_step(window(i), shortest_level)) place.at = begin + best;
     // The search could have chosen any launch, and either direction.
     const auto choices = static_cast<double>(timings_.size());
+    // A few odd launches in a row fool the t-test, so the ranks have to bear it out. Where they
+    // can't be that sure, the shorter level has to lie beyond the whole rest of the series.
+    const size_t shorter = std::min(place.at - begin, end_of(i) - place.at);
+    const double surest = stats::least_rank_p_value(shorter, timings_.size() - shorter);
+    const double overlap =
+        std::min(std::max(surest, criteria_.false_alarms / choices), 0.05 / choices);
     const Change change = measure_change(timings_.subspan(begin, end_of(i) - begin),
-                                         place.at - begin, criteria_.threshold, 0.05 / choices);
+                                         place.at - begin, criteria_.threshold, overlap);
     const Evidence evidence =
         std::ranges::min(change.slower, change.faster, {}, &Evidence::p_value);
     place.holds = evidence.p_value <= criteria_.false_alarms / (2 * choices);
@@ -123,9 +129,9 @@ class Search {
 
 }  // namespace
 
-bool machine_may_explain(std::span<const Result> timings, size_t split, bool is_adjusted) {
+bool machine_may_explain(std::span<const Result> timings, size_t split) {
   return jumps_at(timings, split) ||
-         (!is_adjusted && !moved_probes(timings.first(split), timings.subspan(split)).empty());
+         !moved_probes(timings.first(split), timings.subspan(split)).empty();
 }
 
 std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria) {

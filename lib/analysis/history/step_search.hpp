@@ -11,8 +11,8 @@ namespace mpibench::analysis::history {
 /// false alarms.
 std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria);
 
-/// Whether a change at `split` came with one of the machine, which its figure does not allow for.
-/// No adjustment can be trusted across a jump of state.
-bool machine_may_explain(std::span<const Result> timings, size_t split, bool is_adjusted);
+/// Whether a change at `split` came with one of the machine. Times don't follow the probes closely
+/// enough for an adjusted figure to rule that out.
+bool machine_may_explain(std::span<const Result> timings, size_t split);
 
 }  // namespace mpibench::analysis::history
