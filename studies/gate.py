@@ -148,7 +148,10 @@ class Study:
         print_row("unchanged: exit 1", share(code == 1 for code in codes))
         print_row("unchanged: exit 5", share(code == 5 for code in codes))
         print_row("failed nights of each job", sorted(NIGHTS - job.count(0) for job in jobs))
-        scopes = {"one method": self.methods, "all points": [None for _ in self.trials]}
+        scopes: dict[str, list[Method | None]] = {
+            "one method": [*self.methods],
+            "all points": [None for _ in self.trials],
+        }
         for scope, targets in scopes.items():
             stepped, crept = [], []
             for method in targets:
@@ -207,7 +210,7 @@ class Study:
                 )
 
     def comparison(self, start: int, design: str, slowdown: Slowdown, stray: bool) -> Any:
-        """Of launches that followed each other. A stray makes the slowed method 1.3 to 5× slower."""
+        """Of launches in a row. In a stray, the method takes 1.3 to 5 times as long."""
         count = 21 if design == "1 against 20" else 20
         if design == "alternating":
             sides = [side for _ in range(10) for side in self.random.sample([0, 1], 2)]

@@ -1,5 +1,6 @@
 """Times over launches with their steps and drifts, from `mpibench history`."""
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -94,7 +95,7 @@ class HistoryPanel(Panel):
 
     def _draw_steps(self, axes: Axes, own: Json, style: Style) -> None:
         steps, drifts = own["steps"], own["drifts"]
-        band = {"color": style.colour, "linewidth": 4, "alpha": 0.3}
+        draw_band = functools.partial(axes.plot, color=style.colour, linewidth=4, alpha=0.3)
         edges = [own["launches"][0], *(s["launch"] - 0.5 for s in steps), own["launches"][-1]]
         for start, at, end, step in zip(edges, edges[1:], edges[2:], steps, strict=False):
             # A level ends where a drift takes over.
@@ -103,12 +104,12 @@ class HistoryPanel(Panel):
             )
             end = min([end, *(max(d["first_launch"], at) for d in drifts if d["last_launch"] > at)])
             before, after = step["before_us"], step["after_us"]
-            axes.plot([start, at, at, end], [before, before, after, after], **band)
+            draw_band([start, at, at, end], [before, before, after, after])
             axes.axvline(at, color=INK, linewidth=0.9, linestyle=(0, (1, 2)))
             _label_change(axes, step, at, style)
         for drift in drifts:
             ends = [drift["first_launch"], drift["last_launch"]]
-            axes.plot(ends, [drift["before_us"], drift["after_us"]], **band)
+            draw_band(ends, [drift["before_us"], drift["after_us"]])
             _label_change(axes, drift, sum(ends) / 2, style)
 
 
@@ -161,7 +162,7 @@ def _panel(
 def history_panels(
     history: Json, overview: Overview, every_size: bool = False
 ) -> list[HistoryPanel]:
-    """The points with a step or drift, largest first; then each series' smallest and largest size."""
+    """The points that changed, largest first; then each series' smallest and largest size."""
     timed = [own for own in history["series"] if own["launches"] and not own["refined"]]
     by_series = group_by(
         zip(timed, varying_settings(timed), strict=True),
