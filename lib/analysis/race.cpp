@@ -258,8 +258,12 @@ ExitCode Race::exit_code() const {
 std::vector<results::RowKey> open_rows(const Race& race) {
   constexpr size_t most_rows = 4;
   const Criteria& criteria = race.criteria;
+  // A launch may keep one of a few speeds, some percent apart, and ten sets may then agree by
+  // chance.
+  constexpr double beyond_chance = 0.05;
   const auto is_certain = [&](const Finding& point) {
-    return point.verdict == Verdict::regressed && point.p_value <= criteria.false_alarms / looks;
+    return point.verdict == Verdict::regressed && point.p_value <= criteria.false_alarms / looks &&
+           point.figure.low > beyond_chance;
   };
   std::multimap<double, results::RowKey, std::greater<>> by_clearness;
   for (const Race::Candidate& candidate : race.candidates) {
