@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 import launching
-from record import melt
+from real_programs import lammps
 
 LAUNCHER = shlex.join(launching.launcher())
 TUNED = "OMPI_MCA_coll_tuned_"
@@ -53,7 +53,7 @@ def races(options: argparse.Namespace) -> None:
     commands = []
     for name, steps in (("old", 600), ("new", round(600 + 6 * options.slowdown))):
         (options.folder / name).mkdir(exist_ok=True)
-        program = melt(options.folder / name, steps)
+        program = lammps(options.folder / name, steps).command
         commands.append(f"cd {name} && {LAUNCHER} {mpibench('time', '--', *program)}")
     flags = [f"--side=old={commands[0]}", f"--side=new={commands[1]}"]
     if options.command == "ab":
