@@ -82,7 +82,7 @@ bool is_address(const std::string& frame) { return frame.find("+0x") != std::str
 
 /// The frames from the first that has a name on, and then the addresses inside it.
 std::vector<std::string> named_first(std::vector<std::string> frames) {
-  std::ranges::rotate(frames, std::ranges::find_if_not(frames, is_address));
+  std::rotate(frames.begin(), std::ranges::find_if_not(frames, is_address), frames.end());
   return frames;
 }
 

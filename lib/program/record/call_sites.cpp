@@ -35,8 +35,8 @@ std::vector<RawFrame> raw_frames(std::uintptr_t innermost) {
         const std::uintptr_t address = _Unwind_GetIP(context);
         if (address != 0 && (own.count > 0 || address == own.innermost)) {
           // NOLINTNEXTLINE(performance-no-int-to-ptr)
-          own.frames[own.count++] = {address,
-                                     reinterpret_cast<std::uintptr_t*>(_Unwind_GetCFA(context))};
+          const auto* stack = reinterpret_cast<std::uintptr_t*>(_Unwind_GetCFA(context));
+          own.frames[own.count++] = {address, stack};
         }
         return own.count < deepest_frame ? _URC_NO_REASON : _URC_END_OF_STACK;
       },
