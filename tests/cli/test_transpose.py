@@ -21,7 +21,7 @@ def assert_all_ok(done, points):
 
 
 def test_slabs_pencils_and_element_sizes_on_two_ranks(launch):
-    types = transpose('shape = [37, 70]\ntype = ["i8", "i16", "f32", "c256"]')
+    types = transpose('shape = [37, 70]\ntype = ["i8", "i16", "f32", "c128"]')
     assert_all_ok(launch(uneven([1, 2], [[1, 2], [2, 1]]) + types), 16 + 8 + 4)
 
 
