@@ -157,7 +157,8 @@ Race::Candidate judge_candidate(const SideResults& side, const SideResults& base
                             compare_by(as_paired, baseline.dataset, side.dataset, criteria)};
   fail_on_wrong_data(candidate.comparison, baseline);
   const auto has_changed = [](const results::Difference& difference) {
-    return difference.before.size() > 1 || difference.after.size() > 1;
+    return difference.setting != "warnings" &&
+           (difference.before.size() > 1 || difference.after.size() > 1);
   };
   if (side.was_resumed && std::ranges::any_of(candidate.comparison.differences, has_changed))
     candidate.comparison.doubt = compare::Doubt::side_changed;

@@ -240,7 +240,7 @@ def test_the_slowest_pair_of_cores_is_named(launch, mpibench):
     keys = {"test": ["bandwidth", "two_way"], "alone": True, "placement": "same_node"}
     rows = assert_right(launch(QUICKLY + benchmark("links", sizes=5000, **keys), ranks=3))
     assert len({(row["params"], row["host_a"], row["host_b"]) for row in rows}) == 6
-    assert mpibench("links", "out.csv").stdout.count("3 of 3") == 2
+    assert " ".join(mpibench("links", "out.csv").stdout.split()).count("KiB 3 of 3") == 2
 
 
 LEVELLED = 'thread_level = "single"\n' + QUICKLY + benchmark("latency", methods="send", sizes=8)
