@@ -22,8 +22,8 @@ using compare::Verdict;
 /// One row's log time over the baseline's, in each set that has it on both sides.
 using Changes = std::map<size_t, double>;
 
-/// A race with follow-ups is judged twice, and each look gets its part of the false alarms.
-constexpr double looks = 2;
+/// A race with follow-ups may end at two early looks, and each gets this part of the false alarms.
+constexpr double early_share = 0.1;
 
 std::vector<double> figures_of(const Changes& changes) {
   std::vector<double> values;
@@ -128,7 +128,7 @@ Race::Candidate judge_candidate(const SideResults& side, const SideResults& base
                                 const Criteria& criteria, double share) {
   std::vector<double> sums(side.sets.size());
   int whole_rows = 0;
-  if (!side.follow_ups.empty()) share /= looks;
+  if (!side.follow_ups.empty()) share *= 1 - 2 * early_share;
   const compare::Judge as_paired = [&](const std::vector<compare::Pair>& pairs,
                                        Comparison& comparison) {
     std::vector<stats::Shift> shifts;
@@ -257,22 +257,22 @@ ExitCode Race::exit_code() const {
 }
 
 std::vector<results::RowKey> open_rows(const Race& race) {
-  constexpr size_t most_rows = 4;
+  constexpr size_t most_rows = 6;
   const Criteria& criteria = race.criteria;
   // A launch may keep one of a few speeds, some percent apart, and ten sets may then agree by
   // chance.
   constexpr double beyond_chance = 0.05;
   const auto is_certain = [&](const Finding& point) {
-    return point.verdict == Verdict::regressed && point.p_value <= criteria.false_alarms / looks &&
-           point.figure.low > beyond_chance;
+    return point.verdict == Verdict::regressed &&
+           point.p_value <= criteria.false_alarms * early_share && point.figure.low > beyond_chance;
   };
   std::multimap<double, results::RowKey, std::greater<>> by_clearness;
   for (const Race::Candidate& candidate : race.candidates) {
     if (std::ranges::any_of(candidate.comparison.points, is_certain)) continue;
     for (const Finding& point : candidate.comparison.points) {
       const Figure& figure = point.figure;
-      if (figure.low > 0 && figure.high > criteria.threshold &&
-          figure.change > criteria.threshold / 2)
+      if (figure.change > criteria.threshold / 2 && figure.high > criteria.threshold &&
+          figure.low > -figure.change / 2)
         by_clearness.emplace(*figure.low / figure.change, point.key);
     }
   }

@@ -3,26 +3,21 @@
 #include <algorithm>
 #include <ctime>
 #include <numeric>
-#include <optional>
 #include <set>
 #include <string>
 
 #include "analysis/change.hpp"
 #include "analysis/machine_state.hpp"
+#include "results/timestamp.hpp"
 #include "stats/median.hpp"
 
 namespace mpibench::analysis {
 namespace {
 
-std::optional<std::time_t> start_of(const Launch& launch) {
-  std::tm time{};
-  if (strptime(launch.timestamp.c_str(), "%Y-%m-%dT%H:%M:%S", &time) == nullptr) return {};
-  return timegm(&time);
-}
-
 bool follows_at_once(const Launch& before, const Launch& launch) {
   constexpr std::time_t hour = 3600;
-  const auto earlier = start_of(before), later = start_of(launch);
+  const auto earlier = results::seconds_of(before.timestamp),
+             later = results::seconds_of(launch.timestamp);
   return earlier && later && *later - *earlier < hour && before.tags == launch.tags;
 }
 

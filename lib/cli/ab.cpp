@@ -21,7 +21,8 @@ ExitCode run_ab(const Options& options) {
   options.output.destination.check();
   const auto folder =
       race::prepare_folder(options.results, "ab", {options.baseline, options.candidate});
-  const std::vector<Turn> order = race::balanced_order(options.launches, options.seed);
+  const std::vector<Turn> order =
+      race::balanced_order(options.launches.value_or(LaunchOptions::usual_launches), options.seed);
   const race::Progress progress("launch", order.size(), options.quiet);
   for (size_t done = 0; done < order.size(); ++done) {
     const Side& side = order[done] == Turn::baseline ? options.baseline : options.candidate;
@@ -31,8 +32,12 @@ ExitCode run_ab(const Options& options) {
       return code;
   }
   if (!options.quiet) tell("The launches are in " + folder.string() + '\n');
-  return compare_results(folder / options.baseline.name, folder / options.candidate.name, options,
-                         analysis::compare::ThreadLevels::may_differ);
+  results::Dataset baseline = read_times({folder / options.baseline.name});
+  auto comparison =
+      analysis::compare::compare(std::move(baseline), read_times({folder / options.candidate.name}),
+                                 options.criteria, analysis::compare::ThreadLevels::may_differ);
+  doubt_idle_settings(comparison);
+  return report_comparison(comparison, options);
 }
 
 Command::Action declare(Flags& flags) {

@@ -12,14 +12,6 @@ struct Options : GateOptions {
   std::int64_t latest = 0;
 };
 
-ExitCode report_comparison(const report::Comparison& comparison, const GateOptions& options) {
-  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
-                                {{"junit", [&] { return report::as_junit(comparison); }},
-                                 {"csv", [&] { return report::as_csv(comparison); }},
-                                 {"json", [&] { return report::as_json(comparison); }}});
-  return comparison.exit_code();
-}
-
 ExitCode run_compare(const Options& options) {
   results::Dataset baseline = read_times({options.baseline});
   results::Dataset candidate = read_times({options.candidate});
@@ -49,12 +41,12 @@ const Command command(
 
 }  // namespace
 
-ExitCode compare_results(const std::string& baseline, const std::string& candidate,
-                         const GateOptions& options, analysis::compare::ThreadLevels levels) {
-  results::Dataset before = read_times({baseline});
-  return report_comparison(analysis::compare::compare(std::move(before), read_times({candidate}),
-                                                      options.criteria, levels),
-                           options);
+ExitCode report_comparison(const report::Comparison& comparison, const GateOptions& options) {
+  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
+                                {{"junit", [&] { return report::as_junit(comparison); }},
+                                 {"csv", [&] { return report::as_csv(comparison); }},
+                                 {"json", [&] { return report::as_json(comparison); }}});
+  return comparison.exit_code();
 }
 
 }  // namespace mpibench::cli

@@ -107,12 +107,13 @@ ExitCode run_race(const Options& options) {
   options.output.destination.check();
   const auto folder = has_begun ? std::filesystem::path(options.results)
                                 : race::prepare_folder(options.results, "race", sides);
+  FileLocks locks;
+  race::lock_folder(folder, locks);
   race::Index index{
       .sides = sides,
       .seed = mix(options.seed),
-      .planned =
-          static_cast<size_t>(options.launches > 0 ? options.launches : LaunchOptions().launches),
-      .follows_up = options.launches == 0 && sides.size() > 1 && !sides[0].runs_program()};
+      .planned = static_cast<size_t>(options.launches.value_or(LaunchOptions::usual_launches)),
+      .follows_up = !options.launches && sides.size() > 1 && !sides[0].runs_program()};
   if (has_begun) index = race::index_to_resume(folder, index);
   if (sides.size() > 1 && sides[0].runs_program() && !options.same_folder)
     race::check_folders_differ(sides, folder, options.timeout);
@@ -135,7 +136,6 @@ Command::Action declare(Flags& flags) {
   flags.flag("--same-folder", options->same_folder,
              "Let the sides' programs run in one folder, at the same time");
   flags.flag("--resume", options->resume, "Go on with the race in --results, if it was cut short");
-  options->launches = 0;  // the default, after which open points get more
   options->declare(flags, "race");
   return [options] { return run_race(*options); };
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <random>
 #include <string>
 #include <vector>
@@ -53,7 +54,9 @@ struct GateOptions {
 
 /// The flags of `ab` and `race`.
 struct LaunchOptions : GateOptions {
-  std::int64_t launches = 10;
+  static constexpr std::int64_t usual_launches = 10;
+
+  std::optional<std::int64_t> launches;
   std::int64_t seed = std::random_device()();
   std::string results;
   bool quiet = false;
@@ -69,8 +72,7 @@ std::vector<analysis::Savings> find_savings(const profile::ProgramProfile& progr
                                             const std::string& path,
                                             const results::Dataset& dataset);
 
-/// Compares two files or folders, and reports.
-ExitCode compare_results(const std::string& baseline, const std::string& candidate,
-                         const GateOptions& options, analysis::compare::ThreadLevels levels);
+ExitCode report_comparison(const analysis::compare::Comparison& comparison,
+                           const GateOptions& options);
 
 }  // namespace mpibench::cli

@@ -71,7 +71,7 @@ Command::Action declare(Flags& flags) {
   flags.option(std::string(race::sides_flag), "N", a.sides, 1,
                "Added by `race`: this is one of N sides");
   flags.option("--turns", "N", a.fewest_turns, stats::min_interval_samples,
-               "Added by `tune`: the fewest turns at a point of a race (default: 64)");
+               "Added by `tune`: the fewest turns at a point of a race (default: 32)");
   flags.flag("--resume", a.resume, "Measure only what --output still lacks");
   flags.flag("-q,--quiet", a.quiet, "No progress, tables or advice");
   flags.flag("--dry-run", a.dry_run, "Check the scenarios, and show points, memory and time");

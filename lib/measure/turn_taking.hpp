@@ -15,8 +15,8 @@ using Iterations = std::map<std::string, std::int64_t>;
 /// proposes iterations, and gets those that the sides agreed on.
 using AskForTurn = std::function<void(Iterations&)>;
 
-/// The shorter the turns, the more alike the machine's state is for the sides of a race.
-constexpr std::int64_t usual_turns = 64;
+/// Launches differ more than their turns do, so a race's time is better spent on more sets.
+constexpr std::int64_t usual_turns = 32;
 
 /// Collective. Sleeps until `block` has returned on the first rank. Ends the job if other threads
 /// of this process keep working meanwhile, since they would slow the other sides down too.

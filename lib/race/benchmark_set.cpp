@@ -88,20 +88,10 @@ class BenchmarkSet {
                       use_ab));
   }
 
-  /// Every side is asleep now. Its ranks watch their own threads, but can't see other processes.
-  void check_that_all_sleep() const {
-    const auto busy = processes_.find_busy();
-    if (!busy) return;
-    throw Failure{
-        Failure::Kind::turns_not_kept,
-        fmt::format("{}does not sleep: its process {} works in the other sides' turns, and "
-                    "would slow them down too{}",
-                    busy->child ? "" : "a side ", printable(busy->name), use_ab),
-        busy->child ? std::optional(running_[*busy->child].attempt) : std::nullopt};
-  }
-
   void finish() {
-    check_that_all_sleep();
+    // Every side is asleep now. Its ranks watch their own threads, but can't see other processes.
+    if (const auto busy = processes_.find_busy(Processes::Threads::all))
+      fail_for(*busy, running_[busy->child.value_or(0)].attempt);
     for (size_t i = 0; i < running_.size(); ++i) {
       RunningSide& running = running_[i];
       running.dismissed = true;
@@ -140,8 +130,8 @@ class BenchmarkSet {
     }
   }
 
-  /// False if the line makes no sense. Sets `heard` if the side now waits for a turn.
-  bool hear(size_t side, std::string_view line, bool& heard) {
+  /// Handles a line after which the side does not wait for a turn. False if it is another.
+  bool hear_aside(size_t side, std::string_view line) {
     RunningSide& running = running_[side];
     if (line == still_busy) {
       running.busy = true;
@@ -153,7 +143,7 @@ class BenchmarkSet {
     } else if (line.starts_with(more_follows)) {
       running.unfinished += std::string(trim(line.substr(more_follows.size()))) + ' ';
     } else {
-      return heard = scheduler_.hear(side, std::exchange(running.unfinished, {}).append(line));
+      return false;
     }
     return true;
   }
@@ -171,7 +161,14 @@ class BenchmarkSet {
       if (at == std::string::npos) {
         other += line + '\n';
         if (running.first_other_line.empty()) running.first_other_line = trim(line);
-      } else if (!expected || heard || !hear(side, trim(line.substr(at + marker.size())), heard)) {
+        continue;
+      }
+      const std::string_view said = trim(std::string_view(line).substr(at + marker.size()));
+      const bool may_speak = expected && !heard;
+      if (may_speak && hear_aside(side, said)) continue;
+      heard =
+          may_speak && scheduler_.hear(side, std::exchange(running.unfinished, {}).append(said));
+      if (!heard) {
         blame(side,
               "spoke out of turn. A side must be a single MPI job; a launcher that belongs "
               "to another MPI library starts several");

@@ -60,13 +60,13 @@ ExitCode Course::run() {
   }
   std::vector<Side> sides(names.size());
   std::ranges::transform(index.sides, sides.begin(), following_up);
-  for (const Progress progress("set", index.sets, quiet, index.follow_ups);
+  for (const Progress progress("set", index.most_follow_ups(), quiet, index.follow_ups);
        index.sets_lacking() > 0;) {
     progress.show(index.follow_ups, "again, where a time looks slower");
     SetPlan plan{folder, index.sets + index.follow_ups + 1, 0, index.seed, timeout};
     plan.only = index.open;
     if (const ExitCode code = make_set(sides, plan); code != ExitCode::ok) return code;
-    ++index.follow_ups;
+    if (++index.follow_ups == index.sets) index.open = find_open_points(index);
     write_index(folder, index);
   }
   return ExitCode::ok;

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "support/files.hpp"
 #include "support/random.hpp"
 #include "support/secrets.hpp"
 
@@ -34,7 +33,8 @@ std::pair<Index, int> index_and_checksum(const fs::path& folder) {
     index.follow_ups = json.value("follow_ups", index.follow_ups);
     index.open = json.value("open", index.open);
     index.was_resumed = json.value("was_resumed", false);
-    if (index.sets > most_launches || index.follow_ups > index.sets || index.sides.empty())
+    if (index.sets > most_launches || index.follow_ups > index.most_follow_ups() ||
+        index.sides.empty())
       throw InputError(path.string() + ": is not the index of a race");
     return {index, json.value("checksum", -1)};
   } catch (const nlohmann::json::exception& error) {
@@ -43,6 +43,16 @@ std::pair<Index, int> index_and_checksum(const fs::path& folder) {
 }
 
 }  // namespace
+
+void lock_folder(const fs::path& folder, FileLocks& locks) {
+  const fs::path path = folder / "race.json.lock";  // race.json itself keeps being replaced
+  OutputFile(path, OutputFile::Mode::append).close();
+  try {
+    locks.hold(path);
+  } catch (const InputError&) {
+    throw InputError(folder.string() + ": another race is running there");
+  }
+}
 
 bool holds_race(const fs::path& folder) { return fs::exists(folder / "race.json"); }
 

@@ -26,6 +26,8 @@ class StartingPatience {
   bool is_first_ = true;
 };
 
+/// Throws the Failure for a process that keeps working. `attempt` is its side's, if that is known.
+[[noreturn]] void fail_for(const Processes::Busy& busy, const Attempt& attempt);
 /// Throws a Failure if the event ends the set, whatever the sides do.
 void stop_if_due(const Processes::Event& event, const SetPlan& plan);
 

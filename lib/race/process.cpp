@@ -59,7 +59,7 @@ std::vector<pid_t> living_children() {
   return found;
 }
 
-bool is_running(pid_t pid) {
+bool has_running_thread(pid_t pid) {
   return std::ranges::any_of(listed_in(fmt::format("/proc/{}/task", pid)),
                              [](const auto& thread) { return thread.second.state == "R"; });
 }
@@ -194,13 +194,13 @@ std::optional<Processes::Event> Processes::reap() {
   return std::nullopt;
 }
 
-std::optional<Processes::Busy> Processes::find_running() const {
+std::optional<Processes::Busy> Processes::find_running(Threads watched) const {
   const std::map<pid_t, Kin> all = listed_in();
   for (const auto& [pid, kin] : all) {
     auto top = all.find(pid);
     while (top != all.end() && top->second.parent != ::getpid()) top = all.find(top->second.parent);
-    if (top == all.end() || std::ranges::count(strangers_, top->first) > 0 || !is_running(pid))
-      continue;
+    if (top == all.end() || std::ranges::count(strangers_, top->first) > 0) continue;
+    if (watched == Threads::all ? !has_running_thread(pid) : kin.state != "R") continue;
     // A daemon has left the group of its command's shell.
     const auto child = std::ranges::find(children_, top->second.group, &Child::pid);
     if (child == children_.end()) return Busy{kin.name};
@@ -209,11 +209,11 @@ std::optional<Processes::Busy> Processes::find_running() const {
   return std::nullopt;
 }
 
-std::optional<Processes::Busy> Processes::find_busy() const {
+std::optional<Processes::Busy> Processes::find_busy(Threads watched) const {
   constexpr int looks = 40, most_idle = 10;
   std::optional<Busy> last;
   for (int look = 0, idle = 0; look < looks; ++look) {
-    const std::optional<Busy> running = find_running();
+    const std::optional<Busy> running = find_running(watched);
     if (running) last = running;
     if (!running && ++idle > most_idle) return std::nullopt;
     std::this_thread::sleep_for(running ? 5ms : 1ms);

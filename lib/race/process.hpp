@@ -56,8 +56,9 @@ class Processes {
     std::string name;
     std::optional<size_t> child = {};
   };
+  enum class Threads { main, all };
   /// Watches the commands' processes on this host for a moment, and names one if they keep working.
-  std::optional<Busy> find_busy() const;
+  std::optional<Busy> find_busy(Threads watched) const;
   /// Asks the children that still run to end, and kills whatever is left after a few seconds.
   void end_all(int signal = SIGTERM);
 
@@ -69,7 +70,7 @@ class Processes {
   };
 
   std::optional<Event> reap();
-  std::optional<Busy> find_running() const;
+  std::optional<Busy> find_running(Threads watched) const;
   std::vector<pid_t> leftovers() const;
 
   std::vector<Child> children_;

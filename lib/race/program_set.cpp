@@ -46,6 +46,7 @@ class ProgramSet {
   void start() {
     StartingPatience patience(plan_.timeout);
     for (size_t turn = 0; turn < attempts_.size(); ++turn) {
+      if (turn + 1 == attempts_.size()) check_that_all_wait();
       const auto begin = Clock::now(), end = after(patience.seconds());
       processes_.start(attempts_[turn].script, attempts_[turn].log, false);
       while (meeting_.stage_of(turn) == Stage::launched) {
@@ -54,6 +55,13 @@ class ProgramSet {
       }
       patience.note_start(Clock::now() - begin);
     }
+  }
+
+  /// Until the last side has started, the others wait; in the next set another side is the last. A
+  /// rank's other threads may work, since they will be stopped with it.
+  void check_that_all_wait() const {
+    if (const auto busy = processes_.find_busy(Processes::Threads::main))
+      fail_for(*busy, attempts_[busy->child.value_or(0)]);
   }
 
   /// A program may run for as long as it likes, but not for much longer than another side's.

@@ -9,6 +9,7 @@
 #include "race/kinds_of_set.hpp"
 #include "support/random.hpp"
 #include "support/terminal.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 
 namespace mpibench::race {
@@ -45,6 +46,14 @@ std::string StartingPatience::complaint() const {
 void StartingPatience::note_start(Clock::duration taken) {
   if (std::exchange(is_first_, false))
     seconds_ = std::min(seconds_, 60 + 10 * std::chrono::duration<double>(taken).count());
+}
+
+void fail_for(const Processes::Busy& busy, const Attempt& attempt) {
+  throw Failure{Failure::Kind::turns_not_kept,
+                fmt::format("{}does not sleep: its process {} works in the other sides' turns, and "
+                            "would slow them down too{}",
+                            busy.child ? "" : "a side ", printable(busy.name), use_ab),
+                busy.child ? std::optional(attempt) : std::nullopt};
 }
 
 void stop_if_due(const Processes::Event& event, const SetPlan& plan) {

@@ -79,7 +79,8 @@ std::string split_sentence(const profile::ProgramProfile& profile) {
 
 std::vector<std::string> causes(const profile::ProgramProfile& profile) {
   std::vector<std::string> lines, pickling;
-  if (const auto idle = idle_rank(profile)) {
+  const auto idle = idle_rank(profile);
+  if (idle) {
     lines.push_back(fmt::format(
         "Rank {} hardly computes, like a master that only hands out work. Its time in MPI is {} of "
         "the run.",
@@ -88,7 +89,7 @@ std::vector<std::string> causes(const profile::ProgramProfile& profile) {
                      profile.seconds)));
   }
   for (const profile::Lateness& late : profile.late) {
-    const bool is_explained = idle_rank(profile) && std::ssize(late.ranks) == profile.ranks - 1;
+    const bool is_explained = idle && std::ssize(late.ranks) == profile.ranks - 1;
     if (!is_explained && late.seconds >= notable_waiting * profile.seconds &&
         lines.size() < most_late)
       lines.push_back(late_sentence(late, profile));

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results {
@@ -143,10 +144,6 @@ std::string setting_of(const Record& record, const std::set<std::string>& names)
 }
 
 }  // namespace
-
-std::string setting_name(const std::string& variable) {
-  return variable.starts_with("OMPI_MCA_") ? variable.substr(9) : variable;
-}
 
 void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>& tracks) {
   const ValueNames names = value_names_in(launches);

@@ -8,9 +8,6 @@
 
 namespace mpibench::results {
 
-/// Open MPI's settings have one name, whichever way they were set: this one has no prefix.
-std::string setting_name(const std::string& variable);
-
 /// Fills in each launch's `setting`. Launches of one system and library are kept apart by the
 /// thread level and those of MPI's settings in which they differ while they measure the same point.
 void tell_settings_apart(std::vector<Launch>& launches, const std::vector<Track>& tracks);

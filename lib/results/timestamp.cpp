@@ -122,6 +122,12 @@ std::string normal_timestamp(std::string_view text, std::string_view run_id) {
   return format(readings[0].time);
 }
 
+std::optional<std::time_t> seconds_of(const std::string& timestamp) {
+  std::tm time{};
+  if (strptime(timestamp.c_str(), "%Y-%m-%dT%H:%M:%S", &time) == nullptr) return {};
+  return timegm(&time);
+}
+
 bool is_earlier(std::string_view timestamp, std::string_view other) {
   return timestamp.substr(0, timestamp.find('Z')) < other.substr(0, other.find('Z'));
 }

@@ -63,6 +63,7 @@ class Coordinator {
     if (statuses_.contains(Status::invalid)) return ExitCode::wrong_data;
     if (statuses_.contains(Status::ok)) return ExitCode::ok;
     if (statuses_.contains(Status::failed)) throw RunError("every point that could run has failed");
+    if (!only.empty()) return ExitCode::ok;  // they are open on another side of a race
     throw InputError("nothing could run: every point was skipped; the first: " + first_note_);
   }
 

@@ -20,6 +20,8 @@ constexpr WordList setting_prefixes("OMPI_MCA_ MPIR_CVAR_ UCX_");
 constexpr WordList launchers_settings(
     "orte_ prte_ pmix ess plm ras rmaps rml oob odls iof routed grpcomm errmgr hwloc_ mca_ "
     "shmem_RUNTIME initial_wdir num_ cpu_type PREFIXES mpi_oversubscribe MPIR_CVAR_CH3_INTERFACE");
+/// Environment modules set these to say where UCX is.
+constexpr WordList places_of_ucx("_DIR _HOME _ROOT _PREFIX _PATH _LIB _INC _INCLUDE _BIN _VERSION");
 
 std::string value_in(const mpi::LibrarySettings& library, const std::string& name) {
   return library.variables.contains(name) ? library.variables.at(name).value : "";
@@ -83,6 +85,11 @@ std::optional<std::string> why_unused(const std::string& name, const WordList& c
   return std::nullopt;
 }
 
+bool is_unknown_to_ucx(const std::string& name, const mpi::LibrarySettings& library) {
+  return name.starts_with("UCX_") && library.variables.contains("UCX_TLS") &&
+         !library.variables.contains(name) && !places_of_ucx.has_end_of(name);
+}
+
 /// The value without this setting, where it shows that the setting was not taken. It doesn't for
 /// "yes", "4k" or MPICH's algorithms, which may be other words for the default.
 std::optional<std::string> telling_default(const std::string& name, const std::string& wanted,
@@ -122,7 +129,7 @@ results::Pairs given_settings(const mpi::LibrarySettings& library) {
   std::erase_if(given, [](const auto& setting) {
     const std::string& name = setting.first;
     return !setting_prefixes.has_start_of(name) || names_a_credential(name) ||
-           launchers_settings.has_start_of(mpi::name_in_mpi_t(name));
+           launchers_settings.has_start_of(setting_name(name));
   });
   return given;
 }
@@ -131,11 +138,13 @@ results::Pairs idle_settings(const results::Pairs& given, const mpi::LibrarySett
                              std::int64_t ranks, std::int64_t nodes) {
   results::Pairs idle;
   for (const auto& [variable, value] : given) {
-    const std::string name = mpi::name_in_mpi_t(variable);
+    const std::string name = setting_name(variable);
     const auto known = library.variables.find(name);
     auto cause = mpi::why_not_taken(variable, value,
                                     known == library.variables.end() ? nullptr : &known->second,
                                     telling_default(name, value, library));
+    if (is_unknown_to_ucx(name, library))
+      cause = "UCX has no such setting, or lacks its module here";
     if (!cause) cause = why_unused(name, WordList(library.closed_components), ranks, nodes);
     if (!cause) cause = why_no_rule(name, value, library);
     if (cause) idle[name + '=' + public_value(name, value)] = *cause;

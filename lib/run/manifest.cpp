@@ -69,7 +69,7 @@ Json settings_of(const std::optional<mpi::LibrarySettings>& library, std::int64_
   };
   for (const auto& [name, value] : environment()) {
     if (is_tuning_variable(name))
-      variables[name] = public_value(name, value, note_names(mpi::name_in_mpi_t(name)));
+      variables[name] = public_value(name, value, note_names(setting_name(name)));
   }
   if (!library)
     return {{"tuning_variables", variables},

@@ -56,6 +56,10 @@ bool is_numbers_or_switches(std::string_view value) {
 
 }  // namespace
 
+std::string setting_name(const std::string& variable) {
+  return variable.starts_with("OMPI_MCA_") ? variable.substr(9) : variable;
+}
+
 bool names_a_credential(std::string_view name) {
   return credential_parts.has_part_of(lower(name)) ||
          std::ranges::any_of(parts_of(name, "_-0123456789"), [](const std::string& word) {

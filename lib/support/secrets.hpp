@@ -12,6 +12,8 @@ namespace mpibench {
 
 constexpr const char* hidden_text = "[hidden]";
 
+/// A setting's name in MPI_T: Open MPI's have a prefix only in the environment.
+std::string setting_name(const std::string& variable);
 /// Whether a variable is named like a password or a token.
 bool names_a_credential(std::string_view name);
 /// Whether an environment variable tunes MPI, and is neither a credential nor a launcher's own.

@@ -3,6 +3,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/secrets.hpp"
 #include "support/text.hpp"
 #include "system/host.hpp"
 #include "system/mpi/harness.hpp"
@@ -14,15 +15,13 @@
 namespace mpibench::tune {
 namespace {
 
-using mpi::name_in_mpi_t;
-
 Facts own_settings(const std::vector<std::string>& names) {
   Facts facts;
   const mpi::ControlVariables library;
   for (const std::string& name : names) {
     Variable& variable = facts.variables[name];
     if (const char* text = std::getenv(name.c_str())) variable.exported = text;
-    if (const auto found = library.read(name_in_mpi_t(name)))
+    if (const auto found = library.read(setting_name(name)))
       variable = {*found, variable.exported, true};
   }
   const std::string& path = facts.variable(rules_file).value;
@@ -92,8 +91,7 @@ std::optional<Facts> probe_settings(std::vector<std::string> names, bool with_de
   Facts facts = own_settings(names);
   compare_ranks(facts, world);
   for (const std::string& name : names) {
-    if (defaults.contains(name_in_mpi_t(name)))
-      facts.defaults[name] = defaults[name_in_mpi_t(name)];
+    if (defaults.contains(setting_name(name))) facts.defaults[name] = defaults[setting_name(name)];
   }
   facts.ranks = world.size();
   facts.nodes = static_cast<int>(world.sum(node.rank() == 0 ? 1 : 0));

@@ -153,6 +153,9 @@ def test_a_race_that_was_cut_short_does_not_pass_and_can_go_on(mpibench, tmp_pat
     ) as race:
         while not (tmp_path / "r/a/0006.csv").exists() and race.poll() is None:
             time.sleep(0.01)
+        os.kill(race.pid, signal.SIGSTOP)
+        assert "another race is running there" in mpibench(*words, "--resume").stderr
+        os.kill(race.pid, signal.SIGCONT)
         os.kill(race.pid, signal.SIGTERM)
         assert race.wait(60) == 4
     assert left_in(tmp_path) == []
@@ -186,15 +189,16 @@ def test_a_point_that_stays_open_gets_more_sets_alone(tmp_path):
         .replace("US", "'$us'")
         .replace("=", f"={count}; ", 1)
     )
-    words = ["race", *side("old", fault=delays(100, 100)), "--side", new, "--results", "r"]
-    done = launching.run([launching.MPIBENCH, *words, "--format", "json"], MADE_UP, tmp_path)
+    lacks_it = side("small", "--set", "sizes=8", fault=delays(100, 100))
+    sides = [*side("old", fault=delays(100, 100)), "--side", new, *lacks_it]
+    words = [launching.MPIBENCH, "race", *sides, "--results", "r", "--format", "json"]
+    done = launching.run(words, MADE_UP, tmp_path)
     race = json.loads(done.stdout)
     assert (done.returncode, race["sets"], race["follow_ups"]) == (1, 10, 10), done.stderr
     sets = {(p["method"], p["bytes"]): p["candidate_launches"] for p in race["sides"][0]["points"]}
     assert (sets["ssend", 4096], sets["ssend", 8]) == (20, 10)
-    assert {row["bytes"] for row in launching.read_rows(tmp_path / "r/new@open/0020.csv")} == {
-        "4096"
-    }
+    rows = launching.read_rows(tmp_path / "r/new@open/0020.csv")
+    assert {row["bytes"] for row in rows} == {"4096"}
 
 
 @pytest.mark.parametrize(

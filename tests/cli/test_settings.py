@@ -59,6 +59,13 @@ def test_a_launch_says_which_settings_did_nothing(launch, tmp_path):
     assert not {"pml_ucx_multi_send_nb", "mpi_ft_verbose"} & changed.keys()
 
 
+def test_a_misspelt_setting_of_ucx_is_named(launch, tmp_path):
+    known = {"UCX_RNDV_THRESH": "8192", "UCX_LOG_LEVEL": "error", "UCX_MM_SEG_SIZE": "16k"}
+    launch(SMALL, env=known | {"UCX_RNDV_TRESH": "1", "UCX_DIR": "/opt/ucx"})
+    idle = json.loads((tmp_path / "out.json").read_text())["idle_settings"]
+    assert [key for key in idle if "UCX has no such" in idle[key]] == ["UCX_RNDV_TRESH=1"]
+
+
 def test_a_race_names_an_idle_setting_and_does_not_pass_it(mpibench, write_side):
     everywhere = {"btl_old=1": "the library has no such setting"}
     write_side("old", idle_settings=everywhere)

@@ -97,6 +97,15 @@ def test_a_race_that_cannot_go_on_says_why(timed, mpibench, tmp_path, words, mes
     assert list(tmp_path.glob("r/*/*.csv")) == []
 
 
+def test_a_busy_process_beside_a_program_ends_the_race(timed, mpibench, monkeypatch):
+    monkeypatch.setenv("OMPI_MCA_odls_base_sigkill_timeout", "0")
+    old, new = sides([timed, "work", 20], [timed, "work", 20])
+    busy = new.replace("new=", "new=(ulimit -t 20; exec yes) >/dev/null & ")
+    done = mpibench("race", old, busy, "--same-folder", "--launches", 2, "--seed", 1)
+    assert done.returncode == 4
+    assert "(new) does not sleep: its process yes works" in done.stderr
+
+
 def test_fortran_and_python_are_timed_too(tmp_path):
     fortran = compiled(tmp_path, "mpif90", "patterns.F90", "-DF08")
     python = ["/usr/bin/python3", "-c", "from mpi4py import MPI"]

@@ -160,10 +160,7 @@ Comparison compare(Dataset baseline, Dataset candidate, const Criteria& criteria
     comparison.points = judge(pairs, comparison);
     withdraw_unfair(pairs, levels, comparison);
   };
-  Comparison comparison =
-      compare_by(as_independent, std::move(baseline), std::move(candidate), criteria);
-  if (levels == ThreadLevels::may_differ) doubt_idle_settings(comparison);
-  return comparison;
+  return compare_by(as_independent, std::move(baseline), std::move(candidate), criteria);
 }
 
 void doubt_idle_settings(Comparison& comparison) {

@@ -16,6 +16,7 @@
 #include "mpibench/mpi.hpp"
 #include "support/text.hpp"
 #include "system/mpi/session.hpp"
+#include "system/mpi/ucx_settings.hpp"
 
 namespace mpibench::mpi {
 namespace {
@@ -102,6 +103,13 @@ std::string list_variables() {
   return lines;
 }
 
+/// Without values, which UCX doesn't give to MPI_T.
+std::string list_ucx_variables() {
+  std::string lines;
+  for (const std::string& name : ucx_setting_names()) lines += name + "\t\n";
+  return lines;
+}
+
 Variables receive_variables(int pipe) {
   std::string text;
   std::array<char, 4096> chunk{};
@@ -140,10 +148,6 @@ std::string ControlVariable::as_name(const std::string& number) const {
     if (own == number) return name;
   }
   return number;
-}
-
-std::string name_in_mpi_t(const std::string& variable) {
-  return variable.starts_with("OMPI_MCA_") ? variable.substr(9) : variable;
 }
 
 std::optional<std::string> why_not_taken(const std::string& variable, const std::string& wanted,
@@ -200,9 +204,13 @@ SettingsProbe::Child SettingsProbe::start(bool defaults) {
   const int nowhere = ::open("/dev/null", O_RDWR);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::dup2(nowhere, stream);
   if (defaults) forget_settings();
-  const std::string lines = list_variables();
-  ::alarm(0);  // the lines may fill the pipe, and are read only when MPI has started
-  std::ignore = ::write(ends[1], lines.data(), lines.size());
+  const auto send = [&](const std::string& lines) {
+    ::alarm(0);  // the lines may fill the pipe, and are read only when MPI has started
+    std::ignore = ::write(ends[1], lines.data(), lines.size());
+    ::alarm(patience_seconds);
+  };
+  send(list_variables());
+  if (!defaults) send(list_ucx_variables());  // apart, so that a crash in UCX loses only these
   ::_exit(0);
 }
 

@@ -17,9 +17,6 @@ struct ControlVariable {
   std::string as_name(const std::string& number) const;
 };
 
-/// Open MPI's variables have a prefix only in the environment.
-std::string name_in_mpi_t(const std::string& variable);
-
 /// Why the library did not take the value `wanted` from this environment variable. `now` is null if
 /// MPI_T doesn't show it. `before` is the value that it has otherwise, unless that is the one
 /// wanted.
