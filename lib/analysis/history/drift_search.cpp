@@ -52,17 +52,19 @@ std::optional<Drift> drift_in(std::span<const double> values, std::span<const si
                          cost_of_step * variance * static_cast<double>(places.size() - 1))
     return {};
 
-  // The search could have chosen any two launches, and either direction.
-  const auto choices = static_cast<double>(launches * launches);
   const bool rose = ramp->rise.value > 0;
-  if ((rose ? ramp->rise : -ramp->rise).p_value() > criteria.false_alarms / choices) return {};
-  double start = 0;
-  std::vector<double> rising(values.size());
+  std::vector<double> rising(values.size()), residuals(values.size());
   for (size_t i = 0; i < values.size(); ++i) {
-    start +=
-        (values[i] - ramp->rise.value * ramp->share_at(i)) / static_cast<double>(values.size());
+    residuals[i] = values[i] - ramp->rise.value * ramp->share_at(i);
     rising[i] = rose ? values[i] : -values[i];
   }
+  const double start = stats::mean(residuals);
+  for (double& residual : residuals) residual -= start;
+  // The search could have chosen any two launches, and either direction.
+  const auto choices = static_cast<double>(launches * launches);
+  if (!exceeds_wandering(ramp->rise, residuals, criteria.threshold,
+                         criteria.false_alarms / choices))
+    return {};
   const double halfway = (start + ramp->rise.value / 2) * (rose ? 1 : -1);
   const double overlap = stats::separation_p_value(rising, middle_of(*ramp), halfway);
   if (overlap > 0.05 / static_cast<double>(launches)) return {};
@@ -143,24 +145,26 @@ Changes find_changes(std::span<const Result> timings, const Criteria& criteria, 
     step.before_us *= timings[at].median_us / rest[at].median_us;
     step.after_us *= timings[at].median_us / rest[at].median_us;
   };
-  Changes changes{find_steps(rest, criteria)};
-  while (changes.drifts.size() < most_drifts) {
-    const std::optional<Drift> found = next_drift(rest, changes.steps, criteria, in_doubt);
-    if (!found) break;
+  Changes changes{find_steps(rest, criteria, Wandering::ignored)};
+  std::optional<Drift> found;
+  while (changes.drifts.size() < most_drifts &&
+         (found = next_drift(rest, changes.steps, criteria, in_doubt))) {
     Step& drift = changes.drifts.emplace_back(as_step(*found, rest));
     put_back(drift, drift.earliest);
     // Taken out of the times but not of the probes, it would come back with the other sign.
-    if (found->is_only_raw) {
-      std::erase_if(changes.steps, [&](const Step& step) {
-        const size_t at = place_of(rest, step.launch);
-        return found->begin < at && at < found->end && !(drift.with_machine && step.is_adjusted);
-      });
-      break;
-    }
+    if (found->is_only_raw) break;
     const stats::Ramp& ramp = found->ramp;
     for (size_t i = 0; i < rest.size(); ++i)
       rest[i].median_us /= std::exp(ramp.rise.value * ramp.share_at(i));
-    changes.steps = find_steps(rest, criteria);
+    changes.steps = find_steps(rest, criteria, Wandering::ignored);
+  }
+  if (!changes.steps.empty()) changes.steps = find_steps(rest, criteria, Wandering::allowed_for);
+  if (found && found->is_only_raw) {
+    const bool with_machine = changes.drifts.back().with_machine;
+    std::erase_if(changes.steps, [&](const Step& step) {
+      const size_t at = place_of(rest, step.launch);
+      return found->begin < at && at < found->end && !(with_machine && step.is_adjusted);
+    });
   }
   for (Step& step : changes.steps) put_back(step, step.launch);
   std::ranges::sort(changes.drifts, {}, &Step::launch);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/machine_state.hpp"
 #include "stats/significance.hpp"
@@ -26,9 +27,10 @@ std::pair<double, double> levels_of(std::span<const Result> timings, size_t spli
 /// levels beside it, by the same test as `compare` uses.
 class Search {
  public:
-  Search(std::span<const Result> timings, const Criteria& criteria)
+  Search(std::span<const Result> timings, const Criteria& criteria, Wandering wandering)
       : timings_(timings),
         criteria_(criteria),
+        wandering_(wandering),
         logs_(timings),
         steadied_(stats::steadied(logs_.times, logs_.probes)) {
     propose(steadied_);
@@ -79,6 +81,17 @@ class Search {
         .subspan(begin_of(i), end_of(i) - begin_of(i));
   }
 
+  std::vector<double> residuals_at(size_t i, bool adjusted) const {
+    const std::vector<double>& all = adjusted ? steadied_ : logs_.times;
+    std::vector<double> residuals;
+    for (const auto& [from, to] :
+         {std::pair(begin_of(i), places_[i].at), {places_[i].at, end_of(i)}}) {
+      const double level = stats::mean(std::span(all).subspan(from, to - from));
+      for (size_t at = from; at < to; ++at) residuals.push_back(all[at] - level);
+    }
+    return residuals;
+  }
+
   void propose(const std::vector<double>& values) {
     for (const size_t at : stats::possible_steps(values, shortest_level)) {
       const auto next = std::ranges::upper_bound(places_, at - shortest_level, {}, &Place::at);
@@ -103,7 +116,11 @@ class Search {
                                          place.at - begin, criteria_.threshold, overlap);
     const Evidence evidence =
         std::ranges::min(change.slower, change.faster, {}, &Evidence::p_value);
-    place.holds = evidence.p_value <= criteria_.false_alarms / (2 * choices);
+    const double p_value = criteria_.false_alarms / (2 * choices);
+    place.holds = evidence.p_value <= p_value;
+    if (place.holds && wandering_ == Wandering::allowed_for)
+      place.holds = exceeds_wandering(change.behind(evidence), residuals_at(i, evidence.adjusted),
+                                      criteria_.threshold, p_value);
     place.shift = place.holds ? change.behind(evidence) : change.best();
     place.shift_is_adjusted = evidence.adjusted;
   }
@@ -122,6 +139,7 @@ class Search {
 
   std::span<const Result> timings_;
   Criteria criteria_;
+  Wandering wandering_;
   LogTimes logs_;
   std::vector<double> steadied_;
   std::vector<Place> places_;
@@ -129,13 +147,28 @@ class Search {
 
 }  // namespace
 
+bool exceeds_wandering(stats::Shift change, std::span<const double> residuals, double threshold,
+                       double p_value) {
+  const auto dot = [&](size_t lag) {
+    return std::inner_product(residuals.begin() + lag, residuals.end(), residuals.begin(), 0.0);
+  };
+  const double seen = dot(0) > 0 ? dot(1) / dot(0) : 0;
+  // The fitted levels have taken up a part of the wandering.
+  const double hidden = (2 + 8 * seen) / static_cast<double>(residuals.size());
+  const double correlation = std::clamp(seen + hidden, 0.0, 0.9);
+  change.standard_error *= std::sqrt((1 + correlation) / (1 - correlation));
+  change.value = std::abs(change.value);
+  return change.p_value() <= p_value && change.interval().low > std::log1p(threshold);
+}
+
 bool machine_may_explain(std::span<const Result> timings, size_t split) {
   return jumps_at(timings, split) ||
          !moved_probes(timings.first(split), timings.subspan(split)).empty();
 }
 
-std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria) {
-  return Search(timings, criteria).steps();
+std::vector<Step> find_steps(std::span<const Result> timings, const Criteria& criteria,
+                             Wandering wandering) {
+  return Search(timings, criteria, wandering).steps();
 }
 
 }  // namespace mpibench::analysis::history

@@ -438,6 +438,21 @@ TEST(History, FindsNoStepsInNoise) {
   }
 }
 
+TEST(History, SeldomTakesAWanderThatTheProbesMissForAChange) {
+  Machine machine{.noise = 0.005};
+  Random random(3);
+  const auto finds_one = [&] {
+    Rows rows;
+    for (double level = 0; rows.size() < 40 * 12;) {
+      level = 0.85 * level + 0.07 * (random.uniform() - 0.5);
+      machine.launch(rows, slow("b", std::exp(level)));
+    }
+    const history::History found = history_of(rows, {});
+    return !found.events.empty() || !found.drifts.empty();
+  };
+  EXPECT_LE(times_in(40, finds_one), 4);
+}
+
 TEST(History, NamesTheFirstLaunchOfEachEvent) {
   for (Machine machine : {machines[0], machines[1], machines[2], machines[3]}) {
     const auto finds_them = [&] {
