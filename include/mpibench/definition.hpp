@@ -20,6 +20,7 @@ struct Guideline {
     rivals,         // the fastest of `rivals`, at the same size
     larger_sizes,   // itself, at any larger size
     smaller_sizes,  // itself, with the same bytes in several smaller messages
+    other_values,   // itself, with `key` at each of `steps` in turn instead of `value`
   };
 
   std::string name;
@@ -30,6 +31,9 @@ struct Guideline {
   /// Whether the guideline holds for a benchmark with these keys. Null if it always does.
   bool (*applies)(const Value& parameters) = nullptr;
   Against against = Against::rivals;
+  /// For `other_values`, as in: `operation`, allreduce, and the steps reduce and bcast.
+  std::string key = {}, value = {};
+  std::vector<std::string> steps = {};
 };
 
 /// An experiment: one question, its keys, and what its results mean. The scenario's checks, `list`,
@@ -67,6 +71,9 @@ struct Definition {
   int (*streams)(const Value& parameters, int ranks) = nullptr;
   /// Whether tables and figures show its rate instead of its time, as for a bandwidth test.
   bool (*shows_rate)(const Value& parameters) = [](const Value&) { return false; };
+  /// How many times its size one operation has to move in or out of the busiest rank, at best. That
+  /// over the time is the bus bandwidth. 0 if it has none.
+  double (*bus_factor)(const Value& parameters, int ranks) = [](const Value&, int) { return 0.0; };
 };
 
 }  // namespace mpibench

@@ -73,6 +73,10 @@ inline constexpr auto columns = std::to_array<Column>({
     {"device", &Row::device},
     {"asked_bytes", &Row::asked_bytes},
     {"resumes", &Row::resumes},
+    {"bus_mb_per_s", &Row::bus_mb_per_s},
+    {"source", &Row::source},
+    {"source_line", &Row::source_line},
+    {"settings", &Row::settings},
 });
 
 }  // namespace mpibench::results

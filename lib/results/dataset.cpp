@@ -35,6 +35,14 @@ int gravity(Status status) {
   return static_cast<int>(std::ranges::find(order, status) - order.begin());
 }
 
+/// Another tool leaves no manifest, so tags are how a user says what else differed.
+std::optional<Setup> setup_of(const Row& row) {
+  if (row.tool.empty()) return std::nullopt;
+  Setup setup{.settings = parse_pairs(row.settings)};
+  setup.settings.merge(parse_pairs(row.tags));
+  return setup;
+}
+
 Launch launch_from(const Row& row) {
   return {row.run_id,
           {},
@@ -49,7 +57,7 @@ Launch launch_from(const Row& row) {
            {"system", row.system},
            {"version", row.version},
            {"tool", row.tool}},
-          {},
+          setup_of(row),
           {},
           row.launch,
           {},

@@ -47,7 +47,7 @@ struct Launch {
   std::string tags;
   /// What it ran on and with, by column name.
   Pairs settings;
-  /// From its manifest, if it has one.
+  /// From its manifest, if it has one. An imported launch has its `settings` and tags here.
   std::optional<Setup> setup;
   std::set<std::string> scenario_hashes;
   /// Its place among the launches that were planned, if it says: "3 of 5".

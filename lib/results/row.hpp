@@ -62,6 +62,10 @@ struct Row {
   std::string caveat, figures, timed, tool, launch, device;
   std::optional<std::int64_t> asked_bytes;
   std::string resumes;
+  Number bus_mb_per_s;
+  std::string source;
+  std::optional<std::int64_t> source_line;
+  std::string settings;
 
   RowKey key() const { return {benchmark, experiment, params, ranks, bytes, method}; }
   bool ok() const { return status == Status::ok; }

@@ -137,6 +137,10 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::PlannedSeri
       add_warning(rows[i], results::warnings::shared_device);
     if (!rows[i].ok()) continue;
     fill_times(rows[i], outcomes[i], result);
+    if (const double factor =
+            series.experiment->bus_factor(series.parameters, static_cast<int>(rows[i].ranks));
+        factor > 0)
+      rows[i].bus_mb_per_s = factor * result.payload_bytes / *rows[i].median_us;
     fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);
     if (measurement.disturbed) add_warning(rows[i], results::warnings::disturbed);
     rows[i].probe_line_ns = measurement.probes.line_ns;

@@ -183,7 +183,8 @@ const auto declared =
          .timed = timed,
          .standard = true,
          .guidelines = {smaller_vs_larger("blocking")},
-         .streams = [](const Value&, int) { return 1; }})
+         .streams = [](const Value&, int) { return 1; },
+         .bus_factor = bus_factor})
         .method<Blocking>("blocking", "the blocking call", {.needs = any_space()})
         .method<Nonblocking>("nonblocking", "the nonblocking call, then MPI_Wait",
                              {.needs = any_space(), .figures = overlap_of<Nonblocking>})

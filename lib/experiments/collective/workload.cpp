@@ -74,6 +74,16 @@ bool has_form_in_place(const Value& parameters) {
   return !is_any(operation_of(parameters), {barrier, bcast});
 }
 
+double bus_factor(const Value& parameters, int ranks) {
+  const Operation operation = operation_of(parameters);
+  if (is_any(operation, {barrier, scan}) || is_set(parameters, "overlap")) return 0;
+  if (is_any(operation, {bcast, reduce})) return 1;
+  const int64_t groups = parameters.at("groups").integer();
+  const int64_t others = (ranks - 1) / groups;  // in the largest group
+  if (!is_reduction(operation)) return static_cast<double>(others);
+  return (operation == allreduce ? 2.0 : 1.0) * others / (others + 1);
+}
+
 const Value* sized_by_layout(const Value& parameters) {
   const Value* written = parameters.find("layout");
   return written != nullptr && !layout::is_open(*written) ? written : nullptr;

@@ -58,6 +58,8 @@ struct CollectiveData : Collective, KnownDefects {
 layout::Layout raw_bytes(int64_t count);
 TeamRequest collective_team(const Value& parameters);
 bool has_form_in_place(const Value& parameters);
+/// As nccl-tests defines it, but for our sizes, which are often one rank's block.
+double bus_factor(const Value& parameters, int ranks);
 /// The key `layout`, if it is complete and so fixes the size; else null.
 const Value* sized_by_layout(const Value& parameters);
 /// The nonblocking call, then MPI_Wait.
