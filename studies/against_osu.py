@@ -49,7 +49,7 @@ class Suite:
         log.write_text(text)
         words = ["import", log, "--system", "here", "--ranks", 2, "--force", "-o", output]
         done = launching.run([launching.MPIBENCH, *words])
-        return launching.read_rows(output) if done.returncode == 0 else []
+        return launching.read_rows(output) if done.returncode in (0, 5) else []
 
 
 def has_sizes(test: str) -> bool:

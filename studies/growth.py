@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times score, advise and links on made-up results of a usual size, and of ten times that.
+"""Times import, score, advise and links on made-up input of a usual size, and of ten times that.
 
 Targets: at most 15 times as long, and under 300 MiB for the figure of 4,000 hosts.
 """
@@ -91,8 +91,40 @@ def cost(*words: object) -> tuple[float, float]:
     return time.monotonic() - start, usage.ru_maxrss / 1024
 
 
+def write_logs(folder: Path, count: int) -> None:
+    """A vendor's folder: a log of osu_latency for each pair of nodes."""
+    folder.mkdir()
+    for pair in range(count):
+        text = f"+ mpirun -np 2 -host a{pair},b{pair} -x UCX_TLS=rc osu_latency\n"
+        text += "# OSU MPI Latency Test v7.5\n# Size       Avg Latency(us)\n"
+        for size in (1 << power for power in range(23)):
+            text += f"{size:<10}{(1.5 + size / 1e4) * NOISE.uniform(0.95, 1.05):20.2f}\n"
+        (folder / f"pair-{pair}.out").write_text(text)
+
+
+def time_imports(folder: Path, usual: int) -> None:
+    results, spec = folder / "imported.csv", folder / "pairs.toml"
+    spec.write_text('[[point]]\nbenchmark = "osu_latency"\nsize = 8\nmax_us = 1.55\n')
+    seconds: dict[str, list[float]] = {"import": [], "score": []}
+    for count in (usual, 10 * usual):
+        write_logs(logs := folder / f"logs-{count}", count)
+        for name, words in (
+            ("import", [logs, "--system=a", "--force", "-o", results]),
+            ("score", ["--spec", spec, results]),
+        ):
+            seconds[name].append(min(cost(launching.MPIBENCH, name, *words)[0] for _ in range(3)))
+    for name, times in seconds.items():
+        report(f"{name}, {10 * usual} logs", times)
+
+
+def report(name: str, seconds: list[float]) -> None:
+    few, many = seconds
+    print(f"{name}: {few:.3f} s, then {many:.2f} s, {many / few:.1f} times as long")
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
+        time_imports(Path(folder), 500)
         results, spec = Path(folder, "results.csv"), Path(folder, "spec.toml")
         spec.write_text('reference = "a"\n[[point]]\nbenchmark = "latency"\nmax_us = 5\n')
         cases: list[tuple[list[str], Callable[[int], Rows], int]] = [
@@ -106,10 +138,7 @@ def main() -> None:
             for count in (usual, 10 * usual):
                 write(results, make(count))
                 seconds.append(min(cost(launching.MPIBENCH, *words, results)[0] for _ in range(3)))
-            print(
-                f"{words[0]}, {10 * usual} {make.__name__[5:]}: {seconds[0]:.3f} s, then "
-                f"{seconds[1]:.2f} s, {seconds[1] / seconds[0]:.1f} times as long"
-            )
+            report(f"{words[0]}, {10 * usual} {make.__name__[5:]}", seconds)
         plot = [sys.executable, "-m", "mpibench_plot", "links", "--driver", launching.MPIBENCH]
         taken, memory = cost(*plot, results, "-o", folder)
         print(f"the figure of 4000 hosts: {taken:.0f} s, {memory:.0f} MiB")

@@ -35,6 +35,11 @@ int gravity(Status status) {
   return static_cast<int>(std::ranges::find(order, status) - order.begin());
 }
 
+/// A file with another system's run ids may be forged, so its rows must not vanish as duplicates.
+std::string run_key(const std::string& run_id, const std::string& system) {
+  return run_id + '\n' + system;
+}
+
 /// Another tool leaves no manifest, so tags are how a user says what else differed.
 std::optional<Setup> setup_of(const Row& row) {
   if (row.tool.empty()) return std::nullopt;
@@ -118,8 +123,9 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
   std::set<std::string> altered;
   const auto read = [&](const std::string& file, std::string_view text) {
     std::set<std::string> runs;
+    Pairs systems;
     const auto take = [&](const Row& row) {
-      runs.insert(row.run_id);
+      if (runs.insert(row.run_id).second) systems[row.run_id] = row.system;
       const bool keeps = keep == Keep::rows;
       const Seen seen = add(row, keeps ? &completed(rows_->emplace_back(row), catalogue) : nullptr);
       if (keeps && seen != Seen::never) rows_->pop_back();
@@ -131,8 +137,8 @@ Dataset::Dataset(const std::vector<std::string>& paths, Keep keep, const Warning
     parse_rows(text, file, take, warn);
     if (!runs.empty()) files_.emplace_back(file, std::move(runs));
     for (Launch& launch : std::span(launches_).subspan(known)) launch.file = file;
-    if (auto manifest = manifest_beside(file); manifest && runs_.contains(manifest->run_id)) {
-      Launch& launch = launches_[runs_.at(manifest->run_id)];
+    if (auto manifest = manifest_beside(file); manifest && systems.contains(manifest->run_id)) {
+      Launch& launch = launches_[runs_.at(run_key(manifest->run_id, systems[manifest->run_id]))];
       descriptions_.merge(manifest->descriptions);
       scenarios_.merge(manifest->scenarios);
       launch.setup = std::move(manifest->setup);
@@ -173,7 +179,7 @@ Dataset::Seen Dataset::add(const Row& row, const Row* kept) {
 
 /// Until the resumed ones are joined, each run is a launch.
 std::uint32_t Dataset::run_of(const Row& row) {
-  const auto [entry, added] = runs_.try_emplace(row.run_id, launches_.size());
+  const auto [entry, added] = runs_.try_emplace(run_key(row.run_id, row.system), launches_.size());
   if (added) launches_.push_back(launch_from(row));
   Launch& launch = launches_[entry->second];
   merge_settings(launch.settings, row.nodes,

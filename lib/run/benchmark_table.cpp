@@ -79,7 +79,7 @@ void add_header(report::Table& table, const std::vector<Cells>& columns) {
 
 /// The columns after the times.
 struct Extras {
-  bool gain, rate;
+  bool gain, rate, bus_rate = false;
   std::set<std::string> figures;
 };
 
@@ -96,6 +96,8 @@ Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods,
   if (extras.gain) cells.push_back(gains ? fmt::format("{:.2f}×", 1 / *best->ratio) : "-");
   if (extras.rate)
     cells.push_back(decided && best->mb_per_s ? format_number(*best->mb_per_s) : "-");
+  if (extras.bus_rate)
+    cells.push_back(decided && best->bus_mb_per_s ? format_number(*best->bus_mb_per_s) : "-");
   const auto reporting =
       std::ranges::find_if(point, [](const Row& row) { return !row.figures.empty(); });
   for (const std::string& name : extras.figures) {
@@ -122,6 +124,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   Extras extras{is_last_part && all_methods > 1, is_last_part && all_methods <= 4};
   for (const Finished& finished : benchmark) {
     for (const Row& row : finished.rows) {
+      extras.bus_rate |= is_last_part && row.bus_mb_per_s;
       for (const auto& figure : results::parse_pairs(is_last_part ? row.figures : ""))
         extras.figures.insert(figure.first);
     }
@@ -130,6 +133,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   for (const scenario::ChosenMethod& method : methods) header.push_back(header_lines(method));
   if (extras.gain) header.push_back({"  gain"});
   if (extras.rate) header.push_back({"    MB/s"});
+  if (extras.bus_rate) header.push_back({"  bus MB/s"});
   for (const std::string& name : extras.figures) header.push_back({"  " + name});
   report::Table table(
       std::vector<report::Table::Column>(header.size(), {"", report::Table::Align::right}));

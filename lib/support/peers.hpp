@@ -6,7 +6,7 @@
 
 namespace mpibench {
 
-/// If the text is OSU's or Intel's output, words that say so and point to `import`.
+/// If the text is OSU's, Intel's or nccl-tests' output, words that say so and point to `import`.
 std::optional<std::string> import_hint(std::string_view text);
 
 }  // namespace mpibench

@@ -43,3 +43,19 @@ def launch(tmp_path):
 def timed(tmp_path_factory):
     """The program of tests/record/timed.c."""
     return compiled(tmp_path_factory.mktemp("timed"), "mpicc", "timed.c")
+
+
+@pytest.fixture
+def imported(mpibench, tmp_path):
+    """Imports texts as the files of one system. The result has the CSV as `rows`."""
+
+    def run(*texts, flags=("--ranks", 2, "--nodes", 1), system="bid"):
+        names = [f"{system}-{number}.out" for number in range(len(texts))]
+        for name, text in zip(names, texts, strict=True):
+            (tmp_path / name).write_text(text, newline="")
+        output = tmp_path / f"{system}.csv"
+        done = mpibench("import", *names, "--system", system, "--force", "-o", output, *flags)
+        done.rows = launching.read_rows(output) if done.returncode in (0, 5) else None
+        return done
+
+    return run

@@ -1,75 +1,11 @@
-"""OSU's and Intel's output. The texts are made here, in the layouts that those programs print."""
+"""What OSU's and Intel's tables become."""
 
 import json
 import re
 
 import launching
 import pytest
-
-SIZES = [1 << power for power in range(2, 21, 2)]
-
-
-def time_at(size, scale=1.0):
-    return round(scale * (1.37 + size / 8191.7), 2)
-
-
-def osu(
-    title="MPI Latency",
-    labels="Avg Latency(us)",
-    cells=None,
-    version="7.4",
-    above="# Datatype: MPI_CHAR.\n",
-    scale=1.0,
-    sizes=SIZES,
-):
-    cells = cells or (lambda size: f"{time_at(size, scale):20.2f}")
-    rows = "".join(f"{size:<10}{cells(size)}\n" for size in sizes)
-    return f"\n# OSU {title} Test v{version}\n{above}# Size     {labels}\n{rows}"
-
-
-def imb(*blocks, threads="", command="IMB-MPI1"):
-    head = f"""#-----
-#    Intel(R) MPI Benchmarks 2021.7, MPI-1 part
-# Date                  : Tue Mar  3 09:15:02 2026
-# MPI Thread Environment: {threads}
-
-# Calling sequence was:
-
-# {command}
-# MPI_Datatype                   :   MPI_BYTE
-# MPI_Datatype for reductions    :   MPI_FLOAT
-"""
-    return head + "".join(blocks) + "\n# All processes entering MPI_Finalize\n"
-
-
-def block(name, labels, *rows, ranks=2, waiting=0):
-    idle = f"# ( {waiting} additional processes waiting in MPI_Barrier)\n" * bool(waiting)
-    return (
-        f"\n# Benchmarking {name} \n# #processes = {ranks} \n{idle}#---\n   {labels}\n"
-        + "".join(f"  {row}\n" for row in rows)
-    )
-
-
-THREE_TIMES = "#bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]"
-PING_PONG = "#bytes #repetitions      t[usec]   Mbytes/sec"
-
-
-@pytest.fixture
-def imported(mpibench, tmp_path):
-    def run(*texts, flags=("--ranks", 2, "--nodes", 1), system="bid"):
-        names = [f"{system}-{number}.out" for number in range(len(texts))]
-        for name, text in zip(names, texts, strict=True):
-            (tmp_path / name).write_text(text, newline="")
-        output = tmp_path / f"{system}.csv"
-        done = mpibench("import", *names, "--system", system, "--force", "-o", output, *flags)
-        done.rows = launching.read_rows(output) if done.returncode == 0 else None
-        return done
-
-    return run
-
-
-def pick(rows, *columns):
-    return [tuple(row[name] for name in columns) for row in rows]
+from logs import PING_PONG, SIZES, THREE_TIMES, block, imb, osu, pick, time_at
 
 
 def test_figures_keep_every_printed_digit_and_nothing_is_made_up(imported):
@@ -99,6 +35,21 @@ def test_figures_keep_every_printed_digit_and_nothing_is_made_up(imported):
         lambda text: text.replace("Avg Latency(us)", "Latency (us)").replace("v7.4", "v5.6.2"),
         lambda text: re.sub("(# Datatype.*\n)(.*\n)", r"\2\1", text),
         lambda text: text.rstrip(),
+        *[
+            lambda text, prefix=prefix: re.sub("(?m)^", prefix, text)
+            for prefix in (
+                "2026-01-02T03:04:05.1234567Z ",
+                "bench\tRun OSU\t2026-01-02T03:04:05.1234567Z ",
+                "2026-01-02T03:04:05.123456Z 01O ",
+                "[2026-01-02T03:04:05.123Z] ",
+                "2026-01-02 03:04:05,123 n01: 0: ",
+                "03:04:05 ",
+                "[  12.345678] ",
+                "n01.cluster: ",
+                "[n01] ",
+                "worker-1  | ",
+            )
+        ],
     ],
 )
 def test_a_job_log_gives_the_clean_file_s_rows(imported, untidy):
@@ -129,13 +80,6 @@ def test_a_stray_or_garbled_line_after_a_table_is_named_and_left_out(imported, l
     done = imported(f"{osu()}{line}\n")
     assert len(done.rows) == len(SIZES)
     assert f"bid-0.out:15: is a row {cause}" in done.stderr
-
-
-def test_twin_files_are_named(imported):
-    done = imported(osu(), osu(scale=1.1), osu())
-    assert len(done.rows) == 3 * len(SIZES)
-    assert done.stderr.count("warning") == 1
-    assert "bid-2.out: has the same text as bid-0.out" in done.stderr
 
 
 def test_every_column_of_the_formatting_flags_is_kept(imported):
@@ -221,6 +165,27 @@ def test_intel_s_blocks(imported):
         ("multiple", "2026-03-03T09:15:02Z", "imb")
     }
     assert "'Reduce_local' is not a test that mpibench knows" in done.stderr
+    assert done.returncode == 5
+
+
+@pytest.mark.parametrize(
+    ("version", "flags", "window"),
+    [("2019 Update 6", "", ""), ("2021.10", "", "256"), ("2021.10", "-window_size 64", "")],
+)
+def test_intel_s_window_goes_by_the_release(imported, version, flags, window):
+    table = block("Uniband", "#bytes #repetitions Mbytes/sec Msg/sec", "8 1000 8.00 1000000")
+    (row,) = imported(imb(table, command=f"IMB-MPI1 {flags}").replace("2021.7", version)).rows
+    assert row["params"].partition("window=")[2] == window
+
+
+def test_bus_bandwidth_allows_for_what_each_operation_has_to_move(imported):
+    factors = {"Allreduce": 1.5, "Bcast": 1, "Reduce": 1, "Allgather": 3, "Alltoall": 3}
+    tables = [block(name, THREE_TIMES, "1000 9 1.00 2.00 1.50", ranks=4) for name in factors]
+    rows = imported(imb(*tables), flags=()).rows
+    assert [float(row["bus_mb_per_s"]) for row in rows] == [500 * it for it in factors.values()]
+    # OSU's mean says little about the root, which is the last to finish.
+    texts = [osu(f"MPI {name} Latency", sizes=[8]) for name in ("Gather", "Allgather")]
+    assert [bool(row["bus_mb_per_s"]) for row in imported(*texts).rows] == [False, True]
 
 
 def test_megabytes_of_two_to_the_twentieth_are_recognised(imported):
@@ -320,6 +285,15 @@ def test_imported_rows_have_the_keys_of_the_shipped_scenarios(imported, tmp_path
     ours = launching.measure(flags, tmp_path / "ours.csv")
     key = ("benchmark", "experiment", "params", "method", "bytes", "ranks", "thread_level")
     assert len(ours) > 60
+    # On two ranks, every operation has to move its size once, or half of it.
+    for row in ours:
+        moves = row["experiment"] == "collective" and "overlap" not in row["params"]
+        if moves and row["status"] == "ok" and row["bytes"] != "0":
+            share = 0.5 if "reduce_scatter" in row["params"] else 1
+            rate = pytest.approx(share * float(row["mb_per_s"]), rel=1e-4)
+            assert float(row["bus_mb_per_s"]) == rate
+        else:
+            assert row["bus_mb_per_s"] == ""
     assert sorted(pick(imported("".join(map(output_like, ours))).rows, *key)) == sorted(
         pick(ours, *key)
     )

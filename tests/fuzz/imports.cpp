@@ -7,11 +7,15 @@
 void try_input(std::string_view text) {
   using namespace mpibench::results;
   const auto ignore = [](const std::string&) {};
-  import::Importer importer({.system = "fuzz", .ranks = 8}, mpibench::scenario::catalogue(),
-                            ignore);
-  importer.read(text, "fuzz.out");
+  import::Remarks remarks;
+  import::Importer importer(
+      {.system = "fuzz", .ranks = 8, .nodes = 4, .pair_nodes = 2, .memory = "device"},
+      mpibench::scenario::catalogue(), remarks);
+  const bool has_tables = importer.read(text, {"fuzz.out", "fuzz.out"});
+  // Every table is imported or named.
+  require(!has_tables || !importer.rows().empty() || remarks.losses() > 0);
   std::string written = csv_header();
-  for (const Row& row : importer.rows()) written += csv_row(row);
+  for (const Row* row : importer.rows()) written += csv_row(*row);
   size_t rows = 0;
   try {
     parse_rows(

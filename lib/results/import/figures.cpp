@@ -20,11 +20,17 @@ Row::Number column(const Reading& reading, std::initializer_list<const char*> la
 
 Row::Number printed_time(const Reading& reading) {
   return column(reading,
-                {"avglatency(us)", "latency(us)", "overall(us)", "t[usec]", "t_max[usec]"});
+                {"avglatency(us)", "latency(us)", "overall(us)", "t[usec]", "t_max[usec]", "time"});
 }
 
 /// A figure that is computed gets no more digits than our own have.
 double computed(double value) { return std::stod(csv_number(value)); }
+
+/// nccl-tests prints GB/s with two decimals, so for a low rate the time has more digits.
+Row::Number precise_rate(const Reading& reading, const char* label) {
+  const double rate = column(reading, {label}).value_or(0);
+  return rate >= 1 ? Row::Number(1000 * rate) : std::nullopt;
+}
 
 std::string other_figures(const Reading& reading) {
   const Pairs names{{"minlatency(us)", "rank_min_us"},   {"maxlatency(us)", "rank_max_us"},
@@ -70,6 +76,7 @@ void fill_figures(Row& row, const Reading& reading, double streams, double bytes
   Row::Number time = printed_time(reading), messages = column(reading, {"messages/s", "msg/sec"});
   Row::Number rate =
       column(reading, {"bandwidth(mb/s)", "bi-bandwidth(mb/s)", "mb/s", "mbytes/sec"});
+  if (row.tool == "nccl") rate = precise_rate(reading, "algbw");
   std::vector<std::string> notes{
       time ? "a mean over the iterations" : "a mean, from the printed rate", row.note};
   if (rate && bytes_per_mb != 1e6) {
@@ -99,6 +106,17 @@ void fill_figures(Row& row, const Reading& reading, double streams, double bytes
   if (const auto count = column(reading, {"iterations", "repetitions"}))
     row.iterations = std::llround(*count);
   row.figures = other_figures(reading);
+}
+
+void fill_bus_rate(Row& row, const Reading& reading, double factor) {
+  // Most ranks leave such an operation early, so OSU's mean would give more than any link carries.
+  const std::string operation = row.params.value("operation");
+  const bool mean_misleads =
+      row.tool == "osu" && (operation == "reduce" || operation.starts_with("gather"));
+  const Row::Number time = mean_misleads ? column(reading, {"maxlatency(us)"}) : row.median_us;
+  if (!row.ok() || factor <= 0 || !(time > 0.0)) return;
+  row.bus_mb_per_s = precise_rate(reading, "busbw")
+                         .value_or(computed(factor * static_cast<double>(row.bytes) / *time));
 }
 
 }  // namespace mpibench::results::import

@@ -18,8 +18,7 @@ std::vector<std::string> imb_labels(const std::string& header) {
 
 }  // namespace
 
-std::vector<Listing> imb_listings(const std::vector<Line>& lines, const std::string& source,
-                                  const WarningHandler& warn) {
+std::vector<Listing> imb_listings(const std::vector<Line>& lines) {
   static const std::regex title(R"(# *Intel ?\(R\) MPI Benchmarks?(?: Suite)? +(.*?), *(.*))",
                                 std::regex::icase),
       named(
@@ -31,32 +30,36 @@ std::vector<Listing> imb_listings(const std::vector<Line>& lines, const std::str
   std::optional<TableReader> table;
   bool is_open = false, command_is_next = false;
   for (const Line& line : lines) {
-    const std::string text(line.text);
+    const std::string& text = line.text;
+    const std::string_view heading = tool_heading(line);
     std::smatch parts;
     if (std::exchange(command_is_next, text.starts_with("# Calling sequence"))) {
       run.facts["command"] = text;
-    } else if (text.starts_with("# OSU") || text.starts_with("# All processes entering")) {
+    } else if ((!heading.empty() && heading != "imb") ||
+               text.starts_with("# All processes entering")) {
       is_open = false;
     } else if (text.find("Intel") != std::string::npos && std::regex_search(text, parts, title)) {
-      run = {.tool = "imb", .version = parts[1], .facts = {{"part", lower(parts.str(2))}}};
+      run = {"imb", parts[1], "", 0, line.number, {{"part", lower(parts.str(2))}}};
       is_open = false;
     } else if (std::regex_match(text, parts, named)) {
       run.facts[lower(parts.str(1))] = parts[2];
     } else if (std::regex_match(text, parts, test)) {
-      listings.push_back({run.tool, run.version, parts[1], line.number, run.facts});
+      listings.push_back({run.tool, run.version, parts[1], line.number,
+                          run.run > 0 ? run.run : line.number, run.facts});
       table.reset();
       is_open = true;
+    } else if (text.find("#repetitions") != std::string::npos) {
+      is_open = is_open && !table;
+      if (!is_open) listings.push_back({"imb", "", "", line.number, line.number});
+      table.emplace(imb_labels(text), TableReader::Sizes::rising);
     } else if (!is_open) {
       continue;
+    } else if (table) {
+      table->read(line, listings.back());
     } else if (std::regex_match(text, parts, processes)) {
       listings.back().facts["processes"] = parts[1];
     } else if (std::regex_match(text, parts, waiting)) {
       listings.back().facts["waiting"] = parts[1];
-    } else if (text.find("#repetitions") != std::string::npos) {
-      table.emplace(imb_labels(text), TableReader::Sizes::rising, source, warn);
-    } else if (auto reading = table ? table->read(line) : std::nullopt) {
-      reading->invalid = reading->figures.contains("defects") && reading->figures.at("defects") > 0;
-      listings.back().readings.push_back(std::move(*reading));
     }
   }
   return listings;

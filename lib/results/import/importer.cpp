@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <regex>
 #include <span>
 
 #include "results/import/figures.hpp"
+#include "results/import/jobs.hpp"
 #include "results/timestamp.hpp"
 #include "support/error.hpp"
 #include "support/random.hpp"
@@ -15,42 +17,53 @@
 namespace mpibench::results::import {
 namespace {
 
-/// osu_mbw_mr -V has a column for each window.
-std::vector<Listing> one_for_each_window(const Listing& listing) {
-  std::map<std::string, Listing> by_window;
-  for (const Reading& reading : listing.readings) {
-    for (const auto& [window, rate] : reading.figures) {
-      if (window == "size" || !reading.figures.contains("size")) continue;
-      Listing& own =
-          by_window
-              .try_emplace(natural_key(window), Listing{listing.tool, listing.version, listing.test,
-                                                        listing.line, listing.facts})
-              .first->second;
-      own.facts["window"] = window;
-      own.readings.push_back(
-          {reading.line, {{"size", reading.figures.at("size")}, {"mb/s", rate}}});
+std::vector<Listing> listings_in(std::string_view text) {
+  // As pdsh and clush label a line.
+  static const std::regex host_label(R"(^([a-zA-Z][\w.-]*\d[\w.-]*):\s)");
+  const std::vector<Line> lines = lines_of(text);
+  std::vector<Listing> listings;
+  for (const std::vector<Line>& stream : by_label(lines)) {
+    std::smatch host;
+    std::regex_search(stream.front().label, host, host_label);
+    for (const auto read : {osu_listings, imb_listings, nccl_listings}) {
+      for (Listing& listing : read(stream)) {
+        if (!host.empty() && listing.job.hosts.empty()) listing.job.hosts = {host[1]};
+        listings.push_back(std::move(listing));
+      }
     }
   }
-  std::vector<Listing> listings;
-  listings.reserve(by_window.size());
-  for (auto& entry : by_window) listings.push_back(std::move(entry.second));
+  std::ranges::stable_sort(listings, {}, &Listing::run);
+  describe_jobs(listings, lines);
   return listings;
 }
 
-std::vector<Listing> listings_in(std::string_view text, const std::string& source,
-                                 const WarningHandler& warn) {
-  const std::vector<Line> lines = lines_of(text);
-  std::vector<Listing> listings = imb_listings(lines, source, warn);
-  for (Listing& listing : osu_listings(lines, source, warn)) {
-    if (listing.facts.contains("window") && listing.facts.at("window") == "varied" &&
-        !listing.readings.empty()) {
-      std::ranges::move(one_for_each_window(listing), std::back_inserter(listings));
-    } else {
-      listings.push_back(std::move(listing));
-    }
+void remark_on(const Stray& stray, const std::string& file, Remarks& remarks) {
+  const std::string place = fmt::format("{}:{}", file, stray.line);
+  switch (stray.kind) {
+    case Stray::Kind::garbled:
+      return remarks.add(place, "is a row that is cut off or garbled, and was left out");
+    case Stray::Kind::out_of_sequence:
+      return remarks.add(place,
+                         "is a row out of sequence, as from another program, and was left out");
+    case Stray::Kind::follows_a_gap:
+      return remarks.add(place, "the size before this row is missing, or lost in other output");
+    case Stray::Kind::starts_a_table:
+      return remarks.add_loss(place, "a table has no title");
   }
-  std::ranges::stable_sort(listings, {}, &Listing::line);
-  return listings;
+}
+
+/// For messages.
+std::string name_of_table(const Listing& listing) {
+  if (!listing.test.empty()) return "'" + printable(listing.test) + "'";
+  return listing.tool == "nccl" ? "a table of nccl-tests" : "a table";
+}
+
+std::string timed_in(const Row& row, const Declared& declared, const Value& keys) {
+  if (row.method == "pingping") return "a two-way exchange";
+  if (row.tool == "nccl") return "one of several operations in a row";
+  if (row.tool != "osu" || !declared.is_osu_collective()) return declared.timed(keys);
+  return std::string("the mean rank's operation") +
+         (row.params.value("overlap").empty() ? "" : " and work");
 }
 
 /// Intel's header has the local time, and no zone.
@@ -70,110 +83,119 @@ std::string thread_level_in(const Listing& listing) {
   return "single";
 }
 
-/// Without the colours of a CI log, or the no-break spaces of a web page or a mail.
-std::string as_printed(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (text.substr(i).starts_with("\x1b[")) {
-      i = std::min(text.find_first_not_of("0123456789;", i + 2), text.size());
-    } else if (text.substr(i).starts_with("\u00a0")) {
-      plain += ' ';
-      ++i;
-    } else {
-      plain += text[i];
-    }
-  }
-  return plain;
-}
-
 }  // namespace
 
-bool Importer::read(std::string_view text, const std::string& source) {
-  const std::vector<Listing> listings = listings_in(as_printed(text), source, warn_);
-  std::map<int, std::set<std::string>> types;
+bool Importer::read(std::string_view text, const Source& source) {
+  std::vector<Listing> listings = listings_in(text);
+  const bool has_tables = !listings.empty();
+  copies_.remove_from(listings, source.path, remarks_);
   for (const Listing& listing : listings) {
-    if (listing.facts.contains("datatype"))
-      types[listing.line].insert(listing.facts.at("datatype"));
-  }
-  for (const Listing& listing : listings) {
-    const std::string place =
-        fmt::format("{}:{}: '{}'", source, listing.line, printable(listing.test));
+    const std::string where = fmt::format("{}:{}", source.path, listing.line);
     try {
-      const Test test = test_of(listing, types[listing.line].size() > 1, given_.memory);
+      if (listing.test.empty() && listing.tool != "nccl") throw Unknown("has no title");
+      const Test test = listing.tool == "nccl" ? nccl_test(listing, source.name, given_.ranks)
+                                               : test_of(listing, given_.memory);
+      for (const Stray& stray : listing.strays) remark_on(stray, source.path, remarks_);
       if (listing.readings.empty()) throw Unknown("has no rows");
-      add(listing, test, place);
+      if (test.is_void) continue;
+      Row first = first_row(listing, test);
+      place(first, listing, test, where);
+      first.source = printable(source.name);
+      add(listing, test, std::move(first));
     } catch (const Unknown& cause) {
-      warn_(fmt::format("{} {}, and was passed over", place, cause.what()));
+      if (listing.fact("method") != "in_place")
+        remarks_.add_loss(where, name_of_table(listing) + ' ' + cause.what());
     } catch (const InputError& gap) {
-      throw InputError(place + ' ' + gap.what());
+      throw InputError(fmt::format("{}: {} {}", where, name_of_table(listing), gap.what()));
     }
   }
-  return !listings.empty();
+  return has_tables;
 }
 
-Row Importer::first_row(const Listing& listing, const Test& test, const std::string& place) const {
-  Row row;
-  row.ranks = test.ranks > 0 ? test.ranks : given_.ranks;
+/// Fills in the ranks, the nodes and the hosts.
+void Importer::place(Row& row, const Listing& listing, const Test& test, const std::string& where) {
+  const Job& job = listing.job;
+  row.ranks = test.ranks > 0 ? test.ranks : job.ranks > 0 ? job.ranks : given_.ranks;
   if (row.ranks == 0) throw InputError("does not say how many ranks it ran on; give --ranks");
-  if (given_.ranks > 0 &&
-      (test.world_ranks > 0 ? test.world_ranks != given_.ranks : row.ranks > given_.ranks)) {
-    throw InputError(fmt::format("ran in a job of {} ranks, but --ranks is {}",
-                                 std::max(row.ranks, test.world_ranks), given_.ranks));
+  const std::int64_t stated_job = test.ranks > 0 ? test.world_ranks : job.ranks;
+  row.world_ranks = std::max(row.ranks, stated_job);
+  const bool is_pair = row.ranks == 2 && given_.pair_nodes > 0;
+  if (given_.ranks > 0 && listing.tool != "nccl" && !(is_pair && row.world_ranks == 2) &&
+      (stated_job > 0 ? stated_job != given_.ranks : row.ranks > given_.ranks)) {
+    throw InputError(fmt::format("ran in a job of {} ranks, but --ranks is {}{}", row.world_ranks,
+                                 given_.ranks, row.world_ranks == 2 ? "; give --pair-nodes" : ""));
   }
-  row.world_ranks = std::max(row.ranks, test.world_ranks);
   // Where only some of a job's ranks took part, their nodes are anybody's guess.
-  if (row.ranks == row.world_ranks && given_.nodes <= row.ranks) {
+  const bool is_whole_job = row.ranks == row.world_ranks;
+  if (job.nodes == 1 || (job.nodes > 0 && is_whole_job && job.nodes <= row.ranks)) {
+    row.nodes = job.nodes;
+  } else if (is_pair) {
+    row.nodes = given_.pair_nodes;
+  } else if (given_.nodes == 1 || (is_whole_job && given_.nodes <= row.ranks)) {
     row.nodes = given_.nodes;
-  } else if (given_.nodes == 1) {
-    row.nodes = 1;
   } else if (given_.nodes > 0) {
-    warn_(fmt::format("{} ran on {} ranks, so --nodes {} was not applied to it", place, row.ranks,
-                      given_.nodes));
+    remarks_.add(where,
+                 fmt::format("{} ran on {} ranks, so --nodes {} was not applied to it{}",
+                             name_of_table(listing), row.ranks, given_.nodes,
+                             row.ranks == 2 ? " (--pair-nodes gives the nodes of such tests)" : ""),
+                 row.ranks == 2 ? "pair" : "part");
   }
+  const std::vector<std::string>& hosts =
+      row.world_ranks == 2 && !job.named_pair.empty() ? job.named_pair : job.hosts;
+  if (!hosts.empty()) row.host_a = printable(hosts[0]);
+  if (hosts.size() > 1) row.host_b = printable(hosts[1]);
+}
+
+Row Importer::first_row(const Listing& listing, const Test& test) const {
+  Row row;
   row.timestamp = given_.timestamp.empty() ? timestamp_in(listing) : given_.timestamp;
   row.version = printable(listing.version);
   row.tags = given_.tags;
+  row.settings = printable(format_pairs(listing.job.settings));
+  row.source_line = listing.line;
   row.system = given_.system;
   row.mpi_library = given_.mpi_library;
+  row.device = printable(listing.fact("device"));
   row.thread_level = thread_level_in(listing);
   row.scenario = row.tool = listing.tool;
   row.benchmark = test.benchmark + given_.suffix;
   row.experiment = test.experiment;
-  row.baseline = row.method = test.method;
+  row.method = test.method;
+  row.baseline = test.method == "in_place" ? "out_of_place" : test.method;
   row.params = printable(format_pairs(test.params));
   row.note = test.remark;
   return row;
 }
 
-void Importer::add(const Listing& listing, const Test& test, const std::string& place) {
-  Row first = first_row(listing, test, place);
+void Importer::add(const Listing& listing, const Test& test, Row first) {
   const Declared& declared = catalogue_.of(first.experiment);
   const Value keys = declared.values(first.params);
-  first.timed = declared.timed(keys);
-  if (first.tool == "osu" && declared.is_osu_collective())
-    first.timed = std::string("the mean rank's operation") +
-                  (test.params.contains("overlap") ? " and work" : "");
-  if (first.method == "pingping") first.timed = "a two-way exchange";
-  const double streams = declared.streams(keys, static_cast<int>(first.ranks));
+  first.timed = timed_in(first, declared, keys);
+  const int ranks = static_cast<int>(first.ranks);
+  const double streams = declared.streams != nullptr ? declared.streams(keys, ranks) : 1;
+  const double bus_factor = test.bus_factor ? *test.bus_factor : declared.bus_factor(keys, ranks);
   const double megabyte = bytes_per_mb(listing, streams);
-  const std::string kind = fmt::format("{} {} {}", first.tool, first.version, first.thread_level);
+  const std::uint64_t kind = stable_hash(
+      fmt::format("{} {} {} {}", first.tool, first.version, first.thread_level, first.settings));
   const size_t start = rows_.size();
   int launch = 0;
   for (const Reading& reading : listing.readings) {
     Row& row = rows_.emplace_back(first);
     if (reading.figures.contains("size")) row.bytes = std::llround(reading.figures.at("size"));
     fill_figures(row, reading, streams, megabyte);
+    fill_bus_rate(row, reading, bus_factor);
     launch = std::max(launch, launches_[{kind, row.key()}] + 1);
   }
   for (Row& row : std::span(rows_).subspan(start)) {
     launches_[{kind, row.key()}] = launch;
-    row.run_id =
-        fmt::format("{}-{:06}-{}{:04x}", given_.id, launch, first.tool, stable_hash(kind) >> 48);
+    row.run_id = fmt::format("{}-{:06}-{}{:08x}", given_.id, launch, first.tool, kind & 0xffffffff);
   }
 }
 
-std::vector<Row> Importer::rows() const {
-  std::vector<Row> sorted = rows_;
+std::vector<const Row*> Importer::rows() const {
+  std::vector<const Row*> sorted;
+  sorted.reserve(rows_.size());
+  for (const Row& row : rows_) sorted.push_back(&row);
   std::ranges::stable_sort(sorted, {}, &Row::run_id);
   return sorted;
 }

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "results/catalogue.hpp"
+#include "results/import/copies.hpp"
+#include "results/import/remarks.hpp"
 #include "results/import/tests.hpp"
+#include "results/row.hpp"
 
 namespace mpibench::results::import {
 
@@ -12,6 +14,8 @@ namespace mpibench::results::import {
 struct Circumstances {
   std::string system, mpi_library;
   std::int64_t ranks = 0, nodes = 0;
+  /// The nodes of the tests on two ranks.
+  std::int64_t pair_nodes = 0;
   std::string timestamp, tags;
   /// Added to each benchmark's name.
   std::string suffix;
@@ -21,28 +25,36 @@ struct Circumstances {
   std::string id;
 };
 
-/// Makes result rows of OSU's and Intel's output. The nth table of each test is part of launch n.
+/// A log's path, for messages, and its name in the column `source`.
+struct Source {
+  std::string path, name;
+};
+
+/// Makes result rows of other tools' output. The nth table of each test is part of launch n.
 class Importer {
  public:
-  Importer(Circumstances given, const Catalogue& catalogue, WarningHandler warn)
-      : given_(std::move(given)), catalogue_(catalogue), warn_(std::move(warn)) {}
+  Importer(Circumstances given, const Catalogue& catalogue, Remarks& remarks)
+      : given_(std::move(given)), catalogue_(catalogue), remarks_(remarks) {}
 
-  /// False if the text holds no output of either tool. Throws InputError.
-  bool read(std::string_view text, const std::string& source);
+  /// False if the text holds no table of any tool. Throws InputError.
+  bool read(std::string_view text, const Source& source);
 
   /// Launch by launch.
-  std::vector<Row> rows() const;
+  std::vector<const Row*> rows() const;
 
  private:
-  void add(const Listing& listing, const Test& test, const std::string& place);
-  Row first_row(const Listing& listing, const Test& test, const std::string& place) const;
+  void add(const Listing& listing, const Test& test, Row first);
+  Row first_row(const Listing& listing, const Test& test) const;
+  void place(Row& row, const Listing& listing, const Test& test, const std::string& where);
 
   Circumstances given_;
   const Catalogue& catalogue_;
-  WarningHandler warn_;
+  Remarks& remarks_;
+  Copies copies_;
   std::vector<Row> rows_;
-  /// The number of the last launch for each row key and kind (tool, version and thread level).
-  std::map<std::pair<std::string, RowKey>, int> launches_;
+  /// The number of the last launch for each row key and kind. Launches of a kind share the tool,
+  /// its version, the thread level and the settings.
+  std::map<std::pair<std::uint64_t, RowKey>, int> launches_;
 };
 
 }  // namespace mpibench::results::import

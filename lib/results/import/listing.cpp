@@ -1,19 +1,14 @@
 #include "results/import/listing.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <regex>
+#include <utility>
 
-#include "results/csv/entries.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::results::import {
 namespace {
-
-constexpr size_t longest_line = 1000;
 
 std::optional<double> plain_number(const std::string& word) {
   double value = 0;
@@ -34,33 +29,23 @@ bool holds_counts(const std::string& label) {
          label == "transmitsize" || label == "msg/sec" || label == "group";
 }
 
-}  // namespace
-
-std::vector<std::string> words_of(std::string_view text) {
-  std::string spaced(text);
-  std::ranges::replace(spaced, '\t', ' ');
-  std::vector<std::string> words = split(spaced, ' ');
-  std::erase(words, "");
-  return words;
+double size_of(const Reading& reading) {
+  return reading.figures.contains("size") ? reading.figures.at("size") : 0;
 }
 
-std::vector<Line> lines_of(std::string_view text) {
-  // Those of srun --label, and of mpirun's --timestamp-output, --tag-output and -prepend-rank.
-  static const std::regex label(
-      R"(^(?:\w{3} \w{3} [ \d]\d [\d:]{8} \d{4}(?:<stdout>:)?)?)"
-      R"((?: *\d{1,7}: |(?:\[[\w,@.: -]{1,80}\]){1,2}<stdout>:|\[[\w,@.-]{1,80}\] )?)");
-  std::vector<Line> lines;
-  for (int number = 1; !text.empty(); ++number) {
-    std::string_view line = csv::first_line(text);
-    text.remove_prefix(line.size());
-    if (line.size() > longest_line) continue;
-    const bool is_whole = line.ends_with('\n') || line.ends_with('\r');
-    if (std::cmatch found; std::regex_search(line.data(), line.data() + line.size(), found, label,
-                                             std::regex_constants::match_continuous))
-      line.remove_prefix(found.length());
-    if (!trim(line).empty()) lines.push_back({number, trim(line), is_whole});
-  }
-  return lines;
+}  // namespace
+
+std::string Listing::fact(const std::string& name) const {
+  return facts.contains(name) ? facts.at(name) : "";
+}
+
+std::string_view tool_heading(const Line& line) {
+  if (line.text.find('#') == std::string::npos) return "";
+  const std::string plain = lower(line.text);
+  const auto has = [&](const char* words) { return plain.find(words) != std::string::npos; };
+  if (has("# nthread") || has("busbw")) return "nccl";
+  if (has("# benchmarking") || has("#repetitions")) return "imb";
+  return has("# osu") || has("# omb") || has("(us)") || has("mb/s") ? "osu" : "";
 }
 
 std::optional<Reading> TableReader::decode(const std::vector<std::string>& words,
@@ -85,6 +70,7 @@ std::optional<Reading> TableReader::decode(const std::vector<std::string>& words
         point + 3 > words[i].size())
       return std::nullopt;
     reading.figures[labels_[i]] = *value;
+    if (labels_[i] == "defects") reading.invalid = *value > 0;
   }
   // OSU 7.4's osu_multi_lat -z prints the titles of its percentiles, and none of them.
   const auto tails = std::ranges::find_if(
@@ -94,24 +80,54 @@ std::optional<Reading> TableReader::decode(const std::vector<std::string>& words
   return reading;
 }
 
-std::optional<Reading> TableReader::read(const Line& line) {
+bool TableReader::is_next(double from, double size) const {
+  if (sizes_ == Sizes::rising) return size > from;
+  return size == std::max(2 * from, 1.0) || (from > 0 && size == from * step_);
+}
+
+void TableReader::accept(Reading reading, Listing& listing) {
+  const double size = size_of(reading);
+  if (last_size_ > 0.0) step_ = size / *last_size_;
+  last_size_ = size;
+  is_interrupted_ = false;
+  listing.readings.push_back(std::move(reading));
+}
+
+void TableReader::read(const Line& line, Listing& listing) {
+  if (is_over_) return;
   const std::vector<std::string> words = words_of(line.text);
-  if (words.empty() || !plain_number(words.front())) return std::nullopt;
-  const bool sized = labels_.front() == "size";
-  const double size = sized ? *plain_number(words.front()) : 0;
+  const std::optional<double> first = words.empty() ? std::nullopt : plain_number(words.front());
+  if (!first) {
+    is_interrupted_ = true;
+    return;
+  }
+  const double size = labels_.front() == "size" ? *first : 0, last = last_size_.value_or(0);
+  const bool is_later = !last_size_ || doubles_to(last, size);
   std::optional<Reading> reading = decode(words, line);
-  const bool follows = !last_size_ || doubles_to(*last_size_, size);
-  if (reading && (follows || (sizes_ == Sizes::rising && size > last_size_))) {
-    last_size_ = size;
-    return reading;
+  const std::optional<Reading> suspect = std::exchange(suspect_, std::nullopt);
+  if (!reading) {
+    is_interrupted_ = true;
+    // Any other number at the start of a line is the job's own business.
+    if (is_later || (!line.is_whole && size > last))
+      listing.strays.push_back({line.number, Stray::Kind::garbled});
+    if (last_size_ && is_later && size <= std::max(last * step_, 1.0)) last_size_ = size;
+  } else if (suspect && is_next(size_of(*suspect), size)) {
+    // Two rows in sequence are no accident. Other output swallowed a row or two before them, or
+    // they are another table's.
+    constexpr double widest_gap = 8;
+    is_over_ = !doubles_to(last, size_of(*suspect)) ||
+               size_of(*suspect) > std::max(last, 1.0) * widest_gap;
+    listing.strays.back().kind = Stray::Kind::starts_a_table;
+    if (is_over_) return;
+    listing.strays.back().kind = Stray::Kind::follows_a_gap;
+    accept(*suspect, listing);
+    accept(std::move(*reading), listing);
+  } else if (!last_size_ || is_next(last, size) || (is_later && !is_interrupted_)) {
+    accept(std::move(*reading), listing);
+  } else {
+    listing.strays.push_back({line.number, Stray::Kind::out_of_sequence});
+    suspect_ = std::move(reading);
   }
-  // Any other number at the start of a line is the job's own business.
-  if (reading || follows || (!line.is_whole && size > last_size_)) {
-    warn_(fmt::format("{}:{}: {}, and was left out", source_, line.number,
-                      reading ? "is a row out of sequence, as from another program"
-                              : "is a row that is cut off or garbled"));
-  }
-  return std::nullopt;
 }
 
 }  // namespace mpibench::results::import

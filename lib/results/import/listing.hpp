@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "results/reader.hpp"
+#include "results/import/lines.hpp"
+#include "results/params.hpp"
 
 namespace mpibench::results::import {
 
@@ -22,28 +23,42 @@ struct Reading {
   bool invalid = false;
 };
 
+/// A line at which a table lacks something.
+struct Stray {
+  enum class Kind : std::uint8_t { garbled, out_of_sequence, follows_a_gap, starts_a_table };
+  int line = 0;
+  Kind kind = Kind::garbled;
+};
+
+/// What a log says about how a program was started. 0 or empty where it doesn't.
+struct Job {
+  std::int64_t ranks = 0, nodes = 0;
+  /// Only if they are one or two.
+  std::vector<std::string> hosts;
+  /// Two hosts that a line near the table names. They say nothing of a test on more ranks.
+  std::vector<std::string> named_pair;
+  Pairs settings;
+  /// The program's name, and the words after it.
+  std::vector<std::string> command;
+};
+
 struct Listing {
-  /// "osu" or "imb".
+  /// "osu", "imb" or "nccl".
   std::string tool;
   std::string version;
-  /// As the tool names it: "Allreduce Latency", "PingPong".
+  /// As the tool names it: "Allreduce Latency", "PingPong". Empty if the table has no title.
   std::string test;
-  /// The line of its title, which several tables may share.
-  int line = 0;
+  /// The line of its title, and the line at which the program's output starts.
+  int line = 0, run = 0;
   /// What the lines above the table say, such as "datatype" and "pairs".
   Pairs facts;
+  Job job;
   std::vector<Reading> readings;
-};
+  std::vector<Stray> strays;
 
-struct Line {
-  int number;
-  std::string_view text;
-  /// False at the end of a file that was cut off.
-  bool is_whole;
+  /// Empty if the lines don't say.
+  std::string fact(const std::string& name) const;
 };
-
-/// Without the label that a launcher puts before each line, and without lines too long for a table.
-std::vector<Line> lines_of(std::string_view text);
 
 /// Reads the rows under a header, among whatever else a job printed.
 class TableReader {
@@ -51,28 +66,34 @@ class TableReader {
   /// OSU's sizes always double. Intel's may come from a file.
   enum class Sizes : std::uint8_t { doubling, rising };
 
-  TableReader(std::vector<std::string> labels, Sizes sizes, const std::string& source,
-              const WarningHandler& warn)
-      : labels_(std::move(labels)), sizes_(sizes), source_(source), warn_(warn) {}
+  TableReader(std::vector<std::string> labels, Sizes sizes)
+      : labels_(std::move(labels)), sizes_(sizes) {}
 
-  /// Nothing for a line that is no row of this table.
-  std::optional<Reading> read(const Line& line);
+  /// Adds the line to the readings or the strays, if it looks like a row.
+  void read(const Line& line, Listing& listing);
 
  private:
   std::optional<Reading> decode(const std::vector<std::string>& words, const Line& line) const;
+  bool is_next(double from, double size) const;
+  void accept(Reading reading, Listing& listing);
 
   std::vector<std::string> labels_;
   Sizes sizes_;
-  const std::string& source_;
-  const WarningHandler& warn_;
   std::optional<double> last_size_;
+  /// The ratio of the last two sizes.
+  double step_ = 2;
+  /// The row before, if it was out of sequence.
+  std::optional<Reading> suspect_;
+  /// Whether other text came after the last row, and whether another table did.
+  bool is_interrupted_ = false, is_over_ = false;
 };
 
-std::vector<std::string> words_of(std::string_view text);
+/// The tool of which this line is a title or a table's header. Empty for any other line.
+std::string_view tool_heading(const Line& line);
 
-std::vector<Listing> osu_listings(const std::vector<Line>& lines, const std::string& source,
-                                  const WarningHandler& warn);
-std::vector<Listing> imb_listings(const std::vector<Line>& lines, const std::string& source,
-                                  const WarningHandler& warn);
+std::vector<Listing> osu_listings(const std::vector<Line>& lines);
+std::vector<Listing> imb_listings(const std::vector<Line>& lines);
+/// One for each method: out of place, and in place.
+std::vector<Listing> nccl_listings(const std::vector<Line>& lines);
 
 }  // namespace mpibench::results::import

@@ -1,4 +1,7 @@
+#include <algorithm>
 #include <regex>
+#include <span>
+#include <utility>
 
 #include "results/import/listing.hpp"
 #include "support/text.hpp"
@@ -29,49 +32,96 @@ void read_osu_fact(const std::string& line, Pairs& facts) {
   if (line.starts_with("dimensions size")) facts["neighbors"] = "";
 }
 
-}  // namespace
+/// Only `-T all` prints several tables under one title. Any others have lost their own.
+void check_shared_title(std::span<Listing> tables) {
+  std::vector<std::string> types;
+  for (const Listing& table : tables) types.push_back(table.fact("datatype"));
+  const bool all_types = types == std::vector<std::string>{"mpi_char", "mpi_int", "mpi_float"};
+  for (Listing& table : tables) {
+    if (all_types) table.facts["all types"] = "yes";
+    if (!all_types && &table != tables.data()) table.test.clear();
+  }
+}
 
-std::vector<Listing> osu_listings(const std::vector<Line>& lines, const std::string& source,
-                                  const WarningHandler& warn) {
+/// osu_mbw_mr -V has a column for each window.
+std::vector<Listing> one_for_each_window(Listing listing) {
+  std::map<std::string, Listing> by_window;
+  const std::vector<Reading> readings = std::exchange(listing.readings, {});
+  for (const Reading& reading : readings) {
+    for (const auto& [window, rate] : reading.figures) {
+      if (window == "size" || !reading.figures.contains("size")) continue;
+      Listing& own = by_window.try_emplace(natural_key(window), listing).first->second;
+      listing.strays.clear();
+      own.facts["window"] = window;
+      own.readings.push_back(
+          {reading.line, {{"size", reading.figures.at("size")}, {"mb/s", rate}}});
+    }
+  }
+  if (by_window.empty()) return {listing};
+  std::vector<Listing> listings;
+  listings.reserve(by_window.size());
+  for (auto& entry : by_window) listings.push_back(std::move(entry.second));
+  return listings;
+}
+
+std::vector<Listing> osu_tables(const std::vector<Line>& lines) {
   // A remark, or another rank's output, may follow the version.
-  static const std::regex title(R"(# *OSU +(.*?) +Test(?: +v?(\d[\w.-]*|[\w.-]+$)|$))",
+  static const std::regex title(R"(# *(?:OSU|OMB) +(.*?) +Test(?: +v?(\d[\w.-]*|[\w.-]+$)|$))",
                                 std::regex::icase),
       accelerator("-(cuda|rocm|openacc|managed|sycl)", std::regex::icase),
-      header(R"(# *(size +.*|avg latency\(us\).*|overall\(us\).*|(\d+ +)+\d+))");
+      header(R"(# *(size +.*(\(us\)|mb/s)|avg latency\(us\)|overall\(us\)).*)"),
+      windows(R"(# *(\d+ +)+\d+)");
   std::vector<Listing> listings;
   std::optional<TableReader> table;
   bool is_open = false;
-  const auto begin_table = [&] {
-    if (listings.back().readings.empty()) return;
-    const Listing& last = listings.back();
-    listings.push_back({last.tool, last.version, last.test, last.line, last.facts});
-    table.reset();
-  };
   for (const Line& line : lines) {
-    const std::string text(line.text), plain = lower(text);
+    const std::string plain = lower(line.text);
+    const std::string_view heading = tool_heading(line);
     if (std::smatch parts;
-        plain.find("osu") != std::string::npos && std::regex_search(text, parts, title)) {
+        plain.find('#') != plain.npos && std::regex_search(line.text, parts, title)) {
       const std::string test = parts[1];
-      listings.push_back({"osu", parts[2], std::regex_replace(test, accelerator, ""), line.number});
+      listings.push_back(
+          {"osu", parts[2], std::regex_replace(test, accelerator, ""), line.number, line.number});
       if (std::regex_search(test, parts, accelerator))
         listings.back().facts["accelerator"] = lower(parts.str(1));
       table.reset();
       is_open = true;
-    } else if (!is_open || plain.starts_with("# benchmarking") || plain.starts_with("# osu") ||
+    } else if (heading == "osu" && std::regex_match(plain, header)) {
+      is_open = is_open && !table;
+      if (!is_open) listings.push_back({"osu", "", "", line.number, line.number});
+      table.emplace(osu_labels(plain), TableReader::Sizes::doubling);
+    } else if (!is_open || (!heading.empty() && heading != "osu") || plain.starts_with("# osu") ||
                plain.starts_with("# message rate profile")) {
       is_open = false;
-    } else if (std::regex_match(plain, header)) {
-      begin_table();
-      std::vector<std::string> labels = osu_labels(plain);
-      // With -V, the columns are windows.
-      if (std::isdigit(static_cast<unsigned char>(labels.front()[0])) != 0)
-        labels.insert(labels.begin(), "size");
-      table.emplace(std::move(labels), TableReader::Sizes::doubling, source, warn);
-    } else if (auto reading = table ? table->read(line) : std::nullopt) {
-      listings.back().readings.push_back(std::move(*reading));
+    } else if (!table && std::regex_match(plain, windows)) {
+      table.emplace(osu_labels("size " + plain), TableReader::Sizes::doubling);
     } else {
-      if (plain.starts_with("# datatype")) begin_table();
-      read_osu_fact(plain, listings.back().facts);
+      if (const Listing& last = listings.back();
+          plain.starts_with("# datatype") && !last.readings.empty()) {
+        listings.push_back({"osu", last.version, last.test, line.number, last.run, last.facts});
+        table.reset();
+      }
+      if (table) table->read(line, listings.back());
+      if (listings.back().readings.empty()) read_osu_fact(plain, listings.back().facts);
+    }
+  }
+  return listings;
+}
+
+}  // namespace
+
+std::vector<Listing> osu_listings(const std::vector<Line>& lines) {
+  std::vector<Listing> tables = osu_tables(lines), listings;
+  for (auto first = tables.begin(), end = first; first != tables.end(); first = end) {
+    end =
+        std::find_if(first, tables.end(), [&](const Listing& it) { return it.run != first->run; });
+    check_shared_title({first, end});
+  }
+  for (Listing& table : tables) {
+    if (table.fact("window") == "varied") {
+      std::ranges::move(one_for_each_window(std::move(table)), std::back_inserter(listings));
+    } else {
+      listings.push_back(std::move(table));
     }
   }
   return listings;

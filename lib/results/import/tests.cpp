@@ -51,10 +51,6 @@ constexpr auto known_to_imb = std::to_array<Known>({
 });
 // clang-format on
 
-std::string fact(const Listing& listing, const std::string& name) {
-  return listing.facts.contains(name) ? listing.facts.at(name) : "";
-}
-
 std::optional<Test> look_up(std::span<const Known> table, const std::string& title) {
   const auto found = std::ranges::find(table, title, &Known::title);
   if (found == table.end()) return std::nullopt;
@@ -102,9 +98,17 @@ void set_type(Test& test, const std::string& mpi_name) {
   if (is_default) test.params.erase("type");
 }
 
+/// The default of `bandwidth`, 64, is left out.
+void set_window(Test& test, const std::string& window) {
+  if (window.empty() || window.find_first_not_of("0123456789") != std::string::npos) return;
+  test.params["window"] = window;
+  if (test.experiment == "bandwidth" && window == "64") test.params.erase("window");
+}
+
 /// A program's default datatype keeps the scenario's key, though it changed between versions.
-void apply_osu_type(Test& test, const Listing& listing, bool all_types) {
-  const std::string type = fact(listing, "datatype");
+void apply_osu_type(Test& test, const Listing& listing) {
+  const bool all_types = listing.facts.contains("all types");
+  const std::string type = listing.fact("datatype");
   const bool sums = test.experiment == "collective" && test.params.contains("type");
   if (type.empty() && sums) {
     test.remark = "the file does not say which type it summed";
@@ -124,7 +128,7 @@ void apply_synchronisation(Test& test, const Listing& listing) {
       {"mpi_win_lock/unlock", {"lock", "lock_unlock"}},
       {"mpi_win_lock_all/unlock_all", {"lock_all", "lock_all"}},
       {"mpi_win_flush_local", {"flush_local", "flush_local"}}};
-  const auto form = forms.find(fact(listing, "synchronization"));
+  const auto form = forms.find(listing.fact("synchronization"));
   if (form == forms.end()) throw Unknown("names no synchronisation that is known");
   const auto& [suffix, method] = form->second;
   if (method != test.method) {
@@ -134,38 +138,68 @@ void apply_synchronisation(Test& test, const Listing& listing) {
     if ((suffix == "fence" || suffix == "pscw") && !test.params.contains("window"))
       test.params["direction"] = "alternate";
   }
-  if (const std::string made = fact(listing, "window creation");
+  if (const std::string made = listing.fact("window creation");
       (made == "mpi_win_create" && !test.params.contains("memory")) ||
       made == "mpi_win_create_dynamic")
     test.params["window_creation"] = made.substr(8);
 }
 
-void apply_memory(Test& test, const Listing& listing, std::string memory) {
+/// The word after one of the program's flags, if the log has its command.
+std::string argument_after(const Listing& listing, const std::vector<std::string>& flags) {
+  const std::vector<std::string>& words = listing.job.command;
+  const auto flag = std::ranges::find_first_of(words, flags);
+  return words.end() - flag > 1 ? *std::next(flag) : "";
+}
+
+/// Where the sender's and the receiver's buffers were, if the output or the command says.
+std::string stated_memory(const Listing& listing) {
   const Pairs names{{"h", "host"},
                     {"d", "device"},
                     {"m", "managed"},
                     {"md", "managed"},
                     {"mh", "managed_on_host"}};
-  const std::string accelerator = fact(listing, "accelerator");
-  if (std::vector<std::string> ends = split(fact(listing, "buffers"), ' '); !ends.empty()) {
-    for (std::string& end : ends) end = names.contains(end) ? names.at(end) : end;
-    memory = ends.front() == ends.back() ? ends.front() : join(ends, "-");
-  } else if (test.experiment == "collective" && !accelerator.empty()) {
-    memory = accelerator == "managed" ? "managed" : "device";
-  } else if (memory.empty() && !accelerator.empty()) {
+  std::vector<std::string> ends = split(listing.fact("buffers"), ' ');
+  if (ends.empty()) {
+    for (const std::string& word : listing.job.command) {
+      if (names.contains(lower(word))) ends.push_back(lower(word));
+    }
+  }
+  if (ends.size() != 2) return "";
+  for (std::string& end : ends) end = names.contains(end) ? names.at(end) : end;
+  return ends[0] == ends[1] ? ends[0] : join(ends, "-");
+}
+
+/// `given` reaches only the tests that may have run on a GPU, and don't say where.
+std::string memory_of(const Test& test, const Listing& listing, const std::string& given) {
+  if (std::string stated = stated_memory(listing); !stated.empty()) return stated;
+  const std::string in_title = listing.fact("accelerator"),
+                    in_command = argument_after(listing, {"-d", "--accelerator"});
+  const bool is_collective = test.experiment == "collective";
+  if (!in_title.empty() || !in_command.empty()) {
+    if (is_collective)
+      return in_title == "managed" || in_command == "managed" ? "managed" : "device";
+    if (!given.empty()) return given;
     throw InputError(
         "does not say which of its buffers were on the device; give --memory, such as device for D "
         "D");
   }
-  if (!memory.empty() && memory != "host") test.params["memory"] = memory;
+  // Tests on many pairs print no sign of the GPU, nor do collectives on managed memory.
+  const bool may_hide_it =
+      is_collective ? given == "managed" && test.benchmark.find("barrier") == std::string::npos
+                    : test.params.contains("pairs");
+  return may_hide_it && listing.job.command.empty() ? given : "";
 }
 
-Test osu_test(const Listing& listing, bool all_types, const std::string& memory) {
+std::optional<Test> osu_program(const Listing& listing) {
   const std::string name = join(words_of(lower(listing.test)), " ");
   const std::string title =
       name.starts_with("mpi ") || name.starts_with("mpi_") ? name.substr(4) : "";
-  std::optional<Test> test = look_up(known_to_osu, title);
-  if (!test) test = osu_collective(title);
+  const std::optional<Test> test = look_up(known_to_osu, title);
+  return test ? test : osu_collective(title);
+}
+
+Test osu_test(const Listing& listing, const std::string& given_memory) {
+  std::optional<Test> test = osu_program(listing);
   if (!test || listing.facts.contains("neighbors"))
     throw Unknown("is not a test that mpibench knows");
 
@@ -173,58 +207,76 @@ Test osu_test(const Listing& listing, bool all_types, const std::string& memory)
     throw Unknown("sent a derived datatype that the file does not describe");
 
   if (test->experiment != "collective" && !test->params.contains("pairs")) test->ranks = 2;
-  if (listing.facts.contains("pairs")) test->ranks = 2 * std::stoll(fact(listing, "pairs"));
-  if (const std::string window = fact(listing, "window"); !window.empty() && window != "64")
-    test->params["window"] = window;
-  apply_memory(*test, listing, memory);
+  if (listing.facts.contains("pairs")) test->ranks = 2 * std::stoll(listing.fact("pairs"));
+  const bool has_window = test->experiment == "bandwidth" || test->params.contains("window");
+  const std::string window = listing.facts.contains("window")
+                                 ? listing.fact("window")
+                                 : argument_after(listing, {"-W", "--window-size"});
+  if (has_window) set_window(*test, window);
+  if (const std::string memory = memory_of(*test, listing, given_memory);
+      !memory.empty() && memory != "host")
+    test->params["memory"] = memory;
   if (test->experiment == "rma") apply_synchronisation(*test, listing);
-  apply_osu_type(*test, listing, all_types);
+  apply_osu_type(*test, listing);
   return *test;
 }
 
 /// Flags that change what is measured go into `params`.
 void apply_imb_command(Test& test, const Listing& listing) {
-  const std::vector<std::string> words = words_of(fact(listing, "command"));
+  const bool has_window = test.experiment == "bandwidth";
+  const bool is_since_2021_3 =
+      listing.version.starts_with("20") && natural_key(listing.version) >= natural_key("2021.3");
+  if (has_window && is_since_2021_3) set_window(test, "256");
+  const std::vector<std::string> words = words_of(listing.fact("command"));
   for (size_t i = 0; i + 1 < words.size(); ++i) {
     const std::string value = join(split(words[i + 1], ';'), "");
     for (const std::string flag :
          {"off_cache", "root_shift", "sync", "imb_barrier", "contig_type", "msg_pause", "map"}) {
       if (words[i] == '-' + flag) test.params["imb_" + flag] = value;
     }
-    if (words[i] == "-window_size" && test.experiment == "bandwidth" && value != "64")
-      test.params["window"] = value;
+    if (words[i] == "-window_size" && has_window) set_window(test, value);
   }
 }
 
 Test imb_test(const Listing& listing) {
-  const std::string part = fact(listing, "part"), title = lower(listing.test);
+  const std::string part = listing.fact("part"), title = lower(listing.test);
   std::optional<Test> test = look_up(known_to_imb, title);
   if (!test) test = collective_test(title, "blocking");
   if (!test || (!part.empty() && !part.starts_with("mpi-1") && !part.starts_with("mpi1")))
     throw Unknown("is not a test that mpibench knows");
-  if (lower(part + fact(listing, "command")).find("mpi1-gpu") != std::string::npos ||
+  if (lower(part + listing.fact("command")).find("mpi1-gpu") != std::string::npos ||
       part.find("gpu") != std::string::npos)
     throw Unknown("ran on an accelerator's memory");
   if (!listing.facts.contains("processes")) throw Unknown("has no line with #processes");
 
-  test->ranks = std::stoll(fact(listing, "processes"));
-  test->world_ranks = test->ranks + std::stoll('0' + fact(listing, "waiting"));
+  test->ranks = std::stoll(listing.fact("processes"));
+  test->world_ranks = test->ranks + std::stoll('0' + listing.fact("waiting"));
   const bool sums = test->params.contains("type");
   const std::string type =
-      lower(fact(listing, sums ? "mpi_datatype for reductions" : "mpi_datatype"));
+      lower(listing.fact(sums ? "mpi_datatype for reductions" : "mpi_datatype"));
   if (sums && type == "mpi_float") {
     test->remark = "it summed MPI_FLOAT";
   } else if (!type.empty() && type != "mpi_byte") {
     set_type(*test, type);
   }
   apply_imb_command(*test, listing);
+  // What its size means depends on the release.
+  if (title.starts_with("reduce_scatter")) test->bus_factor = 0;
   return *test;
 }
 
 }  // namespace
 
-Test test_of(const Listing& listing, bool all_types, const std::string& memory) {
-  return listing.tool == "osu" ? osu_test(listing, all_types, memory) : imb_test(listing);
+Test test_of(const Listing& listing, const std::string& memory) {
+  return listing.tool == "osu" ? osu_test(listing, memory) : imb_test(listing);
+}
+
+bool is_printed_by(const Listing& listing, const std::string& program) {
+  if (listing.tool == "imb") return program.starts_with("IMB-");
+  if (listing.tool == "nccl")
+    return program.find("_perf") != std::string::npos && program.starts_with(listing.test);
+  const std::optional<Test> test = osu_program(listing);
+  return test && test->benchmark == program;
 }
 
 }  // namespace mpibench::results::import

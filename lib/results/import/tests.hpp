@@ -16,6 +16,10 @@ struct Test {
   std::int64_t world_ranks = 0;
   /// How it still differs from our benchmark with these parameters, if it does.
   std::string remark = {};
+  /// Its bus bandwidth over its size a second, if its experiment doesn't give that.
+  std::optional<double> bus_factor = {};
+  /// Whether the tool prints figures for it, though it says that they mean nothing.
+  bool is_void = false;
 };
 
 /// Why a table is passed over.
@@ -23,9 +27,13 @@ struct Unknown : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// With the key that the scenario `osu` or `imb` gives it. `all_types` says that its run printed a
-/// table for each of several datatypes. `memory` is where the buffers were, if the user says.
-/// Throws Unknown, and InputError.
-Test test_of(const Listing& listing, bool all_types, const std::string& memory);
+/// With the key that the scenario `osu` or `imb` gives it. `memory` is where a GPU test's buffers
+/// were, if the user says. Throws Unknown, and InputError.
+Test test_of(const Listing& listing, const std::string& memory);
+/// Old versions print no name, so that of the file may have to decide. `ranks` are the user's.
+Test nccl_test(const Listing& listing, const std::string& file, std::int64_t ranks);
+
+/// Whether a program of this name may have printed the table.
+bool is_printed_by(const Listing& listing, const std::string& program);
 
 }  // namespace mpibench::results::import

@@ -29,6 +29,14 @@ Names launches_of(const std::vector<Row>& rows) {
   return names;
 }
 
+TEST(Dataset, KeepsAnotherSystemsRowsThoughTheirRunIdIsKnown) {
+  std::vector<Row> rows;
+  add_run(rows, 1, {8}, {.system = "a"});
+  add_run(rows, 1, {8}, {.system = "b"});
+  add_run(rows, 1, {8}, {.system = "a"});
+  EXPECT_THAT(launches_of(rows), ElementsAre("1", "1"));
+}
+
 TEST(Dataset, JoinsStoredResumedRunsAndDropsCopiesInAnyOrder) {
   std::vector<Row> rows;
   add_run(rows, 1, {1, 2});

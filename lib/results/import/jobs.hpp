@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "results/import/listing.hpp"
+
+namespace mpibench::results::import {
+
+/// Completes each listing's `job` from the commands, variables and host names that the log shows
+/// before it. The listings are in the order of their runs.
+void describe_jobs(std::span<Listing> listings, std::span<const Line> lines);
+
+}  // namespace mpibench::results::import
