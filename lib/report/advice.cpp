@@ -72,11 +72,9 @@ void add_details(Page& page, const Advice& advice) {
     const std::string heading = "Expected: " + violation.expectation;
     auto list = std::ranges::find(lists, heading, [](const Lines& lines) { return lines[0].text; });
     if (list == lists.end()) list = lists.insert(list, Lines{{heading, 0}});
-    list->insert(
-        list->end(),
-        {{sentence(violation)},
-         {reproducing_command(*violation.row, *violation.rival, *violation.declared), 2, true},
-         {tuning_command(*violation.row, *violation.declared), 2, true}});
+    list->insert(list->end(), {{sentence(violation)},
+                               {reproducing_command(violation), 2, true},
+                               {tuning_command(*violation.row, *violation.declared), 2, true}});
   }
   std::vector<Lines> across;
   across.reserve(advice.portability.size());
@@ -95,12 +93,16 @@ void add_details(Page& page, const Advice& advice) {
 
 Page page_of(const Advice& advice, bool details) {
   Page page = short_page_of(advice);
+  // Where there is no choice to make, as in imported tests, these are all that is to be said.
+  if (!details && page.empty() && !advice.violations.empty()) {
+    add_details(page, {.violations = advice.violations});
+    return page;
+  }
   if (details) add_details(page, advice);
   if (!details && !page.empty()) page.paragraph(pointer_to_details(advice));
   if (!page.empty()) return page;
   page.chapter("No advice: no benchmark has a choice of methods");
-  if (!advice.answers.empty() || !advice.violations.empty())
-    page.paragraph("--details has the sizes at which times jump, and the broken guidelines.");
+  if (!advice.answers.empty()) page.paragraph("--details has the sizes at which times jump.");
   return page;
 }
 

@@ -174,18 +174,17 @@ Json portability_json(const Portability& portability) {
 }
 
 Json violation_json(const Violation& violation) {
-  return merged(
-      merged(json_of(violation.site), json_of(violation.series)),
-      {{"guideline", violation.guideline},
-       {"expectation", violation.expectation},
-       {"sizes", violation.sizes},
-       {"method", violation.row->method},
-       {"bytes", violation.row->bytes},
-       {"against", against(violation)},
-       {"factor", violation.factor},
-       {"text", sentence(violation)},
-       {"command", reproducing_command(*violation.row, *violation.rival, *violation.declared)},
-       {"tune", tuning_command(*violation.row, *violation.declared)}});
+  return merged(merged(json_of(violation.site), json_of(violation.series)),
+                {{"guideline", violation.guideline},
+                 {"expectation", violation.expectation},
+                 {"sizes", violation.sizes},
+                 {"method", violation.row->method},
+                 {"bytes", violation.row->bytes},
+                 {"against", against(violation)},
+                 {"factor", violation.factor},
+                 {"text", sentence(violation)},
+                 {"command", reproducing_command(violation)},
+                 {"tune", tuning_command(*violation.row, *violation.declared)}});
 }
 
 Json slow_paths_json(const Advice& advice) {

@@ -10,6 +10,7 @@
 #include <set>
 #include <tuple>
 
+#include "report/reproduce.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
 
@@ -103,6 +104,80 @@ std::vector<std::string> short_names(const std::vector<SiteKey>& sites) {
   return names;
 }
 
+/// Consecutive sizes of a sweep with one verdict, and one slowest value.
+struct SweepStretch {
+  SizeSpan sizes;
+  std::string verdict;
+  std::optional<Gain> gain;
+};
+
+std::vector<SweepStretch> stretches_of(const KeySweep& sweep, const auto& verdict) {
+  std::vector<SweepStretch> stretches;
+  for (const KeySweep::Best& best : sweep.best) {
+    if (stretches.empty() || stretches.back().verdict != verdict(best) ||
+        stretches.back().gain.value_or(Gain()).over != best.gain.value_or(Gain()).over)
+      stretches.push_back({{best.bytes, best.bytes}, verdict(best), best.gain});
+    stretches.back().sizes.to = best.bytes;
+    std::optional<Gain>& gain = stretches.back().gain;
+    if (!gain || !best.gain) continue;
+    gain->least = std::min(gain->least, best.gain->least);
+    gain->most = std::max(gain->most, best.gain->most);
+    gain->error = std::max(gain->error, best.gain->error);
+    gain->surely = std::min(gain->surely, best.gain->surely);
+  }
+  return stretches;
+}
+
+/// The `name=value` that most of these settings have, of the names that all of them have.
+Sentences usual_among(const std::vector<std::string>& settings) {
+  std::map<std::string, size_t> names, parts;
+  for (const std::string& setting : settings) {
+    for (const std::string& part : split(setting, ' ')) {
+      ++names[part.substr(0, part.find('='))];
+      if (part.find('=') != part.npos) ++parts[part];
+    }
+  }
+  Sentences usual;
+  for (const auto& [part, count] : parts) {
+    if (2 * count > settings.size() && names[part.substr(0, part.find('='))] == settings.size())
+      usual.push_back(part);
+  }
+  return usual;
+}
+
+Sentences sentences_on_settings(const KeySweep& sweep, const SizeLabels& labels) {
+  const Sentences usual = usual_among(sweep.values);
+  const auto name = [&](const std::string& setting) {
+    Sentences parts = split(setting, ' ');
+    std::erase_if(parts,
+                  [&](const std::string& part) { return std::ranges::count(usual, part) > 0; });
+    return parts.empty() ? "the usual settings" : join(parts, " ");
+  };
+  // Empty where only the slowest stands out.
+  const auto verdict = [&](const KeySweep::Best& best) -> std::string {
+    if (!best.gain) return "the settings make no clear difference";
+    if (best.values.size() > 1 && best.values.size() + 1 == sweep.values.size()) return "";
+    Sentences names(best.values.size());
+    std::ranges::transform(best.values, names.begin(), name);
+    std::ranges::sort(names);
+    return listed(names, "or");
+  };
+  Sentences lines;
+  for (auto& [sizes, text, gain] : stretches_of(sweep, verdict)) {
+    if (gain) {
+      gain->over = name(gain->over);
+      text += text.empty() ? fmt::format("avoid {}: {} than the best", gain->over,
+                                         factor_words(*gain, "slower"))
+                           : ", " + describe_gain(*gain);
+    }
+    lines.push_back(describe(sizes, labels) + ": " + text);
+  }
+  const auto has_gain = [](const KeySweep::Best& best) { return best.gain.has_value(); };
+  if (!usual.empty() && std::ranges::any_of(sweep.best, has_gain))
+    lines.push_back("the usual settings, which hold unless others are named: " + join(usual, " "));
+  return lines;
+}
+
 }  // namespace
 
 std::string factor_words(const Gain& gain, std::string_view direction) {
@@ -140,11 +215,28 @@ SizeLabels labels_of(const std::vector<Compromise>& ranges) {
 }
 
 std::string against(const Violation& violation) {
+  Sentences steps;
+  for (const results::Row* step : violation.steps) steps.push_back(step->benchmark);
+  if (!steps.empty()) return join(steps, " plus ");
   const results::Row& rival = *violation.rival;
   if (rival.method != violation.row->method) return rival.method;
   const std::string size = violation.labels(rival.bytes);
   return violation.repeats > 1 ? fmt::format("{} messages of {}", violation.repeats, size)
                                : "at " + size;
+}
+
+std::string reproducing_command(const Violation& violation) {
+  results::Row row = *violation.row;
+  if (!violation.steps.empty()) {
+    const auto value_in = [&](const results::Row& it) {
+      return violation.declared->values(it.params).at(violation.key).text();
+    };
+    results::Pairs params = row.params.pairs();
+    params[violation.key] = value_in(row);
+    for (const results::Row* step : violation.steps) params[violation.key] += ',' + value_in(*step);
+    row.params = params;
+  }
+  return reproducing_command(row, *violation.rival, *violation.declared);
 }
 
 std::string describe(const SizeSpan& sizes, const SizeLabels& labels) {
@@ -234,27 +326,17 @@ std::string title(const KeySweep& sweep) {
 Sentences sentences(const KeySweep& sweep) {
   SizeLabels labels;
   for (const KeySweep::Best& best : sweep.best) labels.add(best.bytes, best.asked_bytes);
+  if (sweep.key == settings_key) return sentences_on_settings(sweep, labels);
   const auto verdict = [&](const KeySweep::Best& best) {
     return best.gain ? sweep.key + '=' + listed(best.values, "or")
                      : "the value of " + sweep.key + " makes no clear difference";
   };
   Sentences lines;
-  for (auto first = sweep.best.begin(); first != sweep.best.end();) {
-    std::optional<Gain> gain = first->gain;
-    auto end = first + 1;
-    for (; end != sweep.best.end() && verdict(*end) == verdict(*first); ++end) {
-      if (!gain || !end->gain) continue;
-      if (gain->over != end->gain->over) break;
-      gain->least = std::min(gain->least, end->gain->least);
-      gain->most = std::max(gain->most, end->gain->most);
-      gain->error = std::max(gain->error, end->gain->error);
-      gain->surely = std::min(gain->surely, end->gain->surely);
-    }
+  for (SweepStretch& stretch : stretches_of(sweep, verdict)) {
+    std::optional<Gain>& gain = stretch.gain;
     if (gain) gain->over = sweep.key + '=' + gain->over;
-    lines.push_back(fmt::format("{}: {}{}",
-                                describe(SizeSpan{first->bytes, (end - 1)->bytes}, labels),
-                                verdict(*first), gain ? ", " + describe_gain(*gain) : ""));
-    first = end;
+    lines.push_back(fmt::format("{}: {}{}", describe(stretch.sizes, labels), stretch.verdict,
+                                gain ? ", " + describe_gain(*gain) : ""));
   }
   std::vector<std::string> times;
   for (const auto& [value, microseconds] : sweep.times)

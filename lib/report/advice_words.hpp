@@ -51,5 +51,7 @@ Sentences sentences(const analysis::Portability& portability);
 
 /// "mpi_pack", "4 messages of 1 KiB".
 std::string against(const analysis::Violation& violation);
+/// The command that measures both sides of it again.
+std::string reproducing_command(const analysis::Violation& violation);
 
 }  // namespace mpibench::report

@@ -4,6 +4,7 @@
 
 #include "analysis/advice/break_even.hpp"
 #include "analysis/advice/guidelines.hpp"
+#include "analysis/advice/imported.hpp"
 #include "analysis/advice/inversions.hpp"
 #include "analysis/advice/losses.hpp"
 #include "analysis/advice/portability.hpp"
@@ -46,6 +47,7 @@ Advice advise(const Dataset& dataset) {
     std::ranges::move(broken_guidelines(contest), std::back_inserter(advice.violations));
     advice.answers.push_back(answer_for(std::move(contest), dataset));
   }
+  std::ranges::move(broken_across_tests(advice.answers), std::back_inserter(advice.violations));
   advice.sweeps = find_sweeps(advice.answers);
   std::erase_if(advice.answers, [](const Answer& answer) {
     return answer.ranges.empty() && answer.jumps.empty() && !answer.inversion &&

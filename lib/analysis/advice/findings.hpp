@@ -173,7 +173,13 @@ struct Violation {
   std::int64_t repeats = 1;
   SizeLabels labels = {};
   const results::Declared* declared = nullptr;
+  /// Or else the other tests whose times add up to less, and the key in which they differ.
+  RowRefs steps = {};
+  std::string key = {};
 };
+
+/// The `key` of a sweep whose values are the settings of imported launches, each in full.
+constexpr auto settings_key = "settings";
 
 /// The series of a benchmark that differ in one key.
 struct KeySweep {

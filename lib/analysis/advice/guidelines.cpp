@@ -101,6 +101,7 @@ std::vector<Violation> broken_guidelines(const Contest& contest) {
   std::vector<Violation> violations;
   const Value keys = contest.declared->values(contest.series.params);
   for (const Guideline& guideline : contest.declared->guidelines) {
+    if (guideline.against == Guideline::Against::other_values) continue;
     if (guideline.applies != nullptr && !guideline.applies(keys)) continue;
     const std::vector<Breach> breaches =
         guideline.against == Guideline::Against::rivals

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/advice/imported.hpp"
 #include "analysis/change.hpp"
 #include "support/text.hpp"
 
@@ -45,6 +46,15 @@ stats::Estimate time_per_byte(const Row& row) {
 }
 
 stats::Estimate ratio_of(const Candidate& a, const Candidate& b) {
+  if (is_imported(a.timings) && is_imported(b.timings)) {
+    const auto per_byte = [](std::span<const Result> timings) {
+      const Row& row = *timings.front().row;
+      return time_per_byte(row).value / time_of(row).value;
+    };
+    const double scale = per_byte(a.timings) / per_byte(b.timings);
+    const stats::Estimate ratio = quotient(unpaired_time(a.timings), unpaired_time(b.timings));
+    return {scale * ratio.value, scale * ratio.low / drift, scale * ratio.high * drift};
+  }
   std::vector<stats::Estimate> ratios;
   for (const Result& own : a.timings) {
     const auto other = std::ranges::lower_bound(b.timings, own.launch, {}, &Result::launch);
@@ -138,6 +148,14 @@ bool share_a_launch(const std::vector<Member>& members) {
   return false;
 }
 
+/// Imported runs need no launch in common, only the same kind of job.
+bool are_imported_alike(const std::vector<Member>& members) {
+  return members.size() > 1 && std::ranges::all_of(members, [&](const Member& member) {
+           const Contest& contest = member.answer->contest;
+           return is_imported(contest) && contest.nodes == members.front().answer->contest.nodes;
+         });
+}
+
 /// The series' keys, plus the defaults of any table (such as a layout) that `params` omits.
 Pairs keys_of(const SeriesKey& series, const results::Declared& declared) {
   const Pairs& written = series.params.pairs();
@@ -186,6 +204,30 @@ void judge(KeySweep& sweep, std::vector<Member> members, bool changes_the_job) {
   add_stretches(sweep, members);
 }
 
+/// One for each imported test that ran with several settings on one system. For our own launches,
+/// `race` and `compare` tell more.
+std::vector<KeySweep> sweeps_of_settings(std::span<const Answer> answers) {
+  std::map<std::tuple<SiteKey, SeriesKey, std::int64_t, std::string>, std::vector<Member>> tests;
+  for (const Answer& answer : answers) {
+    const Contest& contest = answer.contest;
+    if (!is_imported(contest)) continue;
+    tests[{{contest.site.system, contest.site.library, ""},
+           contest.series,
+           contest.nodes,
+           contest.runs.front().front()->tool}]
+        .push_back({contest.site.setting, &answer});
+  }
+  std::vector<KeySweep> sweeps;
+  for (const auto& [test, members] : tests) {
+    KeySweep sweep{
+        .site = std::get<SiteKey>(test), .series = std::get<SeriesKey>(test), .key = settings_key};
+    judge(sweep, members, false);
+    sweep.methods.clear();
+    if (!sweep.best.empty()) sweeps.push_back(std::move(sweep));
+  }
+  return sweeps;
+}
+
 }  // namespace
 
 std::vector<KeySweep> find_sweeps(std::span<const Answer> answers) {
@@ -196,20 +238,21 @@ std::vector<KeySweep> find_sweeps(std::span<const Answer> answers) {
       families[{contest.site, contest.series.benchmark, contest.series.experiment}].push_back(
           &answer);
   }
-  std::vector<KeySweep> sweeps;
+  std::vector<KeySweep> sweeps = sweeps_of_settings(answers);
   for (const auto& [place, family] : families) {
     const results::Declared& declared = *family.front()->contest.declared;
     results::KeyComparison keys;
     for (const Answer* answer : family) keys.add(keys_of(answer->contest.series, declared));
     for (const std::string& key : keys.differing()) {
       const Parameter& parameter = declared.key(key);
+      const bool changes_the_job = key == ranks_column || parameter.changes_the_job;
       for (const auto& [rest, members] : group_by_rest(family, key, declared)) {
-        if (!share_a_launch(members)) continue;
+        if (!share_a_launch(members) && (changes_the_job || !are_imported_alike(members))) continue;
         KeySweep sweep{.site = std::get<SiteKey>(place),
                        .series = rest,
                        .key = key,
                        .method = parameter.method != nullptr ? parameter.method : ""};
-        judge(sweep, members, key == ranks_column || parameter.changes_the_job);
+        judge(sweep, members, changes_the_job);
         if (!sweep.best.empty() || !sweep.times.empty()) sweeps.push_back(std::move(sweep));
       }
     }

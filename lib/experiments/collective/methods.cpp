@@ -2,6 +2,7 @@
 #include "experiments/common/slices.hpp"
 #include "layout/pack/tuned.hpp"
 #include "layout/parse.hpp"
+#include "support/text.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -156,6 +157,18 @@ const char* timed(const Value& parameters) {
                                        : slowest_rank(parameters);
 }
 
+/// `steps` together do the job of `operation`, or more.
+Guideline no_slower(const char* operation, const std::vector<std::string>& steps,
+                    const char* expectation) {
+  return {.name = operation + ("_vs_" + join(steps, "_")),
+          .expectation = expectation,
+          .method = "blocking",
+          .against = Guideline::Against::other_values,
+          .key = "operation",
+          .value = operation,
+          .steps = steps};
+}
+
 const auto declared =
     Declare<CollectiveData>(
         {.name = "collective",
@@ -182,7 +195,14 @@ const auto declared =
          .collective = true,
          .timed = timed,
          .standard = true,
-         .guidelines = {smaller_vs_larger("blocking")},
+         .guidelines =
+             {smaller_vs_larger("blocking"),
+              no_slower("allreduce", {"reduce", "bcast"},
+                        "MPI_Allreduce is no slower than MPI_Reduce and MPI_Bcast"),
+              no_slower("reduce", {"allreduce"}, "MPI_Reduce is no slower than MPI_Allreduce"),
+              no_slower("gather", {"allgather"}, "MPI_Gather is no slower than MPI_Allgather"),
+              no_slower("allgather", {"alltoall"}, "MPI_Allgather is no slower than MPI_Alltoall"),
+              no_slower("alltoall", {"alltoallv"}, "MPI_Alltoall is no slower than MPI_Alltoallv")},
          .streams = [](const Value&, int) { return 1; },
          .bus_factor = bus_factor})
         .method<Blocking>("blocking", "the blocking call", {.needs = any_space()})
