@@ -5,6 +5,8 @@
 #   sbatch --nodes 64 --ntasks-per-node 128 launches.sbatch bid-a procurement 5
 #
 # The flags go to mpibench.
+# If the job is cancelled or runs out of time, submit the same command again: it finishes that job's
+# launches. After a job that ended well, the same command adds as many new ones.
 # Results go to results/SYSTEM/. Load your MPI's module first, and have mpibench on PATH. Many
 # MPIs need srun's --mpi=pmix: set SLURM_MPI_TYPE=pmix (`srun --mpi=list` shows the choices). Where
 # srun can't start your MPI, set LAUNCHER, for example to "mpirun --bind-to core".
@@ -27,10 +29,29 @@ read -ra launcher <<<"${LAUNCHER:-srun --cpu-bind=cores --kill-on-bad-exit=1}"
 expected=(--expect-nodes "$SLURM_JOB_NUM_NODES")
 [[ -z ${SLURM_NTASKS:-} ]] || expected+=(--expect-ranks "$SLURM_NTASKS")
 
-# Each launch is a sample of its own: new processes, new connections, new pages. With --resume, a
-# requeued job measures only what its files lack.
+# Until a job is complete, the file FIRST.LATEST.unfinished holds what was asked of it. Those are the
+# ids of the job that began it, which names the results, and of the one that last worked on it.
+folder=results/$system
+request="$scenario $launches ${expected[*]} ${*:4}"
+job=$SLURM_JOB_ID
+mkdir -p "$folder"
+for marker in "$folder"/*.unfinished; do
+  [[ -f $marker && $(<"$marker") == "$request" ]] || continue
+  IFS=. read -r first latest _ <<<"${marker##*/}"
+  if [[ $latest != "$SLURM_JOB_ID" ]]; then
+    [[ -z $(squeue --noheader --jobs "$latest" 2>/dev/null) ]] || continue
+    mv "$marker" "$folder/$first.$SLURM_JOB_ID.unfinished" || continue
+  fi
+  job=$first
+  break
+done
+marker=$folder/$job.$SLURM_JOB_ID.unfinished
+echo "$request" >"$marker"
+
+# Each launch is a sample of its own: new processes, new connections, new pages. With --resume, it
+# measures only what its file lacks.
 for ((launch = 1; launch <= launches; ++launch)); do
   "${launcher[@]}" mpibench --scenario "$scenario" --system "$system" "${expected[@]}" --resume \
-    --tag "job=$SLURM_JOB_ID" --output "results/$system/$SLURM_JOB_ID-$launch.csv" \
-    --launch "$launch/$launches" "${@:4}"
+    --tag "job=$job" --output "$folder/$job-$launch.csv" --launch "$launch/$launches" "${@:4}"
 done
+rm "$marker"

@@ -51,6 +51,7 @@ Reading reading_of(const Track& track, const std::string& baseline) {
           over_launches(track, ratio),
           over_launches(track, rate),
           over_launches(track, [](const Row& row) { return estimate_of(row.rank_mean_us); }),
+          median_of(&Row::bus_mb_per_s),
           median_of(&Row::messages_per_s),
           median_of(&Row::p99_us),
           median_of(&Row::setup_us)};

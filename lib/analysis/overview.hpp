@@ -14,7 +14,7 @@ struct Reading {
   const Track* track = nullptr;
   /// All are empty once any launch got wrong data here, which the others do not make up for.
   std::optional<stats::Estimate> time, ratio, rate, rank_mean;
-  std::optional<double> messages_per_s, p99_us, setup_us;
+  std::optional<double> bus_mb_per_s, messages_per_s, p99_us, setup_us;
 };
 
 /// Launches may differ in their baseline. Only ratios to this, the most common one, are pooled.

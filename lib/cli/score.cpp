@@ -21,7 +21,7 @@ struct Options {
 
 void require_all_points(const analysis::SystemScore& reference, const analysis::Spec& spec) {
   for (const analysis::PointScore& result : reference.points) {
-    if (result.figure) continue;
+    if (!result.gap) continue;
     const auto point = std::ranges::find(spec.points, result.point, &analysis::SpecPoint::name);
     Value(false, point->name, point->place)
         .fail(printable(fmt::format("the reference, {}, has no figure to score against ({}); "

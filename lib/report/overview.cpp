@@ -89,6 +89,7 @@ Table series_table(const Series& series, std::vector<Reading> readings) {
                {"ratio", right},
                {spread, right},
                {"MB/s", right},
+               {"bus MB/s", right},
                {"messages/s", right},
                {"rank mean (µs)", right},
                {"p99 (µs)", right},
@@ -104,6 +105,7 @@ Table series_table(const Series& series, std::vector<Reading> readings) {
     table.add_row({size_cell(key.bytes, sizes), key.params.hosts(), key.method,
                    value_cell(reading.time), spread_cell(reading.time), value_cell(reading.ratio),
                    spread_cell(reading.ratio), value_cell(reading.rate),
+                   number_cell(reading.bus_mb_per_s),
                    number_cell(with_rate ? reading.messages_per_s : std::nullopt),
                    value_cell(reading.rank_mean), number_cell(reading.p99_us),
                    number_cell(reading.setup_us), verdict, note});
@@ -179,6 +181,7 @@ Json measured_json(const Site& site, const Series& series) {
             {"time", or_null(reading.time, estimate_json)},
             {"ratio", or_null(reading.ratio, estimate_json)},
             {"rate", or_null(reading.rate, estimate_json)},
+            {"bus_mb_per_s", or_null(reading.bus_mb_per_s)},
             {"rank_mean", or_null(reading.rank_mean, estimate_json)}};
   };
   std::vector<Reading> readings = analysis::readings_of(series);

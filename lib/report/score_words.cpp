@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,29 +30,59 @@ Names names_where(const Scores& scores, Condition condition) {
   return names;
 }
 
-std::string ranking_sentence(const Scores& scores) {
-  if (scores.decided == true) {
-    const Names order = names_where(scores, [](const SystemScore& s) { return !!s.rank; });
-    return "The ranking is decided: " + join(order, ", then ") + ".";
-  }
-  Names reasons;
+std::string ranking_sentence(const Scores& scores, bool decided,
+                             std::optional<Placing> SystemScore::*placing) {
+  std::map<std::int64_t, const SystemScore*> ranked;
   for (const SystemScore& system : scores.systems) {
-    if (!system.rank) continue;
-    if (!system.clear_lead) reasons.push_back(system.name + " is not clearly ahead of those below");
-    if (system.blocked()) reasons.push_back(system.name + " is not comparable");
+    if (system.*placing) ranked[(system.*placing)->rank] = &system;
   }
-  const bool too_close = std::ranges::any_of(
-      scores.systems, [](const SystemScore& s) { return s.rank && !s.clear_lead; });
-  return fmt::format("The ranking is not decided: {}.{}", join(reasons, "; "),
+  Names order, reasons;
+  bool too_close = false;
+  for (const auto& [rank, system] : ranked) {
+    order.push_back(system->name);
+    if (!(system->*placing)->clear_lead) {
+      reasons.push_back(system->name + " is not clearly ahead of those below");
+      too_close = true;
+    }
+    if (system->blocked()) reasons.push_back(system->name + " is not comparable");
+  }
+  if (decided) return "is decided: " + join(order, ", then ") + ".";
+  return fmt::format("is not decided: {}.{}", join(reasons, "; "),
                      too_close ? " More launches narrow the intervals." : "");
 }
 
 std::string label(const Part& part) {
-  const auto& [params, bytes, method, ranks] = part;
-  std::vector<std::string> words{method, params, format_bytes(bytes),
-                                 ranks > 0 ? plural(ranks, "rank") : ""};
+  Names words{part.method, part.params, format_bytes(part.bytes),
+              part.job == JobSize() ? "" : "on " + describe(std::set{part.job})};
   std::erase(words, "");
   return join(words, " ");
+}
+
+std::set<std::int64_t> counts_of(const std::set<JobSize>& jobs, std::int64_t JobSize::*count) {
+  std::set<std::int64_t> counts;
+  for (const JobSize& job : jobs) counts.insert(job.*count);
+  return counts;
+}
+
+/// "16", or "2 to 64".
+std::string span_of(const std::set<std::int64_t>& counts) {
+  return counts.size() == 1 ? std::to_string(*counts.begin())
+                            : fmt::format("{} to {}", *counts.begin(), *counts.rbegin());
+}
+
+std::string either_of(const std::set<std::string>& values, std::string_view separator = " or ") {
+  Names sorted(values.begin(), values.end());
+  std::ranges::sort(sorted, {}, natural_key);
+  return join(sorted, separator);
+}
+
+std::string at_fault(const Shortfall& gap) {
+  Names files(gap.files.begin(), gap.files.end());
+  std::erase(files, "");
+  if (files.empty()) return "";
+  if (gap.kind == Shortfall::Kind::not_ok) return ", in " + files.front();
+  return fmt::format("; finish {} with --resume, or remove {}", listed(files, "and"),
+                     files.size() == 1 ? "that file" : "those files");
 }
 
 std::string some_of(const std::set<std::string>& values) {
@@ -89,7 +120,7 @@ std::optional<std::string> audit_sentence(const Flag& flag) {
           flag.rows, plural(flag.of_rows, "row"), flag.row->key().label(), flag.row->run_id,
           flag.name);
     case Flag::Kind::copy:
-      return fmt::format("copied figures: {} {} {}; copies within one system count as one launch",
+      return fmt::format("copied launches: {} {} {}; copies within one system count as one launch",
                          some_of(flag.values), flag.values.size() == 1 ? "matches" : "match",
                          some_of(flag.wanted));
     case Flag::Kind::withheld:
@@ -103,11 +134,15 @@ std::optional<std::string> audit_sentence(const Flag& flag) {
           "measured with {}{}; {}", tool_names(flag.values),
           flag.values == flag.wanted ? "" : ", others with " + tool_names(flag.wanted),
           mixed_tools_remark);
+    case Flag::Kind::disagreement:
+      return fmt::format(
+          "{} is left out of every score: the tools disagree on it, because {}. Measure it with "
+          "one tool everywhere, or give it weight = 0",
+          flag.point, flag.name);
     case Flag::Kind::unrecorded:
-      return "imported rows have no scenario_hash, so nothing shows how their tests were run" +
-             (flag.values.empty()
-                  ? ""
-                  : "; " + format_values({flag.values.begin(), flag.values.end()}, "; "));
+      return flag.values.empty()
+                 ? "imported rows have no scenario_hash, so nothing shows how their tests were run"
+                 : format_values({flag.values.begin(), flag.values.end()}, "; ");
     default:
       return std::nullopt;
   }
@@ -139,17 +174,92 @@ std::string cause(const Shortfall& gap) {
 
 std::string describe(const std::optional<Shortfall>& gap) {
   if (!gap) return {};
-  return gap->part ? fmt::format("{} ({})", cause(*gap), label(*gap->part)) : cause(*gap);
+  return cause(*gap) + (gap->part ? " (" + label(*gap->part) + ')' : "") + at_fault(*gap);
+}
+
+std::string describe(const LaunchFigure& launch, std::string_view unit) {
+  const results::Row& row = *launch.row;
+  std::string file = launch.file;
+  if (row.source_line && !row.source.empty()) file += fmt::format(":{}", *row.source_line);
+  Names details{launch.part ? label(*launch.part) : "",
+                row.host_a.empty() || row.host_b.empty() ? row.host_a + row.host_b
+                                                         : row.host_a + " - " + row.host_b,
+                row.source.empty() && !file.empty() ? "launch " + row.run_id : ""};
+  std::erase(details, "");
+  return fmt::format("{}{} with {} {}", file.empty() ? "launch " + row.run_id : file,
+                     details.empty() ? "" : " (" + join(details, ", ") + ')',
+                     format_number(launch.value), unit);
+}
+
+std::string describe(const Strays& strays) {
+  Names named;
+  for (const auto& [figure, usual] : strays.launches) {
+    named.push_back(fmt::format("{} in place of {}", describe(figure, strays.metric->unit),
+                                format_number(usual)));
+  }
+  return fmt::format("{} of {} {} out from the others: {}", named.size(),
+                     plural(strays.of_launches, "launch"), named.size() == 1 ? "stands" : "stand",
+                     format_values(named, "; "));
+}
+
+std::string describe(const std::set<JobSize>& jobs) {
+  if (jobs.empty()) return "";
+  const bool by_nodes = jobs.begin()->nodes > 0;
+  const auto counts = counts_of(jobs, by_nodes ? &JobSize::nodes : &JobSize::ranks);
+  return span_of(counts) + (by_nodes ? " node" : " rank") + (*counts.rbegin() == 1 ? "" : "s");
+}
+
+std::string unlike_jobs(const PointScore& point) {
+  if (point.unlike_jobs.empty()) return "";
+  Names parts;
+  for (const auto& [count, noun] :
+       {std::pair(&JobSize::ranks, "ranks"), {&JobSize::nodes, "nodes"}}) {
+    const auto own = counts_of(point.jobs, count), usual = counts_of(point.unlike_jobs, count);
+    if (own != usual && !own.contains(0) && !usual.contains(0))
+      parts.push_back(fmt::format("{} against {} {}", span_of(own), span_of(usual), noun));
+  }
+  return join(parts, " on ");
+}
+
+std::string unlike_jobs(const SystemScore& system) {
+  Names texts;
+  for (const PointScore& point : system.points) {
+    const std::string text = unlike_jobs(point);
+    if (!text.empty() && std::ranges::count(texts, text) == 0) texts.push_back(text);
+  }
+  return join(texts, "; ");
+}
+
+std::string collapse_sentence(const Scaling& scaling, const Scaling::Line& line) {
+  const auto& [from, to] = *line.collapse;
+  const char* noun = scaling.by_nodes ? "node" : "rank";
+  return fmt::format("Scaling collapses on {}: {} goes from {} {} on {} to {} on {}.", line.name,
+                     scaling.test, format_number(from.value), scaling.metric->unit,
+                     plural(scaling.count(from.job), noun), format_number(to.value),
+                     scaling.count(to.job));
 }
 
 std::string note_on(const LimitResult& limit) {
-  if (limit.ruling == Ruling::too_close && !limit.figure->interval)
-    return "one launch is too few to tell";
-  Names where;
-  if (limit.worst_part) where.push_back(label(*limit.worst_part));
-  if (const results::Row* link = limit.worst_link)
-    where.push_back(link->host_a + " - " + link->host_b);
-  return where.empty() ? describe(limit.gap) : "the worst is " + join(where, ", ");
+  if (!limit.worst) return describe(limit.gap);
+  const std::string worst = "the worst is " + describe(*limit.worst, limit.unit);
+  if (limit.misses > 0) {
+    const std::string links = limit.links > 0 ? fmt::format(", on {} of {}", limit.missed_links,
+                                                            plural(limit.links, "link"))
+                                              : "";
+    return fmt::format("{} of {} {} the limit{}{}; {}", limit.misses,
+                       plural(limit.launches, "launch"), limit.misses == 1 ? "misses" : "miss",
+                       links,
+                       limit.ruling == Ruling::too_close && limit.tolerate == 0
+                           ? ", but by less than the doubt of the measurement"
+                           : "",
+                       worst);
+  }
+  if (limit.ruling == Ruling::too_close) {
+    return limit.launches == 1
+               ? "one launch is too few to tell"
+               : "no launch misses the limit, but they are too few or too close to it";
+  }
+  return limit.worst->part || limit.links > 0 ? worst : "";
 }
 
 std::string sentence(const Flag& flag) {
@@ -166,11 +276,11 @@ std::string sentence(const Flag& flag) {
   if (flag.kind == Flag::Kind::varies) {
     return where + fmt::format("its launches {}differ in {}: {}",
                                flag.source ? "of " + *flag.source + ' ' : "", flag.name,
-                               fmt::join(flag.values, ", "));
+                               either_of(flag.values, ", "));
   }
   return where +
-         fmt::format("{} is {}, but {} in {}", flag.name, fmt::join(flag.values, " or "),
-                     fmt::join(flag.wanted, " or "), flag.source.value_or("the spec")) +
+         fmt::format("{} is {}, but {} in {}", flag.name, either_of(flag.values),
+                     either_of(flag.wanted), flag.source.value_or("the spec")) +
          keys_sentence(flag);
 }
 
@@ -179,8 +289,9 @@ std::string_view name_of(Ruling ruling) {
 }
 
 std::string describe(const LimitResult& limit) {
-  return fmt::format("at {} {:.10g} {}", limit.key.starts_with("max") ? "most" : "least",
-                     limit.bound, limit.unit);
+  return fmt::format("at {} {:.10g} {}{}", limit.key.starts_with("max") ? "most" : "least",
+                     limit.bound, limit.unit,
+                     limit.tolerate > 0 ? ", " + format_percent(limit.tolerate) + " may miss" : "");
 }
 
 std::string describe(const std::optional<Mean>& figure) {
@@ -200,7 +311,27 @@ std::vector<std::string> conclusions(const Scores& scores) {
     const Names names = names_where(scores, condition);
     if (!names.empty()) lines.push_back(fmt::format("{}: {}.", label, listed(names, "and")));
   };
-  if (scores.decided) lines.push_back(ranking_sentence(scores));
+  if (scores.decided)
+    lines.push_back("The ranking " +
+                    ranking_sentence(scores, *scores.decided, &SystemScore::placing));
+  if (scores.money_decided) {
+    lines.push_back("The ranking for the money " +
+                    ranking_sentence(scores, *scores.money_decided, &SystemScore::money_placing));
+  }
+  if (!scores.unused_costs.empty())
+    lines.push_back("A cost, but no results: " + listed(scores.unused_costs, "and") + '.');
+  if (std::ranges::any_of(scores.systems, [](const SystemScore& s) { return !!s.cost; })) {
+    add("Not ranked for the money, for want of a cost",
+        [](const SystemScore& s) { return !s.cost && !s.is_reference; });
+  }
+  add("Scored on jobs unlike the reference's",
+      [](const SystemScore& s) { return !unlike_jobs(s).empty(); });
+  Names left_out;
+  for (const PointScore& point : scores.systems.front().points) {
+    if (point.left_out) left_out.push_back(point.point);
+  }
+  if (!left_out.empty())
+    lines.push_back("Left out of the scores, as the tools disagree: " + join(left_out, "; ") + '.');
   add("All limits met", [](const SystemScore& s) {
     return !s.limits.empty() && s.count(Ruling::pass) == std::ssize(s.limits) && !s.blocked();
   });
@@ -208,10 +339,15 @@ std::vector<std::string> conclusions(const Scores& scores) {
     return s.count(Ruling::too_close) > 0 && s.count(Ruling::fail) == 0;
   });
   add("Limits missed", [](const SystemScore& s) { return s.count(Ruling::fail) > 0; });
-  add("No score, because a point with a weight has no result", [](const SystemScore& s) {
-    return std::ranges::any_of(s.points,
-                               [](const PointScore& point) { return point.gap.has_value(); });
-  });
+  add("No score, because a point with a weight has no result",
+      [](const SystemScore& s) { return s.has_gap(); });
+  add("Some launches stand out from the others",
+      [](const SystemScore& s) { return !s.strays.empty(); });
+  for (const Scaling& scaling : scores.scalings) {
+    for (const Scaling::Line& line : scaling.lines) {
+      if (line.collapse) lines.push_back(collapse_sentence(scaling, line));
+    }
+  }
   for (const auto& finding :
        {std::pair(Flag::Kind::contradicts, "No score, for rows that contradict themselves"),
         {Flag::Kind::copy, "Copied launches"},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ namespace mpibench::report {
 Page page_of(const analysis::Scores& scores);
 std::string as_csv(const analysis::Scores& scores);
 std::string as_json(const analysis::Scores& scores);
+
+std::string as_json(const std::vector<analysis::Scaling>& scalings);
 
 // The wording that the formats share.
 
@@ -28,8 +31,19 @@ std::string describe(const analysis::Flag& flag);
 /// Who meets the limits, and whether the ranking is decided.
 std::vector<std::string> conclusions(const analysis::Scores& scores);
 
-/// Why there is no figure, or which measurement was the worst.
+/// Why there is no figure, or how many launches miss the limit and which is the worst.
 std::string note_on(const analysis::LimitResult& limit);
 std::string describe(const std::optional<analysis::Shortfall>& gap);
+/// "n09-n10.txt:1 (n09 - n10), with 24.8 µs".
+std::string describe(const analysis::LaunchFigure& launch, std::string_view unit);
+std::string describe(const analysis::Strays& strays);
+/// "2048 against 384 ranks", or nothing if the jobs are like the reference's.
+std::string unlike_jobs(const analysis::PointScore& point);
+std::string unlike_jobs(const analysis::SystemScore& system);
+/// "32 to 256 nodes", or their ranks if the nodes are not recorded.
+std::string describe(const std::set<analysis::JobSize>& jobs);
+/// For a line that has a collapse.
+std::string collapse_sentence(const analysis::Scaling& scaling,
+                              const analysis::Scaling::Line& line);
 
 }  // namespace mpibench::report

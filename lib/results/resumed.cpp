@@ -118,7 +118,8 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
                                                        const std::vector<Track>& tracks) {
   std::vector<Rows> rows = rows_of_runs(runs.size(), tracks);
   std::vector<std::vector<std::uint32_t>> launches;
-  std::map<std::string, size_t> by_run_id;
+  // With the system, since a copy under another name has the same ids.
+  std::map<std::pair<std::string, std::string>, size_t> by_run_id;
   // Grouped by the settings that --resume refuses to change.
   std::map<std::vector<std::string>, UnmarkedLaunches> unmarked;
   // A resumed run may have met a clock that is behind, so it is joined after all first runs.
@@ -128,13 +129,14 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
                         [&](std::uint32_t i) { return runs[i].resumes.empty(); });
   for (const std::uint32_t index : order) {
     const Launch& run = runs[index];
+    const std::string& system = run.settings.at("system");
     size_t number = launches.size();
     if (is_of_release_0_1(run)) {
       const Pairs& own = run.settings;
-      number = unmarked[{own.at("system"), own.at("mpi_library"), own.at("world_ranks"),
-                         own.at("thread_level")}]
-                   .add(run, rows[index], number);
-    } else if (const auto first = by_run_id.find(run.resumes); first != by_run_id.end()) {
+      number =
+          unmarked[{system, own.at("mpi_library"), own.at("world_ranks"), own.at("thread_level")}]
+              .add(run, rows[index], number);
+    } else if (const auto first = by_run_id.find({run.resumes, system}); first != by_run_id.end()) {
       if (!overlap(rows[index], rows[launches[first->second].front()])) number = first->second;
     }
     if (number == launches.size())
@@ -142,7 +144,7 @@ std::vector<std::vector<std::uint32_t>> runs_by_launch(const std::vector<Launch>
     else
       append(rows[launches[number].front()], rows[index]);
     launches[number].push_back(index);
-    by_run_id[run.run_id] = number;
+    by_run_id[{run.run_id, system}] = number;
   }
   std::ranges::sort(launches, {}, [&](const auto& own) { return place_in_time[own.front()]; });
   return launches;

@@ -94,7 +94,7 @@ def test_names_stay_text_in_every_format(mpibench, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "code", "result"), [(9, 0, "pass"), (1.5, 1, "fail"), (2.1, 5, "too_close")]
+    ("limit", "code", "result"), [(9, 0, "pass"), (1.5, 1, "fail"), (2.25, 5, "too_close")]
 )
 def test_score_gives_one_result_in_every_format(mpibench, tmp_path, limit, code, result):
     point = {"benchmark": "latency", "experiment": "latency", "method": "send", "bytes": 8}

@@ -152,10 +152,11 @@ def test_transports_are_kept_apart_and_bindings_are_named(mpibench, tmp_path):
         ("default settings", "send", {"binding": ["0", "1"]}),
     ]
     (tmp_path / "spec.toml").write_text('[[point]]\nbenchmark = "latency"\nmax_us = 50')
-    assert (
-        "its launches differ in btl: default, tcp"
-        in mpibench("score", "--spec=spec.toml", "r").stdout
-    )
+    scores = json.loads(mpibench("score", "--spec=spec.toml", "r", "--format=json").stdout)
+    assert [(own["name"], own["launches"]) for own in scores["systems"]] == [
+        ("alpha (btl=tcp)", 1),
+        ("alpha (default settings)", 2),
+    ]
 
 
 def test_score_compares_ranks_point_by_point_and_names_wrong_data(judge, tmp_path):

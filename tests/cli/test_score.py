@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import random
 
 import launching
@@ -128,6 +129,83 @@ def test_no_measured_row_contradicts_itself_even_when_rounded(mpibench, tmp_path
     (tmp_path / "spec.toml").write_text("[[point]]\nbenchmark = 'latency'\nmax_us = 1e9")
     for results in ("a.csv", "rounded.csv", launching.ROOT / "results/reference"):
         assert "contradict" not in mpibench("score", "--spec", "spec.toml", results).stdout
+
+
+@pytest.mark.parametrize("form", [".0f", ".1f", ".3f", ".1e", ".2e"])
+@pytest.mark.parametrize("columns", [("median_us",), ("_us", "_per_s")])
+def test_a_bid_that_a_spreadsheet_rounded_is_scored(score, form, columns):
+    rows = [
+        row | {key: format(value, form) for key, value in row.items() if key.endswith(columns)}
+        for row in bid("a", 2.43)
+    ]
+    assert score(a=rows).returncode == 0
+
+
+def test_one_round_number_among_exact_ones_is_no_rounding(score):
+    rows = bid("a", 2.43)
+    rows[3]["median_us"] = 2
+    assert "median_us is outside its interval" in score(a=rows).words
+
+
+def test_a_bid_with_another_systems_run_ids_is_flagged(score):
+    ids = [row["run_id"] for row in bid("current", 4)]
+    done = score(a=[row | {"run_id": own} for row, own in zip(bid("a", 2), ids, strict=True)])
+    assert (done.returncode, done.systems["a"]["launches"]) == (5, 5)
+    assert "Copied launches: a and current." in done.words
+
+
+def test_a_launch_that_was_cut_short_is_named_by_its_file(score):
+    cut = bid("a", 2, launches=1, day=9)[:1]
+    done = score(a=bid("a", 2), cancelled=cut)
+    assert done.returncode == 1
+    assert "finish cancelled/a.csv with --resume, or remove that file" in done.words
+
+
+def test_misses_unlike_jobs_and_costs_are_in_the_json_and_the_csv(score, mpibench):
+    rows = bid("a", 2, nodes=2, host_a="n1", host_b="n2")
+    for column in ("median_us", "ci_low_us", "ci_high_us", "min_us", "mean_us"):
+        rows[4][column] *= 10
+    for column in ("mb_per_s", "messages_per_s"):
+        rows[4][column] /= 10
+    done = score("may_differ = ['nodes']\ncost = {a = 9, current = 1}\n" + SPEC, a=rows)
+    system = done.systems["a"]
+    (limit,) = system["limits"]
+    assert (done.returncode, limit["misses"], limit["launches"]) == (1, 1, 5)
+    worst = {"file": "a/a.csv", "run_id": rows[4]["run_id"], "hosts": ["n1", "n2"], "bytes": 8}
+    assert limit["worst"].items() >= worst.items()
+    assert system["strays"][0]["launches"][0].items() >= worst.items()
+    assert system["unlike_jobs"] == system["points"][0]["unlike_jobs"] == "2 against 1 nodes"
+    assert system["points"][0]["jobs"] == [{"nodes": 2, "ranks": 2}]
+    assert (system["rank"], system["for_the_money"]["rank"]) == (1, 2)
+
+    text = mpibench("score", "--spec", "spec.toml", "current", "a", "--format", "csv").stdout
+    lines = {own["kind"]: own for own in csv.DictReader(text.splitlines()) if own["system"] == "a"}
+    assert [lines["limit"][key] for key in ("misses", "file", "hosts")] == ["1", "a/a.csv", "n1 n2"]
+    assert float(lines["stray"]["worst"]) == pytest.approx(rows[4]["median_us"], rel=1e-4)
+    assert (lines["score"]["note"], lines["money"]["rank"]) == ("2 against 1 nodes", "2")
+
+
+def test_the_batch_script_finishes_a_cancelled_job_but_no_other(tmp_path):
+    """The launcher only notes the file, and squeue knows the jobs in $QUEUED."""
+    for name, script in {
+        "launch": 'echo "$@" | grep -o "[0-9-]*.csv"; [ "$CANCEL" != "${!#}" ]',
+        "squeue": '[ "$3" = "$QUEUED" ] && echo "$3"',
+    }.items():
+        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+
+    def submit(job, nodes=2, cancel="", queued=""):
+        env = {"SLURM_JOB_ID": str(job), "SLURM_JOB_NUM_NODES": str(nodes), "LAUNCHER": "launch"}
+        env |= {"PATH": f"{tmp_path}:{os.environ['PATH']}", "CANCEL": cancel, "QUEUED": queued}
+        words = ["bash", launching.ROOT / "examples/launches.sbatch", "a", "procurement", 3]
+        return launching.run(words, env, tmp_path).stdout.split()
+
+    assert submit(7, cancel="2/3") == ["7-1.csv", "7-2.csv"]
+    assert submit(8, nodes=4)[0] == "8-1.csv"
+    assert submit(9, queued="7")[0] == "9-1.csv"
+    assert submit(10, cancel="3/3")[0] == "7-1.csv"
+    assert submit(10, queued="10") == ["7-1.csv", "7-2.csv", "7-3.csv"]
+    assert submit(11)[0] == "11-1.csv"
 
 
 def test_copies_under_new_ids_count_once(score):

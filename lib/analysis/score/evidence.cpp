@@ -1,6 +1,7 @@
 #include "analysis/score/evidence.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace mpibench::analysis {
 namespace {
@@ -10,23 +11,38 @@ using Results = std::vector<const Result*>;
 using ByLaunch = std::map<std::uint32_t, Results>;
 using Kind = Shortfall::Kind;
 
-Part part_of(const Row& row, const results::Catalogue& catalogue, bool with_ranks) {
+using By = Parts::By;
+
+Part part_without_job(const Row& row, const results::Catalogue& catalogue) {
   const results::Declared& declared = catalogue.of(row.experiment);
   const results::Params params = row.params.without_hosts();
   const Value values = declared.values(params);
   results::Pairs kept = params.pairs();
   std::erase_if(kept,
                 [&](const auto& it) { return declared.key(it.first).only_picks_ranks(values); });
-  return {results::format_pairs(kept), row.bytes, row.method, with_ranks ? row.ranks : 0};
+  return {results::format_pairs(kept), row.bytes, row.method};
 }
 
-bool sweeps_ranks(const Results& results, const results::Catalogue& catalogue) {
-  std::map<std::pair<std::uint32_t, Part>, std::int64_t> ranks;
-  return std::ranges::any_of(results, [&](const Result* result) {
-    const Row& row = *result->row;
-    return ranks.try_emplace({result->launch, part_of(row, catalogue, false)}, row.ranks)
-               .first->second != row.ranks;
-  });
+By what_varies(const SpecPoint& point, std::span<const Site> sites,
+               const results::Catalogue& catalogue) {
+  By by = By::nothing;
+  for (const Site& site : sites) {
+    for (const auto& [part, results] : by_part(site, point, By::nothing, catalogue)) {
+      std::map<std::uint32_t, std::int64_t> ranks_in_launch;
+      std::set<std::int64_t> ranks, nodes;
+      for (const Result* result : results) {
+        const Row& row = *result->row;
+        // Each of another tool's tests is a job of its own.
+        if (row.tool.empty() &&
+            ranks_in_launch.try_emplace(result->launch, row.ranks).first->second != row.ranks)
+          return By::sweep;
+        ranks.insert(row.ranks);
+        if (row.nodes > 0) nodes.insert(row.nodes);
+      }
+      by = std::max(by, nodes.size() > 1 ? By::nodes : ranks.size() > 1 ? By::ranks : By::nothing);
+    }
+  }
+  return by;
 }
 
 std::string job_of(const results::Launch& launch) { return launch.settings.at("world_ranks"); }
@@ -38,26 +54,34 @@ std::optional<Shortfall> shortfall_in(const ByLaunch& launches, const Dataset& d
   size_t most = 0;
   for (const auto& [launch, results] : launches) {
     for (const Result* result : results) {
-      if (!result->row->ok()) return Shortfall{Kind::not_ok, result->row};
+      if (!result->row->ok()) {
+        return Shortfall{.kind = Kind::not_ok,
+                         .row = result->row,
+                         .files = {LaunchFigure(*result, metric, dataset).file}};
+      }
       if (!metric.is_in(*result->row)) return Shortfall{.kind = Kind::no_metric, .metric = &metric};
     }
     hashes.insert(results.front()->row->scenario_hash);
     jobs.insert(job_of(dataset.launches()[launch]));
     most = std::max(most, results.size());
   }
-  const auto due = std::ranges::count_if(site.launches, [&](std::uint32_t number) {
-    const results::Launch& launch = dataset.launches()[number];
-    if (launches.contains(number)) return true;
+  const auto is_due = [&](const results::Launch& launch) {
     // Another tool's launches are counted for each test. A job of another size has other teams.
     if (!launch.settings.at("tool").empty() || (names_team && !jobs.contains(job_of(launch))))
       return false;
     return std::ranges::any_of(launch.scenario_hashes,
                                [&](const std::string& hash) { return hashes.contains(hash); });
-  });
-  const auto whole = std::ranges::count_if(
-      launches, [&](const auto& launch) { return launch.second.size() == most; });
-  if (whole == due) return std::nullopt;
-  return Shortfall{Kind::missing_in_some, nullptr, due - whole, due};
+  };
+  Shortfall gap{Kind::missing_in_some};
+  for (const std::uint32_t number : site.launches) {
+    const auto own = launches.find(number);
+    if (own == launches.end() && !is_due(dataset.launches()[number])) continue;
+    ++gap.due;
+    if (own != launches.end() && own->second.size() == most) continue;
+    ++gap.lacking;
+    gap.files.insert(dataset.launches()[number].file);
+  }
+  return gap.lacking > 0 ? std::optional(std::move(gap)) : std::nullopt;
 }
 
 /// For a point that selects nothing here.
@@ -72,14 +96,13 @@ Shortfall absence_of(const SpecPoint& point, const Site& site) {
   return {};
 }
 
-/// Names what was run in its place, if that differs only in its parameters.
-Shortfall absence(const Part& part, const std::map<Part, ByLaunch>& found,
-                  const std::set<Part>& parts) {
-  for (const auto& [other, launches] : found) {
-    if (!parts.contains(other) && other.bytes == part.bytes && other.method == part.method &&
-        other.params != part.params) {
-      return {Kind::other_settings, launches.begin()->second.front()->row};
-    }
+/// Names what was run in its place, if that differs only in its parameters or in its job.
+Shortfall absence(const Part& part, const ByPart& found, const Parts& parts) {
+  for (const auto& [other, results] : found) {
+    if (parts.wanted.contains(other) || other.bytes != part.bytes || other.method != part.method)
+      continue;
+    if (other.params != part.params) return {Kind::other_settings, results.front()->row};
+    if (parts.spans_jobs()) return {Kind::other_team, results.front()->row};
   }
   return {};
 }
@@ -88,50 +111,104 @@ Shortfall absence(const Part& part, const std::map<Part, ByLaunch>& found,
 
 Results selected(const Site& site, const SpecPoint& point) {
   Results found;
+  std::map<std::int64_t, std::int64_t> most_ranks;
   for (const results::Series& series : site.series) {
     if (series.key.benchmark != point.benchmark) continue;
     for (const Result* result : series.results()) {
-      if (point.selects(*result->row)) found.push_back(result);
+      const Row& row = *result->row;
+      if (!point.selects(row)) continue;
+      found.push_back(result);
+      most_ranks[row.world_ranks] = std::max(most_ranks[row.world_ranks], row.ranks);
     }
+  }
+  std::erase_if(found, [&](const Result* result) {
+    const Row& row = *result->row;
+    return !row.tool.empty() && row.ranks < std::min(row.world_ranks, most_ranks[row.world_ranks]);
+  });
+  return found;
+}
+
+ByPart by_part(const Site& site, const SpecPoint& point, By by,
+               const results::Catalogue& catalogue) {
+  ByPart found;
+  const Row* last = nullptr;
+  Part part;
+  for (const Result* result : selected(site, point)) {
+    const Row& row = *result->row;
+    if (last == nullptr || last->key() != row.key()) part = part_without_job(row, catalogue);
+    last = &row;
+    part.job = {by == By::nodes ? row.nodes : 0,
+                by == By::ranks || by == By::sweep ? row.ranks : 0};
+    found[part].push_back(result);
   }
   return found;
 }
 
-std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites,
-                        const results::Catalogue& catalogue) {
-  const bool with_ranks = std::ranges::any_of(
-      sites, [&](const Site& site) { return sweeps_ranks(selected(site, point), catalogue); });
-  std::set<Part> parts;
+Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* reference,
+               const results::Catalogue& catalogue) {
+  Parts parts{what_varies(point, sites, catalogue)};
+  std::set<Part> of_any;
+  std::map<JobSize, std::set<const Site*>> ran_by;
+  std::set<const Site*> ran_any;
   for (const Site& site : sites) {
-    for (const Result* result : selected(site, point))
-      parts.insert(part_of(*result->row, catalogue, with_ranks));
+    for (const auto& [part, results] : by_part(site, point, parts.by, catalogue)) {
+      (&site == reference ? parts.wanted : of_any).insert(part);
+      ran_by[part.job].insert(&site);
+      ran_any.insert(&site);
+    }
   }
+  if (parts.wanted.empty()) parts.wanted = std::move(of_any);
+  const auto is_shared = [&](const Part& part) { return ran_by[part.job] == ran_any; };
+  if (parts.spans_jobs() && std::ranges::any_of(parts.wanted, is_shared))
+    std::erase_if(parts.wanted, std::not_fn(is_shared));
   return parts;
 }
 
 Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& point,
-                   const std::set<Part>& parts, const Metric& metric) {
-  if (parts.empty()) return {{}, absence_of(point, site)};
-  std::map<Part, ByLaunch> found;
-  for (const Result* result : selected(site, point)) {
-    found[part_of(*result->row, dataset.catalogue(), parts.begin()->ranks > 0)][result->launch]
-        .push_back(result);
-  }
-  if (found.empty() && (point.ranks || point.nodes)) return {{}, absence_of(point, site)};
-  const auto cost = [&](const Result* result) { return metric.cost(*result->row); };
+                   const Parts& parts, const Metric& metric) {
+  const ByPart found = by_part(site, point, parts.by, dataset.catalogue());
+  const bool names_team = point.ranks || point.nodes;
+  if (parts.wanted.empty() || (found.empty() && names_team)) return {{}, absence_of(point, site)};
   Showing showing;
-  for (const Part& part : parts) {
-    const auto own = found.find(part);
-    std::optional<Shortfall> gap =
-        own == found.end()
-            ? absence(part, found, parts)
-            : shortfall_in(own->second, dataset, site, metric, point.ranks || point.nodes);
-    if (gap && parts.size() > 1) gap->part = part;
+  for (const Part& part : parts.wanted) {
+    std::optional<Shortfall> gap;
+    if (const auto own = found.find(part); own == found.end()) {
+      gap = absence(part, found, parts);
+    } else {
+      ByLaunch launches;
+      for (const Result* result : own->second) launches[result->launch].push_back(result);
+      gap = shortfall_in(launches, dataset, site, metric, names_team || parts.by != By::nothing);
+      showing.parts[part] = worst_of_each_launch(own->second, metric);
+    }
+    if (gap && parts.wanted.size() > 1) gap->part = part;
     if (gap) return {{}, gap};
-    for (const auto& [launch, results] : own->second)
-      showing.parts[part].push_back(std::ranges::max(results, {}, cost));
   }
   return showing;
 }
+
+Results worst_of_each_launch(std::span<const Result* const> results, const Metric& metric) {
+  std::map<std::uint32_t, const Result*> worst;
+  for (const Result* result : results) {
+    if (!result->row->ok() || !metric.is_in(*result->row)) continue;
+    const Result*& own = worst[result->launch];
+    if (own == nullptr || metric.cost(*result->row) > metric.cost(*own->row)) own = result;
+  }
+  Results in_order;
+  in_order.reserve(worst.size());
+  for (const auto& [launch, result] : worst) in_order.push_back(result);
+  return in_order;
+}
+
+std::vector<double> costs_of(std::span<const Result* const> results, const Metric& metric) {
+  std::vector<double> costs;
+  costs.reserve(results.size());
+  for (const Result* result : results) costs.push_back(metric.cost(*result->row));
+  return costs;
+}
+
+LaunchFigure::LaunchFigure(const Result& result, const Metric& metric, const Dataset& dataset)
+    : row(result.row),
+      value(metric.of(*row).value_or(0)),
+      file(row->source.empty() ? dataset.launches()[result.launch].file : row->source) {}
 
 }  // namespace mpibench::analysis

@@ -16,6 +16,13 @@ namespace mpibench::analysis {
 
 using results::Site;
 
+/// What a row ran on. 0 where it is not recorded, or is left out of account.
+struct JobSize {
+  std::int64_t nodes = 0, ranks = 0;
+
+  std::strong_ordering operator<=>(const JobSize&) const = default;
+};
+
 /// One of the measurements that a spec's point selects, identified alike on all systems.
 struct Part {
   /// Leaves out a link's pair of hosts, since all pairs are one part, judged by the worst; and the
@@ -23,16 +30,35 @@ struct Part {
   std::string params;
   std::int64_t bytes = 0;
   std::string method;
-  /// 0 unless the point spans a sweep of rank counts.
-  std::int64_t ranks = 0;
+  JobSize job;
 
   std::strong_ordering operator<=>(const Part&) const = default;
 };
 
+/// How a point's rows are sorted into parts, and the parts that each system has to have.
+struct Parts {
+  /// What a part's `job` holds: nothing, unless a system has several sizes. A `sweep` is one of
+  /// rank counts within a launch.
+  enum class By { nothing, sweep, ranks, nodes };
+  By by = By::nothing;
+  std::set<Part> wanted;
+
+  bool spans_jobs() const { return by == By::ranks || by == By::nodes; }
+};
+
+/// Intel's suite repeats a test on ever more of a job's ranks. Only the last table is selected,
+/// unless the point names its ranks.
 std::vector<const Result*> selected(const Site& site, const SpecPoint& point);
-/// What the point selects at any of the sites, measured or not.
-std::set<Part> parts_of(const SpecPoint& point, std::span<const Site> sites,
-                        const results::Catalogue& catalogue);
+
+using ByPart = std::map<Part, std::vector<const Result*>>;
+/// What the point selects at the site, measured or not.
+ByPart by_part(const Site& site, const SpecPoint& point, Parts::By by,
+               const results::Catalogue& catalogue);
+
+/// Wanted is what the reference ran, or failing that, what any system ran. Of jobs of several
+/// sizes, only those that all systems ran.
+Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* reference,
+               const results::Catalogue& catalogue);
 
 /// Why a system has no figure for a point. A gap in one launch is enough: leaving out a bad
 /// launch's row would otherwise improve the result.
@@ -45,16 +71,36 @@ struct Shortfall {
   const Metric* metric = nullptr;
   /// The part that has no figure, if the point has several.
   std::optional<Part> part;
+  /// The files of the launches that are at fault.
+  std::set<std::string> files = {};
 };
 
 /// What one system shows for one point.
 struct Showing {
   /// For each part, the worst row of each launch, in order. Empty with a `gap`.
-  std::map<Part, std::vector<const Result*>> parts;
+  ByPart parts;
   std::optional<Shortfall> gap;
 };
 
 Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& point,
-                   const std::set<Part>& parts, const Metric& metric);
+                   const Parts& parts, const Metric& metric);
+
+/// Of the results that have the metric, the worst of each launch, in the order of the launches.
+std::vector<const Result*> worst_of_each_launch(std::span<const Result* const> results,
+                                                const Metric& metric);
+
+std::vector<double> costs_of(std::span<const Result* const> results, const Metric& metric);
+
+/// One launch's figure, and where to look for it.
+struct LaunchFigure {
+  LaunchFigure(const Result& result, const Metric& metric, const Dataset& dataset);
+
+  const results::Row* row;
+  double value;
+  /// The log that it was imported from, or else the result file.
+  std::string file;
+  /// Which one it is of, if the point has several.
+  std::optional<Part> part;
+};
 
 }  // namespace mpibench::analysis

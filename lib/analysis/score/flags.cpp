@@ -7,6 +7,7 @@
 #include <string>
 
 #include "analysis/score/scenarios.hpp"
+#include "analysis/score/tools.hpp"
 #include "results/settings.hpp"
 #include "support/text.hpp"
 
@@ -51,58 +52,49 @@ struct Recorded {
   std::array<std::int64_t, 2> widest_import{};
 };
 
-/// What a point's rows ran on.
+/// What a point's rows ran on, by column.
 struct Team {
-  Team(const Site& site, const SpecPoint& point) {
-    const auto counts = [&](const Result* result) {
-      return result->status == results::Status::ok && point.selects(*result->row);
-    };
-    for (const results::Series& series : site.series) {
-      if (series.key.benchmark != point.benchmark || std::ranges::none_of(series.results(), counts))
-        continue;
-      columns["ranks"].insert(std::to_string(series.key.ranks));
-      const std::string count = series.nodes > 0 ? std::to_string(series.nodes) : "not recorded";
-      columns["nodes"].insert(count);
-      nodes[{series.key.params.text(), series.key.ranks}].insert(count);
-      for (const Result* result : series.results())
-        ranks[series.key.params.text()][result->launch].insert(std::to_string(series.key.ranks));
+  Team(const ByPart& found, const Parts& parts) {
+    for (const auto& [part, results] : found) {
+      std::map<std::string, Values> own;
+      for (const Result* result : results) {
+        const Row& row = *result->row;
+        if (!row.ok()) continue;
+        own["ranks"].insert(std::to_string(row.ranks));
+        own["nodes"].insert(row.nodes > 0 ? std::to_string(row.nodes) : "not recorded");
+      }
+      for (const auto& [column, values] : own) {
+        if (values.size() > 1) pooled[column].insert(values.begin(), values.end());
+        // The ranks of a job that is not scored follow from its nodes.
+        if (column == "nodes" || parts.by != Parts::By::nodes || parts.wanted.contains(part))
+          columns[column].insert(values.begin(), values.end());
+      }
     }
   }
 
   std::map<std::string, Values> columns;
-  std::map<std::pair<std::string, std::int64_t>, Values> nodes;
-  /// By `params` and launch.
-  std::map<std::string, std::map<std::uint32_t, Values>> ranks;
-
-  /// The rank counts of launches that would pass for repeats of each other.
-  Values pooled_ranks() const {
-    Values all;
-    for (const auto& [params, launches] : ranks) {
-      for (const auto& [launch, counts] : launches) {
-        if (counts.size() == 1 && launches.begin()->second.size() == 1 &&
-            counts != launches.begin()->second)
-          all.insert({*counts.begin(), *launches.begin()->second.begin()});
-      }
-    }
-    return all;
-  }
+  /// The counts of launches that would pass for repeats of each other.
+  std::map<std::string, Values> pooled;
 };
 
 /// Two systems may have jobs of the same sizes, and still run a point in different ones.
-void add_teams(const Site& site, const Site& standard, const Spec& spec, std::vector<Flag>& flags) {
+void add_teams(const Dataset& dataset, const Site& site, const Site& standard, const Spec& spec,
+               const std::vector<Parts>& parts, std::vector<Flag>& flags) {
   std::set<std::string> excused = spec.may_differ;
-  bool sizes_vary = false;
-  for (const Flag& flag : flags) {
-    excused.insert(flag.name);
-    sizes_vary |= flag.kind == Flag::Kind::varies && flag.name == "world_ranks";
-  }
+  for (const Flag& flag : flags) excused.insert(flag.name);
   if (excused.contains("world_ranks")) excused.insert("ranks");
-  for (const SpecPoint& point : spec.points) {
-    const Team own(site, point), usual(standard, point);
+  for (size_t i = 0; i < spec.points.size(); ++i) {
+    const SpecPoint& point = spec.points[i];
+    const auto team_at = [&](const Site& where) {
+      return Team(by_part(where, point, parts[i].by, dataset.catalogue()), parts[i]);
+    };
+    const Team own = team_at(site), usual = team_at(standard);
     for (const auto& [column, values] : own.columns) {
       const auto wanted = usual.columns.find(column);
       if (excused.contains(column) || wanted == usual.columns.end() || wanted->second == values)
         continue;
+      // Further job sizes do no harm.
+      if (parts[i].spans_jobs() && std::ranges::includes(values, wanted->second)) continue;
       flags.push_back({.name = column,
                        .values = values,
                        .wanted = wanted->second,
@@ -110,18 +102,24 @@ void add_teams(const Site& site, const Site& standard, const Spec& spec, std::ve
                        .blocking = true,
                        .point = point.name});
     }
-    if (const Values counts = own.pooled_ranks(); !counts.empty() && !sizes_vary)
+    for (const auto& [column, values] : own.pooled) {
       flags.push_back({.kind = Flag::Kind::varies,
-                       .name = "ranks",
-                       .values = counts,
+                       .name = column,
+                       .values = values,
                        .blocking = true,
                        .point = point.name});
-    const auto pooled =
-        std::ranges::find_if(own.nodes, [](const auto& team) { return team.second.size() > 1; });
-    if (pooled == own.nodes.end()) continue;
-    flags.push_back({.kind = Flag::Kind::varies,
-                     .name = "nodes",
-                     .values = pooled->second,
+    }
+  }
+}
+
+void add_disagreements(const Site& site, const Site& standard, const Spec& spec,
+                       std::vector<Flag>& flags) {
+  for (const SpecPoint& point : spec.points) {
+    if (point.weight == 0 || point.disagreement.empty()) continue;
+    const Values own = tools_for(point, {&site, 1}), usual = tools_for(point, {&standard, 1});
+    if (own.empty() || (own == usual && own.size() == 1)) continue;
+    flags.push_back({.kind = Flag::Kind::disagreement,
+                     .name = point.disagreement,
                      .blocking = true,
                      .point = point.name});
   }
@@ -144,7 +142,8 @@ void add_imports(const Recorded& own, const Recorded& usual, const Spec& spec,
   if (own.tools != usual.tools || own.tools.size() > 1)
     flags.push_back({Flag::Kind::tools, "tool", own.tools, usual.tools});
   if (own.tools == Values{""}) return;
-  flags.push_back({Flag::Kind::unrecorded, "scenario_hash", own.remarks});
+  flags.push_back({Flag::Kind::unrecorded, "scenario_hash"});
+  if (!own.remarks.empty()) flags.push_back({Flag::Kind::unrecorded, "note", own.remarks});
   for (size_t i = 0; const std::string column : {"world_ranks", "nodes"}) {
     const std::int64_t widest = own.widest_import[i++];
     const std::string count = widest > 0 ? std::to_string(widest) : "not recorded";
@@ -192,11 +191,12 @@ void add_warnings(const Site& site, const Spec& spec, std::vector<Flag>& flags) 
 }  // namespace
 
 std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site& standard,
-                           const Spec& spec) {
+                           const Spec& spec, const std::vector<Parts>& parts) {
   const Recorded own(site), usual(standard);
-  // If every point names its ranks or nodes, a bid may consist of jobs of several sizes.
-  const bool names_teams = std::ranges::all_of(
-      spec.points, [](const SpecPoint& point) { return point.ranks || point.nodes; });
+  // Then a bid may consist of jobs of several sizes, and is compared point by point.
+  const bool names_teams =
+      std::ranges::any_of(parts, &Parts::spans_jobs) ||
+      std::ranges::all_of(spec.points, [](const SpecPoint& it) { return it.ranks || it.nodes; });
   std::vector<Flag> flags;
   for (const auto& [column, values] : own.columns) {
     const bool is_stated = spec.expected.contains(column),
@@ -227,7 +227,8 @@ std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site&
                      .blocking = true});
   }
   add_imports(own, usual, spec, flags);
-  add_teams(site, standard, spec, flags);
+  add_teams(dataset, site, standard, spec, parts, flags);
+  add_disagreements(site, standard, spec, flags);
   add_variations(dataset, site, flags);
   add_untimed(site, flags);
   add_warnings(site, spec, flags);

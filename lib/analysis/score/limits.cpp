@@ -4,79 +4,105 @@
 #include <cmath>
 
 #include "stats/welch.hpp"
-#include "support/text.hpp"
 
 namespace mpibench::analysis {
 namespace {
 
 using results::Row;
 
-/// One launch says nothing of how launches differ, so it decides only this far from the limit.
-constexpr double lone_launch_margin = 2;
+/// Few launches say little of how launches differ, but vouch for a limit that is this far away.
+constexpr double safe_margin = 2;
 
+/// How far a launch's cost may be off. Other tools print no interval.
+double doubt_of(const Row& row) {
+  return row.ci_low_us && row.ci_high_us ? std::log1p(time_of(row).relative_width()) : 0;
+}
+
+/// Whether the launches that meet a limit show that the system does, and were not just lucky.
+bool vouch_for(std::vector<const Result*> launches, const Limit& limit, const SpecPoint& point) {
+  const Metric& metric = limit.column();
+  const double bound = metric.cost(limit.bound);
+  std::erase_if(launches, [&](const Result* it) { return metric.cost(*it->row) > bound; });
+  const double margin = launches.size() == 1 && point.launches == 1 ? 0 : std::log(safe_margin);
+  const auto is_safe = [&](const Result* it) {
+    return metric.cost(*it->row) + doubt_of(*it->row) + margin <= bound;
+  };
+  return std::ranges::all_of(launches, is_safe) ||
+         (launches.size() > 1 &&
+          stats::mean_with_error(costs_of(launches, metric)).interval().high <= bound);
+}
+
+/// The launches of one job size.
 struct Judged {
   Ruling ruling = Ruling::pass;
-  double cost = 0;
-  Mean figure;
-  const Part* part = nullptr;
+  std::int64_t launches = 0, misses = 0;
+  const Result* worst = nullptr;
 };
 
-Judged judge(const std::vector<const Result*>& launches, const Limit& limit,
-             const SpecPoint& point) {
+Judged judge(const ByPart& parts, const Limit& limit, const SpecPoint& point) {
   const Metric& metric = limit.column();
-  std::vector<double> costs;
-  costs.reserve(launches.size());
-  for (const Result* result : launches) costs.push_back(metric.cost(*result->row));
-  const stats::Shift mean = stats::mean_with_error(costs);
-  Mean figure{metric.figure(mean.value), {}};
-  stats::Estimate cost;
-  if (launches.size() > 1) {
-    cost = mean.interval();
-    const auto [low, high] = std::minmax({metric.figure(cost.low), metric.figure(cost.high)});
-    figure.interval = {figure.value, low, high};
-  } else {
-    const Row& row = *launches.front()->row;
-    // Other tools print no interval.
-    const double own = row.tool.empty() ? std::log1p(time_of(row).relative_width()) : 0;
-    const double arm = own + (point.launches == 1 ? 0 : std::log(lone_launch_margin));
-    cost = {mean.value, mean.value - arm, mean.value + arm};
-  }
   const double bound = metric.cost(limit.bound);
-  const Ruling ruling = cost.high <= bound ? Ruling::pass
-                        : cost.low > bound ? Ruling::fail
-                                           : Ruling::too_close;
-  return {ruling, mean.value, figure, {}};
+  std::set<std::uint32_t> all, missed, surely_missed;
+  Judged judged;
+  for (const auto& [part, launches] : parts) {
+    if (!vouch_for(launches, limit, point)) judged.ruling = Ruling::too_close;
+    for (const Result* result : launches) {
+      const double cost = metric.cost(*result->row);
+      all.insert(result->launch);
+      if (cost > bound) missed.insert(result->launch);
+      if (cost - doubt_of(*result->row) > bound) surely_missed.insert(result->launch);
+      if (judged.worst == nullptr || cost > metric.cost(*judged.worst->row)) judged.worst = result;
+    }
+  }
+  judged.launches = std::ssize(all);
+  judged.misses = std::ssize(missed);
+  const auto tolerated = static_cast<size_t>(point.tolerate * all.size() + 1e-9);
+  if (missed.size() > tolerated) judged.ruling = Ruling::too_close;
+  if (surely_missed.size() > tolerated) judged.ruling = Ruling::fail;
+  return judged;
 }
 
-/// The link that was the worst most often, where the rows are links.
-const Row* worst_link(const std::vector<const Result*>& launches) {
-  if (launches.front()->row->params.hosts().empty()) return nullptr;
-  std::map<results::Params, int> times;
-  for (const Result* result : launches) ++times[result->row->params];
-  return std::ranges::max(launches, {}, [&](const Result* one) { return times[one->row->params]; })
-      ->row;
+void count_links(const Site& site, const SpecPoint& point, const Limit& limit, LimitResult& into) {
+  const Metric& metric = limit.column();
+  std::map<std::string, bool> links;
+  for (const Result* result : selected(site, point)) {
+    if (const std::string hosts = result->row->params.hosts(); !hosts.empty())
+      links[hosts] |= metric.cost(*result->row) > metric.cost(limit.bound);
+  }
+  into.links = std::ssize(links);
+  into.missed_links = std::ranges::count_if(links, [](const auto& link) { return link.second; });
 }
 
-LimitResult judge_limit(const Showing& showing, const Limit& limit, const SpecPoint& point) {
-  LimitResult result{point.name,
-                     std::string(limit.metric->limit_key),
-                     std::string(limit.column().unit),
-                     limit.bound,
-                     Ruling::fail,
-                     {},
-                     showing.gap};
+LimitResult judge_limit(const Dataset& dataset, const Showing& showing, const Limit& limit,
+                        const SpecPoint& point) {
+  const Metric& metric = limit.column();
+  LimitResult result{.point = point.name,
+                     .key = std::string(limit.metric->limit_key),
+                     .unit = std::string(metric.unit),
+                     .bound = limit.bound,
+                     .gap = showing.gap,
+                     .tolerate = point.tolerate};
+  // Good launches of small jobs must not make up for a size at which all miss.
+  std::map<JobSize, ByPart> jobs;
+  for (const auto& part : showing.parts) jobs[part.first.job].insert(part);
   std::vector<Judged> judged;
-  for (const auto& [part, launches] : showing.parts) {
-    judged.push_back(judge(launches, limit, point));
-    judged.back().part = &part;
+  for (const auto& [job, parts] : jobs) {
+    judged.push_back(judge(parts, limit, point));
+    result.launches += judged.back().launches;
+    result.misses += judged.back().misses;
   }
   if (judged.empty()) return result;
-  const Judged worst =
-      std::ranges::max(judged, {}, [](const Judged& j) { return std::pair(j.ruling, j.cost); });
+  const Judged worst = std::ranges::max(judged, {}, [&](const Judged& it) {
+    return std::pair(it.ruling, metric.cost(*it.worst->row));
+  });
   result.ruling = worst.ruling;
-  result.figure = worst.figure;
-  if (showing.parts.size() > 1) result.worst_part = *worst.part;
-  result.worst_link = worst_link(showing.parts.at(*worst.part));
+  LaunchFigure& launch = result.worst.emplace(*worst.worst, metric, dataset);
+  for (const auto& [part, launches] : showing.parts) {
+    if (std::ranges::count(launches, worst.worst) == 0) continue;
+    result.figure = converted(stats::mean_with_error(costs_of(launches, metric)),
+                              [&](double cost) { return metric.figure(cost); });
+    if (showing.parts.size() > 1) launch.part = part;
+  }
   return result;
 }
 
@@ -94,15 +120,30 @@ LimitResult judge_launches(const Showing& showing, const SpecPoint& point, std::
           showing.gap};
 }
 
+/// The wanted parts, at each job size that the site ran.
+Parts at_own_sizes(const Parts& parts, const ByPart& own) {
+  if (!parts.spans_jobs() || own.empty()) return parts;
+  Parts all{parts.by};
+  for (Part part : parts.wanted) {
+    for (const auto& ran : own) {
+      part.job = ran.first.job;
+      if (own.contains(part)) all.wanted.insert(part);
+    }
+  }
+  all.wanted.insert(parts.wanted.begin(), parts.wanted.end());
+  return all;
+}
+
 }  // namespace
 
 std::vector<LimitResult> judge_limits(const Dataset& dataset, const Site& site,
-                                      const SpecPoint& point, const std::set<Part>& parts) {
+                                      const SpecPoint& point, const Parts& parts) {
+  const Parts limited = at_own_sizes(parts, by_part(site, point, parts.by, dataset.catalogue()));
   std::vector<LimitResult> results;
-  results.reserve(point.limits.size() + 1);
   for (const Limit& limit : point.limits) {
-    results.push_back(
-        judge_limit(showing_of(dataset, site, point, parts, limit.column()), limit, point));
+    const Showing showing = showing_of(dataset, site, point, limited, limit.column());
+    results.push_back(judge_limit(dataset, showing, limit, point));
+    if (!showing.gap) count_links(site, point, limit, results.back());
   }
   if (point.launches) {
     results.push_back(judge_launches(showing_of(dataset, site, point, parts, *point.metric), point,

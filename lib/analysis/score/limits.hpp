@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <vector>
 
 #include "analysis/score/evidence.hpp"
@@ -8,8 +7,8 @@
 
 namespace mpibench::analysis {
 
-/// Each limit passes or fails if its whole 95% interval does. A point with a gap fails.
+/// A limit holds for every launch, at every job size that the site ran. A point with a gap fails.
 std::vector<LimitResult> judge_limits(const Dataset& dataset, const Site& site,
-                                      const SpecPoint& point, const std::set<Part>& parts);
+                                      const SpecPoint& point, const Parts& parts);
 
 }  // namespace mpibench::analysis

@@ -6,11 +6,12 @@
 #include <map>
 
 #include "analysis/score/audit.hpp"
+#include "analysis/score/contenders.hpp"
 #include "analysis/score/evidence.hpp"
 #include "analysis/score/flags.hpp"
 #include "analysis/score/limits.hpp"
+#include "analysis/score/tools.hpp"
 #include "stats/welch.hpp"
-#include "support/text.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -49,15 +50,6 @@ Shift difference(const Shift& a, const Shift& b) {
   return stats::independent_sum(std::array{a, -b});
 }
 
-template <class Convert>
-Mean converted(const Shift& shift, Convert convert) {
-  const double value = convert(shift.value);
-  if (shift.degrees_of_freedom == 0) return {value, {}};
-  const stats::Estimate interval = shift.interval();
-  const auto [low, high] = std::minmax({convert(interval.low), convert(interval.high)});
-  return {value, stats::Estimate{value, low, high}};
-}
-
 Mean exponential(const Shift& shift) {
   return converted(shift, [](double x) { return std::exp(x); });
 }
@@ -70,80 +62,68 @@ struct Entry {
   std::optional<Shift> total;
 };
 
+std::set<JobSize> jobs_in(const Showing& showing) {
+  std::set<JobSize> jobs;
+  for (const auto& [part, results] : showing.parts) {
+    for (const Result* result : results) jobs.insert({result->row->nodes, result->row->ranks});
+  }
+  return jobs;
+}
+
 Entry entry_of(const Dataset& dataset, const Site& site, const Spec& spec,
-               const std::vector<std::set<Part>>& parts) {
+               const std::vector<Parts>& parts) {
   double weights = 0;
-  for (const SpecPoint& point : spec.points) weights += point.weight;
+  for (const SpecPoint& point : spec.points)
+    weights += point.disagreement.empty() ? point.weight : 0;
   Entry entry;
-  entry.system.name = site.name;
-  entry.system.site = site.key;
+  SystemScore& system = entry.system;
+  system.name = site.name;
+  system.site = site.key;
   for (const std::uint32_t launch : site.launches)
-    entry.system.launches.push_back(dataset.launches()[launch]);
+    system.launches.push_back(dataset.launches()[launch]);
   CostSum total;
   for (size_t i = 0; i < spec.points.size(); ++i) {
     const SpecPoint& point = spec.points[i];
     std::ranges::move(judge_limits(dataset, site, point, parts[i]),
-                      std::back_inserter(entry.system.limits));
+                      std::back_inserter(system.limits));
+    if (Strays strays = strays_of(dataset, site, point, parts[i]); !strays.launches.empty())
+      system.strays.push_back(std::move(strays));
     if (point.weight == 0) continue;
     const Showing showing = showing_of(dataset, site, point, parts[i], *point.metric);
-    PointScore result{point.name, point.weight / weights, point.metric, {}, {}, showing.gap};
-    std::optional<Shift> cost;
-    if (!showing.gap) {
-      CostSum own;
-      own.add(showing, *point.metric, 1);
-      total.add(showing, *point.metric, result.weight);
-      cost = own.total();
-      result.figure = converted(*cost, [&](double x) { return point.metric->figure(x); });
-    }
-    entry.costs.push_back(cost);
-    entry.system.points.push_back(result);
+    PointScore& result =
+        system.points.emplace_back(PointScore{.point = point.name,
+                                              .metric = point.metric,
+                                              .gap = showing.gap,
+                                              .jobs = jobs_in(showing),
+                                              .spans_jobs = parts[i].spans_jobs(),
+                                              .left_out = !point.disagreement.empty()});
+    result.weight = result.left_out ? 0 : point.weight / weights;
+    std::optional<Shift>& cost = entry.costs.emplace_back();
+    if (showing.gap) continue;
+    CostSum own;
+    own.add(showing, *point.metric, 1);
+    result.figure = converted(own.total(), [&](double x) { return point.metric->figure(x); });
+    if (result.left_out) continue;
+    total.add(showing, *point.metric, result.weight);
+    cost = own.total();
   }
-  if (weights > 0 && std::ranges::all_of(entry.costs, &std::optional<Shift>::has_value)) {
-    entry.total = total.total();
-  }
+  if (weights > 0 && !system.has_gap()) entry.total = total.total();
   return entry;
 }
 
 /// Figures that are not to be believed decide nothing.
 void disqualify(Entry& entry) {
   entry.system.limits.clear();
+  entry.system.strays.clear();
   entry.total.reset();
   std::ranges::fill(entry.costs, std::nullopt);
 }
 
-/// Where tools are mixed, a collective operation's time is the mean over its ranks, which all have.
-Spec for_mixed_tools(Spec spec, const std::vector<Site>& sites,
-                     const results::Catalogue& catalogue) {
-  const Metric *slowest = &metrics[0], *rank_mean = &metrics[1];
-  for (SpecPoint& point : spec.points) {
-    std::set<std::string> tools;
-    bool is_collective = true;
-    for (const Site& site : sites) {
-      for (const Result* result : selected(site, point)) {
-        tools.insert(result->row->tool);
-        is_collective &= catalogue.of(result->row->experiment).is_osu_collective();
-      }
-    }
-    if (tools.size() < 2 || !is_collective) continue;
-    if (point.metric == slowest) point.metric = rank_mean;
-    for (Limit& limit : point.limits) {
-      if (limit.metric == slowest) limit.judged_by = rank_mean;
-    }
-  }
-  return spec;
-}
-
-std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& sites) {
-  if (spec.reference.empty()) return std::nullopt;
-  std::vector<std::string> names;
-  for (const Site& site : sites) {
-    if (site.name == spec.reference || site.key.label() == spec.reference) {
-      return names.size();
-    }
-    names.push_back(site.name);
-  }
-  Value(false, "reference", spec.reference_place)
-      .fail(unknown_name("system", spec.reference, names));
+/// Nodes that are not recorded are taken to be alike.
+bool are_alike(const std::set<JobSize>& a, const std::set<JobSize>& b) {
+  return std::ranges::equal(a, b, [](const JobSize& x, const JobSize& y) {
+    return x.ranks == y.ranks && (x.nodes == y.nodes || x.nodes == 0 || y.nodes == 0);
+  });
 }
 
 void score_against(Entry& entry, const Entry& reference) {
@@ -153,36 +133,77 @@ void score_against(Entry& entry, const Entry& reference) {
                                               : exponential(difference(*other, *own)));
   };
   for (size_t i = 0; i < entry.costs.size(); ++i) {
-    entry.system.points[i].speedup = speedup(entry.costs[i], reference.costs[i]);
+    PointScore& point = entry.system.points[i];
+    point.speedup = speedup(entry.costs[i], reference.costs[i]);
+    const std::set<JobSize>& usual = reference.system.points[i].jobs;
+    if (point.speedup && !are_alike(point.jobs, usual)) point.unlike_jobs = usual;
   }
   entry.system.score = speedup(entry.total, reference.total);
 }
 
-/// Sorts and ranks. The 5% chance of a false lead is shared among all pairs of systems.
-std::optional<bool> rank(std::vector<Entry>& entries) {
-  const auto cost = [](const Entry& entry) { return entry.total.value_or(Shift{HUGE_VAL}); };
-  std::ranges::stable_sort(entries, {}, [&](const Entry& entry) { return cost(entry).value; });
-  const auto scored = std::ranges::count_if(entries, [](const Entry& e) { return !!e.total; });
-  const double confidence =
-      1 - 0.05 / std::max(1.0, static_cast<double>(scored * (scored - 1)) / 2);
+using Ranked = std::vector<std::pair<Shift, SystemScore*>>;
+
+/// Sorts by cost, and says whether the order is decided. The 5% chance of a false lead is shared
+/// among all pairs of systems.
+std::optional<bool> rank(Ranked& ranked, std::optional<Placing> SystemScore::*placing) {
+  std::ranges::stable_sort(ranked, {}, [](const auto& it) { return it.first.value; });
+  const std::int64_t count = std::ssize(ranked);
+  const double confidence = 1 - 0.05 / std::max(1.0, static_cast<double>(count * (count - 1)) / 2);
   bool decided = true;
-  for (std::int64_t i = 0; i < scored; ++i) {
-    SystemScore& system = entries[i].system;
-    system.rank = i + 1;
-    system.clear_lead = true;
-    for (std::int64_t below = i + 1; below < scored; ++below) {
-      const Shift lead = difference(cost(entries[below]), cost(entries[i]));
-      system.clear_lead &= lead.degrees_of_freedom > 0 && lead.interval(confidence).low > 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const auto& [cost, system] = ranked[i];
+    Placing& own = (system->*placing).emplace(Placing{i + 1, true});
+    for (std::int64_t below = i + 1; below < count && own.clear_lead; ++below) {
+      const Shift lead = difference(ranked[below].first, cost);
+      own.clear_lead = lead.degrees_of_freedom > 0 && lead.interval(confidence).low > 0;
     }
-    decided &= system.clear_lead && !system.blocked();
+    decided &= own.clear_lead && !system->blocked();
   }
-  return scored > 1 ? std::optional(decided) : std::nullopt;
+  return count > 1 ? std::optional(decided) : std::nullopt;
+}
+
+void rank_all(std::vector<Entry>& entries, Scores& scores) {
+  Ranked by_speed, by_money;
+  for (Entry& entry : entries) {
+    if (!entry.total) continue;
+    by_speed.emplace_back(*entry.total, &entry.system);
+    if (!entry.system.cost) continue;
+    by_money.push_back(by_speed.back());
+    by_money.back().first.value += std::log(*entry.system.cost);
+  }
+  scores.decided = rank(by_speed, &SystemScore::placing);
+  scores.money_decided = rank(by_money, &SystemScore::money_placing);
+  for (const auto& [cost, system] : by_money) {
+    const auto& [least, best] = by_money.front();
+    system->for_the_money = system == best ? Mean{1, {}} : exponential(difference(least, cost));
+  }
+}
+
+/// Returns the names that are no system's. A spec may well be used with only some of the bids.
+std::vector<std::string> add_costs(const Spec& spec, const std::vector<Site>& sites,
+                                   std::vector<Entry>& entries) {
+  std::vector<std::string> unused;
+  // A system's name sorts before its name with a library, whose cost thus replaces it.
+  for (const auto& [name, cost] : spec.costs) {
+    bool is_used = false;
+    for (size_t i = 0; i < sites.size(); ++i) {
+      if (!is_named(sites[i], name)) continue;
+      entries[i].system.cost = cost;
+      is_used = true;
+    }
+    if (!is_used) unused.push_back(name);
+  }
+  return unused;
 }
 
 }  // namespace
 
 std::int64_t SystemScore::count(Ruling ruling) const {
   return std::ranges::count(limits, ruling, &LimitResult::ruling);
+}
+
+bool SystemScore::has_gap() const {
+  return std::ranges::any_of(points, [](const PointScore& it) { return it.gap && !it.left_out; });
 }
 
 bool SystemScore::blocked() const { return std::ranges::any_of(flags, &Flag::blocking); }
@@ -196,12 +217,16 @@ ExitCode Scores::exit_code() const {
     return system.has(Flag::Kind::contradicts);
   };
   if (std::ranges::any_of(systems, is_false)) return ExitCode::undecided;
-  const auto candidates = std::ranges::count(systems, false, &SystemScore::is_reference);
+  const auto reference = std::ranges::find(systems, true, &SystemScore::is_reference);
+  const auto is_candidate = [&](const SystemScore& system) {
+    return reference == systems.end() || system.site.system != reference->site.system ||
+           system.site.library != reference->site.library;
+  };
+  const auto candidates = std::ranges::count_if(systems, is_candidate);
   bool undecided = false;
   for (const SystemScore& system : systems) {
-    if (system.is_reference && candidates > 0) continue;
-    const bool lacks_score = !system.points.empty() && !system.score;
-    if (system.count(Ruling::fail) > 0 || lacks_score) return ExitCode::gate_failed;
+    if (!is_candidate(system) && candidates > 0) continue;
+    if (system.count(Ruling::fail) > 0 || system.has_gap()) return ExitCode::gate_failed;
     // Without limits, the ranking is all that there is to decide.
     const bool order_matters = candidates > 1 || system.limits.empty();
     undecided |= system.count(Ruling::too_close) > 0 || system.blocked() ||
@@ -213,37 +238,43 @@ ExitCode Scores::exit_code() const {
 Scores score(const Spec& written, const Dataset& dataset) {
   std::vector<Site> sites = dataset.sites(Dataset::By::systems);
   if (sites.empty()) throw InputError("the results have no rows");
-  const std::vector<std::vector<Flag>> copies = remove_copies(dataset, sites);
+  const std::map<SiteKey, Flag> copies = remove_copies(dataset, sites);
+  sites = split_by_setting(std::move(sites), dataset, written);
   const Spec spec = for_mixed_tools(written, sites, dataset.catalogue());
   const std::optional<size_t> reference = find_reference(spec, sites);
+  const Site& standard = sites[reference.value_or(0)];
 
-  // Each system must have the parts that the reference ran, or failing that, that any system ran.
-  std::vector<std::set<Part>> parts;
-  for (const SpecPoint& point : spec.points) {
-    parts.emplace_back();
-    if (reference)
-      parts.back() = parts_of(point, std::span(sites).subspan(*reference, 1), dataset.catalogue());
-    if (parts.back().empty()) parts.back() = parts_of(point, sites, dataset.catalogue());
-  }
+  std::vector<Parts> parts;
+  parts.reserve(spec.points.size());
+  for (const SpecPoint& point : spec.points)
+    parts.push_back(parts_of(point, sites, reference ? &standard : nullptr, dataset.catalogue()));
 
   std::vector<Entry> entries;
-  for (size_t i = 0; i < sites.size(); ++i) {
-    Entry& entry = entries.emplace_back(entry_of(dataset, sites[i], spec, parts));
-    std::vector<Flag>& flags = entry.system.flags = audit(dataset, sites[i]);
-    flags.insert(flags.end(), copies[i].begin(), copies[i].end());
-    std::ranges::move(flags_of(dataset, sites[i], sites[reference.value_or(0)], spec),
-                      std::back_inserter(flags));
+  for (const Site& site : sites) {
+    Entry& entry = entries.emplace_back(entry_of(dataset, site, spec, parts));
+    std::vector<Flag>& flags = entry.system.flags = audit(dataset, site);
+    if (const auto copy = copies.find({site.key.system, site.key.library}); copy != copies.end())
+      flags.push_back(copy->second);
+    std::ranges::move(flags_of(dataset, site, standard, spec, parts), std::back_inserter(flags));
     if (entry.system.has(Flag::Kind::contradicts)) disqualify(entry);
   }
   if (reference) {
-    Entry& standard = entries[*reference];
-    standard.system.is_reference = true;
-
-    for (Entry& entry : entries) score_against(entry, standard);
+    entries[*reference].system.is_reference = true;
+    for (Entry& entry : entries) score_against(entry, entries[*reference]);
   }
   Scores scores;
-  scores.decided = rank(entries);
-  for (Entry& entry : entries) scores.systems.push_back(std::move(entry.system));
+  scores.unused_costs = add_costs(spec, sites, entries);
+  rank_all(entries, scores);
+
+  std::vector<Site> believed;
+  for (size_t i = 0; i < sites.size(); ++i) {
+    if (!entries[i].system.has(Flag::Kind::contradicts)) believed.push_back(std::move(sites[i]));
+    scores.systems.push_back(std::move(entries[i].system));
+  }
+  scores.scalings = scalings_of(spec, believed, dataset.catalogue());
+  std::ranges::stable_sort(scores.systems, {}, [](const SystemScore& system) {
+    return system.placing ? system.placing->rank : Value::no_limit;
+  });
   return scores;
 }
 

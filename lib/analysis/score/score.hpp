@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -8,9 +9,12 @@
 
 #include "analysis/analysis.hpp"
 #include "analysis/score/evidence.hpp"
+#include "analysis/score/scaling.hpp"
 #include "analysis/score/spec.hpp"
+#include "analysis/score/strays.hpp"
 #include "results/row.hpp"
 #include "stats/median.hpp"
+#include "stats/shift.hpp"
 #include "support/error.hpp"
 
 namespace mpibench::analysis {
@@ -24,6 +28,16 @@ struct Mean {
   std::optional<stats::Estimate> interval;
 };
 
+/// The figure that `convert` makes of a mean cost.
+template <class Convert>
+Mean converted(const stats::Shift& cost, Convert convert) {
+  const double value = convert(cost.value);
+  if (cost.degrees_of_freedom == 0) return {value, {}};
+  const stats::Estimate interval = cost.interval();
+  const auto [low, high] = std::minmax({convert(interval.low), convert(interval.high)});
+  return {value, stats::Estimate{value, low, high}};
+}
+
 struct LimitResult {
   std::string point;
   /// The spec's key: "max_us", "launches".
@@ -31,12 +45,15 @@ struct LimitResult {
   std::string unit;
   double bound = 0;
   Ruling ruling = Ruling::fail;
-  /// Of the worst of the measurements that the point selects.
+  /// Of the part that has the worst launch.
   std::optional<Mean> figure;
   std::optional<Shortfall> gap;
-  /// Which of several parts, and which link, was the worst.
-  std::optional<Part> worst_part;
-  const results::Row* worst_link = nullptr;
+  /// The share of the launches that may miss it.
+  double tolerate = 0;
+  std::int64_t launches = 0, misses = 0;
+  /// Where the rows are links. A launch misses if one of its links does.
+  std::int64_t links = 0, missed_links = 0;
+  std::optional<LaunchFigure> worst = {};
 };
 
 struct PointScore {
@@ -48,6 +65,14 @@ struct PointScore {
   /// Over the reference: above 1 is better.
   std::optional<Mean> speedup;
   std::optional<Shortfall> gap;
+  /// What the figure was measured on.
+  std::set<JobSize> jobs = {};
+  /// What the reference's was, if that is not the same.
+  std::set<JobSize> unlike_jobs = {};
+  /// Whether the systems ran jobs of several sizes, of which these are the ones that all ran.
+  bool spans_jobs = false;
+  /// Whether it is left out of the score, because the tools disagree on it.
+  bool left_out = false;
 };
 
 /// Something that a reader has to know before trusting a system's results.
@@ -62,10 +87,11 @@ struct Flag {
     withheld,
     folders,
     tools,
+    disagreement,
     unrecorded
   };
   Kind kind = Kind::differs;
-  /// A column or setting, a warning's code, or a status.
+  /// A column or setting, a warning's code, a status, or a cause.
   std::string name;
   std::set<std::string> values, wanted;
   /// The system that has the `wanted` values (nothing: the spec), or the scenario that varies.
@@ -86,6 +112,12 @@ struct Flag {
   const results::Row* row = nullptr;
 };
 
+struct Placing {
+  std::int64_t rank = 0;
+  /// Whether it is surely ahead of all that rank below it.
+  bool clear_lead = false;
+};
+
 struct SystemScore {
   std::string name;
   SiteKey site;
@@ -97,10 +129,15 @@ struct SystemScore {
   std::vector<Flag> flags;
   /// The weighted geometric mean of the speedups. A system that lacks one of them has no score.
   std::optional<Mean> score;
-  std::optional<std::int64_t> rank;
-  /// Whether it is surely ahead of all that rank below it.
-  bool clear_lead = false;
+  std::optional<Placing> placing;
+  /// From the spec.
+  std::optional<double> cost;
+  /// The score over the cost, as a share of the best such quotient.
+  std::optional<Mean> for_the_money;
+  std::optional<Placing> money_placing;
+  std::vector<Strays> strays;
 
+  bool has_gap() const;
   std::int64_t count(Ruling ruling) const;
   bool blocked() const;
   bool has(Flag::Kind kind) const;
@@ -110,9 +147,12 @@ struct Scores {
   /// The best first, and those without a score last.
   std::vector<SystemScore> systems;
   /// Whether the order is sure. Empty where fewer than two systems have a score.
-  std::optional<bool> decided;
+  std::optional<bool> decided, money_decided;
+  std::vector<Scaling> scalings;
+  /// The names in the spec's `cost` that are no system's.
+  std::vector<std::string> unused_costs;
 
-  /// The reference's own limits count only if it is the one system.
+  /// The reference's own limits, under any setting, count only if it is the one system.
   ExitCode exit_code() const;
 };
 

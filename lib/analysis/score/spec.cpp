@@ -39,15 +39,10 @@ results::Pairs read_params(const Value& table) {
 
 void read_selection(const Value& table, SpecPoint& point) {
   point.benchmark = table.at("benchmark").text();
-  std::vector<std::string> words{point.benchmark};
-  if (const Value* method = table.find("method")) words.push_back(*(point.method = method->text()));
-  if (const Value* params = table.find("params")) {
-    point.params = read_params(*params);
-    words.push_back(results::format_pairs(point.params));
-  }
-  if (const Value* size = table.find("size")) {
-    words.push_back(format_bytes(point.bytes.emplace(size->size())));
-  }
+  if (const Value* method = table.find("method")) point.method = method->text();
+  if (const Value* params = table.find("params")) point.params = read_params(*params);
+  if (const Value* size = table.find("size")) point.bytes = size->size();
+  std::vector<std::string> words{point.test()};
   if (const Value* ranks = table.find("ranks")) {
     words.push_back(plural(point.ranks.emplace(ranks->integer(1)), "rank"));
   }
@@ -66,10 +61,26 @@ double read_weight(const Value& table, bool scored) {
   return weight;
 }
 
+double read_tolerance(const Value& value) {
+  const double share = value.fraction();
+  if (share < 0 || share >= 1) value.fail("must be at least 0% and below 100%");
+  return share;
+}
+
+std::map<std::string, double> read_costs(const Value& table, bool scored) {
+  if (!scored) table.fail("a ranking for the money needs a `reference` system at the top");
+  std::map<std::string, double> costs;
+  for (const Value& cost : table.members()) {
+    if (cost.number() < 1e-6 || cost.number() > 1e18) cost.fail("must be between 1e-6 and 1e18");
+    costs[cost.key()] = cost.number();
+  }
+  return costs;
+}
+
 SpecPoint read_point(const Value& table, const Value& top) {
   std::vector<std::string> keys = of_each_metric(&Metric::limit_key);
   keys.insert(keys.end(), {"name", "benchmark", "method", "size", "ranks", "nodes", "params",
-                           "weight", "metric", "launches"});
+                           "weight", "metric", "launches", "tolerate"});
   table.allow_only(keys);
 
   SpecPoint point;
@@ -89,6 +100,7 @@ SpecPoint read_point(const Value& table, const Value& top) {
   }
   for (const Value* scope : {&top, &table}) {
     if (const Value* launches = scope->find("launches")) point.launches = launches->integer(1);
+    if (const Value* share = scope->find("tolerate")) point.tolerate = read_tolerance(*share);
   }
   if (point.weight == 0 && point.limits.empty() && !point.launches) {
     table.fail("asks for nothing: give it a limit such as max_us, or a weight and a `reference`");
@@ -99,7 +111,10 @@ SpecPoint read_point(const Value& table, const Value& top) {
 }  // namespace
 
 results::Row::Number Metric::of(const results::Row& row) const {
-  return member != nullptr ? row.*member : results::figure_of(row, std::string(column));
+  if (member == nullptr) return results::figure_of(row, std::string(column));
+  const results::Row::Number figure = row.*member;
+  if (!over_rank_mean || !figure || !(row.rank_mean_us > 0.0)) return figure;
+  return *figure * row.median_us.value_or(0) / *row.rank_mean_us;
 }
 
 // Work and an operation of equal length together take 200 - overlap percent of either.
@@ -112,6 +127,13 @@ double Metric::figure(double cost) const {
   if (member == nullptr)
     return std::clamp(std::round(1e6 * (200 - std::exp(cost))) / 1e6, 0.0, 100.0);
   return std::exp(is_time() ? cost : -cost);
+}
+
+std::string SpecPoint::test() const {
+  std::vector<std::string> words{benchmark, method.value_or(""), results::format_pairs(params),
+                                 bytes ? format_bytes(*bytes) : ""};
+  std::erase(words, "");
+  return join(words, " ");
 }
 
 bool SpecPoint::selects(const results::Row& row) const {
@@ -136,7 +158,7 @@ Spec parse_spec(std::string_view text, const std::string& source, const std::str
     top.set("reference", Value(reference, {}, {std::make_shared<std::string>("--reference")}));
   }
   top.allow_only({"version", "reference", "launches", "world_ranks", "nodes", "scenario_hash",
-                  "may_differ", "point"});
+                  "may_differ", "tolerate", "cost", "point"});
   if (const Value* version = top.find("version")) version->integer(1, 1);
 
   Spec spec;
@@ -155,6 +177,8 @@ Spec parse_spec(std::string_view text, const std::string& source, const std::str
           column.choice({"scenario_hash", "world_ranks", "nodes", "thread_level"}));
     }
   }
+  if (const Value* costs = top.find("cost"))
+    spec.costs = read_costs(*costs, !spec.reference.empty());
   for (const Value& table : top.at("point").items()) {
     SpecPoint point = read_point(table, top);
     if (std::ranges::count(spec.points, point.name, &SpecPoint::name) > 0) {

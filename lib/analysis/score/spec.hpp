@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -20,6 +21,8 @@ struct Metric {
   results::Row::Number results::Row::*member;
   std::string_view limit_key;
   std::string_view unit;
+  /// Whether it is a rate that is taken over the mean rank's time, and not the slowest rank's.
+  bool over_rank_mean = false;
 
   bool is_time() const { return limit_key.starts_with("max"); }
   results::Row::Number of(const results::Row& row) const;
@@ -39,8 +42,11 @@ inline constexpr auto metrics = std::to_array<Metric>({
     {"p99_us", &results::Row::p99_us, "max_p99_us", "µs p99"},
     {"mb_per_s", &results::Row::mb_per_s, "min_mb_per_s", "MB/s"},
     {"messages_per_s", &results::Row::messages_per_s, "min_messages_per_s", "msg/s"},
+    {"bus_mb_per_s", &results::Row::bus_mb_per_s, "min_bus_mb_per_s", "MB/s bus"},
     {"overlap", nullptr, "min_overlap", "% overlap"},
 });
+inline constexpr Metric bus_by_rank_mean{"bus_mb_per_s", &results::Row::bus_mb_per_s,
+                                         "min_bus_mb_per_s", "MB/s bus, by rank mean", true};
 
 struct Limit {
   const Metric* metric = nullptr;
@@ -67,7 +73,13 @@ struct SpecPoint {
   const Metric* metric = metrics.data();
   std::vector<Limit> limits;
   std::optional<std::int64_t> launches;
+  /// The share of the launches that may miss a limit.
+  double tolerate = 0;
+  /// Why the tools that measured it can't be compared here. It then has no part in the score.
+  std::string disagreement;
 
+  /// What it selects, apart from ranks and nodes: "osu_allreduce 8 B".
+  std::string test() const;
   /// Never a size added by refinement; a twin or a reference only if `method` names it.
   bool selects(const results::Row& row) const;
   /// The same, on any ranks and nodes.
@@ -84,6 +96,8 @@ struct Spec {
   /// The columns that may differ between systems.
   std::set<std::string> may_differ;
   std::vector<SpecPoint> points;
+  /// What each system costs, by its name.
+  std::map<std::string, double> costs;
 };
 
 /// `source` names the text in errors, which are InputErrors.

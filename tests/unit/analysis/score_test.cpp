@@ -27,6 +27,9 @@ constexpr const char* two_points = R"(reference = "old"
   size = "1MiB"
 )";
 
+const std::string sum_point = "\n[[point]]\nbenchmark = 'sum'\n",
+                  scored_sum = "reference = 'old'" + sum_point;
+
 class Score : public testing::Test {
  protected:
   /// Launches differ by up to `spread`, at both sizes alike.
@@ -43,11 +46,34 @@ class Score : public testing::Test {
     }
   }
 
-  Scores scores(const char* spec = two_points) {
+  /// One imported launch for each time, of an 8 B allreduce with four ranks on each node.
+  std::span<Row> import(const std::string& system, std::int64_t nodes,
+                        const std::vector<double>& times, const std::string& settings = "") {
+    for (const double time : times) {
+      Row row;
+      row.run_id = system + std::to_string(rows.size());
+      row.tool = "osu";
+      row.system = system;
+      row.settings = settings;
+      row.source = row.run_id + ".log";
+      row.benchmark = "sum";
+      row.experiment = "collective";
+      row.method = "blocking";
+      row.bytes = 8;
+      row.nodes = nodes;
+      row.ranks = row.world_ranks = 4 * nodes;
+      row.median_us = row.rank_mean_us = time;
+      row.bus_mb_per_s = 16 / time;
+      rows.push_back(row);
+    }
+    return std::span(rows).last(times.size());
+  }
+
+  Scores scores(const std::string& spec = two_points) {
     return score(parse_spec(spec, "s.toml"), Dataset(rows, scenario::catalogue()));
   }
 
-  SystemScore of(const std::string& name, const char* spec = two_points) {
+  SystemScore of(const std::string& name, const std::string& spec = two_points) {
     const Scores all = scores(spec);
     return *std::ranges::find(all.systems, name, &SystemScore::name);
   }
@@ -60,7 +86,7 @@ TEST_F(Score, IsTheWeightedGeometricMeanOfSpeedups) {
   add("old", 2, 160, 5, 1);
   add("new", 1, 10, 5, 1);
   EXPECT_NEAR(of("new").score->value, std::pow(2, 0.75) * std::pow(16, 0.25), 1e-9);
-  EXPECT_EQ(of("new").rank, 1);
+  EXPECT_EQ(of("new").placing->rank, 1);
   EXPECT_EQ(scores().decided, true);
   EXPECT_EQ(of("old").limits.at(0).ruling, Ruling::fail);
   EXPECT_EQ(scores().exit_code(), ExitCode::ok) << "the reference need not meet the limits";
@@ -82,17 +108,161 @@ TEST_F(Score, IntervalsCoverAndEqualSystemsAreSeldomRanked) {
   EXPECT_EQ(decided, 300 - covered);
 }
 
-TEST_F(Score, ALimitInsideTheIntervalIsTooCloseToCall) {
-  add("old", 2, 100);
-  add("new", 1.5, 100, 5, 1.3);
-  EXPECT_EQ(of("new").limits.at(0).ruling, Ruling::too_close);
-  EXPECT_EQ(scores().exit_code(), ExitCode::undecided);
-  add("slow", 1.7, 100);
-  EXPECT_EQ(scores().exit_code(), ExitCode::gate_failed);
+TEST_F(Score, ALimitHoldsForEveryLaunchUnlessAShareIsTolerated) {
+  const std::span<Row> pairs = import("new", 2, {2, 2.1, 2, 40, 2.1, 2, 9, 2, 2.1, 2});
+  pairs[3].host_a = "n7";
+  pairs[3].host_b = "n8";
+  pairs[3].source_line = 12;
+  const std::string spec = sum_point + "max_us = 8\n";
+  const LimitResult limit = of("new", spec).limits.at(0);
+  EXPECT_LT(limit.figure->interval->high, 8) << "the mean alone would pass";
+  EXPECT_EQ(note_on(limit),
+            "2 of 10 launches miss the limit; the worst is new3.log:12 (n7 - n8) with 40.0 µs");
+  EXPECT_EQ(scores(spec).exit_code(), ExitCode::gate_failed);
+  EXPECT_EQ(scores("tolerate = '19%'" + spec).exit_code(), ExitCode::gate_failed);
+  EXPECT_EQ(scores("tolerate = '20%'" + spec).exit_code(), ExitCode::ok);
+  EXPECT_EQ(of("new", "tolerate = '20%'" + spec).limits.at(0).misses, 2);
+  EXPECT_EQ(scores("tolerate = '20%'" + spec + "tolerate = 0").exit_code(), ExitCode::gate_failed);
 }
 
-TEST_F(Score, OneLaunchDecidesOnlyFarFromTheLimitAndRanksNothing) {
-  add("old", 4, 100, 1);
+TEST_F(Score, ALimitIsTooCloseToCallWhereNoiseOrLuckMayDecide) {
+  const std::string spec = sum_point + "max_us = 5\n";
+  import("lucky", 2, {3, 4.9});
+  import("safe", 2, {1, 2.4});
+  import("sharp", 2, {4, 4, 4, 4, 5.02});
+  for (Row& row : import("noisy", 2, {4, 4, 4, 4, 5.02})) {
+    row.tool = "";
+    row.ci_low_us = *row.median_us * 0.99;
+    row.ci_high_us = *row.median_us * 1.01;
+    row.bus_mb_per_s.reset();
+  }
+  EXPECT_EQ(of("lucky", spec).limits.at(0).ruling, Ruling::too_close);
+  EXPECT_EQ(of("safe", spec).limits.at(0).ruling, Ruling::pass);
+  EXPECT_EQ(of("sharp", spec).limits.at(0).ruling, Ruling::fail);
+  EXPECT_EQ(of("noisy", spec).limits.at(0).ruling, Ruling::too_close);
+  EXPECT_EQ(of("noisy", spec).limits.at(0).misses, 1);
+}
+
+TEST_F(Score, BusBandwidthCanHaveALimitAndAcrossToolsGoesByTheMeanRank) {
+  import("old", 2, {4, 4});
+  for (Row& row : import("new", 2, {8, 8})) {
+    row.tool = "imb";
+    row.rank_mean_us = 2;
+  }
+  const std::string spec = scored_sum + "min_bus_mb_per_s = 5";
+  EXPECT_NEAR(of("new", spec).score->value, 2, 1e-9);
+  EXPECT_EQ(of("new", spec).limits.at(0).ruling, Ruling::pass);
+  EXPECT_EQ(of("old", spec).limits.at(0).ruling, Ruling::fail);
+}
+
+TEST_F(Score, StraysAreNamedWithoutALimitButPlainNoiseSeldomIs) {
+  import("old", 2, {2, 2.1, 0.3, 2, 2.05, 30, 2.2, 2, 2.1});
+  EXPECT_EQ(describe(of("old", scored_sum).strays.at(0)),
+            "2 of 9 launches stand out from the others: old5.log with 30.0 µs in place of 2.05; "
+            "old2.log with 0.300 µs in place of 2.05");
+  int named = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    rows.clear();
+    add("old", 1, 100, 3 + trial % 10, 1.5);
+    named += of("old").strays.empty() ? 0 : 1;
+  }
+  EXPECT_LE(named, 4);
+}
+
+TEST_F(Score, JobSizesAreScoredWhereAllRanAndLimitedWhereverOneDid) {
+  for (const int nodes : {2, 4, 8}) import("old", nodes, {10.0 * nodes, 10.0 * nodes});
+  for (const int nodes : {2, 4, 8}) import("new", nodes, std::vector(9, 5.0 * nodes));
+  import("new", 64, {900});
+  EXPECT_NEAR(of("new", scored_sum).score->value, 2, 1e-9);
+  EXPECT_EQ(scores(scored_sum).exit_code(), ExitCode::ok);
+  const LimitResult limit = of("new", scored_sum + "max_us = 100\ntolerate = '10%'").limits.at(0);
+  EXPECT_EQ(limit.ruling, Ruling::fail);
+  EXPECT_THAT(note_on(limit), HasSubstr("1 of 28 launches misses the limit"));
+  EXPECT_THAT(note_on(limit), HasSubstr("on 64 nodes"));
+
+  std::erase_if(rows, [](const Row& row) { return row.system == "new" && row.nodes == 8; });
+  EXPECT_TRUE(of("new", scored_sum).blocked()) << "it holds back a size";
+  EXPECT_FALSE(of("new", "may_differ = ['nodes']\n" + scored_sum).blocked());
+}
+
+TEST_F(Score, OfIntelsTablesOnlyThatOfTheWholeJobCounts) {
+  for (const auto& [system, nodes] : {std::pair("old", 2), {"new", 8}}) {
+    for (int step = 1; step <= nodes; step *= 2) {
+      Row& row = import(system, step, {10.0 * step}).front();
+      row.run_id = system;
+      row.tool = "imb";
+      row.world_ranks = 4 * nodes;
+      row.nodes = step == nodes ? 2 : 0;
+    }
+  }
+  const SystemScore system = of("new", scored_sum);
+  EXPECT_NEAR(system.score->value, 0.25, 1e-9);
+  EXPECT_EQ(unlike_jobs(system), "32 against 8 ranks");
+  EXPECT_NEAR(of("new", scored_sum + "ranks = 4").score->value, 1, 1e-9);
+}
+
+TEST_F(Score, ScalingCollapsesOnlyBeyondWhatTheJobExplains) {
+  for (const int nodes : {1, 2, 8, 64}) {
+    import("old", nodes, {nodes == 1 ? 0.3 : 6 * std::log2(nodes)});
+    import("new", nodes, {nodes == 64 ? 90.0 : 5.0});
+    // As in an alltoall, where each rank's data grows with the job.
+    Row& row = import("growing", nodes, {5.0 * nodes}).front();
+    row.bus_mb_per_s = 8.0 * row.ranks / *row.median_us;
+  }
+  const Scores all = scores(scored_sum + "nodes = 2" + sum_point + "nodes = 8");
+  ASSERT_EQ(all.scalings.size(), 1) << "both points are one test";
+  EXPECT_THAT(all.scalings[0].counts(), testing::ElementsAre(1, 2, 8, 64));
+  std::vector<std::string> lines = conclusions(all);
+  std::erase_if(lines, [](const std::string& line) { return !line.starts_with("Scaling"); });
+  EXPECT_THAT(lines, testing::ElementsAre("Scaling collapses on new: sum goes from 5.00 µs on 8 "
+                                          "nodes to 90.0 on 64."));
+}
+
+TEST_F(Score, CostsRankForTheMoney) {
+  add("old", 4, 400);
+  add("fast", 1, 100, 5, 1);
+  add("cheap", 1.25, 125, 5, 1);
+  add("secret", 1.4, 140);
+  const std::string spec = std::string("cost = {fast = 4e6, cheap = 2e6, gone = 1}\n") + two_points;
+  EXPECT_EQ(of("fast", spec).placing->rank, 1);
+  EXPECT_NEAR(of("fast", spec).for_the_money->value, 1.25 / 2, 1e-9);
+  EXPECT_THAT(conclusions(scores(spec)),
+              testing::IsSupersetOf({"The ranking for the money is decided: cheap, then fast.",
+                                     "A cost, but no results: gone.",
+                                     "Not ranked for the money, for want of a cost: secret."}));
+}
+
+TEST_F(Score, SettingsAreRankedApartAndShareWhatRanUnderOne) {
+  import("old", 2, {8, 8.1}, "algorithm=ring");
+  import("old", 2, {2, 2.025}, "algorithm=tree");
+  for (Row& row : import("old", 2, {1, 1})) row.benchmark = "other";
+  const Scores all = scores(scored_sum + "[[point]]\nbenchmark = 'other'");
+  ASSERT_EQ(all.systems.size(), 2);
+  EXPECT_EQ(all.systems[0].name, "old (algorithm=tree)");
+  EXPECT_NEAR(all.systems[0].score->value, 2, 1e-9);
+  EXPECT_TRUE(all.systems[1].is_reference);
+}
+
+TEST_F(Score, AFigureOnWhichToolsDisagreeIsLeftOutOfTheScore) {
+  for (const auto& [system, time] : {std::pair("old", 4.0), {"new", 2.0}}) {
+    import(system, 2, {time, time});
+    for (Row& row : import(system, 2, {time * time, time * time})) {
+      row.benchmark = "put";
+      row.experiment = "rma";
+      row.method = "lock_flush";
+    }
+  }
+  const std::string spec = scored_sum + "[[point]]\nbenchmark = 'put'";
+  EXPECT_NEAR(of("new", spec).score->value, std::sqrt(8), 1e-9);
+  for (Row& row : rows) row.tool = row.system == "old" ? "imb" : "osu";
+  EXPECT_NEAR(of("new", spec).score->value, 2, 1e-9);
+  EXPECT_FALSE(of("new", spec).points.at(1).speedup);
+  EXPECT_EQ(scores(spec).exit_code(), ExitCode::undecided);
+  EXPECT_EQ(scores(spec + "\nweight = 0\nmax_us = 99").exit_code(), ExitCode::ok);
+}
+
+TEST_F(Score, OneLaunchPassesOnlyFarFromTheLimitAndRanksNothing) {
+  add("old", 1.7, 100, 1);
   add("near", 1.2, 100, 1);
   add("far", 0.5, 100, 1);
   EXPECT_EQ(of("old").limits.at(0).ruling, Ruling::fail);
@@ -157,7 +327,8 @@ TEST_F(Score, TheWorstLinkIsJudgedAndNamed) {
   }
   const LimitResult limit = of("", "[[point]]\nbenchmark='links'\nmin_mb_per_s=1000").limits.at(0);
   EXPECT_EQ(limit.ruling, Ruling::fail);
-  EXPECT_EQ(note_on(limit), "the worst is a - c");
+  EXPECT_THAT(note_on(limit), HasSubstr("1 of 1 launch misses the limit, on 1 of 3 links"));
+  EXPECT_THAT(note_on(limit), HasSubstr("(a - c) with 100 MB/s"));
 }
 
 TEST_F(Score, OtherRankCountsRuleOutADecisionUnlessAllowed) {
@@ -174,7 +345,7 @@ TEST_F(Score, OtherRankCountsRuleOutADecisionUnlessAllowed) {
   EXPECT_EQ(scores().decided, false);
   EXPECT_EQ(scores().exit_code(), ExitCode::undecided);
   const std::string lenient = std::string("may_differ = ['world_ranks']\n") + two_points;
-  EXPECT_EQ(scores(lenient.c_str()).exit_code(), ExitCode::ok);
+  EXPECT_EQ(scores(lenient).exit_code(), ExitCode::ok);
 }
 
 TEST_F(Score, ErrorsNameThePlaceAndTheCause) {
@@ -186,6 +357,10 @@ TEST_F(Score, ErrorsNameThePlaceAndTheCause) {
       {"[[point]]\nbenchmark='latency'\nmax_us=0", "s.toml:3: max_us: must be more than 0"},
       {"[[point]]\nbenchmark='latency'\nweight=1", "needs a `reference`"},
       {"[[point]]\nbenchmark='latency'", "asks for nothing"},
+      {"tolerate='100%'\n[[point]]\nbenchmark='latency'", "s.toml:1: tolerate: must be at least"},
+      {"tolerate=10\n[[point]]\nbenchmark='latency'", "write 10% or 0.1"},
+      {"cost={a=1}", "s.toml:1: cost: a ranking for the money needs a `reference`"},
+      {"reference='old'\ncost={a=0}", "s.toml:2: a: must be between"},
       {"", "'point' is missing"}};
   for (const auto& entry : cases) {
     EXPECT_THAT([&] { scores(entry.first); }, ThrowsMessage<InputError>(HasSubstr(entry.second)));

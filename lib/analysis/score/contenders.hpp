@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "analysis/score/evidence.hpp"
+
+namespace mpibench::analysis {
+
+/// A system that ran a point of the spec under several settings becomes one site for each. What it
+/// ran under only one setting counts for all of them.
+std::vector<Site> split_by_setting(std::vector<Site> systems, const Dataset& dataset,
+                                   const Spec& spec);
+
+/// Whether a name in a spec means this site. A system's name covers all of its settings.
+bool is_named(const Site& site, const std::string& name);
+
+/// Of a system with several settings, the one that ran first. Throws InputError if there is none.
+std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& sites);
+
+}  // namespace mpibench::analysis

@@ -1,0 +1,49 @@
+#include "analysis/score/strays.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/median.hpp"
+
+namespace mpibench::analysis {
+namespace {
+
+/// How far from the median a cost has to be: five robust standard deviations, and a factor that
+/// matters. That factor is larger for few launches, whose spread is a rough guess.
+double stray_distance(std::vector<double> costs, double middle) {
+  for (double& cost : costs) cost = std::abs(cost - middle);
+  const double least = std::log(costs.size() < 8 ? 1.5 : 1.25);
+  return std::max(least, 5 * 1.4826 * stats::median(std::move(costs)));
+}
+
+}  // namespace
+
+Strays strays_of(const Dataset& dataset, const Site& site, const SpecPoint& point,
+                 const Parts& parts) {
+  const Metric& metric = *point.metric;
+  const ByPart found = by_part(site, point, parts.by, dataset.catalogue());
+  std::set<std::uint32_t> launches;
+  std::multimap<double, std::pair<std::uint32_t, Strays::Stray>, std::greater<>> by_distance;
+  for (const auto& [part, results] : found) {
+    const std::vector<const Result*> fellows = worst_of_each_launch(results, metric);
+    if (fellows.size() < 3) continue;
+    const std::vector<double> costs = costs_of(fellows, metric);
+    const double middle = stats::median(costs), least = stray_distance(costs, middle);
+    for (size_t i = 0; i < fellows.size(); ++i) {
+      launches.insert(fellows[i]->launch);
+      const double distance = std::abs(costs[i] - middle);
+      if (distance <= least) continue;
+      Strays::Stray stray{{*fellows[i], metric, dataset}, metric.figure(middle)};
+      if (found.size() > 1) stray.figure.part = part;
+      by_distance.emplace(distance, std::pair(fellows[i]->launch, std::move(stray)));
+    }
+  }
+  Strays strays{point.name, &metric, std::ssize(launches)};
+  // Each launch is named once, where it is the farthest off.
+  for (const auto& [distance, stray] : by_distance) {
+    if (launches.erase(stray.first) > 0) strays.launches.push_back(stray.second);
+  }
+  return strays;
+}
+
+}  // namespace mpibench::analysis
