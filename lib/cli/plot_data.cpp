@@ -34,6 +34,23 @@ struct Options {
   bool skip_other_files = false, history = false;
 };
 
+/// Imported launches count once for each date that they state.
+size_t occasions_of(const results::Track& track, const Dataset& dataset) {
+  size_t launches = 0;
+  std::set<std::string> dates;
+  for (const auto* results : {&track.timings, &track.misses}) {
+    for (const results::Result& result : *results) {
+      const results::Launch& launch = dataset.launches()[result.launch];
+      if (launch.settings.at("tool").empty()) {
+        ++launches;
+      } else if (!launch.timestamp.empty()) {
+        dates.insert(launch.timestamp.substr(0, launch.timestamp.find('T')));
+      }
+    }
+  }
+  return launches + dates.size();
+}
+
 /// Reads the results once, and makes the findings of each command that applies.
 class Collector {
  public:
@@ -53,6 +70,8 @@ class Collector {
       const analysis::Spec spec = read_spec(options_.spec);
       const analysis::Scores scores = score_results(spec, dataset_);
       add_view("score", "", report::as_json(scores), report::page_of(scores));
+    } else if (dataset_.tools() != std::set<std::string>{""}) {
+      data_.documents["scaling"] = report::as_json(analysis::scalings_of_imports(dataset_));
     }
     for (const std::string& folder : options_.races) add_race(folder);
     for (const std::string& folder : options_.tunings) {
@@ -135,11 +154,11 @@ class Collector {
       for (const std::string& run : runs) systems.insert(system_of[run]);
       by_systems[systems].push_back(file);
     }
-    const auto is_repeated = [&](const results::Track& track) {
-      return track.timings.size() + track.misses.size() >= 3 && is_wanted_(track.key.benchmark);
-    };
     for (const auto& [systems, files] : by_systems) {
       Dataset own = times_in(files);
+      const auto is_repeated = [&](const results::Track& track) {
+        return is_wanted_(track.key.benchmark) && occasions_of(track, own) >= 3;
+      };
       if (std::ranges::none_of(own.tracks(), is_repeated)) continue;
       try {
         const auto history = analysis::history::find_history(std::move(own), criteria());

@@ -168,8 +168,10 @@ std::vector<Names> launch_lines(const SystemScore& system) {
       largest = std::max(largest, job);
     }
   }
-  for (const auto& [file, own] : imports)
-    line(fmt::format("{} imported", own.first), "", own.second, file);
+  std::multimap<JobSize, std::string> by_size;
+  for (const auto& [file, own] : imports) by_size.emplace(own.second, file);
+  for (const auto& [job, file] : by_size)
+    line(fmt::format("{} imported", imports[file].first), "", job, file);
   return lines;
 }
 

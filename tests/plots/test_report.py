@@ -2,6 +2,7 @@
 
 import base64
 import html
+import itertools
 import json
 import re
 import shutil
@@ -154,6 +155,50 @@ def test_the_answers_warn_of_a_bid_that_the_audit_rejects(plot, driver, is_edite
 def test_a_bandwidth_is_answered_as_a_rate(plot, driver, experiment, params, answer):
     rows = made_up.point(64000, {"only": 8.0}, experiment=experiment, params=params)
     assert answer in answers_of(plot, rows, "--driver", driver)
+
+
+def imported_bids():
+    """Two systems on 2, 4 and 8 nodes, with three launches each. `beta` collapses on 8."""
+    rows = []
+    for system, nodes, day, size in itertools.product(
+        ("alpha", "beta"), (2, 4, 8), (1, 2, 3), (8, 64)
+    ):
+        time = (50 if (system, nodes) == ("beta", 8) else 2) * (nodes + day / 10)
+        ranks = nodes * len(system)
+        job = {"system": system, "nodes": nodes, "ranks": ranks, "world_ranks": ranks}
+        (row,) = made_up.point(
+            size, {"blocking": time}, benchmark="sum", experiment="collective", **job
+        )
+        rows.append(row | {"tool": "osu", "timestamp": "", "run_id": f"{system}{nodes}-{day}"})
+    Path("a.csv").write_text(made_up.csv_text(rows, columns=tuple(rows[0])))
+    Path("spec.toml").write_text('reference = "alpha"\n[[point]]\nbenchmark = "sum"\nsize = 8')
+
+
+@pytest.mark.parametrize(
+    ("flags", "sections", "figures"),
+    [
+        (["--spec", "spec.toml"], ["score", "systems"], ["sum 8 B", "Score", "sum: blocking"]),
+        ([], ["answers", "systems", "scaling"], ["sum: blocking", "sum 8 B", "sum 64 B"]),
+    ],
+)
+def test_imported_bids_share_their_figures(plot, driver, flags, sections, figures):
+    imported_bids()
+    done = plot("report", "a.csv", "--driver", driver, *flags)
+    assert (done.code, done.errors) == (0, [])
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert re.findall(r'<section id="(\w+)"', page) == [*sections, "tables", "warnings", "launches"]
+    assert re.findall(r'alt="Figure: ([^"]*)"', page) == figures
+    assert "Scaling collapses on beta: sum 8 B" in page
+    assert ("8 to 32 against 10 to 40 ranks" in page) == bool(flags)
+    assert "manifest" not in page
+
+
+def test_score_draws_every_system_against_nodes(plot, driver):
+    imported_bids()
+    done = plot("score", "--spec", "spec.toml", "a.csv", "--driver", driver, "--format", "svg")
+    assert done.files == ["figures/score.svg", "figures/score.nodes.svg"]
+    texts = {own.text for own in ElementTree.parse(done.files[1]).iterfind(".//{*}text")}
+    assert texts >= {"alpha", "beta", "nodes", "2", "4", "8", "Ranks per node: 5 (alpha); 4 (beta)"}
 
 
 def test_wrong_data_is_said_at_the_top(report):

@@ -56,6 +56,12 @@ Site under_setting(Site site, const std::string& setting, const Dataset& dataset
   return site;
 }
 
+/// What a spec may call the site, the most exact name first.
+std::vector<std::string> names_of(const Site& site) {
+  const SiteKey& key = site.key;
+  return {key.label(), site.name, SiteKey{key.system, key.library}.label(), key.system};
+}
+
 }  // namespace
 
 std::vector<Site> split_by_setting(std::vector<Site> systems, const Dataset& dataset,
@@ -70,9 +76,14 @@ std::vector<Site> split_by_setting(std::vector<Site> systems, const Dataset& dat
   return sites;
 }
 
-bool is_named(const Site& site, const std::string& name) {
-  return name == site.name || name == site.key.label() || name == site.key.system ||
-         name == SiteKey{site.key.system, site.key.library}.label();
+const std::pair<const std::string, double>* cost_of(const Site& site, const Spec& spec) {
+  for (const std::string& name : names_of(site)) {
+    // As the keys of a TOML file are read.
+    std::string key = lower(name);
+    std::ranges::replace(key, '-', '_');
+    if (const auto cost = spec.costs.find(key); cost != spec.costs.end()) return &*cost;
+  }
+  return nullptr;
 }
 
 std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& sites) {
@@ -82,7 +93,7 @@ std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& 
   std::optional<size_t> found;
   for (size_t i = 0; i < sites.size(); ++i) {
     names.push_back(sites[i].name);
-    if (!is_named(sites[i], spec.reference)) continue;
+    if (std::ranges::count(names_of(sites[i]), spec.reference) == 0) continue;
     libraries.insert(sites[i].key.library);
     if (!found || sites[i].launches < sites[*found].launches) found = i;
   }

@@ -12,8 +12,9 @@ namespace mpibench::analysis {
 std::vector<Site> split_by_setting(std::vector<Site> systems, const Dataset& dataset,
                                    const Spec& spec);
 
-/// Whether a name in a spec means this site. A system's name covers all of its settings.
-bool is_named(const Site& site, const std::string& name);
+/// The entry of the spec's `costs` that names the site most closely, or null. A system's name
+/// covers all of its libraries and settings.
+const std::pair<const std::string, double>* cost_of(const Site& site, const Spec& spec);
 
 /// Of a system with several settings, the one that ran first. Throws InputError if there is none.
 std::optional<size_t> find_reference(const Spec& spec, const std::vector<Site>& sites);

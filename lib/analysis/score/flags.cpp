@@ -19,7 +19,7 @@ using Values = std::set<std::string>;
 
 /// A site's settings by column, and the `world_ranks` of each scenario.
 struct Recorded {
-  explicit Recorded(const Site& site) {
+  Recorded(const Site& site, const Spec& spec) {
     std::map<std::uint32_t, std::int64_t> nodes;
     for (const results::Series& series : site.series) {
       std::set<std::uint32_t> seen;  // a launch's rows of one series agree in all of this
@@ -31,7 +31,8 @@ struct Recorded {
         if (!row.tool.empty()) {
           widest_import = {std::max(widest_import[0], row.world_ranks),
                            std::max(widest_import[1], row.nodes)};
-          if (row.note.find(';') != std::string::npos)
+          if (row.note.find(';') != std::string::npos &&
+              std::ranges::count(spec.points, row.benchmark, &SpecPoint::benchmark) > 0)
             remarks.insert(row.benchmark + ':' + row.note.substr(row.note.find(';') + 1));
           continue;
         }
@@ -93,8 +94,10 @@ void add_teams(const Dataset& dataset, const Site& site, const Site& standard, c
       const auto wanted = usual.columns.find(column);
       if (excused.contains(column) || wanted == usual.columns.end() || wanted->second == values)
         continue;
-      // Further job sizes do no harm.
-      if (parts[i].spans_jobs() && std::ranges::includes(values, wanted->second)) continue;
+      // Further job sizes do no harm, and without a reference nothing says which were asked for.
+      if (parts[i].spans_jobs() &&
+          (spec.reference.empty() || std::ranges::includes(values, wanted->second)))
+        continue;
       flags.push_back({.name = column,
                        .values = values,
                        .wanted = wanted->second,
@@ -192,7 +195,7 @@ void add_warnings(const Site& site, const Spec& spec, std::vector<Flag>& flags) 
 
 std::vector<Flag> flags_of(const Dataset& dataset, const Site& site, const Site& standard,
                            const Spec& spec, const std::vector<Parts>& parts) {
-  const Recorded own(site), usual(standard);
+  const Recorded own(site, spec), usual(standard, spec);
   // Then a bid may consist of jobs of several sizes, and is compared point by point.
   const bool names_teams =
       std::ranges::any_of(parts, &Parts::spans_jobs) ||

@@ -12,6 +12,7 @@
 #include "analysis/score/limits.hpp"
 #include "analysis/score/tools.hpp"
 #include "stats/welch.hpp"
+#include "support/text.hpp"
 
 namespace mpibench::analysis {
 namespace {
@@ -182,16 +183,21 @@ void rank_all(std::vector<Entry>& entries, Scores& scores) {
 /// Returns the names that are no system's. A spec may well be used with only some of the bids.
 std::vector<std::string> add_costs(const Spec& spec, const std::vector<Site>& sites,
                                    std::vector<Entry>& entries) {
-  std::vector<std::string> unused;
-  // A system's name sorts before its name with a library, whose cost thus replaces it.
-  for (const auto& [name, cost] : spec.costs) {
-    bool is_used = false;
-    for (size_t i = 0; i < sites.size(); ++i) {
-      if (!is_named(sites[i], name)) continue;
-      entries[i].system.cost = cost;
-      is_used = true;
+  std::map<std::string, std::string> system_of;
+  for (size_t i = 0; i < sites.size(); ++i) {
+    const auto* cost = cost_of(sites[i], spec);
+    if (cost == nullptr) continue;
+    const std::string& system = sites[i].key.system;
+    if (const std::string& other = system_of.try_emplace(cost->first, system).first->second;
+        other != system) {
+      throw InputError(printable("the spec's `cost` can't tell the systems '" + other + "' and '" +
+                                 system + "' apart; rename one"));
     }
-    if (!is_used) unused.push_back(name);
+    entries[i].system.cost = cost->second;
+  }
+  std::vector<std::string> unused;
+  for (const auto& [name, cost] : spec.costs) {
+    if (!system_of.contains(name)) unused.push_back(name);
   }
   return unused;
 }

@@ -96,7 +96,7 @@ struct Spec {
   /// The columns that may differ between systems.
   std::set<std::string> may_differ;
   std::vector<SpecPoint> points;
-  /// What each system costs, by its name.
+  /// What each system costs, by its name in lower case and with `_` for `-`.
   std::map<std::string, double> costs;
 };
 

@@ -9,11 +9,12 @@ namespace mpibench::analysis {
 namespace {
 
 /// How far from the median a cost has to be: five robust standard deviations, and a factor that
-/// matters. That factor is larger for few launches, whose spread is a rough guess.
+/// matters. That factor is larger for few launches, whose spread is a rough guess. A factor of 3
+/// is always enough, since strays that are half of the launches widen the spread themselves.
 double stray_distance(std::vector<double> costs, double middle) {
   for (double& cost : costs) cost = std::abs(cost - middle);
   const double least = std::log(costs.size() < 8 ? 1.5 : 1.25);
-  return std::max(least, 5 * 1.4826 * stats::median(std::move(costs)));
+  return std::clamp(5 * 1.4826 * stats::median(std::move(costs)), least, std::log(3.0));
 }
 
 }  // namespace
@@ -26,11 +27,11 @@ Strays strays_of(const Dataset& dataset, const Site& site, const SpecPoint& poin
   std::multimap<double, std::pair<std::uint32_t, Strays::Stray>, std::greater<>> by_distance;
   for (const auto& [part, results] : found) {
     const std::vector<const Result*> fellows = worst_of_each_launch(results, metric);
+    for (const Result* result : fellows) launches.insert(result->launch);
     if (fellows.size() < 3) continue;
     const std::vector<double> costs = costs_of(fellows, metric);
     const double middle = stats::median(costs), least = stray_distance(costs, middle);
     for (size_t i = 0; i < fellows.size(); ++i) {
-      launches.insert(fellows[i]->launch);
       const double distance = std::abs(costs[i] - middle);
       if (distance <= least) continue;
       Strays::Stray stray{{*fellows[i], metric, dataset}, metric.figure(middle)};

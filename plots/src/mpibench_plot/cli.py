@@ -25,7 +25,7 @@ _COMMANDS = {
     "links": "Draw heat maps of the links between hosts",
     "systems": "Draw systems and libraries side by side, for every method",
     "scaling": "Draw time against ranks, for every size",
-    "score": "Draw the scores of systems against a specification",
+    "score": "Draw the scores of systems, and each test of the specification against nodes",
 }
 _EXAMPLES = """examples:
   mpibench-plot results/ -o figures

@@ -10,6 +10,7 @@ from .errors import InputError, Warn
 from .figures.change import change_panels, only_benchmarks, race_panels
 from .figures.files import file_stems, write_figures
 from .figures.history import history_panels
+from .figures.nodes import node_panels
 from .figures.panel import Panel
 from .figures.score import score_panels
 from .figures.tuning import tuning_panels
@@ -172,5 +173,9 @@ def score(options: Namespace, warn: Warn) -> Iterable[Path]:
     _needed_driver(options, warn)
     study = Study.of(_read(options, warn, *flags_for(spec=options.spec)))
     (scores,) = study.results.findings["score"]
-    drawn = {"score": score_panels(scores["findings"], study.site_styles())}
+    found, styles = scores["findings"], study.site_styles()
+    drawn = {
+        "score": score_panels(found, styles),
+        "score.nodes": node_panels(found["scaling"], styles),
+    }
     return _write(drawn, options, "the spec names no reference, or no system has a score")

@@ -71,10 +71,17 @@ class Study:
     def networks(self) -> list[Json]:
         return list(self.results.findings.get("links", {}).get("networks", []))
 
-    def site_styles(self) -> dict[tuple[str, str], Style]:
-        """By system and library, as `score` pools them."""
-        places = reversed(list(enumerate(self.sites)))
-        return {(site.system, site.library): nth_style(index) for index, site in places}
+    def site_styles(self) -> dict[Site, Style]:
+        """Also without the setting, for a system whose settings `score` pools."""
+        styles = {site: nth_style(index) for index, site in enumerate(self.sites)}
+        return {site._replace(setting=""): styles[site] for site in reversed(styles)} | styles
+
+    def is_imported_bid(self, benchmark: str) -> bool:
+        """Whether it has only other tools' rows, from several systems or jobs."""
+        family = self.families.get(benchmark, [])
+        jobs = {(series.key.site, series.key.ranks, series.key.nodes) for series in family}
+        is_imported = all(row.tool for series in family for row in series.rows)
+        return is_imported and len(jobs) > 1 and bool(self.results.findings)
 
     def method_plots(self, benchmark: str) -> list[Plot]:
         return benchmark_plots(self.families.get(benchmark, []), self.answers)

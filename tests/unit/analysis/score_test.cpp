@@ -160,6 +160,8 @@ TEST_F(Score, StraysAreNamedWithoutALimitButPlainNoiseSeldomIs) {
   EXPECT_EQ(describe(of("old", scored_sum).strays.at(0)),
             "2 of 9 launches stand out from the others: old5.log with 30.0 µs in place of 2.05; "
             "old2.log with 0.300 µs in place of 2.05");
+  import("half", 2, {1.5, 1.5, 1.6, 1.6, 1.6, 2.5, 4, 9, 15, 30});
+  EXPECT_EQ(of("half", scored_sum).strays.at(0).launches.size(), 3);
   int named = 0;
   for (int trial = 0; trial < 200; ++trial) {
     rows.clear();
@@ -221,13 +223,13 @@ TEST_F(Score, ScalingCollapsesOnlyBeyondWhatTheJobExplains) {
 TEST_F(Score, CostsRankForTheMoney) {
   add("old", 4, 400);
   add("fast", 1, 100, 5, 1);
-  add("cheap", 1.25, 125, 5, 1);
+  add("Bid-A", 1.25, 125, 5, 1);
   add("secret", 1.4, 140);
-  const std::string spec = std::string("cost = {fast = 4e6, cheap = 2e6, gone = 1}\n") + two_points;
+  const std::string spec = std::string("cost = {fast = 4e6, Bid-A = 2e6, gone = 1}\n") + two_points;
   EXPECT_EQ(of("fast", spec).placing->rank, 1);
   EXPECT_NEAR(of("fast", spec).for_the_money->value, 1.25 / 2, 1e-9);
   EXPECT_THAT(conclusions(scores(spec)),
-              testing::IsSupersetOf({"The ranking for the money is decided: cheap, then fast.",
+              testing::IsSupersetOf({"The ranking for the money is decided: Bid-A, then fast.",
                                      "A cost, but no results: gone.",
                                      "Not ranked for the money, for want of a cost: secret."}));
 }

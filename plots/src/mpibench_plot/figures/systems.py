@@ -111,6 +111,19 @@ def _counterparts(family: Sequence[Series]) -> Iterator[list[Series]]:
             yield from group_by(alike, lambda series: series.key.ranks).values()
 
 
+def at_one_job_size(family: Sequence[Series]) -> list[Series]:
+    """Each system's largest job on the node count that most have, or else its largest of all."""
+    timed = [series for series in family if series.has_times]
+    sites = {
+        n: {s.key.site for s in own} for n, own in group_by(timed, lambda s: s.key.nodes).items()
+    }
+    nodes = max(sites, key=lambda n: (n > 0, len(sites[n]), n), default=0)
+    return [
+        max(own, key=lambda s: (s.key.nodes == nodes, s.key.ranks))
+        for own in group_by(timed, lambda s: (s.key.site, s.key.params)).values()
+    ]
+
+
 def system_panels(
     family: Sequence[Series], sites: Sequence[Site], every_method: bool = False
 ) -> list[Panel]:

@@ -6,7 +6,9 @@ from functools import cached_property
 
 from .. import text
 from ..figures.captions import keys_of, nodes_among
+from ..figures.methods import benchmark_plots
 from ..figures.style import Style, styles_of
+from ..figures.systems import at_one_job_size, system_panels
 from ..results import remarks
 from ..results.overview import Json
 from ..results.row import format_pairs
@@ -57,7 +59,8 @@ class Entry:
 
 @dataclass
 class Card:
-    image: Image
+    image: Image | None
+    """None where its entries have only their tables."""
     entries: list[Entry]
 
 
@@ -72,6 +75,10 @@ class Chapter:
     @property
     def entries(self) -> list[Entry]:
         return [entry for card in self.cards for entry in card.entries]
+
+    @property
+    def is_drawn(self) -> bool:
+        return any(card.image for card in self.cards)
 
     @property
     def has_choice(self) -> bool:
@@ -89,21 +96,37 @@ def _label(series: Series, family: Sequence[Series], names_site: bool) -> str:
     return " · ".join(filter(None, [*parts, nodes_among(series, family)]))
 
 
+def _drawn_among(study: Study, benchmark: str) -> list[Series]:
+    """Imported bids get no figure for each job: other sections draw them side by side."""
+    family = study.families[benchmark]
+    if not study.is_imported_bid(benchmark):
+        return family
+    largest = at_one_job_size(family)
+    return [] if system_panels(largest, study.sites) else largest
+
+
 def _chapter(study: Study, benchmark: str, gallery: Gallery) -> Chapter:
-    family, cards = study.families[benchmark], []
-    for panel, drawn in study.method_plots(benchmark):
-        image = gallery.add(panel)
+    family, drawn = study.families[benchmark], _drawn_among(study, benchmark)
+
+    def card(image: Image | None, own: Sequence[Series]) -> Card:
+        figure = image.anchor if image else ""
+        stem = figure or f"benchmark-{study.benchmarks.index(benchmark) + 1}"
         entries = [
             Entry(
                 series,
                 _label(series, family, names_site=len(study.sites) > 1),
-                study.answers.get(series.key),
-                image.anchor,
-                f"{image.anchor}-table-{n}",
+                study.answers.get(series.key) if image else None,
+                figure,
+                f"{stem}-table-{n}",
             )
-            for n, series in enumerate(drawn, start=1)
+            for n, series in enumerate(own, start=1)
         ]
-        cards.append(Card(image, entries))
+        return Card(image, entries)
+
+    plots = benchmark_plots(drawn, study.answers) if drawn else []
+    cards = [card(gallery.add(panel), own) for panel, own in plots]
+    if len(drawn) < len(family):
+        cards.append(card(None, [series for series in family if series not in drawn]))
     first = family[0]
     ranks = "" if "ranks" in first.traits else text.plural(first.key.ranks, "rank")
     is_alike = all(series.timed == first.timed for series in family)

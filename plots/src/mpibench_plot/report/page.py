@@ -88,6 +88,8 @@ def build_report(
         missing=missing,
         reading_notes=results.notes,
         chapters=chapters,
+        drawn_chapters=[chapter for chapter in chapters if chapter.is_drawn],
+        latest=max(row.started for row in rows),
         guidelines=_advice_on(study, "guidelines"),
         slow_paths=results.findings.get("advice", {}).get("slow_paths", []),
         confirm=results.findings.get("advice", {}).get("confirm"),

@@ -60,11 +60,26 @@ def _facts(rows: list[Row], file: str, manifest: Json, setup: Json) -> dict[str,
     return {name: fact.strip() for name, fact in facts.items() if fact.strip()}
 
 
+def _import_of(file: str, rows: list[Row]) -> Launch:
+    """The launches of one import have no manifest, and differ only in their figures."""
+    ranks = text.plural(max(row.world_ranks or row.ranks for row in rows), "rank")
+    launches = text.plural(len({row.launch for row in rows}), "imported launch")
+    facts = {
+        "file": file,
+        "tool": text.some_of(f"{row.tool} {row.version}" for row in rows),
+        "logs": text.some_of(row.source for row in rows if row.source),
+        "tags": text.some_of(format_pairs(parse_pairs(row.tags)) for row in rows if row.tags),
+    }
+    title = " · ".join([str(rows[0].site), ranks, launches])
+    return Launch(title, {name: fact for name, fact in facts.items() if fact}, "")
+
+
 def describe_launches(results: Results) -> list[Launch]:
-    """Oldest first."""
+    """Oldest first, and then the imports."""
     files = {run_id: file.name for file, runs in results.files.items() for run_id in runs}
     launches = []
-    for run_id, rows in sorted(group_by(results.rows, lambda row: row.launch).items()):
+    own = (row for row in results.rows if not row.tool)
+    for run_id, rows in sorted(group_by(own, lambda row: row.launch).items()):
         first, manifest = rows[0], results.manifests.get(run_id, {})
         ranks = text.plural(max(row.world_ranks or row.ranks for row in rows), "rank")
         parts = [text.some_of(row.scenario for row in rows), str(first.site), ranks, first.started]
@@ -73,4 +88,5 @@ def describe_launches(results: Results) -> list[Launch]:
         setup = results.findings.get("setups", {}).get(run_id, {})
         facts = _facts(rows, files[first.run_id], manifest, setup)
         launches.append(Launch(title, facts, "\n".join(lines)))
-    return launches
+    imported = group_by((r for r in results.rows if r.tool), lambda r: (files[r.run_id], r.site))
+    return launches + [_import_of(file, rows) for (file, _), rows in imported.items()]

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from .. import text
 from ..figures.change import change_panels, only_benchmarks, race_panels
 from ..figures.history import history_panels
+from ..figures.nodes import node_panels
 from ..figures.program import program_panels
 from ..figures.score import score_panels
+from ..figures.systems import at_one_job_size, system_panels
 from ..figures.tuning import tuning_panels
 from ..results.overview import Json
 from ..results.row import Site
@@ -69,7 +71,9 @@ def score_view(study: Study, gallery: Gallery) -> View:
     view = View("Score")
     for _, scores, page in _parts(study, "score"):
         view.headlines = scores["conclusions"]
-        view.images = gallery.add_all(score_panels(scores, study.site_styles()))
+        styles = study.site_styles()
+        view.images = gallery.add_all(node_panels(scores["scaling"], styles))
+        view.images += gallery.add_all(score_panels(scores, styles))
         view.opening, view.blocks, view.closing = page["opening"], page["body"], page["closing"]
         doubted = [s["name"] for s in scores["systems"] if any(f["blocking"] for f in s["flags"])]
         if doubted:
@@ -103,15 +107,36 @@ def race_view(study: Study, pattern: re.Pattern[str] | None, gallery: Gallery) -
 
 
 def systems_view(study: Study, gallery: Gallery) -> View:
-    remark = "Each figure has one method; mpibench-plot's systems command draws them all."
-    panels = (panel for name in study.benchmarks for panel in study.systems(name))
-    return View("Systems", remarks=[remark], images=gallery.add_all(panels))
+    view = View("Systems")
+    view.remarks = ["Each figure has one method; mpibench-plot's systems command draws them all."]
+    for name in study.benchmarks:
+        if study.is_imported_bid(name):
+            family = at_one_job_size(study.families[name])
+            view.images += gallery.add_all(system_panels(family, study.sites))
+        else:
+            view.images += gallery.add_all(study.systems(name))
+    return view
 
 
 def scaling_view(study: Study, gallery: Gallery) -> View:
-    remark = "The smallest and largest size; mpibench-plot's scaling command draws them all."
-    panels = (panel for name in study.benchmarks for panel in study.scaling(name))
-    return View("Scaling", remarks=[remark], images=gallery.add_all(panels))
+    """Imported bids share their charts. With a spec, those are part of the score."""
+    view = View("Scaling")
+    view.remarks = [
+        "The smallest and largest size; mpibench-plot's scaling command draws them all."
+    ]
+    tests = [
+        test
+        for test in study.results.findings.get("scaling", [])
+        if test["benchmark"] in study.benchmarks and study.is_imported_bid(test["benchmark"])
+    ]
+    lines = (line for test in tests for line in test["lines"])
+    view.headlines = [line["collapse"]["text"] for line in lines if line["collapse"]]
+    view.is_bad = bool(view.headlines)
+    view.images = gallery.add_all(node_panels(tests, study.site_styles()))
+    for name in study.benchmarks:
+        if not study.is_imported_bid(name):
+            view.images += gallery.add_all(study.scaling(name))
+    return view
 
 
 def links_view(study: Study, gallery: Gallery) -> View:

@@ -73,6 +73,7 @@ class Row:
     tool: str = ""
     asked_bytes: float | None = None
     resumes: str = ""
+    source: str = ""
     # The reader adds these three, which are no columns.
     launch: str = field(default="", init=False)
     """The id of its launch's first run."""
@@ -110,6 +111,8 @@ class Row:
     @property
     def started(self) -> str:
         """The launch's start. It comes from `run_id`, which no spreadsheet respells."""
+        if self.tool:
+            return self.timestamp  # the id has the time of the import
         stamp = re.match(r"(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z", self.run_id)
         return stamp.expand(r"\1-\2-\3 \4:\5:\6 UTC") if stamp else self.timestamp
 

@@ -24,7 +24,8 @@ function sortBy(heading) {
 
 function reveal(hash) {
   const target = document.getElementById(hash.slice(1));
-  if (target instanceof HTMLDetailsElement) target.open = true;
+  if (!(target instanceof HTMLDetailsElement)) return;
+  for (let own = target; own; own = own.parentElement.closest("details")) own.open = true;
 }
 
 document.addEventListener("click", ({ target }) => {
