@@ -119,3 +119,4 @@ def test_a_run_without_times_is_named(imported):
     done = imported(died + nccl() + nccl("reduce").replace(" time ", " cputime "))
     assert (done.returncode, len(done.rows)) == (5, 2 * len(SIZES))
     assert "2 tables left out" in done.stderr
+    assert "has no rows" in imported(re.sub("(?m)^", "=> ", nccl())).stderr

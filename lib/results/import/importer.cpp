@@ -27,7 +27,7 @@ std::vector<Listing> listings_in(std::string_view text) {
     std::regex_search(stream.front().label, host, host_label);
     for (const auto read : {osu_listings, imb_listings, nccl_listings}) {
       for (Listing& listing : read(stream)) {
-        if (!host.empty() && listing.job.hosts.empty()) listing.job.hosts = {host[1]};
+        if (!host.empty()) listing.job.named_pair = {host[1]};
         listings.push_back(std::move(listing));
       }
     }
@@ -141,7 +141,7 @@ void Importer::place(Row& row, const Listing& listing, const Test& test, const s
                  row.ranks == 2 ? "pair" : "part");
   }
   const std::vector<std::string>& hosts =
-      row.world_ranks == 2 && !job.named_pair.empty() ? job.named_pair : job.hosts;
+      row.world_ranks == 2 && job.hosts.empty() ? job.named_pair : job.hosts;
   if (!hosts.empty()) row.host_a = printable(hosts[0]);
   if (hosts.size() > 1) row.host_b = printable(hosts[1]);
 }

@@ -238,14 +238,13 @@ void describe_jobs(std::span<Listing> listings, std::span<const Line> lines) {
       listing.job.command = job.command;
       continue;
     }
-    const Words labelled = listing.job.hosts;
-    listing.job = job;
-    if (job.hosts.empty()) listing.job.hosts = labelled;
+    Words labelled = std::exchange(listing.job, job).named_pair;
+    if (job.named_pair.empty()) listing.job.named_pair = std::move(labelled);
   }
   // The hosts of a file's only table may stand below it.
   if (listings.size() != 1 || !job.hosts.empty() || !job.named_pair.empty()) return;
   for (; line != lines.end(); ++line) reader.read(*line);
-  listings[0].job.named_pair = reader.pair();
+  if (!reader.pair().empty()) listings[0].job.named_pair = reader.pair();
 }
 
 }  // namespace mpibench::results::import

@@ -35,7 +35,7 @@ struct Job {
   std::int64_t ranks = 0, nodes = 0;
   /// Only if they are one or two.
   std::vector<std::string> hosts;
-  /// Two hosts that a line near the table names. They say nothing of a test on more ranks.
+  /// The hosts in a line near the table, or in its label. They say little of a larger job.
   std::vector<std::string> named_pair;
   Pairs settings;
   /// The program's name, and the words after it.

@@ -23,7 +23,7 @@ std::optional<double> nccl_number(std::string_view word) {
 struct Preamble {
   void read(const Line& line) {
     static const std::regex version(R"(# *[nr]ccl-tests version (\S+).*)"),
-        name(R"(# *Collective test starting: *(?:\S*/)?(\w+?)(?:_perf\w*)?)"),
+        name(R"(# *Collective test starting: *(?:\S*/)?(\w+?)(?:_perf\w*)?(?:\W.*)?)"),
         setting(R"((agg iters|graph): (\d+))"),
         rank(
             R"(# *Rank +(\d{1,7}) +(?:Group +(\d+) +)?Pid +\d+ on +(\S+) device +\d+ \[.*?\] *(.*))");
@@ -75,10 +75,10 @@ class NcclTable {
     has_timestamps_ = std::erase(labels_, "timestamp") > 0;
     const auto time = std::ranges::find(labels_, "time");
     has_root_ = std::find(labels_.begin(), time, "root") != time;
-    is_known_ = time != labels_.end() && labels_.front() == "size";
-    labels_.erase(labels_.begin(), time);
-    is_known_ = is_known_ && labels_.size() % 2 == 0 && labels_.size() >= 8;
-    labels_.resize(labels_.size() / 2);
+    // Each method has the same columns: a time, two bandwidths, a check, and maybe more.
+    const auto again = time == labels_.end() ? time : std::find(time + 1, labels_.end(), "time");
+    is_known_ = again != labels_.end() && again - time >= 4 && labels_.front() == "size";
+    labels_ = std::vector(time, again);
     if (!is_known_) first_.facts["unknown columns"] = "yes";
   }
 
@@ -194,7 +194,7 @@ std::vector<Listing> nccl_listings(const std::vector<Line>& lines) {
   for (const Line& line : lines) {
     const std::string& text = line.text;
     const std::string_view heading = tool_heading(line);
-    if (heading == "nccl" && text.starts_with('#') && text.find("algbw") != text.npos) {
+    if (heading == "nccl" && text.find("algbw") != text.npos && text.find(" type ") != text.npos) {
       close(false);
       table.emplace(std::exchange(preamble, {}), line);
     } else if (text.find("Out of bounds values") != text.npos) {
