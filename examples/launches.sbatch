@@ -39,7 +39,8 @@ for marker in "$folder"/*.unfinished; do
   [[ -f $marker && $(<"$marker") == "$request" ]] || continue
   IFS=. read -r first latest _ <<<"${marker##*/}"
   if [[ $latest != "$SLURM_JOB_ID" ]]; then
-    [[ -z $(squeue --noheader --jobs "$latest" 2>/dev/null) ]] || continue
+    queued=$(squeue --noheader --format %A) || break
+    if grep -qx "$latest" <<<"$queued"; then continue; fi
     mv "$marker" "$folder/$first.$SLURM_JOB_ID.unfinished" || continue
   fi
   job=$first

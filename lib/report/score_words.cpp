@@ -257,7 +257,7 @@ std::string note_on(const LimitResult& limit) {
   if (limit.ruling == Ruling::too_close) {
     return limit.launches == 1
                ? "one launch is too few to tell"
-               : "no launch misses the limit, but they are too few or too close to it";
+               : "no launch misses the limit, but they are too few or too close to it; " + worst;
   }
   return limit.worst->part || limit.links > 0 ? worst : "";
 }

@@ -189,7 +189,7 @@ def test_the_batch_script_finishes_a_cancelled_job_but_no_other(tmp_path):
     """The launcher only notes the file, and squeue knows the jobs in $QUEUED."""
     for name, script in {
         "launch": 'echo "$@" | grep -o "[0-9-]*.csv"; [ "$CANCEL" != "${!#}" ]',
-        "squeue": '[ "$3" = "$QUEUED" ] && echo "$3"',
+        "squeue": 'echo "$QUEUED"',
     }.items():
         (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
         (tmp_path / name).chmod(0o755)

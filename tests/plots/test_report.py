@@ -171,7 +171,8 @@ def imported_bids():
         )
         rows.append(row | {"tool": "osu", "timestamp": "", "run_id": f"{system}{nodes}-{day}"})
     Path("a.csv").write_text(made_up.csv_text(rows, columns=tuple(rows[0])))
-    Path("spec.toml").write_text('reference = "alpha"\n[[point]]\nbenchmark = "sum"\nsize = 8')
+    top = 'reference = "alpha"\nmay_differ = ["world_ranks"]\n'
+    Path("spec.toml").write_text(top + '[[point]]\nbenchmark = "sum"\nsize = 8')
 
 
 @pytest.mark.parametrize(

@@ -124,14 +124,14 @@ LimitResult judge_launches(const Showing& showing, const SpecPoint& point, std::
 Parts at_own_sizes(const Parts& parts, const ByPart& own) {
   if (!parts.spans_jobs() || own.empty()) return parts;
   Parts all{parts.by};
-  for (Part part : parts.wanted) {
+  for (const Part& wanted : parts.wanted) {
     for (const auto& ran : own) {
+      Part part = wanted;
       part.job = ran.first.job;
-      if (own.contains(part)) all.wanted.insert(part);
+      if (own.contains(part) || part == wanted) all.wanted.insert(part);
     }
   }
-  all.wanted.insert(parts.wanted.begin(), parts.wanted.end());
-  return all;
+  return all.wanted.empty() ? parts : all;
 }
 
 }  // namespace

@@ -171,14 +171,18 @@ std::vector<Scaling> scalings_of(const Spec& spec, std::span<const Site> sites,
 
 std::vector<Scaling> scalings_of_imports(const Dataset& dataset) {
   std::vector<Site> systems = dataset.sites(Dataset::By::systems);
-  // For each benchmark: its first series, and how many series have each size.
+  // For each benchmark: its first series, and how many series timed each size.
   std::map<std::string, std::pair<const results::Series*, std::map<std::int64_t, int>>> tests;
   for (const Site& site : systems) {
     for (const results::Series& series : site.series) {
       if (series.results().front()->row->tool.empty()) continue;
       auto& [first, sizes] = tests[series.key.benchmark];
       if (first == nullptr) first = &series;
-      for (const Point& point : series.points) ++sizes[point.bytes];
+      for (const Point& point : series.points) {
+        // An empty collective operation returns at once.
+        const bool says_little = point.bytes == 0 && series.points.size() > 1;
+        sizes[point.bytes] += says_little || point.tracks.front().timings.empty() ? 0 : 1;
+      }
     }
   }
   Spec spec;

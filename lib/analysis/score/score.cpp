@@ -1,5 +1,7 @@
 #include "analysis/score/score.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -190,8 +192,9 @@ std::vector<std::string> add_costs(const Spec& spec, const std::vector<Site>& si
     const std::string& system = sites[i].key.system;
     if (const std::string& other = system_of.try_emplace(cost->first, system).first->second;
         other != system) {
-      throw InputError(printable("the spec's `cost` can't tell the systems '" + other + "' and '" +
-                                 system + "' apart; rename one"));
+      throw InputError(printable(
+          fmt::format("the spec's `cost` can't tell the systems '{}' and '{}' apart; rename one",
+                      other, system)));
     }
     entries[i].system.cost = cost->second;
   }

@@ -47,8 +47,8 @@ class Score : public testing::Test {
   }
 
   /// One imported launch for each time, of an 8 B allreduce with four ranks on each node.
-  std::span<Row> import(const std::string& system, std::int64_t nodes,
-                        const std::vector<double>& times, const std::string& settings = "") {
+  std::span<Row> add_runs(const std::string& system, std::int64_t nodes,
+                          const std::vector<double>& times, const std::string& settings = "") {
     for (const double time : times) {
       Row row;
       row.run_id = system + std::to_string(rows.size());
@@ -109,7 +109,7 @@ TEST_F(Score, IntervalsCoverAndEqualSystemsAreSeldomRanked) {
 }
 
 TEST_F(Score, ALimitHoldsForEveryLaunchUnlessAShareIsTolerated) {
-  const std::span<Row> pairs = import("new", 2, {2, 2.1, 2, 40, 2.1, 2, 9, 2, 2.1, 2});
+  const std::span<Row> pairs = add_runs("new", 2, {2, 2.1, 2, 40, 2.1, 2, 9, 2, 2.1, 2});
   pairs[3].host_a = "n7";
   pairs[3].host_b = "n8";
   pairs[3].source_line = 12;
@@ -127,10 +127,10 @@ TEST_F(Score, ALimitHoldsForEveryLaunchUnlessAShareIsTolerated) {
 
 TEST_F(Score, ALimitIsTooCloseToCallWhereNoiseOrLuckMayDecide) {
   const std::string spec = sum_point + "max_us = 5\n";
-  import("lucky", 2, {3, 4.9});
-  import("safe", 2, {1, 2.4});
-  import("sharp", 2, {4, 4, 4, 4, 5.02});
-  for (Row& row : import("noisy", 2, {4, 4, 4, 4, 5.02})) {
+  add_runs("lucky", 2, {3, 4.9});
+  add_runs("safe", 2, {1, 2.4});
+  add_runs("sharp", 2, {4, 4, 4, 4, 5.02});
+  for (Row& row : add_runs("noisy", 2, {4, 4, 4, 4, 5.02})) {
     row.tool = "";
     row.ci_low_us = *row.median_us * 0.99;
     row.ci_high_us = *row.median_us * 1.01;
@@ -144,8 +144,8 @@ TEST_F(Score, ALimitIsTooCloseToCallWhereNoiseOrLuckMayDecide) {
 }
 
 TEST_F(Score, BusBandwidthCanHaveALimitAndAcrossToolsGoesByTheMeanRank) {
-  import("old", 2, {4, 4});
-  for (Row& row : import("new", 2, {8, 8})) {
+  add_runs("old", 2, {4, 4});
+  for (Row& row : add_runs("new", 2, {8, 8})) {
     row.tool = "imb";
     row.rank_mean_us = 2;
   }
@@ -156,11 +156,11 @@ TEST_F(Score, BusBandwidthCanHaveALimitAndAcrossToolsGoesByTheMeanRank) {
 }
 
 TEST_F(Score, StraysAreNamedWithoutALimitButPlainNoiseSeldomIs) {
-  import("old", 2, {2, 2.1, 0.3, 2, 2.05, 30, 2.2, 2, 2.1});
+  add_runs("old", 2, {2, 2.1, 0.3, 2, 2.05, 30, 2.2, 2, 2.1});
   EXPECT_EQ(describe(of("old", scored_sum).strays.at(0)),
             "2 of 9 launches stand out from the others: old5.log with 30.0 µs in place of 2.05; "
             "old2.log with 0.300 µs in place of 2.05");
-  import("half", 2, {1.5, 1.5, 1.6, 1.6, 1.6, 2.5, 4, 9, 15, 30});
+  add_runs("half", 2, {1.5, 1.5, 1.6, 1.6, 1.6, 2.5, 4, 9, 15, 30});
   EXPECT_EQ(of("half", scored_sum).strays.at(0).launches.size(), 3);
   int named = 0;
   for (int trial = 0; trial < 200; ++trial) {
@@ -172,9 +172,9 @@ TEST_F(Score, StraysAreNamedWithoutALimitButPlainNoiseSeldomIs) {
 }
 
 TEST_F(Score, JobSizesAreScoredWhereAllRanAndLimitedWhereverOneDid) {
-  for (const int nodes : {2, 4, 8}) import("old", nodes, {10.0 * nodes, 10.0 * nodes});
-  for (const int nodes : {2, 4, 8}) import("new", nodes, std::vector(9, 5.0 * nodes));
-  import("new", 64, {900});
+  for (const int nodes : {2, 4, 8}) add_runs("old", nodes, {10.0 * nodes, 10.0 * nodes});
+  for (const int nodes : {2, 4, 8}) add_runs("new", nodes, std::vector(9, 5.0 * nodes));
+  add_runs("new", 64, {900});
   EXPECT_NEAR(of("new", scored_sum).score->value, 2, 1e-9);
   EXPECT_EQ(scores(scored_sum).exit_code(), ExitCode::ok);
   const LimitResult limit = of("new", scored_sum + "max_us = 100\ntolerate = '10%'").limits.at(0);
@@ -185,12 +185,16 @@ TEST_F(Score, JobSizesAreScoredWhereAllRanAndLimitedWhereverOneDid) {
   std::erase_if(rows, [](const Row& row) { return row.system == "new" && row.nodes == 8; });
   EXPECT_TRUE(of("new", scored_sum).blocked()) << "it holds back a size";
   EXPECT_FALSE(of("new", "may_differ = ['nodes']\n" + scored_sum).blocked());
+
+  add_runs("other", 3, {1, 1});
+  EXPECT_EQ(scores(sum_point + "max_us = 9000").exit_code(), ExitCode::ok)
+      << "limits need no common size";
 }
 
 TEST_F(Score, OfIntelsTablesOnlyThatOfTheWholeJobCounts) {
   for (const auto& [system, nodes] : {std::pair("old", 2), {"new", 8}}) {
     for (int step = 1; step <= nodes; step *= 2) {
-      Row& row = import(system, step, {10.0 * step}).front();
+      Row& row = add_runs(system, step, {10.0 * step}).front();
       row.run_id = system;
       row.tool = "imb";
       row.world_ranks = 4 * nodes;
@@ -205,10 +209,10 @@ TEST_F(Score, OfIntelsTablesOnlyThatOfTheWholeJobCounts) {
 
 TEST_F(Score, ScalingCollapsesOnlyBeyondWhatTheJobExplains) {
   for (const int nodes : {1, 2, 8, 64}) {
-    import("old", nodes, {nodes == 1 ? 0.3 : 6 * std::log2(nodes)});
-    import("new", nodes, {nodes == 64 ? 90.0 : 5.0});
+    add_runs("old", nodes, {nodes == 1 ? 0.3 : 6 * std::log2(nodes)});
+    add_runs("new", nodes, {nodes == 64 ? 90.0 : 5.0});
     // As in an alltoall, where each rank's data grows with the job.
-    Row& row = import("growing", nodes, {5.0 * nodes}).front();
+    Row& row = add_runs("growing", nodes, {5.0 * nodes}).front();
     row.bus_mb_per_s = 8.0 * row.ranks / *row.median_us;
   }
   const Scores all = scores(scored_sum + "nodes = 2" + sum_point + "nodes = 8");
@@ -235,9 +239,9 @@ TEST_F(Score, CostsRankForTheMoney) {
 }
 
 TEST_F(Score, SettingsAreRankedApartAndShareWhatRanUnderOne) {
-  import("old", 2, {8, 8.1}, "algorithm=ring");
-  import("old", 2, {2, 2.025}, "algorithm=tree");
-  for (Row& row : import("old", 2, {1, 1})) row.benchmark = "other";
+  add_runs("old", 2, {8, 8.1}, "algorithm=ring");
+  add_runs("old", 2, {2, 2.025}, "algorithm=tree");
+  for (Row& row : add_runs("old", 2, {1, 1})) row.benchmark = "other";
   const Scores all = scores(scored_sum + "[[point]]\nbenchmark = 'other'");
   ASSERT_EQ(all.systems.size(), 2);
   EXPECT_EQ(all.systems[0].name, "old (algorithm=tree)");
@@ -247,8 +251,8 @@ TEST_F(Score, SettingsAreRankedApartAndShareWhatRanUnderOne) {
 
 TEST_F(Score, AFigureOnWhichToolsDisagreeIsLeftOutOfTheScore) {
   for (const auto& [system, time] : {std::pair("old", 4.0), {"new", 2.0}}) {
-    import(system, 2, {time, time});
-    for (Row& row : import(system, 2, {time * time, time * time})) {
+    add_runs(system, 2, {time, time});
+    for (Row& row : add_runs(system, 2, {time * time, time * time})) {
       row.benchmark = "put";
       row.experiment = "rma";
       row.method = "lock_flush";

@@ -46,6 +46,9 @@ def title_of(family: Sequence[Series], *details: str) -> str:
 def spread_note(family: Sequence[Series], marks: str) -> str:
     """Says what the bands or whiskers are, which depends on the number of launches."""
     repeated = {len(point.rows) > 1 for series in family for point in series.points.values()}
+    if all(row.tool for series in family for row in series.rows):  # these have no intervals
+        ranges = f"Medians over the launches, with their range as {marks}."
+        return ranges if True in repeated else "One launch for each point."
     if repeated == {False}:
         return f"Medians, with 95% intervals as {marks}."
     single = " (the 95% interval where there is one launch)" if False in repeated else ""

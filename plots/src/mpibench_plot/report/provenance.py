@@ -89,4 +89,5 @@ def describe_launches(results: Results) -> list[Launch]:
         facts = _facts(rows, files[first.run_id], manifest, setup)
         launches.append(Launch(title, facts, "\n".join(lines)))
     imported = group_by((r for r in results.rows if r.tool), lambda r: (files[r.run_id], r.site))
-    return launches + [_import_of(file, rows) for (file, _), rows in imported.items()]
+    by_size = sorted(imported.items(), key=lambda own: (own[0][1], max(r.ranks for r in own[1])))
+    return launches + [_import_of(file, rows) for (file, _), rows in by_size]

@@ -33,6 +33,8 @@ class View:
     """Those of the driver's page."""
     opening: list[Json] = field(default_factory=list)
     """Blocks before all else. A view that has some opens the report, its tables first."""
+    lead_images: list[Image] = field(default_factory=list)
+    """Shown before the blocks."""
     closing: list[Json] = field(default_factory=list)
     caution: str = ""
     """What the reader of the later sections has to know."""
@@ -72,8 +74,8 @@ def score_view(study: Study, gallery: Gallery) -> View:
     for _, scores, page in _parts(study, "score"):
         view.headlines = scores["conclusions"]
         styles = study.site_styles()
-        view.images = gallery.add_all(node_panels(scores["scaling"], styles))
-        view.images += gallery.add_all(score_panels(scores, styles))
+        view.lead_images = gallery.add_all(node_panels(scores["scaling"], styles))
+        view.images = gallery.add_all(score_panels(scores, styles))
         view.opening, view.blocks, view.closing = page["opening"], page["body"], page["closing"]
         doubted = [s["name"] for s in scores["systems"] if any(f["blocking"] for f in s["flags"])]
         if doubted:
