@@ -1,47 +1,62 @@
 #!/usr/bin/env python3
-"""The docs' worked example of `score`: three MPI set-ups on one machine stand in for systems."""
+"""The guide's worked example: OSU's output from three clusters, from import to the report.
+
+Its input is a checkout of github.com/converged-computing/performance-study.
+"""
 
 import argparse
+import subprocess
+import sys
 from pathlib import Path
 
 import launching
 
-LOOPBACK = {"OMPI_MCA_btl": "self,tcp", "OMPI_MCA_btl_tcp_if_include": "lo"}
-# Left alone, one-sided operations would still go through shared memory.
-LOOPBACK["OMPI_MCA_osc"] = "pt2pt"
+NODES = (32, 64, 128, 256)
+# Each system's folder in the study, and its ranks per node.
+SYSTEMS = {
+    "aws-eks": ("aws/eks", 96),
+    "azure-aks": ("azure/aks", 96),
+    "google-gke": ("google/gke", 56),
+}
+SPEC = """reference = "aws-eks"
+may_differ = ["world_ranks"]
+
+[[point]]
+benchmark = "osu_latency"
+size = "8B"
+max_us = 5
+
+[[point]]
+benchmark = "osu_allreduce"
+size = "8B"
+"""
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="for the results; launches found there are kept")
-    parser.add_argument("--mpich-build", type=Path, default=launching.ROOT / "build-mpich")
-    parser.add_argument("--mpich-launcher", default="mpirun.mpich")
-    parser.add_argument("--launches", type=int, default=5)
+    parser.add_argument("experiments", type=Path, help="the folder of that name in the checkout")
+    parser.add_argument("output", type=Path, help="a folder for the results, figures and report")
     arguments = parser.parse_args()
+    (arguments.output / "bids").mkdir(parents=True, exist_ok=True)
 
-    open_mpi = launching.command([])
-    mpich = [arguments.mpich_launcher, *open_mpi[1:-1], arguments.mpich_build / "bin" / "mpibench"]
-    systems = [
-        ("ompi-tcp", open_mpi, LOOPBACK),
-        ("ompi-shm", open_mpi, {}),
-        ("mpich-shm", mpich, {}),
-    ]
-    # In turns, so that a drift of the machine falls on all alike.
-    for launch in range(arguments.launches):
-        for system, start, env in systems:
-            output = arguments.folder / f"{system}-{launch}.csv"
-            if output.exists():
-                continue
-            flags = ["--scenario", "procurement", "--system", system]
-            done = launching.run([*start, *flags, "--output", output], env)
-            if done.returncode != 0:
-                raise RuntimeError(f"{system} exited with {done.returncode}:\n{done.stderr}")
+    def run(*words: object, exits: tuple[int, ...] = (0,)) -> int:
+        code = subprocess.run([str(word) for word in words], cwd=arguments.output).returncode
+        if code not in exits:
+            raise RuntimeError(f"{words} exited with {code}")
+        return code
 
-    spec = launching.ROOT / "examples" / "spec.toml"
-    done = launching.run(
-        [launching.MPIBENCH, "score", "--spec", spec, "--reference", "ompi-tcp", arguments.folder]
-    )
-    print(f"{done.stdout}{done.stderr}\nexit code {done.returncode}")
+    for system, (folder, per_node) in SYSTEMS.items():
+        for nodes in NODES:
+            logs = arguments.experiments.resolve() / folder / f"cpu/size{nodes}/results/osu"
+            job = ["--nodes", nodes, "--ranks", nodes * per_node, "--pair-nodes", 2]
+            into = ["--system", system, "--output", f"bids/{system}-{nodes}.csv", "--force"]
+            run(launching.MPIBENCH, "import", logs, *job, *into)
+
+    (arguments.output / "spec.toml").write_text(SPEC)
+    bids = ["--spec", "spec.toml", "bids"]
+    print("exit code", run(launching.MPIBENCH, "score", *bids, exits=(0, 1, 5)), flush=True)
+    for command in ("score", "report"):
+        run(sys.executable, "-m", "mpibench_plot", command, *bids, "--driver", launching.MPIBENCH)
 
 
 if __name__ == "__main__":
