@@ -1,5 +1,6 @@
-# Writes OUTPUT, a C++ file that holds the text of lib/experiments/ under SOURCE_DIR.
-file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/lib/experiments/*.[ch]pp)
+# Writes OUTPUT, a C++ file that holds the text of lib/experiments/ and of the GPU kernels under SOURCE_DIR.
+file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/lib/experiments/*.[ch]pp
+     ${SOURCE_DIR}/lib/device/kernels/*.cu ${SOURCE_DIR}/lib/device/kernels/*.hpp)
 set(entries "")
 foreach(path IN LISTS paths)
   file(READ ${SOURCE_DIR}/${path} text)

@@ -2,6 +2,10 @@
 mpibench_library(support JOINED WITHOUT toml PUBLIC fmt::fmt PRIVATE Boost::headers)
 target_include_directories(mpibench_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 mpibench_library(device PUBLIC mpibench::support PRIVATE ${CMAKE_DL_LIBS})
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS device/kernels/kernels.ptx)
+file(READ device/kernels/kernels.ptx ptx)
+file(CONFIGURE OUTPUT embedded/kernels.ptx.inc CONTENT "R\"ptx(@ptx@)ptx\"" @ONLY)
+target_include_directories(mpibench_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 mpibench_library(support/toml PUBLIC mpibench::support PRIVATE tomlplusplus::tomlplusplus)
 mpibench_library(stats JOINED PUBLIC mpibench::support PRIVATE Boost::headers)
 mpibench_library(results JOINED PUBLIC mpibench::support PRIVATE Boost::headers nlohmann_json::nlohmann_json)
@@ -15,7 +19,7 @@ mpibench_library(race JOINED PUBLIC mpibench::analysis PRIVATE nlohmann_json::nl
 
 mpibench_library(system/mpi JOINED PUBLIC mpibench::support MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
 mpibench_library(system WITHOUT mpi PUBLIC mpibench::mpi PRIVATE mpibench::stats hwloc::hwloc)
-mpibench_library(layout PUBLIC mpibench::mpi PRIVATE hwy::hwy)
+mpibench_library(layout PUBLIC mpibench::mpi mpibench::device PRIVATE hwy::hwy)
 # Unoptimised, GCC 12 can't compile its gathers after a precompiled header.
 set_source_files_properties(layout/pack/style_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 # A short loop that straddles a fetch boundary is slower, and the linker would decide which do.
@@ -39,7 +43,7 @@ mpibench_library(kernels JOINED PUBLIC mpibench::scenario
 target_compile_definitions(mpibench_kernels PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
 mpibench_library(show PUBLIC mpibench::scenario PRIVATE mpibench::experiments Boost::headers)
-file(GLOB_RECURSE shown CONFIGURE_DEPENDS experiments/*.[ch]pp)
+file(GLOB_RECURSE shown CONFIGURE_DEPENDS experiments/*.[ch]pp device/kernels/*.cu device/kernels/*.hpp)
 add_custom_command(OUTPUT embedded_sources.cpp DEPENDS ${shown} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_sources.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_sources.cmake)

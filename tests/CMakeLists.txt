@@ -18,8 +18,8 @@ endforeach()
 target_link_libraries(analysis_tests PRIVATE mpibench::experiments mpibench::race mpibench::report)
 target_link_libraries(run_tests PRIVATE mpibench::experiments)
 target_link_libraries(scenario_tests PRIVATE mpibench::experiments)
-# It starts MPI, which doesn't free everything at exit.
-set_tests_properties(unit.layout PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+# They start MPI, which doesn't free everything at exit.
+set_tests_properties(unit.device unit.layout PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # Without libFuzzer they are not built, but clang-tidy still needs their flags.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
@@ -38,10 +38,12 @@ file(GLOB sources CONFIGURE_DEPENDS interpose/*.cpp)
 add_library(interpose MODULE ${sources})
 target_link_libraries(interpose PRIVATE MPI::MPI_CXX ${CMAKE_DL_LIBS})
 
-add_library(simulated_cuda MODULE cuda/simulated.cpp)
-target_link_libraries(simulated_cuda PRIVATE mpibench::device)
+add_library(simulated_cuda SHARED cuda/simulated.cpp cuda/launches.cpp)
+target_link_libraries(simulated_cuda PRIVATE mpibench::device ${CMAKE_DL_LIBS})
 set_target_properties(simulated_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/cuda)
+target_sources(device_tests PRIVATE unit/layout/samples.cpp)
+target_link_libraries(device_tests PRIVATE mpibench::layout simulated_cuda)
 find_path(CUDA_INCLUDE_DIR cudaTypedefs.h HINTS ENV CUDA_HOME /usr/local/cuda PATH_SUFFIXES include)
 if(CUDA_INCLUDE_DIR)
   add_library(cuda_declarations OBJECT cuda/declarations.cpp)

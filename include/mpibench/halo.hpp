@@ -37,7 +37,8 @@ struct Halo : Workload {
   /// swap after each step.
   std::byte* grid() const { return grids_[current_].data(); }
 
-  /// Applies the stencil to these cells. Does nothing if the benchmark has no work.
+  /// Applies the stencil to these cells. Does nothing if the benchmark has no work. On a device it
+  /// only launches a kernel, which the iteration waits for at its end.
   virtual void sweep(const Box& box) const = 0;
 
   template <class Code>
@@ -53,7 +54,7 @@ struct Halo : Workload {
       method.finish();
       for (const Box& box : rim) sweep(box);
     }
-    if (works) current_ ^= 1;
+    if (works) finish_step();
   }
 
   const Element& element;
@@ -69,6 +70,9 @@ struct Halo : Workload {
 
  protected:
   explicit Halo(const Context& context);
+
+  /// Waits for the sweeps, and swaps the grids.
+  virtual void finish_step() = 0;
 
   std::array<Array, 2> grids_;
   int current_ = 0;

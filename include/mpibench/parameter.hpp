@@ -39,6 +39,8 @@ struct Parameter {
   /// Whether each value is a different job, as with `operation`, and no way to do the same job. A
   /// sweep of such a key reports its times, but names no best value.
   bool changes_the_job = false;
+  /// For a key of which only some values are the same job: a name that those values share.
+  std::string (*job_of)(const std::string& value) = nullptr;
   /// Whether it only chooses which ranks take part. `score` lets systems differ in it.
   bool (*only_picks_ranks)(const Value& parameters) = [](const Value&) { return false; };
   /// The keys that say the same in another way. One that is written beside it is an error.

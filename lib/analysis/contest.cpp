@@ -150,6 +150,11 @@ Contest::Contest(SiteKey where, results::Series whole)
   std::set<std::uint32_t> tried;
   for (const Result* result : whole.results()) {
     tried.insert(result->launch);
+    if (const auto bound = results::lower_bound_of(*result->row)) {
+      double& least =
+          cut_short[result->row->method].try_emplace(result->row->bytes, *bound).first->second;
+      least = std::min(least, *bound);
+    }
     if (result->status != results::Status::failed) continue;
     failed[result->row->method].launches.insert(result->launch);
     failed[result->row->method].sizes.insert(result->row->bytes);

@@ -55,6 +55,8 @@ struct Contest {
     std::set<std::int64_t> sizes;
   };
   std::map<std::string, Failure> failed;
+  /// For each method that was cut short: by size, the least of its lower bounds, in µs.
+  std::map<std::string, std::map<std::int64_t, double>> cut_short;
   results::Variations varies;
   /// How many launches tried the series, and how many of them got a time.
   size_t attempts = 0;

@@ -54,6 +54,13 @@ Command::Action declare(Flags& flags) {
   const auto read_seed = [&a](Flags::Text text) { a.seed = Value(text).integer(); };
   const auto read_memory = [&a](Flags::Text text) { a.max_memory = parse_size(text); };
   const auto set_timeout = [&a](Flags::Text text) { a.timeout = read_timeout(text); };
+  const auto read_device = [&a](Flags::Text text) {
+    a.opens_device = true;
+    if (lower(text) == "by-rank") return;
+    if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos)
+      throw InputError("must be by-rank or a device's number, not '" + printable(text) + "'");
+    a.device = static_cast<int>(Value(text).integer(0, 1'000'000));
+  };
   declare_request(flags, a.request);
   declare_labels(flags, a, a.tag_texts);
   flags.option("--samples", "FILE", a.samples, "Also write every sample, as CSV");
@@ -62,6 +69,8 @@ Command::Action declare(Flags& flags) {
                "What MPI is started with (default: single, unless the scenario needs more)");
   flags.choice("--cuda-aware", a.cuda_aware, {"auto", "yes", "no"},
                "Whether MPI takes device pointers");
+  flags.parsed("--device", "by-rank|N", read_device,
+               "The GPU to open before MPI starts (default: by-rank, if the scenario needs one)");
   flags.parsed("--timeout", "TIME", set_timeout,
                "End the job if a point runs this much longer than planned (default: 300s)");
   flags.parsed("--max-memory", "SIZE", read_memory,

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 #include "device/device.hpp"
 #include "support/error.hpp"
@@ -17,6 +18,13 @@ namespace {
 cuda::Api api;
 Description description;
 int ordinal = 0;
+cuda::Result (*free_in_driver)(cuda::Address) = nullptr;
+std::map<std::string, cuda::Function> loaded_kernels;
+std::string why_no_kernels = "no device was opened";
+
+constexpr const char* ptx =
+#include "kernels.ptx.inc"
+    ;
 
 std::string failure(const char* call, cuda::Result result) {
   const char* name = nullptr;
@@ -36,7 +44,9 @@ void load_driver() {
   if (library == nullptr)
     throw RunError("this node has no CUDA driver (libcuda.so.1); run on a node with an NVIDIA GPU");
   const auto load = [&]<class Call>(Call& call, const char* symbol) {
-    call = reinterpret_cast<Call>(::dlsym(library, symbol));
+    // As the linker would: MPICH up to 4.3.0 has a cuMemFree of its own, to drop its IPC handles.
+    void* hook = ::dlsym(RTLD_DEFAULT, symbol);
+    call = reinterpret_cast<Call>(hook != nullptr ? hook : ::dlsym(library, symbol));
     if (call == nullptr)
       throw RunError(
           fmt::format("the CUDA driver has no {}; it has to be of CUDA 8 or later", symbol));
@@ -44,6 +54,30 @@ void load_driver() {
 #define LOAD(name, suffix, ...) load(api.name, #name #suffix);
   MPIBENCH_CUDA_CALLS(LOAD)
 #undef LOAD
+  free_in_driver = reinterpret_cast<decltype(free_in_driver)>(::dlsym(library, "cuMemFree_v2"));
+}
+
+void free_on_device(void* pointer) {
+  // Before MPICH 4.3 the hook passes the call on to the driver's 32-bit form, which refuses it.
+  if (api.cuMemFree(address_of(pointer)) != cuda::success) free_in_driver(address_of(pointer));
+}
+
+/// All at once, or the first method's set-up time would include compiling them.
+void load_kernels() {
+  try {
+    cuda::Module all = nullptr;
+    CHECKED(cuModuleLoadData, &all, ptx);
+    for (const char* name : {"copy_boxes", "copy_runs", "turn_1", "turn_2", "turn_4", "turn_8",
+                             "turn_16", "sweep_4", "sweep_8"}) {
+      cuda::Function kernel = nullptr;
+      CHECKED(cuModuleGetFunction, &kernel, all, name);
+      loaded_kernels[name] = kernel;
+    }
+  } catch (const RunError& error) {
+    why_no_kernels = std::string(error.what()) +
+                     "; the kernels need the driver's PTX compiler, libnvidia-ptxjitcompiler.so, "
+                     "and a GPU of compute capability 5.0 or later";
+  }
 }
 
 int count_devices() {
@@ -60,9 +94,13 @@ int count_devices() {
           : fmt::format("check CUDA_VISIBLE_DEVICES, which is '{}'", printable(visible))));
 }
 
-void start(int local_rank) {
+void start(int number, bool wraps) {
   load_driver();
-  CHECKED(cuDeviceGet, &ordinal, local_rank % count_devices());
+  const int count = count_devices();
+  if (!wraps && number >= count)
+    throw RunError(fmt::format("--device is {}, and this rank sees {}, numbered from 0", number,
+                               plural(count, "device")));
+  CHECKED(cuDeviceGet, &ordinal, number % count);
   // The primary context is the one that MPI and the CUDA runtime use too. It lasts to the end.
   cuda::Context context = nullptr;
   if (const cuda::Result result = api.cuDevicePrimaryCtxRetain(&context, ordinal);
@@ -77,7 +115,16 @@ void start(int local_rank) {
   CHECKED(cuDeviceGetPCIBusId, bus.data(), bus.size() - 1, ordinal);
   CHECKED(cuDriverGetVersion, &version);
   description = {std::nullopt, name.data(),
-                 fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10), bus.data()};
+                 fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10), bus.data(), count};
+  load_kernels();
+}
+
+void try_to_start(int number, bool wraps) {
+  try {
+    start(number, wraps);
+  } catch (const RunError& error) {
+    description.lacking = error.what();
+  }
 }
 
 cuda::Stream stream_of(const std::shared_ptr<void>& handle) {
@@ -89,12 +136,15 @@ cuda::Event event_of(const std::shared_ptr<void>& handle) {
 
 }  // namespace
 
-void open(int local_rank) {
-  try {
-    start(local_rank);
-  } catch (const RunError& error) {
-    description.lacking = error.what();
-  }
+void open(int turn) { try_to_start(turn, true); }
+
+void open_exactly(int number) { try_to_start(number, false); }
+
+void free_past_hooks() { api.cuMemFree = free_in_driver; }
+
+void* find_kernel(const std::string& name) {
+  if (!loaded_kernels.contains(name)) throw Skip(why_no_kernels);
+  return loaded_kernels.at(name);
 }
 
 const Description& local() { return description; }
@@ -121,7 +171,7 @@ Buffer::Buffer(Space space, int64_t bytes) {
         CHECKED(cuMemAlloc, &address, room);
       }
       first = reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
-      owner_.reset(first, [](void* own) { api.cuMemFree(address_of(own)); });
+      owner_.reset(first, free_on_device);
     }
   } catch (const RunError& error) {
     throw Skip(fmt::format("{} for {} bytes; try smaller sizes, or another `memory`", error.what(),
@@ -130,10 +180,13 @@ Buffer::Buffer(Space space, int64_t bytes) {
   data_ = static_cast<std::byte*>(std::align(page, bytes, first, room));
 }
 
-Stream::Stream(Space space) {
+Stream::Stream(Space space, Priority priority) {
   if (!is_on_device(space)) return;
   cuda::Stream stream = nullptr;
-  CHECKED(cuStreamCreate, &stream, cuda::non_blocking);
+  int least = 0, greatest = 0;
+  CHECKED(cuCtxGetStreamPriorityRange, &least, &greatest);
+  CHECKED(cuStreamCreateWithPriority, &stream, cuda::non_blocking,
+          priority == Priority::urgent ? greatest : least);
   handle_.reset(stream, api.cuStreamDestroy);
 }
 
@@ -168,6 +221,12 @@ void Stream::scatter(std::byte* array, const std::byte* packed, const Rows& rows
 
 void Stream::prefetch(std::byte* managed, int64_t bytes) const {
   CHECKED(cuMemPrefetchAsync, address_of(managed), bytes, ordinal, stream_of(handle_));
+}
+
+void Stream::launch_with(void* kernel, const Launch& shape, void** arguments) const {
+  if (shape.blocks == 0 || shape.entries == 0) return;
+  CHECKED(cuLaunchKernel, static_cast<cuda::Function>(kernel), shape.blocks, shape.entries, 1,
+          shape.width, shape.height, 1, 0, stream_of(handle_), arguments, nullptr);
 }
 
 void Stream::synchronize() const {

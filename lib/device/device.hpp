@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -17,10 +18,18 @@ struct Description {
   std::string name, driver;
   /// Its bus address, which tells it from the node's other devices.
   std::string address;
+  /// How many devices this process sees.
+  int visible = 0;
 };
 
-/// Loads the driver, and takes the node's devices in turn by the rank within the node.
-void open(int local_rank);
+/// Loads the driver and the kernels, on the device `turn` modulo their number. Call it before MPI
+/// starts: a library chooses its paths by the context that it finds then.
+void open(int turn);
+/// Opens the device of that number, which has to exist.
+void open_exactly(int number);
+/// Frees device memory in the driver itself, for an MPI whose hook would crash: that of MPICH is
+/// set up only if its GPU support is on.
+void free_past_hooks();
 const Description& local();
 int64_t free_bytes();
 
@@ -42,11 +51,22 @@ struct Rows {
   int64_t bytes() const { return width * rows; }
 };
 
-/// Copies that run in order, beside the host. A failure throws RunError.
+/// One of kernels/kernels.cu. Throws Skip if the driver could not load them.
+void* find_kernel(const std::string& name);
+
+/// A launch has `blocks` by `entries` blocks, each of `width` by `height` threads.
+struct Launch {
+  unsigned blocks = 0, entries = 1, width = 0, height = 1;
+};
+
+/// Copies and kernels that run in order, beside the host. A failure throws RunError.
 class Stream {
  public:
+  /// The kernels of an `urgent` stream go ahead of those of the others.
+  enum class Priority { normal, urgent };
+
   /// For arrays on the host it needs no device, and copies at once.
-  explicit Stream(Space space);
+  explicit Stream(Space space, Priority priority = Priority::normal);
 
   /// As cudaMemcpyAsync.
   void copy(std::byte* to, const std::byte* from, int64_t bytes) const;
@@ -55,12 +75,19 @@ class Stream {
   void scatter(std::byte* array, const std::byte* packed, const Rows& rows) const;
   /// Moves managed memory to the device.
   void prefetch(std::byte* managed, int64_t bytes) const;
+  /// The arguments must have exactly the types of the kernel's parameters.
+  template <class... Arguments>
+  void launch(void* kernel, const Launch& shape, Arguments... arguments) const {
+    std::array<void*, sizeof...(Arguments)> addresses{&arguments...};
+    launch_with(kernel, shape, addresses.data());
+  }
   void synchronize() const;
   /// The driver's handle of the stream.
   void* handle() const { return handle_.get(); }
 
  private:
   friend class Event;
+  void launch_with(void* kernel, const Launch& shape, void** arguments) const;
   void copy_2d(std::byte* to, int64_t to_pitch, const std::byte* from, int64_t from_pitch,
                const Rows& rows) const;
 
@@ -73,7 +100,7 @@ class Event {
   explicit Event(const Stream& stream);
 
   void record() const;
-  /// Waits until the copies that were queued before the last record() are done.
+  /// Waits until all that was queued before the last record() is done.
   void synchronize() const;
 
  private:

@@ -2,12 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "measure/defect.hpp"
+#include "measure/patience.hpp"
 #include "measure/timer.hpp"
 #include "measure/validation.hpp"
 #include "measure/watchdog.hpp"
 #include "stats/median.hpp"
 #include "support/error.hpp"
+#include "support/units.hpp"
 #include "system/clock.hpp"
 #include "system/mpi/device_pointers.hpp"
 #include "system/mpi/session.hpp"
@@ -31,7 +35,8 @@ void check_needs(const Needs& needs, const Workload& workload) {
   }
   if (!needs.takes(workload.memory.space()))
     throw Skip("does not take arrays in this memory space");
-  if (workload.memory.space() == Space::device && !needs.stages) mpi::require_cuda_aware();
+  const Space space = workload.memory.space();
+  if (device::is_on_device(space) && !needs.stages) mpi::require_cuda_aware(space);
 }
 
 void check_defects(std::string_view method, const Workload& workload, const Settings& settings) {
@@ -77,6 +82,48 @@ std::unique_ptr<detail::Method> set_up(const detail::MethodEntry& entry, Workloa
   return method;
 }
 
+Outcome cut_short(double seconds, const Profile& profile) {
+  const double us = seconds * 1e6 / profile.operations;
+  return {
+      .status = Status::skipped,
+      .note = fmt::format("cut short: an operation takes at least {}; raise `max_time` to time it",
+                          format_time(us)),
+      .figures = {{std::string(results::lower_bound_figure), us}}};
+}
+
+/// For each name the method, set up and validated, or else null, with the cause in its outcome.
+std::vector<std::unique_ptr<detail::Method>> get_ready(
+    const std::vector<NamedMethod>& named, Workload& workload, const Settings& settings,
+    const mpi::Harness& team, const std::function<bool(detail::Method&, Outcome&)>& is_valid,
+    std::vector<Outcome>& outcomes) {
+  Patience patience(workload, settings, team);
+  std::vector<size_t> order(named.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin(), order.end(),
+                        [&](size_t i) { return !patience.divides(named[i].entry->name); });
+  std::vector<std::unique_ptr<detail::Method>> methods(named.size());
+  std::vector<double> seconds(named.size());
+  for (const size_t i : order) {
+    const detail::MethodEntry& entry = *named[i].entry;
+    Watchdog::enter_method(named[i].name);
+    auto method = set_up(entry, workload, settings, team, outcomes[i]);
+    if (!method) continue;
+    if (const auto bound = patience.try_parts(entry.name)) {
+      outcomes[i] = cut_short(*bound, workload.profile);
+    } else if (is_valid(*method, outcomes[i])) {
+      seconds[i] = patience.try_whole(*method, entry.role);
+      methods[i] = std::move(method);
+    }
+  }
+  for (const size_t i : order) {
+    const auto bound = patience.bound_for(seconds[i]);
+    if (!bound) continue;
+    outcomes[i] = cut_short(*bound, workload.profile);
+    methods[i].reset();
+  }
+  return methods;
+}
+
 std::vector<double> to_us_per_operation(std::vector<double> seconds, const Profile& profile) {
   for (double& time : seconds) time *= 1e6 / profile.operations;
   return seconds;
@@ -118,14 +165,13 @@ Measurement measure_point(Team& team, Workload& workload, Mapping& memory,
   std::vector<std::unique_ptr<detail::Method>> methods;
   std::vector<Timer::TimedMethod> timed_methods;
   std::vector<Outcome*> outcomes;
-  for (size_t i = 0; i < named_methods.size(); ++i) {
-    Watchdog::enter_method(named_methods[i].name);
-    auto method =
-        set_up(*named_methods[i].entry, workload, settings, team.control, result.outcomes[i]);
-    if (!method || !is_valid(*method, result.outcomes[i])) continue;
-    timed_methods.push_back({method.get(), named_methods[i].name});
+  auto ready =
+      get_ready(named_methods, workload, settings, team.control, is_valid, result.outcomes);
+  for (size_t i = 0; i < ready.size(); ++i) {
+    if (!ready[i]) continue;
+    timed_methods.push_back({ready[i].get(), named_methods[i].name});
     outcomes.push_back(&result.outcomes[i]);
-    methods.push_back(std::move(method));
+    methods.push_back(std::move(ready[i]));
   }
   if (timed_methods.empty()) return result;
 

@@ -113,6 +113,7 @@ Json sweep_json(const KeySweep& sweep) {
   return merged(merged(json_of(sweep.site), json_of(sweep.series)),
                 {{"key", sweep.key},
                  {"values", sweep.values},
+                 {"other_jobs", sweep.other_jobs},
                  {"title", title(sweep)},
                  {"details", sentences(sweep)},
                  {"method", sweep.method},
@@ -153,6 +154,7 @@ Json answer_json(const Answer& answer) {
        {"jumps", json_list(answer.jumps, jump_json)},
        {"invalid", contest.invalid},
        {"failed", json_list(contest.failed, [](const auto& entry) { return entry.first; })},
+       {"cut_short", json_list(contest.cut_short, [](const auto& entry) { return entry.first; })},
        {"varies", contest.varies},
        {"warnings", answer.warnings}});
 }

@@ -103,6 +103,39 @@ std::vector<std::string> short_names(const std::vector<SiteKey>& sites) {
   return names;
 }
 
+/// One sentence for all the methods that were cut short at the same sizes.
+Sentences cut_short_sentences(const Contest& contest) {
+  struct Group {
+    Methods methods;
+    double factor = HUGE_VAL;
+  };
+  std::map<std::set<std::int64_t>, Group> groups;
+  for (const auto& [method, bounds] : contest.cut_short) {
+    std::set<std::int64_t> sizes;
+    for (const auto& bound : bounds) sizes.insert(bound.first);
+    Group& group = groups[sizes];
+    group.methods.push_back(method);
+    for (const Point& point : contest.points) {
+      const Methods timed = measured_at(point, contest.choices);
+      if (!bounds.contains(point.bytes) || timed.empty()) continue;
+      group.factor =
+          std::min(group.factor, bounds.at(point.bytes) / time_at(point, fastest_at(point, timed)));
+    }
+  }
+  Sentences lines;
+  for (const auto& [sizes, group] : groups) {
+    const SizeSpan span{*sizes.begin(), *sizes.rbegin()};
+    const bool is_telling = std::isfinite(group.factor) && group.factor >= 2;
+    lines.push_back(fmt::format(
+        "too slow to time {}, and cut short: {}{}",
+        at_sizes(sizes.size(), span, {span.from, span.to}), listed(group.methods, "and"),
+        is_telling
+            ? fmt::format("; at least {}× slower than the fastest", rounded_down(group.factor))
+            : ""));
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::string factor_words(const Gain& gain, std::string_view direction) {
@@ -261,6 +294,10 @@ Sentences sentences(const KeySweep& sweep) {
     times.push_back(format_time(microseconds) + " at " + value);
   if (!times.empty())
     lines.push_back("these are different jobs, so none is best. The times: " + join(times, ", "));
+  if (!sweep.other_jobs.empty()) {
+    lines.push_back(fmt::format("not ranked with these, as a different job: {}={}", sweep.key,
+                                listed(sweep.other_jobs, "and")));
+  }
   const bool ordered = std::ranges::all_of(sweep.values, [](const std::string& value) {
     return value.find_first_not_of("0123456789") == std::string::npos;
   });
@@ -289,7 +326,7 @@ std::string summary(const Answer& answer) {
 }
 
 Sentences cautions(const Answer& answer) {
-  Sentences lines;
+  Sentences lines = cut_short_sentences(answer.contest);
   if (!answer.contest.invalid.empty()) {
     lines.push_back(fmt::format("left out for delivering wrong data: {}",
                                 fmt::join(answer.contest.invalid, ", ")));

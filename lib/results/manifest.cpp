@@ -62,7 +62,7 @@ Setup setup_from(const Json& json) {
   for (std::string& word : words) word = word == hidden_text ? word : shell_word(word);
   setup.command = join(words, " ");
   for (const char* key : {"cpu", "kernel", "compiler"}) setup.settings[key] = json.value(key, "");
-  for (const char* key : {"device", "device_driver"}) {
+  for (const char* key : {"device", "device_driver", "device_path"}) {
     if (!json.value(key, "").empty()) setup.settings[key] = json.value(key, "");
   }
   setup.settings["binding"] = binding_of(json.at("ranks"));

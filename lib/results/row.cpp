@@ -38,6 +38,11 @@ std::optional<double> figure_of(const Row& row, const std::string& name) {
   return read && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+std::optional<double> lower_bound_of(const Row& row) {
+  if (row.status != Status::skipped) return std::nullopt;
+  return figure_of(row, std::string(lower_bound_figure));
+}
+
 std::optional<std::pair<int, int>> parse_launch(const std::string& text) {
   static const std::regex form(R"(\s*(\d{1,6})\s*(?:of|/)\s*(\d{1,6})\s*)", std::regex::icase);
   std::smatch parts;

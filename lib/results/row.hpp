@@ -73,6 +73,10 @@ constexpr std::string_view caveat_new_layout = "new_layout";
 /// One of the row's `figures`.
 std::optional<double> figure_of(const Row& row, const std::string& name);
 
+/// A method that was cut short is `skipped`, and has no time. Its `figures` hold a lower bound.
+constexpr std::string_view lower_bound_figure = "at_least_us";
+std::optional<double> lower_bound_of(const Row& row);
+
 /// The two numbers of a `launch`: "3 of 5", or "3/5".
 std::optional<std::pair<int, int>> parse_launch(const std::string& text);
 

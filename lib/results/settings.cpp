@@ -14,7 +14,8 @@ namespace mpibench::results {
 namespace {
 
 /// These describe the host, and tune nothing.
-constexpr std::array host_facts{"binding", "compiler", "cpu", "kernel", "device", "device_driver"};
+constexpr std::array host_facts{"binding", "compiler",      "cpu",        "kernel",
+                                "device",  "device_driver", "device_path"};
 
 /// The columns that describe a launch, in the order in which their differences are shown.
 constexpr std::array launch_columns{"mpi_library",  "world_ranks",   "nodes",

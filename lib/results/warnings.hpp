@@ -48,8 +48,14 @@ inline constexpr Warning shared_device{"shared_device",
                                        "several ranks use one GPU, so their data never leaves it",
                                        "launch no more ranks on a node than it has GPUs"};
 
-inline constexpr auto all = {oversubscribed, unbound,     debug_build,   not_converged, late_starts,
-                             disturbed,      partly_warm, state_changed, shared_device};
+inline constexpr Warning no_cuda_ipc{"no_cuda_ipc",
+                                     "Open MPI runs without its transport smcuda, so device "
+                                     "pointers go through the host even within a node",
+                                     "add smcuda to `--mca btl`, or leave that setting out"};
+
+inline constexpr auto all = {oversubscribed, unbound,    debug_build, not_converged,
+                             late_starts,    disturbed,  partly_warm, state_changed,
+                             shared_device,  no_cuda_ipc};
 
 }  // namespace warnings
 

@@ -48,6 +48,7 @@ std::string series_label(const scenario::PlannedSeries& series,
 }
 
 std::string time_cell(const Row& row) {
+  if (const auto bound = results::lower_bound_of(row)) return '>' + format_number(*bound) + ' ';
   if (!row.ok()) return std::string(name_of(row.status)) + ' ';
   const char mark = row.verdict == Verdict::best      ? '*'
                     : row.verdict == Verdict::tied    ? '='
@@ -97,7 +98,7 @@ Cells point_cells(const Rows& point, const SizeLabels& sizes, Methods methods,
   if (extras.rate)
     cells.push_back(decided && best->mb_per_s ? format_number(*best->mb_per_s) : "-");
   const auto reporting =
-      std::ranges::find_if(point, [](const Row& row) { return !row.figures.empty(); });
+      std::ranges::find_if(point, [](const Row& row) { return row.ok() && !row.figures.empty(); });
   for (const std::string& name : extras.figures) {
     const auto figure =
         reporting == point.end() ? std::nullopt : results::figure_of(*reporting, name);
@@ -122,7 +123,7 @@ std::string grid(const std::vector<Finished>& benchmark, Methods methods, bool i
   Extras extras{is_last_part && all_methods > 1, is_last_part && all_methods <= 4};
   for (const Finished& finished : benchmark) {
     for (const Row& row : finished.rows) {
-      for (const auto& figure : results::parse_pairs(is_last_part ? row.figures : ""))
+      for (const auto& figure : results::parse_pairs(is_last_part && row.ok() ? row.figures : ""))
         extras.figures.insert(figure.first);
     }
   }
@@ -170,8 +171,12 @@ std::string remarks(const std::vector<Finished>& benchmark) {
   std::string text;
   for (const Finished& finished : benchmark) {
     for (const Row& row : finished.rows) {
-      if (row.ok() || !seen.insert(row.note).second || seen.size() > most) continue;
-      text += wrap(fmt::format("  {}: {}", name_of(row.status), printable(row.note)), 4) + '\n';
+      if (row.ok()) continue;
+      const std::string remark =
+          results::lower_bound_of(row)
+              ? "> marks a lower bound: the method was cut short; raise `max_time` to time it"
+              : fmt::format("{}: {}", name_of(row.status), printable(row.note));
+      if (seen.insert(remark).second && seen.size() <= most) text += wrap("  " + remark, 4) + '\n';
     }
   }
   if (seen.size() > most)

@@ -226,9 +226,10 @@ ExitCode run_launch(const Options& options) {
   const mpi::SettingsProbe settings;  // forks, so it goes before MPI starts
   measure::Alarm alarm;               // outlives the session
   alarm.set(options.timeout + start_up_seconds, "MPI did not start");
-  const std::string thread_level = thread_level_for(
+  const EarlyChoices early = choose_early(
       options, system::Machine::even(std::max(mpi::size_from_launcher().value_or(2), 1), 1));
-  const mpi::Session session(thread_level);
+  if (early.opens_device) open_device(options);
+  const mpi::Session session(early.thread_level);
   int rank = 0;
   PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
   measure::Watchdog watchdog(options.timeout, rank == 0);
@@ -236,7 +237,7 @@ ExitCode run_launch(const Options& options) {
 
   std::optional<LaunchContext> launch;
   try {
-    launch.emplace(options, world, thread_level);
+    launch.emplace(options, world, early);
   } catch (const InputError& error) {
     return rank == 0 ? report_error(error) : ExitCode::bad_input;
   } catch (const std::exception& error) {

@@ -56,7 +56,7 @@ double sampling_time(const scenario::PlannedSeries& series, const system::Machin
 std::string dry_run(const Options& options, const system::Machine& machine) {
   scenario::Request request = options.request;
   scenario::Files files;
-  const std::string level = thread_level_for(options, machine);
+  const std::string level = choose_early(options, machine).thread_level;
   const auto plan =
       plan_from_disk(request, {machine, level == "multiple", options.max_memory}, files);
   check_thread_level(plan, options, level);

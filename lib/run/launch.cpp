@@ -91,6 +91,26 @@ scenario::Plan shared_plan(const Options& options, const scenario::Conditions& c
   return world.rank() == 0 ? plan : scenario::make_plan(request, conditions, files);
 }
 
+int launchers_turn() { return std::max(mpi::local_rank_from_launcher().value_or(0), 0); }
+
+/// Collective. A device that is opened once MPI has started would be timed on a slower path.
+void check_device(const Options& options, const EarlyChoices& early, const mpi::Harness& world) {
+  if (world.any(!early.opens_device)) {
+    throw InputError(
+        "the scenario needs a GPU, but not every rank could read it before MPI started; pass "
+        "--device by-rank");
+  }
+  const bool chose_by_rank = !options.device && device::local().visible > 1;
+  const auto alike =
+      world.node().split(chose_by_rank ? std::optional(launchers_turn()) : std::nullopt, 0);
+  if (world.any(alike && alike->size() > 1)) {
+    throw InputError(
+        "the launcher does not tell each rank its place on its node, so several would take the "
+        "same "
+        "GPU; give each rank its own with --device N, or with CUDA_VISIBLE_DEVICES");
+  }
+}
+
 results::Row launch_columns(const Options& options, const mpi::Harness& world) {
   results::Row row = new_launch(options);
   if (options.system.empty() && options.resume && world.rank() == 0)
@@ -121,7 +141,7 @@ results::Row new_launch(const Options& options) {
 }
 
 LaunchContext::LaunchContext(const Options& flags, const mpi::Harness& all_ranks,
-                             const std::string& asked_level)
+                             const EarlyChoices& early)
     : options(flags),
       world(all_ranks),
       topology(world),
@@ -132,16 +152,17 @@ LaunchContext::LaunchContext(const Options& flags, const mpi::Harness& all_ranks
       columns(launch_columns(options, world)) {
   std::optional<std::string> refusal;
   try {
-    check_thread_level(plan, options, asked_level);
+    check_thread_level(plan, options, early.thread_level);
   } catch (const InputError& error) {
     refusal = error.what();
   }
   if ((refusal = world.first(refusal))) throw InputError(*refusal);
 
   mpi::assume_cuda_aware(options.cuda_aware);
-  // A launch on host memory never loads the driver, which may start threads of its own.
-  if (std::ranges::any_of(plan.series, &scenario::PlannedSeries::needs_device))
-    device::open(topology.location.rank_in_node);
+  if (plan.needs_device()) {
+    check_device(options, early, world);
+    if (!mpi::takes_device_pointers()) device::free_past_hooks();
+  }
 
   columns.seed = std::to_string(seed);
   int threads = 1;
@@ -155,15 +176,23 @@ LaunchContext::LaunchContext(const Options& flags, const mpi::Harness& all_ranks
   if (!build_info.optimised) add_warning(columns, results::warnings::debug_build);
 }
 
-std::string thread_level_for(const Options& options, const system::Machine& machine) {
-  if (!options.thread_level.empty()) return options.thread_level;
+EarlyChoices choose_early(const Options& options, const system::Machine& machine) {
+  EarlyChoices early{"single", options.opens_device};
   scenario::Request request = options.request;
   scenario::Files files{.leaves_pipes = true};
   try {
-    return plan_from_disk(request, {machine}, files).thread_level();
+    const scenario::Plan plan = plan_from_disk(request, {machine}, files);
+    // A launch on host memory never loads the driver, which may start threads of its own.
+    early = {plan.thread_level(), options.opens_device || plan.needs_device()};
   } catch (const InputError&) {
-    return "single";  // reported later, by rank 0 or by check_thread_level
+    // Reported later: by rank 0, or when the choices are checked against its plan.
   }
+  if (!options.thread_level.empty()) early.thread_level = options.thread_level;
+  return early;
+}
+
+void open_device(const Options& options) {
+  options.device ? device::open_exactly(*options.device) : device::open(launchers_turn());
 }
 
 void check_thread_level(const scenario::Plan& plan, const Options& options,

@@ -9,11 +9,16 @@ namespace mpibench::run {
 /// The columns of a launch that starts now, as far as they are known without MPI.
 results::Row new_launch(const Options& options);
 
+/// What has to be settled before MPI starts.
+struct EarlyChoices {
+  std::string thread_level;
+  bool opens_device = false;
+};
+
 /// What every rank knows about its launch before anything is measured.
 struct LaunchContext {
   /// Collective. Bad input makes every rank throw the same InputError.
-  LaunchContext(const Options& flags, const mpi::Harness& all_ranks,
-                const std::string& asked_level);
+  LaunchContext(const Options& flags, const mpi::Harness& all_ranks, const EarlyChoices& early);
 
   const Options& options;
   const mpi::Harness& world;
@@ -26,9 +31,12 @@ struct LaunchContext {
   results::Row columns;
 };
 
-/// The thread level to start MPI with: that of the flag, or else that of the plan, if this process
-/// can read the scenarios by itself.
-std::string thread_level_for(const Options& options, const system::Machine& machine);
+/// Those of the flags, or else those of the plan, if this process can read the scenarios by itself.
+EarlyChoices choose_early(const Options& options, const system::Machine& machine);
+
+/// Opens the device that the flag names, or else the one that is this rank's by the launcher's
+/// word.
+void open_device(const Options& options);
 
 /// Throws InputError unless the flag or `asked_level` settles what the scenarios ask for.
 void check_thread_level(const scenario::Plan& plan, const Options& options,

@@ -13,6 +13,7 @@
 #include "support/text.hpp"
 #include "system/clock.hpp"
 #include "system/host.hpp"
+#include "system/mpi/device_pointers.hpp"
 #include "system/mpi/session.hpp"
 #include "system/processors.hpp"
 
@@ -140,6 +141,7 @@ std::string manifest_of(const results::Row& columns, const Options& options,
       {"kernel", system::kernel_version()},
       {"device", device::local().name},
       {"device_driver", device::local().driver},
+      {"device_path", device::local().lacking ? "" : mpi::device_path()},
       {"timer",
        {{"clock", "CLOCK_MONOTONIC"},
         {"source", system::clock_source()},

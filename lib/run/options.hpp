@@ -23,6 +23,9 @@ struct Options {
   /// "3 of 5", where this launch is one of a planned number.
   std::string launch;
   std::string cuda_aware = "auto";
+  /// Whether --device was given, and its number unless it says "by-rank".
+  bool opens_device = false;
+  std::optional<int> device;
   std::optional<std::int64_t> seed;
   std::optional<std::int64_t> max_memory;
   std::int64_t expect_ranks = 0;

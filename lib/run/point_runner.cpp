@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "system/host.hpp"
+#include "system/mpi/device_pointers.hpp"
 #include "system/processors.hpp"
 
 namespace mpibench::run {
@@ -166,6 +167,8 @@ std::optional<TeamResult> PointRunner::measure(const Assignment& assignment,
 
   name_the_ends(measurement, series.team);
   const bool shares_device = series.needs_device() && control.any(sharers > 1);
+  const bool lacks_cuda_ipc = series.spaces == std::array{Space::device, Space::device} &&
+                              control.any(team_->node.size() > 1 && mpi::lacks_cuda_ipc());
   const device::Description& own = device::local();
   const Fault device = series.needs_device()
                            ? control.first(own.lacking || memory->space() == Space::host
@@ -181,7 +184,7 @@ std::optional<TeamResult> PointRunner::measure(const Assignment& assignment,
       .crowded = crowded,
       .device = device.value_or(""),
       .shares_device = shares_device,
-
+      .lacks_cuda_ipc = lacks_cuda_ipc,
       .measurement = std::move(measurement)};
 }
 

@@ -30,9 +30,6 @@ void fill_times(Row& row, const Outcome& outcome, const TeamResult& result) {
   row.min_us = std::ranges::min(outcome.samples_us);
   row.mean_us = stats::mean(outcome.samples_us);
   row.p99_us = outcome.p99_us;
-  results::Pairs figures;
-  for (const auto& [name, value] : outcome.figures) figures[name] = results::csv_number(value);
-  row.figures = results::format_pairs(figures);
   row.rank_mean_us = outcome.rank_mean_us;
   row.setup_us = outcome.setup_us;
   row.rounds = std::ssize(outcome.samples_us);
@@ -135,7 +132,13 @@ void fill_rows(Rows& rows, const TeamResult& result, const scenario::PlannedSeri
     rows[i].device = result.device;
     if (result.shares_device && rows[i].ok())
       add_warning(rows[i], results::warnings::shared_device);
+    results::Pairs figures;
+    for (const auto& [name, value] : outcomes[i].figures)
+      figures[name] = results::csv_number(value);
+    rows[i].figures = results::format_pairs(figures);
     if (!rows[i].ok()) continue;
+    if (result.lacks_cuda_ipc && !series.methods[i].entry->needs.stages)
+      add_warning(rows[i], results::warnings::no_cuda_ipc);
     fill_times(rows[i], outcomes[i], result);
     fill_ratio(rows[i], outcomes[i], outcomes.front(), series.settings.precision);
     if (measurement.disturbed) add_warning(rows[i], results::warnings::disturbed);

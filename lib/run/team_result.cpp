@@ -26,7 +26,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Measurement, outcomes, probes, disturbed)
 namespace mpibench::run {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TeamResult, team, nodes, payload_bytes, streams, crowded, device,
-                                   shares_device, measurement)
+                                   shares_device, lacks_cuda_ipc, measurement)
 
 std::vector<TeamResult> gather(const std::optional<TeamResult>& own, const mpi::Harness& world) {
   std::string packed;

@@ -19,6 +19,8 @@ struct TeamResult {
   /// The name and driver of the GPU on the first rank that uses one. Empty if none does.
   std::string device;
   bool shares_device = false;
+  /// Whether MPI copies through the host between its devices within a node.
+  bool lacks_cuda_ipc = false;
 
   measure::Measurement measurement;
 };

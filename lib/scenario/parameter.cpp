@@ -114,7 +114,13 @@ Parameter memory_parameter(bool of_pairs) {
           .fallback = "host",
           .help = std::string("where the arrays live: host, pinned, device, managed") +
                   (of_pairs ? "; or for each end, as device-host" : ""),
-          .canonical = check};
+          .canonical = check,
+          // Data that is wanted on the device is of no use on the host, however soon it is there.
+          .job_of = [](const std::string& value) {
+            std::string ends;
+            for (const Space end : spaces_in(value)) ends += device::is_on_device(end) ? 'd' : 'h';
+            return ends;
+          }};
 }
 
 std::array<Space, 2> spaces_in(std::string_view memory) {

@@ -166,6 +166,10 @@ int64_t Plan::point_count() const {
   return count;
 }
 
+bool Plan::needs_device() const {
+  return std::ranges::any_of(series, &PlannedSeries::needs_device);
+}
+
 std::string Plan::thread_level() const {
   if (!thread_levels.empty()) return thread_levels.front().text();
   int level = MPI_THREAD_SINGLE;

@@ -70,6 +70,7 @@ struct Plan {
   std::vector<Value> thread_levels;
 
   std::int64_t point_count() const;
+  bool needs_device() const;
   /// The first that a scenario asks for, or else the lowest that its threads need.
   std::string thread_level() const;
 };

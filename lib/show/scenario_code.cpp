@@ -115,6 +115,10 @@ std::string code_for(const scenario::Request& request, const std::string& method
         std::ranges::count(series.methods, chosen, &scenario::ChosenMethod::name) > 0;
     if (runs_it || elsewhere.empty())
       elsewhere = series.experiment->name + '/' + (chosen.empty() ? "METHOD" : chosen);
+    if (chosen.starts_with("kernel")) {
+      throw InputError(
+          fmt::format("one kernel serves every layout; `mpibench show {}` prints it", elsewhere));
+    }
     try {
       text += series_code(series, chosen, taken);
     } catch (const Skip& skip) {

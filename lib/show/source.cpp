@@ -6,6 +6,7 @@
 #include <boost/core/demangle.hpp>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <regex>
 #include <set>
 #include <vector>
@@ -41,7 +42,7 @@ std::string without_comments(const std::string& text) {
 }
 
 std::string name_declared_by(const std::string& text) {
-  static const std::regex type(R"(^(?:template <.*>\s)?\s*(?:struct|class) (\w+))"),
+  static const std::regex type(R"(^(?:template <.*>\s)?\s*(?:struct|class) (?:alignas\S+ )?(\w+))"),
       function(R"(^[^=;{(]*?([\w:]+)\()");
   const std::string head(trim(without_comments(text.substr(0, 600))));
   std::smatch found;
@@ -100,6 +101,34 @@ std::vector<Declaration> declarations_near(std::string_view origin, const std::s
   return all;
 }
 
+/// The GPU kernels that code with these words launches, with all that they use.
+std::string kernels_for(const Names& words) {
+  const std::multimap<std::string, std::string> launched{{"CopyKernel", "copy_boxes"},
+                                                         {"DevicePacker", "copy_boxes"},
+                                                         {"DevicePacker", "copy_runs"},
+                                                         {"TurnKernel", "turn_8"},
+                                                         {"sweep_in", "sweep_8"}};
+  Names wanted;
+  for (const auto& [word, kernel] : launched) {
+    if (words.contains(word)) wanted.insert(kernel);
+  }
+  if (wanted.empty()) return "";
+  std::vector<Declaration> all;
+  for (const SourceFile& file : embedded_sources()) {
+    if (file.path.starts_with("lib/device/"))
+      std::ranges::move(declarations_in(file.text, 0), std::back_inserter(all));
+  }
+  // Each comes after what it uses, so one pass from the end finds them all.
+  std::string text;
+  for (auto each = all.rbegin(); each != all.rend(); ++each) {
+    const bool is_constant = each->name.empty();
+    if (!is_constant && !wanted.contains(each->name)) continue;
+    wanted.merge(words_in(without_comments(each->text)));
+    text.insert(0, '\n' + each->text);
+  }
+  return "\n// The kernels that it launches, in CUDA:\n" + text;
+}
+
 std::string plain_name(const std::type_info& type) {
   const std::string name = boost::core::demangle(type.name());
   return name.substr(name.rfind(':') + 1);
@@ -141,6 +170,7 @@ std::string source_of(const scenario::Experiment& experiment, const scenario::Me
       experiment.name, method.name, method.summary, code, structs);
   if (!members.empty()) text += "\n// What it calls of `d`:\n" + members;
   const Names used = words_in(code + structs);
+  if (const std::string kernels = kernels_for(used); !kernels.empty()) return text + kernels;
   if (used.contains("TunedPacker")) {
     text +=
         "\n// In a program, TunedPacker is mpibench::Packer from <mpibench/pack.hpp>: link to "

@@ -36,7 +36,7 @@ constexpr WordList own_words(
 constexpr WordList own_flags_with_value(
     "--scenario --experiment --set --filter -o --output --system --tag --launch --samples --seed "
     "--thread-level --cuda-aware --timeout --max-memory --expect-ranks --expect-nodes --turns "
-    "--take-turns --ranks --nodes --name");
+    "--device --take-turns --ranks --nodes --name");
 
 bool is_made_of(std::string_view text, std::string_view signs) {
   return std::ranges::all_of(text, [&](unsigned char c) {

@@ -218,8 +218,10 @@ def test_the_table_is_complete():
     listed = launching.run([launching.MPIBENCH, "list"]).stdout.partition("\n  *")[0]
     found = re.findall(r"^  (\w+) .*\n((?: {21}.*\n?)+)", listed, re.MULTILINE)
     methods = {name: re.findall(r"\w+", text.rpartition("?")[2]) for name, text in found}
-    on_a_device = {"staged", "copy_2d", "copy_2d_device"}  # test_gpu.py has those
-    methods = {name: [m for m in own if m not in on_a_device] for name, own in methods.items()}
+    on_a_device = "staged|copy_2d.*|kernel.*"  # test_gpu.py has those
+    methods = {
+        name: [m for m in own if not re.fullmatch(on_a_device, m)] for name, own in methods.items()
+    }
     assert methods == {name: list(own) for name, own in CALLS.items()}
 
 

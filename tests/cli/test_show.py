@@ -140,7 +140,8 @@ def test_the_manuals_packer_runs(tmp_path, prefix):
 
 
 def test_every_method_is_shown_as_it_stands_in_the_source(mpibench):
-    files = (launching.ROOT / "lib/experiments").rglob("*.?pp")
+    files = [*(launching.ROOT / "lib/experiments").rglob("*.?pp")]
+    files += (launching.ROOT / "lib/device/kernels").iterdir()
     lines = {line for file in files for line in file.read_text().splitlines()}
     experiments = re.findall(r"^  (\w+) ", mpibench("list").stdout.split("\n\n")[0], re.MULTILINE)
     assert "halo" in experiments

@@ -26,6 +26,10 @@ struct Ours<CUstream_st> : std::type_identity<OpaqueStream> {};
 template <>
 struct Ours<CUevent_st> : std::type_identity<OpaqueEvent> {};
 template <>
+struct Ours<CUmod_st> : std::type_identity<OpaqueModule> {};
+template <>
+struct Ours<CUfunc_st> : std::type_identity<OpaqueFunction> {};
+template <>
 struct Ours<const CUDA_MEMCPY2D> : std::type_identity<const Copy2d> {};
 template <class... Parameters>
 struct Ours<CUresult(Parameters...)>

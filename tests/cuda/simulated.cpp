@@ -1,40 +1,32 @@
-// A libcuda.so.1 without a GPU. The host faults on a device address, and a copy happens only when
-// its stream or a later event is synchronised.
+// A libcuda.so.1 without a GPU. The host faults on a device address. A copy or a kernel happens
+// only when its stream or a later event is synchronised. A context can't be made once MPI has
+// started.
 //
 // SIMULATED_DEVICES is their number (2), and SIMULATED_MEMORY the bytes of each (1 GiB).
 // SIMULATED_FAULT is one of:
 //   lost_stream_sync, lost_event_sync   these do nothing, except in the first stream, the harness's
+//   lost_kernel_sync                    a stream that has had a kernel is not synchronised
+//   no_compiler                         PTX can't be loaded
 //   overrun                             copies to the device in the other streams write a byte more
 //   aligned_pitches                     2-D copies within a device are refused
 //   no_prefetch                         as without concurrent managed access
 // At the end it prints how often managed memory was prefetched, if it was.
 
+#include "simulated.hpp"
+
+#include <dlfcn.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <deque>
-#include <functional>
 #include <map>
 #include <sstream>
 #include <string>
 #include <vector>
 
-#include "device/cuda.hpp"
-
-using namespace mpibench::device::cuda;
-
-struct mpibench::device::cuda::OpaqueStream {
-  bool is_first = false;
-  std::deque<std::function<void()>> pending;
-  size_t done = 0;
-
-  void run_until(size_t count) {
-    for (; done < count; ++done, pending.pop_front()) pending.front()();
-  }
-};
+using namespace simulated;
 
 struct mpibench::device::cuda::OpaqueEvent {
   Stream stream = nullptr;
@@ -43,17 +35,9 @@ struct mpibench::device::cuda::OpaqueEvent {
 
 namespace {
 
-constexpr Result invalid_value = 1, out_of_memory = 2, no_device = 100, invalid_device = 101,
-                 invalid_context = 201;
-
 std::string variable(const char* name, const char* fallback) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : fallback;
-}
-
-bool has_fault(const char* name) {
-  static const std::string fault = variable("SIMULATED_FAULT", "");
-  return fault == name;
 }
 
 /// Device addresses are reserved and unmapped. Their bytes lie this much further on.
@@ -65,13 +49,17 @@ struct State {
   char* arena = static_cast<char*>(mmap(nullptr, 2 * arena_bytes, PROT_NONE,
                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   size_t capacity = std::stoull(variable("SIMULATED_MEMORY", "1073741824")), used = 0;
-  std::map<char*, size_t> allocations;
+  /// Those on the device, and those that are pinned or managed.
+  std::map<char*, size_t> allocations, mapped;
+  /// As in the real driver, a kernel's fault lasts.
+  Result fault = success;
   int streams = 0;
   long prefetches = 0;
 
   ~State() {
     if (prefetches > 0) std::fprintf(stderr, "simulated: %ld prefetches\n", prefetches);
-    if (!allocations.empty() || streams > 0) std::fputs("simulated: leaked\n", stderr);
+    if (!allocations.empty() || !mapped.empty() || streams > 0)
+      std::fputs("simulated: leaked\n", stderr);
   }
 } state;
 
@@ -85,14 +73,49 @@ char* bytes_at(Address address) {
   return pointer_to(address) + (is_device(pointer_to(address)) ? arena_bytes : 0);
 }
 
+bool lies_in(const std::map<char*, size_t>& allocations, char* first, size_t bytes) {
+  auto after = allocations.upper_bound(first);
+  return after != allocations.begin() && (--after, first + bytes <= after->first + after->second);
+}
+
 bool is_valid(Address address, size_t bytes) {
-  if (!is_device(pointer_to(address))) return true;
-  auto after = state.allocations.upper_bound(pointer_to(address));
-  return after != state.allocations.begin() &&
-         pointer_to(address) + bytes <= (--after)->first + after->second;
+  return !is_device(pointer_to(address)) || lies_in(state.allocations, pointer_to(address), bytes);
+}
+
+Result run_until(Stream stream, size_t count) {
+  try {
+    for (; stream->done < count; ++stream->done, stream->pending.pop_front())
+      stream->pending.front()();
+  } catch (const Result fault) {  // NOLINT(*-throw-by-value-catch-by-reference)
+    state.fault = fault;
+  }
+  return state.fault;
+}
+
+bool has_mpi_started() {
+  int started = 0;
+  if (void* ask = dlsym(RTLD_DEFAULT, "PMPI_Initialized"))
+    reinterpret_cast<int (*)(int*)>(ask)(&started);
+  return started != 0;
 }
 
 }  // namespace
+
+bool simulated::has_fault(const char* name) {
+  static const std::string fault = variable("SIMULATED_FAULT", "");
+  return fault == name;
+}
+
+bool simulated::has_context() { return state.context != nullptr; }
+
+char* simulated::bytes_for_kernel(const void* address, size_t bytes, size_t alignment) {
+  const auto number = reinterpret_cast<Address>(address);
+  char* first = pointer_to(number);
+  if (number % alignment != 0) throw Result{misaligned_address};
+  if (!lies_in(is_device(first) ? state.allocations : state.mapped, first, bytes))
+    throw Result{illegal_address};
+  return bytes_at(number);
+}
 
 extern "C" {
 
@@ -111,7 +134,11 @@ Result cuInit(unsigned /*flags*/) {
 Result cuGetErrorName(Result error, const char** name) {
   const std::map<Result, const char*> names{{invalid_value, "CUDA_ERROR_INVALID_VALUE"},
                                             {out_of_memory, "CUDA_ERROR_OUT_OF_MEMORY"},
-                                            {no_device, "CUDA_ERROR_NO_DEVICE"}};
+                                            {no_device, "CUDA_ERROR_NO_DEVICE"},
+                                            {no_compiler, "CUDA_ERROR_JIT_COMPILER_NOT_FOUND"},
+                                            {illegal_address, "CUDA_ERROR_ILLEGAL_ADDRESS"},
+                                            {misaligned_address, "CUDA_ERROR_MISALIGNED_ADDRESS"},
+                                            {not_permitted, "CUDA_ERROR_NOT_PERMITTED"}};
   *name = names.contains(error) ? names.at(error) : nullptr;
   return *name != nullptr ? success : invalid_value;
 }
@@ -130,6 +157,7 @@ Result cuDeviceGetPCIBusId(char* id, int room, int device) {
   return std::snprintf(id, room, "0000:%02x:00.0", state.visible.at(device)), success;
 }
 Result cuDevicePrimaryCtxRetain(Context* context, int /*device*/) {
+  if (has_mpi_started()) return not_permitted;
   return *context = reinterpret_cast<Context>(&state), success;
 }
 Result cuCtxSetCurrent(Context context) { return state.context = context, success; }
@@ -157,7 +185,9 @@ Result cuMemAlloc_v2(Address* address, size_t bytes) {
 Result cuMemHostAlloc(void** pointer, size_t bytes, unsigned /*flags*/) {
   if (state.context == nullptr) return invalid_context;
   *pointer = std::malloc(bytes);
-  return *pointer != nullptr ? success : out_of_memory;
+  if (*pointer == nullptr) return out_of_memory;
+  state.mapped[static_cast<char*>(*pointer)] = bytes;
+  return success;
 }
 
 Result cuMemAllocManaged(Address* address, size_t bytes, unsigned flags) {
@@ -167,7 +197,10 @@ Result cuMemAllocManaged(Address* address, size_t bytes, unsigned flags) {
   return result;
 }
 
-Result cuMemFreeHost(void* pointer) { return std::free(pointer), success; }
+Result cuMemFreeHost(void* pointer) {
+  if (state.mapped.erase(static_cast<char*>(pointer)) == 0) return invalid_value;
+  return std::free(pointer), success;
+}
 
 Result cuMemFree_v2(Address address) {
   if (!is_device(pointer_to(address))) return cuMemFreeHost(pointer_to(address));
@@ -209,15 +242,18 @@ Result cuMemPrefetchAsync(Address address, size_t /*bytes*/, int /*device*/, Str
   return success;
 }
 
-Result cuStreamCreate(Stream* stream, unsigned /*flags*/) {
+Result cuCtxGetStreamPriorityRange(int* least, int* greatest) {
+  return *least = 0, *greatest = -5, has_context() ? success : invalid_context;
+}
+Result cuStreamCreateWithPriority(Stream* stream, unsigned /*flags*/, int /*priority*/) {
   return *stream = new OpaqueStream{state.streams++ == 0}, success;
 }
 Result cuStreamDestroy_v2(Stream stream) { return --state.streams, delete stream, success; }
 
 Result cuStreamSynchronize(Stream stream) {
-  if (stream->is_first || !has_fault("lost_stream_sync"))
-    stream->run_until(stream->done + stream->pending.size());
-  return success;
+  if (!stream->is_first && has_fault("lost_stream_sync")) return success;
+  if (stream->has_kernels && has_fault("lost_kernel_sync")) return success;
+  return run_until(stream, stream->done + stream->pending.size());
 }
 
 Result cuEventCreate(Event* event, unsigned /*flags*/) { return *event = new OpaqueEvent, success; }
@@ -227,9 +263,8 @@ Result cuEventRecord(Event event, Stream stream) {
 }
 
 Result cuEventSynchronize(Event event) {
-  if (event->stream != nullptr && !has_fault("lost_event_sync"))
-    event->stream->run_until(event->after);
-  return success;
+  if (event->stream == nullptr || has_fault("lost_event_sync")) return success;
+  return run_until(event->stream, event->after);
 }
 
 }  // extern "C"

@@ -40,7 +40,8 @@ template <class Argument>
 Argument reachable(Argument argument) {
   if constexpr (std::is_same_v<Argument, void*> || std::is_same_v<Argument, const void*>) {
     static Argument (*translate)(Argument) = nullptr;
-    if (translate == nullptr && is_cuda_aware()) {
+    if (translate == nullptr && is_cuda_aware() &&
+        std::getenv("MPIBENCH_ONLY_SAYS_SO") == nullptr) {
       if (void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD))
         translate = reinterpret_cast<decltype(translate)>(dlsym(driver, "simulated_host_address"));
     }
@@ -202,7 +203,22 @@ MAKES(Group_free, 1, "groups", -1)
 // NOLINTEND(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name)
 // clang-format on
 
+#ifdef MPICH
+extern "C" int MPIX_GPU_query_support(int /*kind*/, int* supported) {
+  return *supported = is_cuda_aware() ? 1 : 0, MPI_SUCCESS;
+}
+extern "C" int MPIX_Query_cuda_support() { std::abort(); }  // as MPICH 3.4 does
+#else
 extern "C" int MPIX_Query_cuda_support() { return is_cuda_aware() ? 1 : 0; }
+#endif
+
+/// MPICH's hook, as before 4.3: without GPU support it crashes, and with it the driver refuses.
+extern "C" int cuMemFree_v2(unsigned long long /*address*/) {
+  constexpr int invalid_context = 201;
+  if (!is_cuda_aware()) std::abort();
+  ++interpose::counter("cuMemFree");
+  return invalid_context;
+}
 
 extern "C" int MPI_Finalize() {
   interpose::write_ledger();

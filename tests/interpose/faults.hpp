@@ -27,7 +27,7 @@
 // If MPIBENCH_SIGNED is set, MPI_Reduce takes 8- and 64-bit unsigned integers for signed ones.
 //
 // If MPIBENCH_CUDA_AWARE is set, MPI says that it takes device pointers, and takes those of
-// tests/cuda.
+// tests/cuda, unless MPIBENCH_ONLY_SAYS_SO is set too.
 //
 // If MPIBENCH_LEDGER is set, MPI_Finalize writes to that path, plus ".RANK", a line for each call
 // ("MPI_Send 12") and for each kind of handle ("live_requests 0").

@@ -18,8 +18,8 @@ namespace {
 Answer answer_for(Contest given, const Dataset& dataset) {
   Answer answer{std::move(given)};
   const Contest& contest = answer.contest;
-  // If all other methods crashed, the one that is left is still worth advising.
-  if (contest.choices.size() > (contest.failed.empty() ? 1 : 0)) {
+  // If all other methods crashed or were cut short, the one that is left is still worth advising.
+  if (contest.choices.size() > (contest.failed.empty() && contest.cut_short.empty() ? 1 : 0)) {
     answer.ranges = find_ranges(contest);
     answer.in_short = short_answer(contest, answer.ranges);
     answer.single = best_single(losses_of(contest, contest.drop_in));

@@ -201,6 +201,8 @@ struct KeySweep {
   SeriesKey series;
   std::string key;
   std::vector<std::string> values;
+  /// The key's other values, which are different jobs and so are not ranked against `values`.
+  std::vector<std::string> other_jobs;
   /// The one method that the key matters to, if there is such.
   std::string method;
   std::vector<Best> best;

@@ -186,6 +186,29 @@ void judge(KeySweep& sweep, std::vector<Member> members, bool changes_the_job) {
   add_stretches(sweep, members);
 }
 
+/// A sweep for each set of values that do the same job, or else one that ranks nothing.
+std::vector<KeySweep> judge_by_job(const KeySweep& blank, const std::vector<Member>& members,
+                                   const Parameter& key) {
+  std::map<std::string, std::vector<Member>> jobs;
+  for (const Member& member : members)
+    jobs[key.job_of != nullptr ? key.job_of(member.value) : ""].push_back(member);
+  std::erase_if(jobs, [](const auto& job) { return job.second.size() < 2; });
+  std::vector<KeySweep> sweeps;
+  if (jobs.empty() || blank.key == ranks_column || key.changes_the_job) {
+    judge(sweeps.emplace_back(blank), members, true);
+    return sweeps;
+  }
+  for (const auto& job : jobs) {
+    KeySweep& sweep = sweeps.emplace_back(blank);
+    judge(sweep, job.second, false);
+    for (const Member& member : members) {
+      if (std::ranges::count(sweep.values, member.value) == 0)
+        sweep.other_jobs.push_back(member.value);
+    }
+  }
+  return sweeps;
+}
+
 }  // namespace
 
 std::vector<KeySweep> find_sweeps(std::span<const Answer> answers) {
@@ -205,12 +228,13 @@ std::vector<KeySweep> find_sweeps(std::span<const Answer> answers) {
       const Parameter& parameter = declared.key(key);
       for (const auto& [rest, members] : group_by_rest(family, key, declared)) {
         if (!share_a_launch(members)) continue;
-        KeySweep sweep{.site = std::get<SiteKey>(place),
-                       .series = rest,
-                       .key = key,
-                       .method = parameter.method != nullptr ? parameter.method : ""};
-        judge(sweep, members, key == ranks_column || parameter.changes_the_job);
-        if (!sweep.best.empty() || !sweep.times.empty()) sweeps.push_back(std::move(sweep));
+        const KeySweep blank{.site = std::get<SiteKey>(place),
+                             .series = rest,
+                             .key = key,
+                             .method = parameter.method != nullptr ? parameter.method : ""};
+        for (KeySweep& sweep : judge_by_job(blank, members, parameter)) {
+          if (!sweep.best.empty() || !sweep.times.empty()) sweeps.push_back(std::move(sweep));
+        }
       }
     }
   }

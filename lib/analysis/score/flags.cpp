@@ -130,7 +130,7 @@ void add_teams(const Site& site, const Site& standard, const Spec& spec, std::ve
 void add_variations(const Dataset& dataset, const Site& site, std::vector<Flag>& flags) {
   results::Variations all = results::variations_among(dataset.launches(), site.launches);
   // These differ between jobs of different sizes, and those with and without a GPU.
-  for (const char* name : {"binding", "device", "device_driver"}) all.erase(name);
+  for (const char* name : {"binding", "device", "device_driver", "device_path"}) all.erase(name);
   for (const results::Series& series : site.series) {
     for (const auto& [name, values] : series.varies) all[name].insert(values.begin(), values.end());
   }

@@ -180,9 +180,10 @@ Shape CollectiveData::dense_shape() const {
 }
 
 void CollectiveData::require_device_calls(bool nonblocking) const {
-  if (memory.space() != Space::device || operation == barrier) return;
-  if (nonblocking) mpi::require_cuda_aware_in("nonblocking and persistent collectives");
-  if (operation == reduce_scatter) mpi::require_cuda_aware_in("MPI_Reduce_scatter");
+  if (!device::is_on_device(memory.space()) || operation == barrier) return;
+  if (nonblocking)
+    mpi::require_cuda_aware_in("nonblocking and persistent collectives", memory.space());
+  if (operation == reduce_scatter) mpi::require_cuda_aware_in("MPI_Reduce_scatter", memory.space());
 }
 
 void CollectiveData::prepare() {
@@ -196,6 +197,11 @@ std::optional<Defect> CollectiveData::defect(std::string_view method) const {
   if (method == "in_place" && operation == reduce && root != 0 &&
       mpi::library_is("MPICH", "0", "4.2"))
     return Defect{crash, "MPI_Reduce in place crashes MPICH before 4.2, unless the root is 0"};
+  if (method == "in_place" && operation == reduce_scatter_block && ranks > 1 &&
+      device::is_on_device(memory.space()) && mpi::library_is("Open MPI", "0", "5.0.11")) {
+    return Defect{crash,
+                  "MPI_Reduce_scatter_block in place on a device crashes Open MPI before 5.0.11"};
+  }
   const bool has_datatype = has_layout && method != "packed" && method != "staged";
   if (!mpi::library_is("MPICH", "4.0", "4.1"))
     return has_datatype ? defect_of_datatype(*block) : std::nullopt;

@@ -17,6 +17,11 @@ inline const Value* sized_by_counts(const Value& parameters) { return parameters
 /// For a method that hands MPI its arrays wherever they are.
 inline Needs any_space() { return {.spaces = {Space::host, Space::device, Space::managed}}; }
 inline Needs staging() { return {.spaces = any_space().spaces, .stages = true}; }
+/// For a method that runs kernels, and hands MPI buffers on the device or, if it `stages`, pinned
+/// ones.
+inline Needs on_device(bool stages) {
+  return {.spaces = {Space::device, Space::managed}, .stages = stages};
+}
 
 /// The keys `over_pairs` and `barrier`, with which many pairs are timed as OSU times them.
 inline Parameter over_pairs_parameter() {

@@ -33,6 +33,11 @@ struct Pipeline {
   }
 
   void move(std::span<const Slice> out, std::span<const Slice> in) {
+    pass_on(out, in);
+    if (!in.empty()) up.synchronize();
+  }
+  /// The same, but the last copies to the device may still be queued in `up`.
+  void pass_on(std::span<const Slice> out, std::span<const Slice> in) {
     const size_t n = slots.count, lag = n / 2;
     for (size_t i = 0; i < std::min(n, in.size()); ++i) post(in[i], i);
     for (size_t i = 0; i < std::min(n, out.size()); ++i) fetch(out[i], i);
@@ -58,7 +63,6 @@ struct Pipeline {
       }
     }
     MPI_Waitall(static_cast<int>(std::min(n, out.size())), sends.data(), MPI_STATUSES_IGNORE);
-    if (!in.empty()) up.synchronize();
   }
 
   void fetch(const Slice& slice, size_t slot) const {

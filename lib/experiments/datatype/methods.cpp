@@ -5,6 +5,7 @@
 #include "experiments/common/kit.hpp"
 #include "experiments/common/pack_buffer.hpp"
 #include "experiments/datatype/device.hpp"
+#include "experiments/datatype/kernels.hpp"
 #include "experiments/datatype/workload.hpp"
 #include "layout/datatype.hpp"
 #include "layout/pack/plain.hpp"
@@ -276,7 +277,7 @@ Value chunk_size(const Value& value) {
   return value.with(value.with(value.size()).integer(1, int64_t{1} << 30));
 }
 
-constexpr auto by_datatype = "a datatype", packing = "packing";
+constexpr auto by_datatype = "a datatype", packing = "packing", by_kernel = "a kernel";
 
 const auto declared =
     Declare<LayoutData>(
@@ -299,7 +300,9 @@ const auto declared =
          .sizes = "{from=96, to=6MiB, factor=4}",
          .sized_by = complete_layout,
          .timed = round_trip_or_exchange,
-         .ways = {{"a derived datatype", {"datatype"}}, {"packing", {"manual", "mpi_pack"}}},
+         .ways = {{"a derived datatype", {"datatype"}},
+                  {"packing", {"manual", "mpi_pack"}},
+                  {"packing with a kernel", {"kernel", "kernel_pinned", "kernel_staged"}}},
          .guidelines = {datatype_vs_pack("datatype"),
                         one_message_vs_many("contiguous", {"per_block"}),
                         smaller_vs_larger("contiguous")}})
@@ -332,7 +335,16 @@ const auto declared =
             {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = staging()})
         .method<Copy2dDevice>(
             "copy_2d_device", "2-D copies to a buffer on the device, which MPI is given",
-            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = any_space()});
+            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = any_space()})
+        .method<PackByKernel<DeviceBuffers>>(
+            "kernel", "a kernel packs into a buffer on the device, which MPI is given",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = any_space()})
+        .method<PackByKernel<PackedBuffers>>(
+            "kernel_pinned", "a kernel packs straight into pinned memory",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = staging()})
+        .method<PackAndStage>(
+            "kernel_staged", "a kernel packs on the device; copies to pinned memory, in slices",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = staging()});
 
 }  // namespace
 }  // namespace mpibench::experiments

@@ -11,17 +11,19 @@
 #include "experiments/datatype/ends.hpp"
 #include "layout/datatype.hpp"
 #include "layout/pack/plain.hpp"
+#include "measure/patience.hpp"
 
 namespace mpibench::experiments {
 
 /// An estimate of the memory for one entry of the index lists in the packers and MPI's datatypes.
 constexpr int64_t bytes_per_list_entry = 128;
 
-struct LayoutData : Layouts, Described, KnownDefects {
+struct LayoutData : Layouts, Described, KnownDefects, measure::Divisible {
   explicit LayoutData(const Context& context)
       : Layouts(context),
         ends(read_ends(context.parameters, context.size)),
         chunk(context.parameters.at("chunk").size()),
+        has_device(uses_device(context.parameters)),
         source(memory, ends.sent.true_bounds()),
         destination(memory, ends.received.true_bounds()),
         gathered(rank, peer, {source, std::bind_front(layout::walk, ends.sent)},
@@ -35,9 +37,13 @@ struct LayoutData : Layouts, Described, KnownDefects {
   }
 
   Payload& payload() override { return gathered; }
+  bool divides(std::string_view method) const override {
+    return method == "datatype" || method == "datatype_fresh" || method == "persistent" ||
+           method == "mpi_pack";
+  }
+  std::function<void()> part_of(std::string_view method, double share) override;
   std::optional<Defect> defect(std::string_view method) const override {
-    if (!method.starts_with("datatype") && method != "persistent" && method != "mpi_pack")
-      return std::nullopt;
+    if (!divides(method)) return std::nullopt;
     const std::optional<Defect> in_sending = defect_of_datatype(ends.sent);
     return in_sending ? in_sending : defect_of_datatype(ends.received);
   }
@@ -51,6 +57,8 @@ struct LayoutData : Layouts, Described, KnownDefects {
 
   Ends ends;
   int64_t chunk;
+  /// At either end.
+  bool has_device;
   Placed source, destination;
   LayoutPayload gathered;
 };

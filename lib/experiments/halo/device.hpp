@@ -14,13 +14,13 @@ struct StagedFaces {
       fetched.emplace_back(down);
     }
     for (const Face& f : d.receives) ghosts.push_back(slice_of(d.cells(), d.layout_of(f.box)));
-    if (d.works) throw Skip("takes no work");
   }
 
   void run() {
     for (int i = 0; i < faces; ++i) {
       const Face& f = d.receives[i];
       MPI_Irecv(in.data() + f.offset, f.count, d.element.type, f.rank, f.tag, d.comm, &requests[i]);
+      borders[i].array = ghosts[i].array = d.cells();  // with work, the grids take turns
       borders[i].gather(down, out.data() + d.sends[i].offset);
       fetched[i].record();
     }

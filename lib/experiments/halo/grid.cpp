@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <span>
 
+#include "layout/datatype.hpp"
+#include "layout/prefix.hpp"
+
 mpibench::Halo::Halo(const Context& context)
     : Workload(context),
       element(parse_element(context.parameters.at("type"))),
@@ -62,8 +65,6 @@ Grid::Grid(const Context& context)
   packed_out = memory.add_scratch(profile.bytes);
   packed_in = memory.add_scratch(profile.bytes);
   mpi::to_count(profile.bytes / element.size);
-  if (works && uses_device(parameters_))
-    throw Skip("the stencil runs on the host alone; use work = \"none\" on a device");
 }
 
 void Grid::prepare() {
@@ -81,10 +82,66 @@ void Grid::prepare() {
     *profile.mean_bytes += processes.share_with_neighbour(direction) * count * element.size;
     ++face_tag;
   }
+  if (!stencil_ || !device::is_on_device(memory.space())) return;
+  std::vector<int64_t> offsets = stencil_->offsets();
+  for (int64_t& cells : offsets) cells *= element.size;
+  kernel_.emplace(offsets, element.size);
+  sweeps_.emplace(memory.space());
 }
 
 void Grid::sweep(const Box& box) const {
-  if (stencil_) (*stencil_)(grid(), grids_[current_ ^ 1].data(), box);
+  if (sweeps_) {
+    sweep_in(*sweeps_, {&box, 1});
+    is_sweeping_ = true;
+  } else if (stencil_) {
+    (*stencil_)(grid(), grids_[current_ ^ 1].data(), box);
+  }
+}
+
+void Grid::sweep_in(const device::Stream& stream, std::span<const Box> boxes) const {
+  if (!kernel_) return;
+  std::array<device::Nest, 6> nests;
+  for (size_t i = 0; i < boxes.size(); ++i) nests.at(i) = nest_of(boxes[i], 0);
+  kernel_->sweep(stream, nests, grid(), grids_[current_ ^ 1].data());
+}
+
+void Grid::finish_step() {
+  if (std::exchange(is_sweeping_, false)) sweeps_->synchronize();
+  current_ ^= 1;
+}
+
+std::function<void()> Grid::part_of(std::string_view /*method*/, double share) {
+  // Only the sends are cut, since a receive takes a shorter message.
+  const auto types = std::make_shared<std::vector<mpi::Datatype>>();
+  for (const Face& f : receives) types->push_back(layout::make_datatype(layout_of(f.box)));
+  for (const Face& f : sends)
+    types->push_back(layout::make_datatype(prefix_of(layout_of(f.box), share)));
+  return [this, types] {
+    std::vector<MPI_Request> requests(types->size());
+    size_t i = 0;
+    for (const Face& f : receives) {
+      MPI_Irecv(grid(), 1, (*types)[i], f.rank, f.tag, comm, &requests[i]);
+      ++i;
+    }
+    for (const Face& f : sends) {
+      MPI_Isend(grid(), 1, (*types)[i], f.rank, f.tag, comm, &requests[i]);
+      ++i;
+    }
+    MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  };
+}
+
+device::Nest Grid::nest_of(const Box& box, int64_t packed_offset) const {
+  const int64_t row = int64_t{shape[2]} * element.size, plane = row * shape[1];
+  const int64_t packed_row = int64_t{box.count[2]} * element.size;
+  const int64_t packed_plane = packed_row * box.count[1];
+  return {.array_offset =
+              box.start[0] * plane + box.start[1] * row + int64_t{box.start[2]} * element.size,
+          .packed_offset = packed_offset,
+          .row_bytes = packed_row,
+          .loops = {{{box.count[1], row, packed_row},
+                     {box.count[0], plane, packed_plane},
+                     {variables, plane * shape[0], packed_plane * box.count[0]}}}};
 }
 
 layout::Layout Grid::layout_of(const Box& box) const {

@@ -1,5 +1,6 @@
 #include "experiments/halo/collectives.hpp"
 #include "experiments/halo/device.hpp"
+#include "experiments/halo/kernels.hpp"
 #include "experiments/halo/messages.hpp"
 #include "experiments/halo/windows.hpp"
 
@@ -9,13 +10,17 @@ namespace {
 
 Value boolean(const Value& value) { return value.with(value.boolean()); }
 
-const char* timed(const Value& parameters) {
+bool has_work(const Value& parameters) {
   const Value* work = parameters.find("work");
-  return work != nullptr && work->is_word("stencil") ? "a whole exchange and a sweep"
-                                                     : "a whole exchange";
+  return work != nullptr && work->is_word("stencil");
 }
 
-constexpr auto packing = "packed messages", datatypes = "datatypes", overlapping = "overlapping";
+const char* timed(const Value& parameters) {
+  return has_work(parameters) ? "a whole exchange and a sweep" : "a whole exchange";
+}
+
+constexpr auto packing = "packed messages", datatypes = "datatypes", overlapping = "overlapping",
+               by_kernel = "a kernel";
 
 const auto declared =
     Declare<Grid>(
@@ -49,7 +54,9 @@ const auto declared =
          .sizes = "",
          .team = halo_team,
          .timed = timed,
-         .ways = {{"packing each face", {"pack_isend"}}, {"a subarray datatype", {"subarray"}}}})
+         .ways = {{"packing each face", {"pack_isend"}},
+                  {"a subarray datatype", {"subarray"}},
+                  {"packing with a kernel", {"kernel", "kernel_pinned", "kernel_staged"}}}})
         .method<PackIsend<>>(
             "pack_isend", "pack each face with plain loops and send it; unpack when all have come",
             {.idiom = packing, .setup = true})
@@ -84,7 +91,32 @@ const auto declared =
             {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = staging()})
         .method<FacesOnDevice>(
             "copy_2d_device", "2-D copies to a buffer on the device, which MPI is given",
-            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = any_space()});
+            {.idiom = "2-D copies", .with_key = "memory", .setup = true, .needs = any_space()})
+        .method<KernelFaces<DeviceBuffers, DeviceBuffers>>(
+            "kernel", "one kernel packs all faces on the device, where MPI is given them",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(false)})
+        .method<KernelFaces<PackedBuffers, PackedBuffers>>(
+            "kernel_pinned", "one kernel packs all faces straight into pinned memory",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(true)})
+        .method<KernelFaces<DeviceBuffers, PackedBuffers>>(
+            "kernel_staged", "one kernel packs all faces on the device; one copy to pinned memory",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(true)})
+        .method<KernelForEachFace>(
+            "kernel_each", "a kernel for each face, which is sent as soon as it is packed",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(false)})
+        .method<KernelOverlap<DeviceBuffers>>(
+            "kernel_overlap", "kernel, with the inner cells swept while the faces travel",
+            {.idiom = overlapping,
+             .with_key = "memory",
+             .setup = true,
+             .needs = on_device(false),
+             .applies = has_work})
+        .method<KernelOverlap<PackedBuffers>>("kernel_pinned_overlap", "the same for kernel_pinned",
+                                              {.idiom = overlapping,
+                                               .with_key = "memory",
+                                               .setup = true,
+                                               .needs = on_device(true),
+                                               .applies = has_work});
 
 }  // namespace
 

@@ -18,6 +18,8 @@ class Stencil {
   }
   /// Whether `to` holds the sweep of the box.
   bool holds(const std::byte* from, const std::byte* to, const Box& box) const;
+  /// How many cells from the centre each point lies.
+  const std::vector<int64_t>& offsets() const { return offsets_; }
 
  private:
   using Kernel = void (*)(const Stencil&, const std::byte*, std::byte*, const Box&);

@@ -65,7 +65,9 @@ RmaData::RmaData(const Context& context) : Rma(context) {
   }
   if (spaces != "host" && !context.parameters.at("buffers").is_word("reused"))
     throw Skip("takes only reused buffers with this `memory`");
-  has_device = std::ranges::count(spaces_in(spaces), Space::device) > 0;
+  for (const Space end : spaces_in(spaces)) {
+    if (device::is_on_device(end) && device_space != Space::device) device_space = end;
+  }
   exposed = memory.add((is_target ? all : 0) + guard_bytes);
 }
 
@@ -77,7 +79,7 @@ mpi::Window Exposed::make_window(std::optional<Array> on_host) {
   const int64_t bytes = exposed_.size() + guard_bytes;
   if (on_host && !d.exposed) throw Skip("needs a `memory` other than host");
   if (on_host) return create_window(d.comm, on_host->data(), bytes);
-  if (d.has_device) mpi::require_cuda_aware_in("one-sided calls");
+  if (d.device_space) mpi::require_cuda_aware_in("one-sided calls", *d.device_space);
   return d.exposed ? create_window(d.comm, exposed_.data(), bytes)
                    : allocate_window(d.comm, bytes, &base_);
 }

@@ -1,4 +1,7 @@
+#include <cmath>
+
 #include "experiments/common/window.hpp"
+#include "experiments/transpose/kernels.hpp"
 #include "experiments/transpose/workload.hpp"
 
 namespace mpibench::experiments {
@@ -48,15 +51,22 @@ struct Alltoallw {
   std::vector<MPI_Datatype> sent, received;
   std::vector<int> sent_counts, received_counts, zeros = std::vector<int>(d.members);
 
-  explicit Alltoallw(TransposeData& data) : d(data) {
-    const int64_t own_rows = d.rows[d.member].count, width = d.columns[d.member].count;
+  /// With a `share` below 1 it moves only the first rows of each block.
+  explicit Alltoallw(TransposeData& data, double share = 1) : d(data) {
+    const auto part = [](int64_t count, double of) {
+      return static_cast<int64_t>(std::ceil(std::min(of, 1.0) * static_cast<double>(count)));
+    };
+    const int64_t planes = part(d.planes, share), width = d.columns[d.member].count;
+    const auto rows_of = [&](int member) {
+      return part(d.rows[member].count, share * static_cast<double>(d.planes));
+    };
     for (int peer = 0; peer < d.members; ++peer) {
-      const auto [first, count] = d.rows[peer];
-      sent.push_back(nest(d.columns[peer].first,
-                          {{d.columns[peer].count, 1}, {d.planes * own_rows, d.all_columns}}));
+      const int64_t first = d.rows[peer].first, count = rows_of(peer);
+      sent.push_back(nest(d.columns[peer].first, {{d.columns[peer].count, 1},
+                                                  {planes * rows_of(d.member), d.all_columns}}));
       received.push_back(
-          d.reorder ? nest(first, {{width, d.all_rows}, {count, 1}, {d.planes, d.all_rows * width}})
-                    : nest(first * width, {{count * width, 1}, {d.planes, d.all_rows * width}}));
+          d.reorder ? nest(first, {{width, d.all_rows}, {count, 1}, {planes, d.all_rows * width}})
+                    : nest(first * width, {{count * width, 1}, {planes, d.all_rows * width}}));
       sent_counts.push_back(d.sent_to(peer) > 0 ? 1 : 0);
       received_counts.push_back(d.received_from(peer) > 0 ? 1 : 0);
     }
@@ -188,7 +198,7 @@ struct SharedWindow : Pipelined {
 
 Value boolean(const Value& value) { return value.with(value.boolean()); }
 
-constexpr auto packing = "packing";
+constexpr auto packing = "packing", by_kernel = "a kernel";
 
 const auto declared =
     Declare<TransposeData>(
@@ -207,17 +217,19 @@ const auto declared =
                         ranks_parameter(),
                         ranks_per_node_parameter(),
                         spread_parameter(),
-                        nodes_parameter()},
+                        nodes_parameter(),
+                        memory_parameter(false)},
          .sizes = "",
          .team = transpose_team,
          .timed = [](const Value&) { return "a whole transpose"; },
          .ways = {{"packing and MPI_Alltoallv", {"alltoallv"}},
                   {"MPI_Alltoallw with datatypes", {"alltoallw"}},
-                  {"point-to-point messages", {"pairwise", "pipelined"}}}})
+                  {"point-to-point messages", {"pairwise", "pipelined"}},
+                  {"packing with a kernel", {"kernel", "kernel_pinned", "kernel_staged"}}}})
         .method<Alltoallv>("alltoallv", "pack, MPI_Alltoallv, and unpack with tiled loops",
                            {.idiom = packing, .setup = true})
         .method<Alltoallw>("alltoallw", "MPI_Alltoallw, with a datatype for each block",
-                           {.idiom = "datatypes", .setup = true})
+                           {.idiom = "datatypes", .setup = true, .needs = any_space()})
         .method<Pairwise>("pairwise",
                           "pack, MPI_Sendrecv and unpack, with one rank after the other",
                           {.idiom = packing})
@@ -230,7 +242,21 @@ const auto declared =
                                .setup = true,
                                .begin = &SharedWindow::begin,
                                .end = &SharedWindow::end,
-                               .payload = &SharedWindow::payload});
+                               .payload = &SharedWindow::payload})
+        .method<KernelBlocks<BlocksOnDevice, BlocksOnDevice>>(
+            "kernel", "kernels pack and turn the blocks; MPI_Alltoallv on the device",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(false)})
+        .method<KernelBlocks<PinnedBlocks, PinnedBlocks>>(
+            "kernel_pinned", "the same, but the kernels write and read pinned memory",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(true)})
+        .method<KernelBlocks<BlocksOnDevice, PinnedBlocks>>(
+            "kernel_staged", "the same on the device, with copies to pinned memory and back",
+            {.idiom = by_kernel, .with_key = "memory", .setup = true, .needs = on_device(true)});
 
 }  // namespace
+
+std::function<void()> TransposeData::part_of(std::string_view /*method*/, double share) {
+  return [part = std::make_shared<Alltoallw>(*this, share)] { part->run(); };
+}
+
 }  // namespace mpibench::experiments

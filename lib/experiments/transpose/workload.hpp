@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiments/common/kit.hpp"
+#include "measure/patience.hpp"
 
 namespace mpibench::experiments {
 
@@ -26,11 +27,13 @@ class TransposePayload : public Payload {
   int stream_;
 };
 
-struct TransposeData : Transpose {
+struct TransposeData : Transpose, measure::Divisible {
   explicit TransposeData(const Context& context);
 
   void prepare() override;
   Payload& payload() override { return *payload_; }
+  bool divides(std::string_view method) const override { return method == "alltoallw"; }
+  std::function<void()> part_of(std::string_view method, double share) override;
   /// For a method that keeps this rank's rows elsewhere than in `before`.
   TransposePayload payload_from(Array its_rows) const { return {*this, its_rows, rank / members}; }
 

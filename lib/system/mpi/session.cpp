@@ -93,6 +93,13 @@ std::optional<int> rank_from_launcher() {
                          "FLUX_TASK_RANK", "SLURM_PROCID"});
 }
 
+std::optional<int> local_rank_from_launcher() {
+  // Slurm's last: under another launcher it is that of the batch script.
+  return first_variable({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                         "MV2_COMM_WORLD_LOCAL_RANK", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID",
+                         "SLURM_LOCALID"});
+}
+
 std::optional<int> size_from_launcher() {
   // Not SLURM_NTASKS, which a batch script has too. PALS gives only a node's count.
   return first_variable({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PALS_LOCAL_SIZE", "FLUX_JOB_SIZE",

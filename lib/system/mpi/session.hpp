@@ -30,5 +30,7 @@ bool library_is(const std::string& name, const std::string& from, const std::str
 /// What a launcher put in the environment. For the commands that don't start MPI.
 std::optional<int> rank_from_launcher();
 std::optional<int> size_from_launcher();
+/// The rank within its node.
+std::optional<int> local_rank_from_launcher();
 
 }  // namespace mpibench::mpi

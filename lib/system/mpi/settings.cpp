@@ -129,6 +129,16 @@ void forget_settings() {
   ::setenv("OMPI_MCA_mca_base_param_files", "none", 1);
 }
 
+/// Nothing in a library other than Open MPI.
+std::optional<bool> has_component(const std::string& component) {
+  // MPI_T would tell too, but starting it loads more libraries into a process that is to be timed.
+  const auto find =
+      reinterpret_cast<int (*)(const char*, int*)>(find_call("mca_base_var_find_by_name"));
+  if (find == nullptr) return std::nullopt;
+  int index = 0;
+  return find((component + "_major_version").c_str(), &index) == 0;
+}
+
 }  // namespace
 
 std::string ControlVariable::as_number(const std::string& text) const {
@@ -157,17 +167,15 @@ std::optional<std::string> why_not_taken(const std::string& variable, const std:
   return std::nullopt;
 }
 
+bool is_component_open(const std::string& component) { return has_component(component) == true; }
+
 std::string closed_components() {
-  // MPI_T would tell too, but starting it loads more libraries into a process that is to be timed.
-  const auto find =
-      reinterpret_cast<int (*)(const char*, int*)>(find_call("mca_base_var_find_by_name"));
   std::vector<std::string> closed;
   for (const std::string component :
        {"pml_ob1",  "pml_ucx",    "pml_cm",   "btl_vader", "btl_sm",     "btl_tcp",  "btl_openib",
         "btl_ofi",  "btl_uct",    "osc_sm",   "osc_rdma",  "osc_pt2pt",  "osc_ucx",  "coll_tuned",
         "coll_han", "coll_hcoll", "coll_ucc", "smsc_cma",  "smsc_xpmem", "smsc_knem"}) {
-    if (int index = 0; find != nullptr && find((component + "_major_version").c_str(), &index) != 0)
-      closed.push_back(component);
+    if (has_component(component) == false) closed.push_back(component);
   }
   return join(closed, " ");
 }

@@ -30,6 +30,8 @@ std::optional<std::string> why_not_taken(const std::string& variable, const std:
 /// Those of Open MPI's transports and collectives that it closed while it started, such as
 /// "pml_ucx", with blanks between them. Another library has none.
 std::string closed_components();
+/// Whether it is Open MPI, and has kept this component.
+bool is_component_open(const std::string& component);
 
 /// What the library made of the environment and the parameter files.
 struct LibrarySettings {

@@ -8,7 +8,6 @@
 #include "layout/pattern.hpp"
 #include "layout/signature.hpp"
 #include "samples.hpp"
-#include "system/mpi/session.hpp"
 
 namespace mpibench::layout {
 namespace {
@@ -115,14 +114,6 @@ TEST(Language, MangledTextIsALayoutOrAnInputError) {
     }
   }
   EXPECT_GT(accepted, 50);
-}
-
-/// Those in docs/reference/layouts.md.
-bool meets_a_library_bug(const std::string& layout) {
-  const auto has = [&](const char* part) { return layout.find(part) != std::string::npos; };
-  const bool may_have_an_empty_part =
-      has("count=0") || has("block=0") || has("[0") || has(",0,") || has(",0]");
-  return has("stride=-1,") || (mpi::library_is("MPICH", "0", "4.1") && may_have_an_empty_part);
 }
 
 TEST(Datatype, RandomLayoutsAgreeWithMpiPack) {

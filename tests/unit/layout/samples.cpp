@@ -10,6 +10,7 @@
 #include "layout/walk.hpp"
 #include "support/text.hpp"
 #include "support/toml/toml.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::layout {
 namespace {
@@ -98,6 +99,13 @@ std::vector<int64_t> byte_offsets(const Layout& layout) {
     for (int64_t i = 0; i < bytes; ++i) offsets.push_back(offset + i);
   });
   return offsets;
+}
+
+bool meets_a_library_bug(const std::string& layout) {
+  const auto has = [&](const char* part) { return layout.find(part) != std::string::npos; };
+  const bool may_have_an_empty_part =
+      has("count=0") || has("block=0") || has("[0") || has(",0,") || has(",0]");
+  return has("stride=-1,") || (mpi::library_is("MPICH", "0", "4.1") && may_have_an_empty_part);
 }
 
 std::string mutated(std::string text, const std::vector<std::string>& pieces, Random& random) {

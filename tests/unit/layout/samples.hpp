@@ -19,6 +19,9 @@ std::string random_layout(Random& random, int depth, const std::string& element 
 /// The offset of each byte of the message, by the reference walker.
 std::vector<int64_t> byte_offsets(const Layout& layout);
 
+/// One of those in docs/reference/layouts.md.
+bool meets_a_library_bug(const std::string& layout);
+
 /// The text with some of `pieces` put in, here and there over what was there.
 std::string mutated(std::string text, const std::vector<std::string>& pieces, Random& random);
 
