@@ -8,6 +8,7 @@
 #include "report/advice_words.hpp"
 #include "report/reproduce.hpp"
 #include "report/short_answer.hpp"
+#include "report/sweep_words.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::report {

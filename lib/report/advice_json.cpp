@@ -7,6 +7,7 @@
 #include "report/json.hpp"
 #include "report/reproduce.hpp"
 #include "report/short_answer.hpp"
+#include "report/sweep_words.hpp"
 
 namespace mpibench::report {
 namespace {

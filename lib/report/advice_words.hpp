@@ -20,6 +20,11 @@ SizeLabels labels_of(const std::vector<analysis::Compromise>& ranges);
 std::string factor_words(const analysis::Gain& gain, std::string_view direction);
 std::string factor_words(const analysis::Inversion& inversion, std::string_view direction);
 
+/// "1.8× faster (±4%) than multi_send".
+std::string describe_gain(const analysis::Gain& gain);
+/// "3 to 5", or only one of them if they are equal.
+std::string from_to(const std::string& from, const std::string& to);
+
 /// "64 B to 4 KiB".
 std::string describe(const analysis::SizeSpan& sizes, const SizeLabels& labels);
 /// "64 B to 1 KiB: packed, 1.8 to 2.4× faster (±4%) than multi_send".
@@ -35,9 +40,6 @@ std::string sentence(const analysis::Disagreement& disagreement,
 
 /// "a slow path at 512 KiB: datatype is 1.4× faster than contiguous, ..." and the likely cause.
 std::string sentence(const analysis::Inversion& inversion, const SizeLabels& labels);
-/// "bandwidth (2 ranks), by window".
-std::string title(const analysis::KeySweep& sweep);
-Sentences sentences(const analysis::KeySweep& sweep);
 /// The command that prints the code of the advised methods.
 std::string show_command(const analysis::Answer& answer);
 

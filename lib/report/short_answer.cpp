@@ -9,6 +9,7 @@
 #include "report/advice_words.hpp"
 #include "report/point_labels.hpp"
 #include "report/reproduce.hpp"
+#include "report/sweep_words.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::report {
