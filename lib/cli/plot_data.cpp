@@ -31,6 +31,7 @@ struct Options {
   Paths paths, baseline, races, tunings;
   std::string spec, profile, benchmark;
   std::optional<double> threshold;
+  bool allow_lost = false;
   bool skip_other_files = false, history = false;
 };
 
@@ -109,7 +110,8 @@ class Collector {
   }
 
   analysis::Criteria criteria(double usual_threshold = analysis::Criteria().threshold) const {
-    return {options_.threshold.value_or(usual_threshold)};
+    return {.threshold = options_.threshold.value_or(usual_threshold),
+            .allow_lost = options_.allow_lost};
   }
 
   /// Reads files a second time, so it drops their warnings, which were given already.
@@ -198,6 +200,7 @@ Command::Action declare(Flags& flags) {
   flags.option("--tune", "FOLDER", options->tunings, "Add this search of `tune`; may be repeated");
   flags.option("--spec", "FILE", options->spec, "Add the scores");
   flags.option("--profile", "FILE", options->profile, "Add what a change would save this program");
+  flags.flag("--allow-lost", options->allow_lost, "Accept points that are now skipped or missing");
   flags.parsed(
       "--threshold", "PERCENT",
       [options](Flags::Text text) { options->threshold = parse_fraction(text); },

@@ -264,3 +264,15 @@ def test_the_driver_alone_says_which_benchmarks_match(plot, driver):
     file = made_up.write(Path("a.csv"), made_up.fields(benchmark="b"))
     done = plot("report", file, "--benchmark", "bx{,1}", "--driver", driver)  # Python's syntax
     assert (done.code, "matches none of b" in done.errors[0]) == (2, True)
+
+
+def test_a_report_accepts_lost_points_if_asked(plot, driver):
+    for side, days, sizes in (("old", range(1, 11), [64, 256]), ("new", range(11, 21), [64])):
+        for day, rows in made_up.nights(days, sizes=sizes).items():
+            made_up.write(Path(f"{side}/{day}.csv"), rows)
+
+    def passes(*flags):
+        assert plot("report", "new", "--baseline", "old", "--driver", driver, *flags).code == 0
+        return "Passed" in Path("report.html").read_text(encoding="utf-8")
+
+    assert (passes(), passes("--allow-lost")) == (False, True)

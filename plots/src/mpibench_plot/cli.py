@@ -74,6 +74,11 @@ def _declare_inputs(command: str, parser: argparse.ArgumentParser) -> None:
             help="compare the results with this file or folder; may be repeated",
         )
         add(
+            "--allow-lost",
+            action="store_true",
+            help="accept points that had a time and are now skipped or missing",
+        )
+        add(
             "--profile",
             type=Path,
             metavar="FILE",

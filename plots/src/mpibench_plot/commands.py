@@ -100,7 +100,8 @@ def report(options: Namespace, warn: Warn) -> Iterable[Path]:
     views = {"race": races, "profile": options.profile, "spec": options.spec, "baseline": baseline}
     views["tune"] = [path for path in options.results if is_tuning(path)]
     history = [] if views["tune"] else ["--history"]  # a search's launches are no series in time
-    results = _read(options, warn, *history, *flags_for(**views, threshold=options.threshold))
+    criteria = flags_for(threshold=options.threshold) + ["--allow-lost"] * options.allow_lost
+    results = _read(options, warn, *history, *flags_for(**views), *criteria)
     study, missing = Study.of(results, options.benchmark), ""
     if not results.findings:
         asked = "".join(f", the section for the {name}" for name, own in views.items() if own)
