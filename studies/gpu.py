@@ -139,7 +139,7 @@ class Check:
         )
         if tool is None:
             raise NotMeasuredError(f"there is no {self.flags.sanitizer}; name it with --sanitizer")
-        failing = ["--error-exitcode", "9"]
+        failing = ["--target-processes", "application-only", "--error-exitcode", "9"]
         # MPI libraries find out what a pointer is by calls that fail.
         self.validate(tool, "--tool", "memcheck", "--report-api-errors", "no", *failing)
         self.validate(tool, "--tool", "racecheck", *failing, only="^transpose/kernel")
@@ -206,7 +206,7 @@ class Check:
             return {method: float(found[1])}
 
         flags = ["--scenario", launching.ROOT / "scenarios/gpu.toml", "--set", f"sizes={size}"]
-        flags += ["--filter", f"^{test}/{method}/", "--set", "max_time=250ms"]
+        flags += ["--filter", f"^{test}/{method}$", "--set", "max_time=250ms"]
         ours, theirs = self.in_turns(lambda: self.measure(column, *flags), run_osu)
         self.compare(f"{test}, {size} B", ours[method], theirs[method], unit)
 

@@ -36,8 +36,7 @@ std::optional<double> Patience::try_parts(std::string_view method) const {
   const int64_t bytes = team_.broadcast(workload_.profile.bytes);
   for (int64_t parts = 1 << 16; parts > 1; parts /= 4) {
     if (bytes / parts < least_bytes) continue;
-    const std::function<void()> part =
-        divisible_->part_of(method, 1.0 / static_cast<double>(parts));
+    const Trial part = divisible_->part_of(method, 1.0 / static_cast<double>(parts));
     // The first run may also set the library's path up.
     if (time(part) <= limit()) continue;
     const double seconds = quickest_of([&] { return time(part); });

@@ -11,6 +11,8 @@
 
 namespace mpibench::measure {
 
+using Trial = std::function<void()>;
+
 /// A workload in which some methods hand MPI a datatype. On a device a library may copy each of its
 /// pieces by itself, for minutes, and a call can't be interrupted. So parts are tried first.
 struct Divisible {
@@ -18,7 +20,7 @@ struct Divisible {
 
   virtual bool divides(std::string_view method) const = 0;
   /// About that share of one iteration of the method, and never more than all of it. Collective.
-  virtual std::function<void()> part_of(std::string_view method, double share) = 0;
+  virtual Trial part_of(std::string_view method, double share) = 0;
 };
 
 /// Finds the methods at a point on a device that are too slow to sample. Its bounds are the seconds

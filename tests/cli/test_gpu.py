@@ -231,6 +231,17 @@ def test_a_method_whose_part_is_too_slow_never_runs_whole(launch):
     assert [row["status"] for row in done.rows] == ["skipped", "ok"], done.stderr
 
 
+def test_a_method_without_rivals_is_cut_short_only_after_seconds(launch):
+    text = scenario("halo", sizes=200_000, keys='methods = "subarray"')
+    text += scenario("datatype", sizes=96_000, keys='methods = "datatype"')
+    # A whole face has over 20,000 bytes.
+    fault = "call=MPI_Isend min_bytes=20000 action=crash; call=MPI_Waitall action=delay us=5100000"
+    fault += "; call=MPI_Send,MPI_Sendrecv action=delay us=30000"
+    done = launch(text, fault=fault, env=AWARE, made_up_times=True)
+    assert [row["status"] for row in done.rows] == ["skipped", "ok"], done.stderr
+    assert "takes at least 2.55 s" in done.rows[0]["note"]
+
+
 def test_only_memories_that_end_on_the_device_are_ranked_together(launch, mpibench):
     text = scenario(keys='methods = "send"').replace('"device"', '["pinned", "device", "managed"]')
     launch(text, fault=QUICK_CALLS, env=AWARE, made_up_times=True)

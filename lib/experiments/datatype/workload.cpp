@@ -4,7 +4,7 @@
 
 namespace mpibench::experiments {
 
-std::function<void()> LayoutData::part_of(std::string_view method, double share) {
+measure::Trial LayoutData::part_of(std::string_view method, double share) {
   const auto type_of = [](const layout::Layout& layout) {
     return std::make_shared<mpi::Datatype>(layout::make_datatype(layout));
   };

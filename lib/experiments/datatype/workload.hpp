@@ -41,7 +41,7 @@ struct LayoutData : Layouts, Described, KnownDefects, measure::Divisible {
     return method == "datatype" || method == "datatype_fresh" || method == "persistent" ||
            method == "mpi_pack";
   }
-  std::function<void()> part_of(std::string_view method, double share) override;
+  measure::Trial part_of(std::string_view method, double share) override;
   std::optional<Defect> defect(std::string_view method) const override {
     if (!divides(method)) return std::nullopt;
     const std::optional<Defect> in_sending = defect_of_datatype(ends.sent);

@@ -110,7 +110,7 @@ void Grid::finish_step() {
   current_ ^= 1;
 }
 
-std::function<void()> Grid::part_of(std::string_view /*method*/, double share) {
+measure::Trial Grid::part_of(std::string_view /*method*/, double share) {
   // Only the sends are cut, since a receive takes a shorter message.
   const auto types = std::make_shared<std::vector<mpi::Datatype>>();
   for (const Face& f : receives) types->push_back(layout::make_datatype(layout_of(f.box)));

@@ -26,7 +26,7 @@ struct Grid : Halo, Payload, Described, measure::Divisible {
   void sweep_in(const device::Stream& stream, std::span<const Box> boxes) const;
   std::vector<Part> parts() const override;
   bool divides(std::string_view method) const override { return method == "subarray"; }
-  std::function<void()> part_of(std::string_view method, double share) override;
+  measure::Trial part_of(std::string_view method, double share) override;
 
   Payload& payload() override { return *this; }
   void write(Pass pass) override;

@@ -255,7 +255,7 @@ const auto declared =
 
 }  // namespace
 
-std::function<void()> TransposeData::part_of(std::string_view /*method*/, double share) {
+measure::Trial TransposeData::part_of(std::string_view /*method*/, double share) {
   return [part = std::make_shared<Alltoallw>(*this, share)] { part->run(); };
 }
 

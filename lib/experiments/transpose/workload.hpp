@@ -33,7 +33,7 @@ struct TransposeData : Transpose, measure::Divisible {
   void prepare() override;
   Payload& payload() override { return *payload_; }
   bool divides(std::string_view method) const override { return method == "alltoallw"; }
-  std::function<void()> part_of(std::string_view method, double share) override;
+  measure::Trial part_of(std::string_view method, double share) override;
   /// For a method that keeps this rank's rows elsewhere than in `before`.
   TransposePayload payload_from(Array its_rows) const { return {*this, its_rows, rank / members}; }
 
