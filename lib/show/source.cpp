@@ -120,11 +120,12 @@ std::string kernels_for(const Names& words) {
   }
   // Each comes after what it uses, so one pass from the end finds them all.
   std::string text;
-  for (auto each = all.rbegin(); each != all.rend(); ++each) {
-    const bool is_constant = each->name.empty();
-    if (!is_constant && !wanted.contains(each->name)) continue;
-    wanted.merge(words_in(without_comments(each->text)));
-    text.insert(0, '\n' + each->text);
+  std::ranges::reverse(all);
+  for (const Declaration& each : all) {
+    const bool is_constant = each.name.empty();
+    if (!is_constant && !wanted.contains(each.name)) continue;
+    wanted.merge(words_in(without_comments(each.text)));
+    text.insert(0, '\n' + each.text);
   }
   return "\n// The kernels that it launches, in CUDA:\n" + text;
 }

@@ -10,6 +10,8 @@ namespace {
 
 using Kind = Pattern::Kind;
 
+constexpr int64_t short_list = 4096;
+
 /// Evenly spaced copies of a core, the outermost loop first.
 struct Peeled {
   const Pattern* core;
@@ -30,7 +32,6 @@ Peeled peel_loops(const Pattern& whole) {
 
 /// Cuts the core into rows of one length, and lists them as the nest's innermost loop.
 bool list_rows(const Pattern& core, device::Nest& nest) {
-  constexpr int64_t short_list = 4096;
   const int64_t lowest = core.offset + core.bounds.lower;
   int64_t row = 0, step = 0;
   for_each_run(core, -lowest, [&](int64_t offset, int64_t bytes) {
@@ -76,24 +77,28 @@ int64_t DevicePacker::bytes_to_plan(const Layout& layout) {
   constexpr int64_t bytes_per_run = 96;
   const Pattern whole = normalise(layout);
   const Pattern& core = *peel_loops(whole).core;
-  // Blocks of mixed lengths may need a list of all of them.
-  const bool is_uniform =
-      core.kind == Kind::run || (core.kind == Kind::listed && core.item().kind == Kind::run);
-  return checked_multiply(is_uniform ? core.runs : whole.runs, bytes_per_run);
+  // A large core with blocks of mixed lengths may need a list of the whole layout's blocks.
+  const bool lists_core = core.size <= short_list || core.kind == Kind::run ||
+                          (core.kind == Kind::listed && core.item().kind == Kind::run);
+  return checked_multiply(lists_core ? core.runs : whole.runs, bytes_per_run);
 }
 
 void DevicePacker::pack(const device::Stream& stream, const std::byte* array,
                         std::byte* packed) const {
-  std::visit(Overloaded{[&](const TunedPacker& cpu) { cpu.pack(array, packed); },
-                        [&](const auto& kernel) { kernel.pack(stream, array, packed); }},
-             packer_);
+  if (const auto* boxes = std::get_if<device::CopyKernel>(&packer_))
+    return boxes->pack(stream, array, packed);
+  if (const auto* runs = std::get_if<device::RunKernel>(&packer_))
+    return runs->pack(stream, array, packed);
+  std::get<TunedPacker>(packer_).pack(array, packed);
 }
 
 void DevicePacker::unpack(const device::Stream& stream, const std::byte* packed,
                           std::byte* array) const {
-  std::visit(Overloaded{[&](const TunedPacker& cpu) { cpu.unpack(packed, array); },
-                        [&](const auto& kernel) { kernel.unpack(stream, packed, array); }},
-             packer_);
+  if (const auto* boxes = std::get_if<device::CopyKernel>(&packer_))
+    return boxes->unpack(stream, packed, array);
+  if (const auto* runs = std::get_if<device::RunKernel>(&packer_))
+    return runs->unpack(stream, packed, array);
+  std::get<TunedPacker>(packer_).unpack(packed, array);
 }
 
 }  // namespace mpibench::layout

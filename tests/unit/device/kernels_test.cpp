@@ -1,5 +1,6 @@
 // The kernels, in the simulated driver of tests/cuda.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -91,9 +92,9 @@ TEST(DevicePacker, GivesThemForLongLayoutsInEveryWidth) {
           "contiguous,count=2501", "indexed,count=900,among=5000",
           "subarray,shape=[3,4,5,6],subshape=[2,3,3,5],start=[1,0,2,1]",
           "subarray,shape=[3,3,3,3,3],subshape=[2,2,2,2,2],start=[1,0,1,0,1]"})
-      expect_as_mpi_packs("{kind=" + keys + ",of=" + type + '}', random);
+      expect_as_mpi_packs(fmt::format("{{kind={},of={}}}", keys, type), random);
     for (const std::string keys : {"count=50,max_block=300", "count=600,max_block=20"}) {
-      const std::string text = "{kind=indexed," + keys + ",of=" + type + '}';
+      const std::string text = fmt::format("{{kind=indexed,{},of={}}}", keys, type);
       EXPECT_FALSE(nest_of(parsed(text))) << "is meant for the kernel of runs: " << text;
       expect_as_mpi_packs(text, random);
     }
