@@ -106,8 +106,7 @@ void check_device(const Options& options, const EarlyChoices& early, const mpi::
   if (world.any(alike && alike->size() > 1)) {
     throw InputError(
         "the launcher does not tell each rank its place on its node, so several would take the "
-        "same "
-        "GPU; give each rank its own with --device N, or with CUDA_VISIBLE_DEVICES");
+        "same GPU; give each rank its own with --device N, or with CUDA_VISIBLE_DEVICES");
   }
 }
 
