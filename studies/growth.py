@@ -123,21 +123,7 @@ def report(name: str, seconds: list[float]) -> None:
     print(f"{name}: {few:.3f} s, then {many:.2f} s, {many / few:.1f} times as long")
 
 
-def score_files(count: int) -> float:
-    """Seconds for so many files, each an imported run, of three systems on four node counts."""
-    with tempfile.TemporaryDirectory() as folder:
-        for run in range(count):
-            nodes = 2 << run % 4
-            job = {"system": "abc"[run % 3], "nodes": nodes, "ranks": nodes, "world_ranks": nodes}
-            write(Path(folder, f"{run}.csv"), sweep(run, range(8, 88, 8), tool="osu", **job))
-        spec = Path(folder, "spec.toml")
-        spec.write_text(SPEC)
-        return min(cost(launching.MPIBENCH, "score", f"--spec={spec}", folder)[0] for _ in range(3))
-
-
 def main() -> None:
-    few, many = score_files(300), score_files(3000)
-    print(f"score, 3000 files: {few:.3f} s, then {many:.2f} s, {many / few:.1f} times as long")
     with tempfile.TemporaryDirectory() as folder:
         time_imports(Path(folder), 500)
         results, spec = Path(folder, "results.csv"), Path(folder, "spec.toml")

@@ -108,6 +108,7 @@ ExitCode import_results(Options& options) {
   Remarks remarks;
   results::import::Importer importer(options, scenario::catalogue(), remarks);
   for (const Log& log : logs_in(options.paths, remarks)) read_log(log, importer, remarks);
+  importer.finish();
   const std::vector<const results::Row*> rows = importer.rows();
   const auto has_memory = [](const results::Row* row) {
     return !row->params.value("memory").empty();
@@ -115,7 +116,10 @@ ExitCode import_results(Options& options) {
   if (!options.memory.empty() && options.memory != "host" && std::ranges::none_of(rows, has_memory))
     remarks.add("--memory", "applies to no table, as their titles show that they ran on the host");
   for (const std::string& warning : remarks.warnings()) warn(warning);
-  if (rows.empty()) throw InputError("there is nothing to import");
+  const auto has_failed = [](const results::Row* row) {
+    return row->status == results::Status::failed;
+  };
+  if (std::ranges::all_of(rows, has_failed)) throw InputError("there is nothing to import");
 
   std::string text = results::csv_header();
   std::set<std::string> launches, tests;

@@ -52,10 +52,57 @@ std::string ranking_sentence(const Scores& scores, bool decided,
 }
 
 std::string label(const Part& part) {
-  Names words{part.method, part.params, format_bytes(part.bytes),
+  Names words{part.method, part.params,
+              part.bytes == Part::any_size ? "" : format_bytes(part.bytes),
               part.job == JobSize() ? "" : "on " + describe(std::set{part.job})};
   std::erase(words, "");
-  return join(words, " ");
+  return words.empty() ? "the defaults" : join(words, " ");
+}
+
+/// "job.out:12 (8 B, n1 - n2)". `what` is the first of the details.
+std::string place_of(const LaunchFigure& launch, const std::string& what) {
+  const results::Row& row = *launch.row;
+  std::string file = launch.file;
+  if (row.source_line && !row.source.empty()) file += fmt::format(":{}", *row.source_line);
+  Names details{what,
+                row.host_a.empty() || row.host_b.empty() ? row.host_a + row.host_b
+                                                         : row.host_a + " - " + row.host_b,
+                row.source.empty() && !file.empty() ? "launch " + row.run_id : ""};
+  std::erase(details, "");
+  return (file.empty() ? "launch " + row.run_id : file) +
+         (details.empty() ? "" : " (" + join(details, ", ") + ')');
+}
+
+std::string how_it_lacks(const Unfinished& run) {
+  const results::Row& row = *run.edge.row;
+  switch (run.kind) {
+    case Unfinished::Kind::failed:
+      return "failed: " + row.note;
+    case Unfinished::Kind::ends_before:
+      return "ends at " + format_bytes(row.bytes) + (row.ok() ? "" : ", where " + row.note);
+    case Unfinished::Kind::starts_after:
+      return "starts at " + format_bytes(row.bytes);
+    case Unfinished::Kind::too_few_ranks:
+      return fmt::format("ends before it gets to all {} ranks", row.world_ranks);
+    default:
+      return "skips a size that is asked for";
+  }
+}
+
+std::string unfinished_sentence(const Shortfall& gap) {
+  Names runs;
+  for (const Unfinished& run : gap.runs) {
+    const results::Row& row = *run.edge.row;
+    const std::string job =
+        row.host_a.empty() ? "on " + describe(std::set{JobSize{row.nodes, row.ranks}}) : "";
+    runs.push_back(place_of(run.edge, job) + ' ' + how_it_lacks(run));
+  }
+  return fmt::format(
+      "missing in {0} of {1}: {2}. Have {3} repeated; or, if {4} not meant to measure this, remove "
+      "{5} and import again",
+      gap.lacking, plural(gap.due, "launch"), format_values(runs, "; "),
+      runs.size() == 1 ? "that run" : "those runs", runs.size() == 1 ? "it was" : "they were",
+      runs.size() == 1 ? "its output" : "their output");
 }
 
 std::set<std::int64_t> counts_of(const std::set<JobSize>& jobs, std::int64_t JobSize::*count) {
@@ -152,6 +199,8 @@ std::string cause(const Shortfall& gap) {
   switch (gap.kind) {
     case Shortfall::Kind::missing_in_some:
       return fmt::format("missing in {} of {}", gap.lacking, plural(gap.due, "launch"));
+    case Shortfall::Kind::unfinished:
+      return unfinished_sentence(gap);
     case Shortfall::Kind::other_settings: {
       const std::string params = gap.row->params.without_hosts().text();
       return "run with other settings: " + (params.empty() ? "the defaults" : params);
@@ -178,16 +227,7 @@ std::string describe(const std::optional<Shortfall>& gap) {
 }
 
 std::string describe(const LaunchFigure& launch, std::string_view unit) {
-  const results::Row& row = *launch.row;
-  std::string file = launch.file;
-  if (row.source_line && !row.source.empty()) file += fmt::format(":{}", *row.source_line);
-  Names details{launch.part ? label(*launch.part) : "",
-                row.host_a.empty() || row.host_b.empty() ? row.host_a + row.host_b
-                                                         : row.host_a + " - " + row.host_b,
-                row.source.empty() && !file.empty() ? "launch " + row.run_id : ""};
-  std::erase(details, "");
-  return fmt::format("{}{} with {} {}", file.empty() ? "launch " + row.run_id : file,
-                     details.empty() ? "" : " (" + join(details, ", ") + ')',
+  return fmt::format("{} with {} {}", place_of(launch, launch.part ? label(*launch.part) : ""),
                      format_number(launch.value), unit);
 }
 

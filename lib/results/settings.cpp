@@ -205,8 +205,15 @@ std::vector<Difference> differences_between(std::span<const Launch> before,
   std::array<Records, 2> records;
   Records all;
   for (size_t group = 0; group < groups.size(); ++group) {
-    for (const Launch& launch : groups[group])
-      records[group].push_back(all.emplace_back(&*distinct.emplace(launch, names).first));
+    for (const Launch& launch : groups[group]) {
+      Record record(launch, names);
+      // An imported launch has its tags among its settings, and tags are shown by themselves.
+      if (!launch.settings.at("tool").empty()) {
+        for (const auto& tag : parse_pairs(launch.tags))
+          record.entries.erase(setting_name(tag.first));
+      }
+      records[group].push_back(all.emplace_back(&*distinct.insert(std::move(record)).first));
+    }
   }
   const Origins origins = origins_in(all);
   std::map<std::pair<Record::Source, std::string>, const Origins::value_type*> in_order;

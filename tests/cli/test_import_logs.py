@@ -33,7 +33,9 @@ def untitled(text):
 )
 def test_a_lost_table_is_named_and_joins_no_other(imported, rest, message):
     done = imported(osu() + rest)
-    assert pick(done.rows, "median_us") == pick(imported(osu()).rows, "median_us")
+    timed = [row for row in done.rows if row["status"] != "failed"]
+    assert pick(timed, "median_us") == pick(imported(osu()).rows, "median_us")
+    assert len(done.rows) - len(timed) == ("has no rows" in message)
     assert re.search(rf"bid-0.out:1\d: {message}", done.stderr)
     assert "1 table left out" in done.stderr
     assert done.returncode == 5
@@ -147,6 +149,128 @@ def test_a_command_in_the_log_describes_its_table(imported, before, expected):
 )
 def test_a_command_that_may_be_another_table_s_is_not_used(imported, before):
     assert "give --ranks" in imported(before + osu(ALLREDUCE), flags=()).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "flags", "expected"),
+    [
+        ("srun -N 4 --ntasks-per-node=3", ("--nodes", 9), ("12", "4")),
+        ("mpirun -np 12 --map-by ppr:6:node:PE=2", ("--nodes", 9), ("12", "2")),
+        ("mpirun -np 2 -ppn 2", ("--pair-nodes", 2), ("2", "1")),
+        ("mpirun -np 2 -ppn 2 -hosts a,b", (), ("2", "1")),
+        ("mpirun -np 8 -ppn 1 -hosts a,b", (), ("8", "2")),
+        ("mpirun -ppn 3 -hosts a,b", (), ("6", "2")),
+        ("mpirun -npernode 3", ("--nodes", 5), ("15", "5")),
+        ("srun -N 4 --ntasks-per-node=1", ("--ranks", 12, "--nodes", 4), "a job of 4 ranks"),
+        ("srun -N 2", ("--ranks", 12, "--nodes", 4), "ran on 2 nodes, but --ranks"),
+    ],
+)
+def test_ranks_and_nodes_never_contradict_the_command(imported, command, flags, expected):
+    done = imported(f"+ {command} osu_allreduce" + osu(ALLREDUCE, sizes=[8]), flags=flags)
+    if isinstance(expected, str):
+        assert (done.returncode, expected in done.stderr) == (2, True)
+    else:
+        assert pick(done.rows, "ranks", "nodes") == [expected]
+
+
+def test_an_exported_variable_keeps_its_new_value(imported):
+    before = ("+ export UCX_TLS=rc\n+ UCX_TLS=rc\n", "+ UCX_TLS=tcp\n+ FI_A=1\n", "")
+    runs = [f"{text}+ mpirun osu_latency{osu(sizes=[8])}" for text in before]
+    rows = sorted(imported("".join(runs)).rows, key=lambda row: int(row["source_line"]))
+    assert [row["settings"] for row in rows] == ["UCX_TLS=rc", "FI_A=1;UCX_TLS=tcp", "UCX_TLS=tcp"]
+
+
+@pytest.fixture
+def scored(mpibench, tmp_path):
+    def run(point='benchmark = "osu_latency"\nsize = 1024', *more):
+        (tmp_path / "spec.toml").write_text(f"[[point]]\n{point}\nmax_us = 9999\n")
+        done = mpibench("score", "--spec=spec.toml", "bid.csv", *more)
+        return done.returncode, " ".join(done.stdout.split())
+
+    return run
+
+
+def pair(number, table=None):
+    table = osu(scale=1 + number / 9) if table is None else table
+    return f"+ mpirun -np 2 -host a{number},b{number} osu_latency\n{table}"
+
+
+@pytest.mark.parametrize(
+    ("table", "exit_code", "words"),
+    [
+        (osu(sizes=SIZES[:3]), 0, ":3 (a2 - b2) ends at 64 B. Have that run repeated"),
+        (osu(sizes=SIZES[6:]), 0, ":3 (a2 - b2) starts at 16 KiB"),
+        (osu(sizes=[]), 5, ":3 (a2 - b2) failed: its table has no rows"),
+        ("No route to b2\n", 5, ":1 (a2 - b2) failed: the command printed no table"),
+    ],
+)
+def test_a_run_that_lacks_the_size_is_a_gap(imported, scored, table, exit_code, words):
+    assert imported(pair(0), pair(1), pair(2, table), flags=()).returncode == exit_code
+    for point in ('benchmark = "osu_latency"\nsize = 1024', 'benchmark = "osu_latency"'):
+        code, text = scored(point)
+        assert (code, f"missing in 1 of 3 launches: bid-2.out{words}" in text) == (1, True), text
+
+
+def test_a_smaller_table_of_intel_s_never_stands_in(imported, scored):
+    def table(ranks, *rows):
+        return block(
+            "Alltoall", THREE_TIMES, "4 9 1.00 2.00 1.50", *rows, ranks=ranks, waiting=4 - ranks
+        )
+
+    point, timed = 'benchmark = "osu_alltoall"\nsize = 16', "16 9 1.00 3.00 2.00"
+    imported(imb(table(2, timed), table(4, "8 time-out.")), flags=())
+    assert "ends at 8 B, where the tool gave up: time-out" in scored(point)[1]
+    imported(imb(table(2, timed), table(4, timed)), imb(table(2, timed)), flags=())
+    assert "ends before it gets to all 4 ranks" in scored(point)[1]
+
+
+@pytest.mark.parametrize(
+    ("program", "benchmarks"),
+    [
+        ("osu_latency", ["osu_latency"]),
+        ("osu_iallreduce", ["osu_iallreduce"]),
+        ("osu_bcast_persistent", ["osu_bcast_persistent"]),
+        ("osu_put_bw -s fence", ["osu_put_bw_fence"]),
+        ("IMB-MPI1 -npmin 2 Bcast Barrier", ["osu_barrier", "osu_bcast"]),
+        ("all_reduce_perf -b 8", ["nccl_all_reduce"]),
+    ],
+)
+def test_a_command_without_a_table_is_a_failed_run(imported, program, benchmarks):
+    done = imported(f"+ timeout 60 mpirun -np 2 -host c,d {program}\nNo route\n" + pair(0))
+    assert done.returncode == 5
+    assert f"bid-0.out:1 ({program.split()[0]} on c and d): the command printed no" in done.stderr
+    assert sorted(r["benchmark"] for r in done.rows if r["status"] == "failed") == benchmarks
+
+
+def test_commands_and_tables_may_stand_apart(imported):
+    trace, tables = pair(0, "") + pair(1, ""), osu() + osu(scale=2)
+    talk = "+ echo mpirun osu_bw\n+ RUN='/bin/mpirun osu_bw'\n+ mpirun osu_bw --help\n"
+    for texts in ([trace + tables], [tables + trace], [trace, tables], [talk + tables]):
+        assert imported(*texts).returncode == 0
+    done = imported(trace, osu())
+    assert (done.returncode, "this command or one like it" in done.stderr) == (5, True)
+
+
+def test_a_test_on_several_job_sizes_is_several_launches(imported):
+    runs = [f"+ srun -n {n} osu_allreduce" + osu(ALLREDUCE, scale=n, sizes=[8]) for n in (2, 4, 8)]
+    assert "in 3 launches" in imported(*runs, flags=()).stderr
+
+
+def test_score_takes_for_a_copy_what_import_does(imported, scored, tmp_path):
+    for count, is_copy in ((15, False), (16, True)):
+        text = osu(sizes=WHOLE[:count], cells=lambda size: f" {1 + size.bit_length() * 0.11:.2f}")
+        assert ("is a copy" in imported(text, text).stderr) == is_copy
+        imported(text)
+        (tmp_path / "bid.csv").replace(tmp_path / "first.csv")
+        imported(text)
+        words = scored('benchmark = "osu_latency"', "first.csv")[1]
+        assert ("bid-0.out:2 in bid.csv matches bid-0.out:2 in first.csv" in words) == is_copy
+
+
+def test_compare_prints_an_imported_tag_once(imported, mpibench):
+    for system in ("old", "new"):
+        imported(osu(), flags=("--tag", f"firmware={system}"), system=system)
+    assert mpibench("compare", "old.csv", "new.csv").stdout.count("firmware") == 2
 
 
 def advice(mpibench, *files):

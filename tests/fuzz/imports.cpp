@@ -12,6 +12,7 @@ void try_input(std::string_view text) {
       {.system = "fuzz", .ranks = 8, .nodes = 4, .pair_nodes = 2, .memory = "device"},
       mpibench::scenario::catalogue(), remarks);
   const bool has_tables = importer.read(text, {"fuzz.out", "fuzz.out"});
+  importer.finish();
   // Every table is imported or named.
   require(!has_tables || !importer.rows().empty() || remarks.losses() > 0);
   std::string written = csv_header();

@@ -14,6 +14,8 @@ import made_up
 import pytest
 
 from mpibench_plot.cli import main
+from mpibench_plot.figures.score import score_panels
+from mpibench_plot.results.row import Site
 
 NAME = '<marquee>$x$ & "y"</marquee>' + "long" * 20
 
@@ -200,6 +202,19 @@ def test_score_draws_every_system_against_nodes(plot, driver):
     assert done.files == ["figures/score.svg", "figures/score.nodes.svg"]
     texts = {own.text for own in ElementTree.parse(done.files[1]).iterfind(".//{*}text")}
     assert texts >= {"alpha", "beta", "nodes", "2", "4", "8", "Ranks per node: 5 (alpha); 4 (beta)"}
+
+
+def test_the_money_chart_warns_only_of_the_systems_on_it():
+    figure = {"value": 1, "low": None, "high": None, "rank": 1}
+    systems = [
+        {"name": name, "system": name, "mpi_library": "", "setting": "", "reference": name == "a"}
+        | {"score": figure, "for_the_money": figure if name != "c" else None, "points": []}
+        | {"flags": [], "unlike_jobs": "4 against 8 ranks" * (name == "c")}
+        for name in "abc"
+    ]
+    styles = dict.fromkeys(map(Site.named_in, systems))
+    score, money = score_panels({"systems": systems, "conclusions": []}, styles)[:2]
+    assert (len(score.caption.alerts), len(money.caption.alerts)) == (1, 0)
 
 
 def test_wrong_data_is_said_at_the_top(report):

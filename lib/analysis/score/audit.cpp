@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <string_view>
 
 #include "analysis/score/contradictions.hpp"
+#include "results/import/copies.hpp"
+#include "results/import/figures.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::analysis {
@@ -51,64 +54,92 @@ int telling_digits(Row::Number figure) {
   return std::max(0, static_cast<int>(digits.find_last_not_of("0.") + 1) - 3);
 }
 
-int telling_digits(const Row& row) {
-  // Of another tool's figures, the printed one has the fewest digits.
-  if (!row.tool.empty())
-    return std::min(telling_digits(row.median_us),
-                    row.bytes > 0 ? telling_digits(row.mb_per_s) : 9);
-  return telling_digits(row.median_us) + telling_digits(row.min_us) + telling_digits(row.mean_us);
-}
+/// A launch of ours, or one table of another tool's launch.
+struct Unit {
+  std::uint32_t launch = 0;
+  std::int64_t ranks = 0;
+  std::string_view benchmark = {}, params = {}, method = {};
 
-/// A launch of ours, or one test of another tool's launch.
-using Unit = std::pair<std::uint32_t, std::string>;
+  std::strong_ordering operator<=>(const Unit&) const = default;
+};
 
 Unit unit_of(const Result& result) {
-  return {result.launch, result.row->tool.empty() ? "" : result.row->benchmark};
+  const Row& row = *result.row;
+  if (row.tool.empty()) return {result.launch};
+  return {result.launch, row.ranks, row.benchmark, row.params.text(), row.method};
 }
+
+/// What a unit shares with an earlier launch.
+struct Likeness {
+  void add(const Result& its_copy, const Result& its_original) {
+    std::tie(copy, original) = std::tie(its_copy, its_original);
+    const Row& row = *copy.row;
+    ++rows;
+    if (row.tool.empty()) {
+      digits +=
+          telling_digits(row.median_us) + telling_digits(row.min_us) + telling_digits(row.mean_us);
+    } else {
+      printed.insert(results::import::printed_figure(row));
+    }
+  }
+
+  /// Another tool's table is judged as `import` judges it.
+  bool is_copy(int of_rows) const {
+    constexpr int least_digits = 10;
+    return printed.empty() ? digits >= least_digits && rows >= 0.5 * of_rows
+                           : rows >= 0.9 * of_rows && results::import::rule_out_chance(printed);
+  }
+
+  /// Without rows where only the id is the same.
+  Result copy, original;
+  int rows = 0, digits = 0;
+  std::set<double> printed = {};
+};
 
 /// Each copy, with the launch that it repeats: in its id, or in most of its rows and in too many
 /// digits for chance.
-std::map<Unit, std::uint32_t> find_copies(const Dataset& dataset) {
+std::map<Unit, Likeness> find_copies(const Dataset& dataset) {
   constexpr size_t most_originals = 4;
-  constexpr int least_digits = 10;
-  struct Likeness {
-    int rows = 0, digits = 0;
-  };
   std::map<Unit, int> rows;
   std::map<std::pair<Unit, std::uint32_t>, Likeness> alike;
   for (const Track& track : dataset.tracks()) {
-    std::map<std::array<Row::Number, 3>, std::vector<std::uint32_t>> earlier;
+    std::map<std::array<Row::Number, 3>, std::vector<const Result*>> earlier;
     for (const Result& result : track.timings) {
       const Row& row = *result.row;
       ++rows[unit_of(result)];
-      std::vector<std::uint32_t>& originals = earlier[{row.median_us, row.min_us, row.mean_us}];
-      for (const std::uint32_t original : originals) {
-        Likeness& likeness = alike[{unit_of(result), original}];
-        ++likeness.rows;
-        likeness.digits += telling_digits(row);
-      }
+      std::vector<const Result*>& originals = earlier[{row.median_us, row.min_us, row.mean_us}];
+      for (const Result* original : originals)
+        alike[{unit_of(result), original->launch}].add(result, *original);
       // Rows that were not measured, and so have no mean, may well be alike.
-      if (originals.size() < most_originals && row.mean_us) originals.push_back(result.launch);
+      if (originals.size() < most_originals && row.mean_us) originals.push_back(&result);
     }
   }
-  std::map<Unit, std::uint32_t> copies;
+  std::map<Unit, Likeness> copies;
   std::map<std::string_view, std::uint32_t> by_id;
   for (std::uint32_t i = 0; i < dataset.launches().size(); ++i) {
     const auto [first, added] = by_id.try_emplace(dataset.launches()[i].run_id, i);
-    if (!added) copies[{i, ""}] = first->second;
+    if (!added) copies[{i}] = {.copy = {i}, .original = {first->second}};
   }
   for (const auto& [pair, likeness] : alike) {
-    const double least_share = pair.first.second.empty() ? 0.5 : 0.9;
-    if (likeness.digits >= least_digits && likeness.rows >= least_share * rows[pair.first])
-      copies.insert(pair);
+    if (likeness.is_copy(rows[pair.first])) copies.emplace(pair.first, likeness);
   }
   return copies;
+}
+
+/// An imported table goes by its log, and a launch of ours by its id.
+std::string name_of_copy(const Result& result, const Dataset& dataset) {
+  const Launch& launch = dataset.launches()[result.launch];
+  const Row* row = result.row;
+  if (row == nullptr || row->tool.empty()) return launch.run_id;
+  if (row->source.empty()) return fmt::format("{} ({})", launch.run_id, row->benchmark);
+  return fmt::format("{}:{}{}", row->source, row->source_line.value_or(1),
+                     launch.file.empty() ? "" : " in " + launch.file);
 }
 
 }  // namespace
 
 std::map<SiteKey, Flag> remove_copies(const Dataset& dataset, std::vector<Site>& sites) {
-  const std::map<Unit, std::uint32_t> copies = find_copies(dataset);
+  const std::map<Unit, Likeness> copies = find_copies(dataset);
   std::map<SiteKey, Flag> flags;
   for (Site& site : sites) {
     Flag flag{.kind = Flag::Kind::copy, .blocking = true};
@@ -116,19 +147,19 @@ std::map<SiteKey, Flag> remove_copies(const Dataset& dataset, std::vector<Site>&
     const auto has = [&](std::uint32_t launch) {
       return std::ranges::binary_search(site.launches, launch);
     };
-    for (const auto& [unit, original] : copies) {
-      if (!has(unit.first) && !has(original)) continue;
+    for (const auto& [unit, likeness] : copies) {
+      const bool has_copy = has(unit.launch), has_original = has(likeness.original.launch);
+      if (!has_copy && !has_original) continue;
       // Between two systems, nobody can tell which is the copy, so both are flagged.
-      const Launch& here = dataset.launches()[has(unit.first) ? unit.first : original];
-      const Launch& other = dataset.launches()[has(unit.first) ? original : unit.first];
-      flag.values.insert(here.run_id + (unit.second.empty() ? "" : " (" + unit.second + ')'));
-      flag.wanted.insert(other.run_id + (other.site().system == site.key.system
-                                             ? ""
-                                             : " of " + other.site().system));
-      if (has(unit.first) && has(original)) own.insert(unit);
+      const Result& other = has_copy ? likeness.original : likeness.copy;
+      const std::string system = dataset.launches()[other.launch].site().system;
+      flag.values.insert(name_of_copy(has_copy ? likeness.copy : likeness.original, dataset));
+      flag.wanted.insert(name_of_copy(other, dataset) +
+                         (system == site.key.system ? "" : " of " + system));
+      if (has_copy && has_original) own.insert(unit);
     }
     if (!flag.values.empty()) flags[site.key] = std::move(flag);
-    std::erase_if(site.launches, [&](std::uint32_t launch) { return own.contains({launch, ""}); });
+    std::erase_if(site.launches, [&](std::uint32_t launch) { return own.contains({launch}); });
     for (results::Series& series : site.series) {
       for (Point& point : series.points) {
         for (Track& track : point.tracks) {

@@ -33,7 +33,8 @@ std::set<std::string> rival_settings(const Site& system, const Dataset& dataset,
   return rivals;
 }
 
-Site under_setting(Site site, const std::string& setting, const Dataset& dataset) {
+Site under_setting(Site site, const std::string& setting, const std::set<std::string>& rivals,
+                   const Dataset& dataset) {
   const auto is_other = [&](const Result& result) {
     return dataset.launches()[result.launch].setting != setting;
   };
@@ -42,13 +43,15 @@ Site under_setting(Site site, const std::string& setting, const Dataset& dataset
     series.varies.clear();
     for (Point& point : series.points) {
       for (Track& track : point.tracks) {
-        if (settings_in(track, dataset).size() == 1) continue;
+        const std::set<std::string> own = settings_in(track, dataset);
+        if (own.size() == 1 && !rivals.contains(*own.begin())) continue;
         std::erase_if(track.timings, is_other);
         std::erase_if(track.misses, is_other);
       }
     }
     for (const Result* result : series.results()) launches.insert(result->launch);
   }
+  std::erase_if(site.series, [](const results::Series& it) { return it.results().empty(); });
   site.launches.assign(launches.begin(), launches.end());
   site.key.setting = setting;
   site.name =
@@ -70,7 +73,7 @@ std::vector<Site> split_by_setting(std::vector<Site> systems, const Dataset& dat
   for (Site& system : systems) {
     const std::set<std::string> settings = rival_settings(system, dataset, spec);
     for (const std::string& setting : settings)
-      sites.push_back(under_setting(system, setting, dataset));
+      sites.push_back(under_setting(system, setting, settings, dataset));
     if (settings.empty()) sites.push_back(std::move(system));
   }
   return sites;

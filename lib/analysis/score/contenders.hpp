@@ -8,7 +8,7 @@
 namespace mpibench::analysis {
 
 /// A system that ran a point of the spec under several settings becomes one site for each. What it
-/// ran under only one setting counts for all of them.
+/// ran only under a setting that is none of those counts for all of them.
 std::vector<Site> split_by_setting(std::vector<Site> systems, const Dataset& dataset,
                                    const Spec& spec);
 

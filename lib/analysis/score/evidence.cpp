@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "analysis/score/unfinished.hpp"
+
 namespace mpibench::analysis {
 namespace {
 
@@ -66,7 +68,8 @@ std::optional<Shortfall> shortfall_in(const ByLaunch& launches, const Dataset& d
     most = std::max(most, results.size());
   }
   const auto is_due = [&](const results::Launch& launch) {
-    // Another tool's launches are counted for each test. A job of another size has other teams.
+    // Another tool's launches are counted for each test, and are due only if they started it. A job
+    // of another size has other teams.
     if (!launch.settings.at("tool").empty() || (names_team && !jobs.contains(job_of(launch))))
       return false;
     return std::ranges::any_of(launch.scenario_hashes,
@@ -109,15 +112,35 @@ Shortfall absence(const Part& part, const ByPart& found, const Parts& parts) {
 
 }  // namespace
 
+std::optional<Part> told_apart(Part part, const std::set<Part>& all) {
+  if (all.size() < 2) return std::nullopt;
+  const auto is_common = [&](auto member) {
+    return std::ranges::all_of(all, [&](const Part& it) { return it.*member == part.*member; });
+  };
+  if (is_common(&Part::params)) part.params.clear();
+  if (is_common(&Part::bytes)) part.bytes = Part::any_size;
+  if (is_common(&Part::method)) part.method.clear();
+  if (is_common(&Part::job)) part.job = {};
+  return part;
+}
+
+bool stands_for_failed_run(const Row& row) {
+  return !row.tool.empty() && row.status == results::Status::failed;
+}
+
 Results selected(const Site& site, const SpecPoint& point) {
+  // A smaller table must not stand in for one that stopped short of the size.
+  SpecPoint at_any_size = point;
+  at_any_size.bytes.reset();
   Results found;
   std::map<std::int64_t, std::int64_t> most_ranks;
   for (const results::Series& series : site.series) {
     if (series.key.benchmark != point.benchmark) continue;
     for (const Result* result : series.results()) {
       const Row& row = *result->row;
-      if (!point.selects(row)) continue;
-      found.push_back(result);
+      if (!at_any_size.selects(row)) continue;
+      if (point.bytes.value_or(row.bytes) == row.bytes && !stands_for_failed_run(row))
+        found.push_back(result);
       most_ranks[row.world_ranks] = std::max(most_ranks[row.world_ranks], row.ranks);
     }
   }
@@ -137,11 +160,16 @@ ByPart by_part(const Site& site, const SpecPoint& point, By by,
     const Row& row = *result->row;
     if (last == nullptr || last->key() != row.key()) part = part_without_job(row, catalogue);
     last = &row;
-    part.job = {by == By::nodes ? row.nodes : 0,
-                by == By::ranks || by == By::sweep ? row.ranks : 0};
+    part.job = Parts::job_of(row, by);
     found[part].push_back(result);
   }
   return found;
+}
+
+std::set<Part> parts_in(const ByPart& found) {
+  std::set<Part> parts;
+  for (const auto& entry : found) parts.insert(entry.first);
+  return parts;
 }
 
 Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* reference,
@@ -156,6 +184,10 @@ Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* 
       ran_by[part.job].insert(&site);
       ran_any.insert(&site);
     }
+    // Timing out must not take a job size out of the score.
+    if (!parts.spans_jobs() || !ran_any.contains(&site)) continue;
+    for (const Result* result : imported_for(site, point))
+      ran_by[Parts::job_of(*result->row, parts.by)].insert(&site);
   }
   if (parts.wanted.empty()) parts.wanted = std::move(of_any);
   const auto is_shared = [&](const Part& part) { return ran_by[part.job] == ran_any; };
@@ -166,6 +198,7 @@ Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* 
 
 Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& point,
                    const Parts& parts, const Metric& metric) {
+  if (auto gap = unfinished_runs(dataset, site, point, parts)) return {{}, std::move(gap)};
   const ByPart found = by_part(site, point, parts.by, dataset.catalogue());
   const bool names_team = point.ranks || point.nodes;
   if (parts.wanted.empty() || (found.empty() && names_team)) return {{}, absence_of(point, site)};
@@ -180,7 +213,7 @@ Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& po
       gap = shortfall_in(launches, dataset, site, metric, names_team || parts.by != By::nothing);
       showing.parts[part] = worst_of_each_launch(own->second, metric);
     }
-    if (gap && parts.wanted.size() > 1) gap->part = part;
+    if (gap) gap->part = told_apart(part, parts.wanted);
     if (gap) return {{}, gap};
   }
   return showing;

@@ -101,7 +101,7 @@ LimitResult judge_limit(const Dataset& dataset, const Showing& showing, const Li
     if (std::ranges::count(launches, worst.worst) == 0) continue;
     result.figure = converted(stats::mean_with_error(costs_of(launches, metric)),
                               [&](double cost) { return metric.figure(cost); });
-    if (showing.parts.size() > 1) launch.part = part;
+    launch.part = told_apart(part, parts_in(showing.parts));
   }
   return result;
 }
@@ -138,7 +138,8 @@ Parts at_own_sizes(const Parts& parts, const ByPart& own) {
 
 std::vector<LimitResult> judge_limits(const Dataset& dataset, const Site& site,
                                       const SpecPoint& point, const Parts& parts) {
-  const Parts limited = at_own_sizes(parts, by_part(site, point, parts.by, dataset.catalogue()));
+  Parts limited = at_own_sizes(parts, by_part(site, point, parts.by, dataset.catalogue()));
+  limited.in_every_job = true;
   std::vector<LimitResult> results;
   for (const Limit& limit : point.limits) {
     const Showing showing = showing_of(dataset, site, point, limited, limit.column());

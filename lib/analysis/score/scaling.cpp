@@ -25,6 +25,14 @@ double traffic_of(const Row& row, const Catalogue& catalogue) {
   return row.bus_mb_per_s.value_or(0) * row.median_us.value_or(0) / static_cast<double>(row.bytes);
 }
 
+/// The share of that traffic which leaves a node: all but that among the node's own ranks. Where
+/// the bus bandwidth is the plain rate, as in a broadcast, one message crosses whatever the nodes.
+double share_between_nodes(const Row& row) {
+  if (row.bytes == 0 || row.ranks < 2 || row.bus_mb_per_s == row.mb_per_s) return 1;
+  const auto ranks = static_cast<double>(row.ranks);
+  return (ranks - ranks / static_cast<double>(row.nodes)) / (ranks - 1);
+}
+
 /// The factor by which a healthy system may get worse from one job to a larger one.
 double explained_loss(const Stop& from, const Stop& to, const Metric& metric,
                       const Catalogue& catalogue) {
@@ -34,7 +42,8 @@ double explained_loss(const Stop& from, const Stop& to, const Metric& metric,
   // Short messages pass through the levels of a tree, and long ones through a pipeline.
   const double levels =
       from.row->bytes < 1 << 20 ? growth(std::log(from.job.nodes), std::log(to.job.nodes)) : 1;
-  const double time = std::max(levels, after / before);
+  const double time = std::max(levels, growth(before * share_between_nodes(*from.row),
+                                              after * share_between_nodes(*to.row)));
   return metric.member == &Row::bus_mb_per_s ? time * before / after : time;
 }
 

@@ -23,11 +23,14 @@ Strays strays_of(const Dataset& dataset, const Site& site, const SpecPoint& poin
                  const Parts& parts) {
   const Metric& metric = *point.metric;
   const ByPart found = by_part(site, point, parts.by, dataset.catalogue());
-  std::set<std::uint32_t> launches;
-  std::multimap<double, std::pair<std::uint32_t, Strays::Stray>, std::greater<>> by_distance;
+  const std::set<Part> all = parts_in(found);
+  // As for a limit, a launch counts once for each job size.
+  using Run = std::pair<std::uint32_t, JobSize>;
+  std::set<Run> launches;
+  std::multimap<double, std::pair<Run, Strays::Stray>, std::greater<>> by_distance;
   for (const auto& [part, results] : found) {
     const std::vector<const Result*> fellows = worst_of_each_launch(results, metric);
-    for (const Result* result : fellows) launches.insert(result->launch);
+    for (const Result* result : fellows) launches.emplace(result->launch, part.job);
     if (fellows.size() < 3) continue;
     const std::vector<double> costs = costs_of(fellows, metric);
     const double middle = stats::median(costs), least = stray_distance(costs, middle);
@@ -35,14 +38,16 @@ Strays strays_of(const Dataset& dataset, const Site& site, const SpecPoint& poin
       const double distance = std::abs(costs[i] - middle);
       if (distance <= least) continue;
       Strays::Stray stray{{*fellows[i], metric, dataset}, metric.figure(middle)};
-      if (found.size() > 1) stray.figure.part = part;
-      by_distance.emplace(distance, std::pair(fellows[i]->launch, std::move(stray)));
+      stray.figure.part = part;
+      by_distance.emplace(distance, std::pair(Run(fellows[i]->launch, part.job), std::move(stray)));
     }
   }
   Strays strays{point.name, &metric, std::ssize(launches)};
   // Each launch is named once, where it is the farthest off.
   for (const auto& [distance, stray] : by_distance) {
-    if (launches.erase(stray.first) > 0) strays.launches.push_back(stray.second);
+    if (launches.erase(stray.first) == 0) continue;
+    std::optional<Part>& part = strays.launches.emplace_back(stray.second).figure.part;
+    if (part) part = told_apart(*part, all);
   }
   return strays;
 }

@@ -6,29 +6,27 @@
 #include <cmath>
 #include <set>
 
+#include "results/import/figures.hpp"
+
 namespace mpibench::results::import {
 namespace {
 
 /// A whole output of osu_latency has over 20.
 constexpr int digits_beyond_chance = 16;
 
-/// Of each row's time or rate, the digits after the first two, in which honest launches differ.
-/// Times that stay level from size to size count once.
+/// The digits after the first two, in which honest launches differ.
+int telling_digits(const std::set<double>& figures) {
+  int digits = 0;
+  for (const double figure : figures) {
+    if (figure > 0) digits += std::clamp(static_cast<int>(std::log10(100 * figure)) - 1, 0, 3);
+  }
+  return digits;
+}
+
 int telling_digits(const Listing& listing) {
   std::set<double> figures;
-  for (const Reading& reading : listing.readings) {
-    for (const auto& [label, value] : reading.figures) {
-      const bool is_measured = label.ends_with("(us)") || label.ends_with("[usec]") ||
-                               label.find("mb") != label.npos || label == "time";
-      if (!is_measured || value <= 0) continue;
-      figures.insert(value);
-      break;
-    }
-  }
-  int digits = 0;
-  for (const double figure : figures)
-    digits += std::clamp(static_cast<int>(std::log10(100 * figure)) - 1, 0, 3);
-  return digits;
+  for (const Reading& reading : listing.readings) figures.insert(printed_figure(reading));
+  return telling_digits(figures);
 }
 
 std::string content_of(const Listing& listing) {
@@ -40,6 +38,10 @@ std::string content_of(const Listing& listing) {
 }
 
 }  // namespace
+
+bool rule_out_chance(const std::set<double>& figures) {
+  return telling_digits(figures) >= digits_beyond_chance;
+}
 
 void Copies::remove_from(std::vector<Listing>& listings, const std::string& file,
                          Remarks& remarks) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -8,6 +9,10 @@
 #include "results/import/remarks.hpp"
 
 namespace mpibench::results::import {
+
+/// Whether two tables that share these printed figures have to be copies. Figures that stay level
+/// from size to size count once.
+bool rule_out_chance(const std::set<double>& figures);
 
 /// Remembers the figures of every table, so that one that comes again counts once.
 class Copies {

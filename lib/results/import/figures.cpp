@@ -23,6 +23,12 @@ Row::Number printed_time(const Reading& reading) {
                 {"avglatency(us)", "latency(us)", "overall(us)", "t[usec]", "t_max[usec]", "time"});
 }
 
+Row::Number printed_rate(const Reading& reading) {
+  return column(reading, {"bandwidth(mb/s)", "bi-bandwidth(mb/s)", "mb/s", "mbytes/sec"});
+}
+
+constexpr const char* from_rate_note = "a mean, from the printed rate";
+
 /// A figure that is computed gets no more digits than our own have.
 double computed(double value) { return std::stod(csv_number(value)); }
 
@@ -52,6 +58,14 @@ std::string other_figures(const Reading& reading) {
 
 }  // namespace
 
+double printed_figure(const Reading& reading) {
+  return printed_time(reading).value_or(printed_rate(reading).value_or(0));
+}
+
+double printed_figure(const Row& row) {
+  return (row.note.starts_with(from_rate_note) ? row.mb_per_s : row.median_us).value_or(0);
+}
+
 double bytes_per_mb(const Listing& listing, double streams) {
   constexpr double decimal = 1e6, binary = 1 << 20;
   double most = 0, found = decimal;
@@ -74,11 +88,9 @@ double bytes_per_mb(const Listing& listing, double streams) {
 void fill_figures(Row& row, const Reading& reading, double streams, double bytes_per_mb) {
   const auto bytes = static_cast<double>(row.bytes);
   Row::Number time = printed_time(reading), messages = column(reading, {"messages/s", "msg/sec"});
-  Row::Number rate =
-      column(reading, {"bandwidth(mb/s)", "bi-bandwidth(mb/s)", "mb/s", "mbytes/sec"});
+  Row::Number rate = printed_rate(reading);
   if (row.tool == "nccl") rate = precise_rate(reading, "algbw");
-  std::vector<std::string> notes{
-      time ? "a mean over the iterations" : "a mean, from the printed rate", row.note};
+  std::vector<std::string> notes{time ? "a mean over the iterations" : from_rate_note, row.note};
   if (rate && bytes_per_mb != 1e6) {
     rate = computed(*rate * bytes_per_mb / 1e6);
     notes.emplace_back("the printed MB were 2^20 bytes");

@@ -13,6 +13,11 @@ void fill_figures(Row& row, const Reading& reading, double streams, double bytes
 /// Adds the bus bandwidth to a row that has its figures. `factor` is as in Definition.
 void fill_bus_rate(Row& row, const Reading& reading, double factor);
 
+/// The time that the tool printed, or else its rate. 0 if it printed neither.
+double printed_figure(const Reading& reading);
+/// The same figure, from the row that was made of it.
+double printed_figure(const Row& row);
+
 /// 10^6, or the 2^20 of Intel's old releases where the table's own times and rates show that.
 double bytes_per_mb(const Listing& listing, double streams);
 

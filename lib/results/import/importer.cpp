@@ -6,6 +6,7 @@
 #include <cmath>
 #include <regex>
 #include <span>
+#include <utility>
 
 #include "results/import/figures.hpp"
 #include "results/import/jobs.hpp"
@@ -17,10 +18,9 @@
 namespace mpibench::results::import {
 namespace {
 
-std::vector<Listing> listings_in(std::string_view text) {
+std::vector<Listing> listings_in(const std::vector<Line>& lines) {
   // As pdsh and clush label a line.
   static const std::regex host_label(R"(^([a-zA-Z][\w.-]*\d[\w.-]*):\s)");
-  const std::vector<Line> lines = lines_of(text);
   std::vector<Listing> listings;
   for (const std::vector<Line>& stream : by_label(lines)) {
     std::smatch host;
@@ -33,7 +33,6 @@ std::vector<Listing> listings_in(std::string_view text) {
     }
   }
   std::ranges::stable_sort(listings, {}, &Listing::run);
-  describe_jobs(listings, lines);
   return listings;
 }
 
@@ -56,6 +55,16 @@ void remark_on(const Stray& stray, const std::string& file, Remarks& remarks) {
 std::string name_of_table(const Listing& listing) {
   if (!listing.test.empty()) return "'" + printable(listing.test) + "'";
   return listing.tool == "nccl" ? "a table of nccl-tests" : "a table";
+}
+
+/// A command that gives only the ranks on each node takes another count from the table or the user.
+Job completed_job(Job job, const Test& test, const Circumstances& given) {
+  if (job.ranks_per_node == 0 || job.ranks > 0) return job;
+  job.ranks = std::max(test.ranks, test.world_ranks);
+  if (job.ranks == 0) job.nodes = given.nodes;
+  if (job.ranks == 0 && job.nodes == 0) job.ranks = given.ranks;
+  job.derive_size();
+  return job;
 }
 
 std::string timed_in(const Row& row, const Declared& declared, const Value& keys) {
@@ -86,17 +95,22 @@ std::string thread_level_in(const Listing& listing) {
 }  // namespace
 
 bool Importer::read(std::string_view text, const Source& source) {
-  std::vector<Listing> listings = listings_in(text);
+  const std::vector<Line> lines = lines_of(text);
+  std::vector<Listing> listings = listings_in(lines);
+  Unmatched unmatched = describe_jobs(listings, lines);
+  unmatched.pair_up();
   const bool has_tables = !listings.empty();
   copies_.remove_from(listings, source.path, remarks_);
   for (const Listing& listing : listings) {
     const std::string where = fmt::format("{}:{}", source.path, listing.line);
     try {
       if (listing.test.empty() && listing.tool != "nccl") throw Unknown("has no title");
-      const Test test = listing.tool == "nccl" ? nccl_test(listing, source.name, given_.ranks)
-                                               : test_of(listing, given_.memory);
+      const Test test = test_in(listing, source);
       for (const Stray& stray : listing.strays) remark_on(stray, source.path, remarks_);
-      if (listing.readings.empty()) throw Unknown("has no rows");
+      if (listing.readings.empty()) {
+        add_failed(listing, source, "its table has no rows");
+        throw Unknown("has no rows");
+      }
       if (test.is_void) continue;
       Row first = first_row(listing, test);
       place(first, listing, test, where);
@@ -109,21 +123,75 @@ bool Importer::read(std::string_view text, const Source& source) {
       throw InputError(fmt::format("{}: {} {}", where, name_of_table(listing), gap.what()));
     }
   }
+  for (Start& start : unmatched.starts) {
+    start.source = source;
+    if (has_tables) add_failed(start);
+  }
+  if (!has_tables) std::ranges::move(unmatched.starts, std::back_inserter(elsewhere_.starts));
+  std::ranges::move(unmatched.tables, std::back_inserter(elsewhere_.tables));
   return has_tables;
+}
+
+void Importer::finish() {
+  elsewhere_.pair_up();
+  for (const Start& start : std::exchange(elsewhere_, {}).starts) add_failed(start);
+}
+
+Test Importer::test_in(const Listing& listing, const Source& source) const {
+  return listing.tool == "nccl" ? nccl_test(listing, source.name, given_.ranks)
+                                : test_of(listing, given_.memory);
+}
+
+void Importer::add_failed(const Start& start) {
+  Job job = start.job;
+  if (!start.is_certain) job.hosts.clear();
+  const std::string note = start.is_certain ? "the command printed no table"
+                                            : "this command or one like it printed no table";
+  remarks_.add_failure(
+      fmt::format("{}:{} ({}{})", start.source.path, start.line, printable(job.command[0]),
+                  job.hosts.empty() ? "" : " on " + printable(listed(job.hosts, "and"))),
+      note);
+  for (Listing& table : tables_due_from(job)) {
+    table.line = start.line;
+    add_failed(table, start.source, note);
+  }
+}
+
+/// One row without a size stands for the run, so that it is not lost on `score`.
+void Importer::add_failed(const Listing& listing, const Source& source, const std::string& note) {
+  try {
+    const Test test = test_in(listing, source);
+    Row row = first_row(listing, test);
+    place(row, listing, test, fmt::format("{}:{}", source.path, listing.line));
+    row.source = printable(source.name);
+    row.status = Status::failed;
+    row.note = note;
+    add(listing, test, std::move(row));
+  } catch (const InputError&) {
+    // The run is named in a warning, and its job is too unclear for a row.
+  }
 }
 
 /// Fills in the ranks, the nodes and the hosts.
 void Importer::place(Row& row, const Listing& listing, const Test& test, const std::string& where) {
-  const Job& job = listing.job;
+  const Job job = completed_job(listing.job, test, given_);
   row.ranks = test.ranks > 0 ? test.ranks : job.ranks > 0 ? job.ranks : given_.ranks;
   if (row.ranks == 0) throw InputError("does not say how many ranks it ran on; give --ranks");
+  if (test.ranks == 0 && job.ranks == 0 && job.nodes > 0 && given_.nodes > 0 &&
+      job.nodes != given_.nodes) {
+    throw InputError(fmt::format("ran on {}, but --ranks is for a job on {}",
+                                 plural(job.nodes, "node"), given_.nodes));
+  }
   const std::int64_t stated_job = test.ranks > 0 ? test.world_ranks : job.ranks;
   row.world_ranks = std::max(row.ranks, stated_job);
   const bool is_pair = row.ranks == 2 && given_.pair_nodes > 0;
   if (given_.ranks > 0 && listing.tool != "nccl" && !(is_pair && row.world_ranks == 2) &&
       (stated_job > 0 ? stated_job != given_.ranks : row.ranks > given_.ranks)) {
-    throw InputError(fmt::format("ran in a job of {} ranks, but --ranks is {}{}", row.world_ranks,
-                                 given_.ranks, row.world_ranks == 2 ? "; give --pair-nodes" : ""));
+    throw InputError(
+        fmt::format("ran in a job of {} ranks, but --ranks is {}{}", row.world_ranks, given_.ranks,
+                    row.world_ranks == 2    ? "; give --pair-nodes"
+                    : listing.job.ranks > 0 ? "; leave --ranks out, as the log's command gives them"
+                                            : ""));
   }
   // Where only some of a job's ranks took part, their nodes are anybody's guess.
   const bool is_whole_job = row.ranks == row.world_ranks;
@@ -175,19 +243,29 @@ void Importer::add(const Listing& listing, const Test& test, Row first) {
   const double streams = declared.streams != nullptr ? declared.streams(keys, ranks) : 1;
   const double bus_factor = test.bus_factor ? *test.bus_factor : declared.bus_factor(keys, ranks);
   const double megabyte = bytes_per_mb(listing, streams);
-  const std::uint64_t kind = stable_hash(
-      fmt::format("{} {} {} {}", first.tool, first.version, first.thread_level, first.settings));
+  const std::uint64_t kind =
+      stable_hash(fmt::format("{} {} {} {}{}", first.tool, first.version, first.thread_level,
+                              first.settings, first.ok() ? "" : " failed"));
   const size_t start = rows_.size();
-  int launch = 0;
+  if (!first.ok()) rows_.push_back(first);
   for (const Reading& reading : listing.readings) {
     Row& row = rows_.emplace_back(first);
     if (reading.figures.contains("size")) row.bytes = std::llround(reading.figures.at("size"));
     fill_figures(row, reading, streams, megabyte);
     fill_bus_rate(row, reading, bus_factor);
-    launch = std::max(launch, launches_[{kind, row.key()}] + 1);
   }
-  for (Row& row : std::span(rows_).subspan(start)) {
-    launches_[{kind, row.key()}] = launch;
+  const std::span<Row> rows = std::span(rows_).subspan(start);
+  std::vector<int*> counts;
+  for (const Row& row : rows) {
+    RowKey key = row.key();
+    counts.push_back(&launches_[{kind, key}]);
+    key.ranks = 0;
+    if (row.ranks == row.world_ranks) counts.push_back(&launches_[{kind, key}]);
+  }
+  int launch = 0;
+  for (const int* count : counts) launch = std::max(launch, *count + 1);
+  for (int* count : counts) *count = launch;
+  for (Row& row : rows) {
     row.run_id = fmt::format("{}-{:06}-{}{:08x}", given_.id, launch, first.tool, kind & 0xffffffff);
   }
 }

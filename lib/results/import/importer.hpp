@@ -6,6 +6,7 @@
 #include "results/import/copies.hpp"
 #include "results/import/remarks.hpp"
 #include "results/import/tests.hpp"
+#include "results/import/unmatched.hpp"
 #include "results/row.hpp"
 
 namespace mpibench::results::import {
@@ -25,12 +26,8 @@ struct Circumstances {
   std::string id;
 };
 
-/// A log's path, for messages, and its name in the column `source`.
-struct Source {
-  std::string path, name;
-};
-
-/// Makes result rows of other tools' output. The nth table of each test is part of launch n.
+/// Makes result rows of other tools' output. The nth table of each test is part of launch n,
+/// whatever the size of its job.
 class Importer {
  public:
   Importer(Circumstances given, const Catalogue& catalogue, Remarks& remarks)
@@ -39,11 +36,17 @@ class Importer {
   /// False if the text holds no table of any tool. Throws InputError.
   bool read(std::string_view text, const Source& source);
 
+  /// After the last log. Names the commands whose tables were in none of them.
+  void finish();
+
   /// Launch by launch.
   std::vector<const Row*> rows() const;
 
  private:
+  Test test_in(const Listing& listing, const Source& source) const;
   void add(const Listing& listing, const Test& test, Row first);
+  void add_failed(const Listing& listing, const Source& source, const std::string& note);
+  void add_failed(const Start& start);
   Row first_row(const Listing& listing, const Test& test) const;
   void place(Row& row, const Listing& listing, const Test& test, const std::string& where);
 
@@ -51,9 +54,12 @@ class Importer {
   const Catalogue& catalogue_;
   Remarks& remarks_;
   Copies copies_;
+  /// The commands of the logs that have no table, and the tables that have no command.
+  Unmatched elsewhere_;
   std::vector<Row> rows_;
   /// The number of the last launch for each row key and kind. Launches of a kind share the tool,
-  /// its version, the thread level and the settings.
+  /// its version, the thread level and the settings. A key without ranks stands for whole jobs of
+  /// any size.
   std::map<std::pair<std::uint64_t, RowKey>, int> launches_;
 };
 

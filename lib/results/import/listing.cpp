@@ -35,6 +35,12 @@ double size_of(const Reading& reading) {
 
 }  // namespace
 
+void Job::derive_size() {
+  if (ranks_per_node == 0) return;
+  if (ranks == 0) ranks = nodes * ranks_per_node;
+  if (nodes == 0) nodes = (ranks + ranks_per_node - 1) / ranks_per_node;
+}
+
 std::string Listing::fact(const std::string& name) const {
   return facts.contains(name) ? facts.at(name) : "";
 }

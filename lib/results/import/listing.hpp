@@ -32,7 +32,7 @@ struct Stray {
 
 /// What a log says about how a program was started. 0 or empty where it doesn't.
 struct Job {
-  std::int64_t ranks = 0, nodes = 0;
+  std::int64_t ranks = 0, nodes = 0, ranks_per_node = 0;
   /// Only if they are one or two.
   std::vector<std::string> hosts;
   /// The hosts in a line near the table, or in its label. They say little of a larger job.
@@ -40,6 +40,9 @@ struct Job {
   Pairs settings;
   /// The program's name, and the words after it.
   std::vector<std::string> command;
+
+  /// Fills in the ranks or the nodes, where they follow from the other two counts.
+  void derive_size();
 };
 
 struct Listing {

@@ -70,13 +70,16 @@ double nccl_bus_factor(const std::string& name, double ranks) {
 
 }  // namespace
 
+bool is_nccl_test(const std::string& name) { return nccl_names.has(name); }
+
 Test nccl_test(const Listing& listing, const std::string& file, std::int64_t ranks) {
   if (listing.facts.contains("unknown columns")) throw Unknown("has columns that are not known");
-  if (listing.readings.empty()) throw Unknown("has no rows");
+  if (listing.readings.empty() && listing.test.empty() && listing.job.command.empty())
+    throw Unknown("has no rows");
   const std::string name = nccl_name(listing, file);
-  if (!nccl_names.has(name))
-    throw Unknown("is " + printable(name) + ", which mpibench doesn't know");
-  Test test{"nccl_" + name, "nccl", listing.fact("method")};
+  if (!is_nccl_test(name)) throw Unknown("is " + printable(name) + ", which mpibench doesn't know");
+  Test test{"nccl_" + name, "nccl",
+            listing.readings.empty() ? "out_of_place" : listing.fact("method")};
   test.ranks = listing.job.ranks > 0 ? listing.job.ranks : ranks;
   test.is_void = test.method == "in_place" && (name == "alltoall" || name == "sendrecv");
   const auto add = [&](const char* key, const char* fact, const WordList& defaults) {

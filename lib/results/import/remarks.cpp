@@ -18,6 +18,11 @@ void Remarks::add_loss(const std::string& place, const std::string& text) {
   ++losses_;
 }
 
+void Remarks::add_failure(const std::string& place, const std::string& text) {
+  add(place, text + ", so a run failed");
+  ++losses_;
+}
+
 std::vector<std::string> Remarks::warnings() const {
   constexpr std::ptrdiff_t most_places = 10;
   std::vector<std::string> sentences;

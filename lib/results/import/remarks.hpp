@@ -13,6 +13,8 @@ class Remarks {
   void add(const std::string& place, const std::string& text, const std::string& kind = {});
   /// For a table that was left out.
   void add_loss(const std::string& place, const std::string& text);
+  /// For a table that was never printed.
+  void add_failure(const std::string& place, const std::string& text);
 
   int losses() const { return losses_; }
   /// "a.out:3: has no rows; likewise b.out:3 and c.out:9".

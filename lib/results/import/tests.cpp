@@ -7,6 +7,7 @@
 
 #include "mpibench/error.hpp"
 #include "support/text.hpp"
+#include "support/word_list.hpp"
 
 namespace mpibench::results::import {
 namespace {
@@ -119,6 +120,13 @@ void apply_osu_type(Test& test, const Listing& listing) {
   }
 }
 
+/// The word after one of the program's flags, if the log has its command.
+std::string argument_after(const Listing& listing, const std::vector<std::string>& flags) {
+  const std::vector<std::string>& words = listing.job.command;
+  const auto flag = std::ranges::find_first_of(words, flags);
+  return words.end() - flag > 1 ? *std::next(flag) : "";
+}
+
 /// Another synchronisation than the program's default is a benchmark of its own.
 void apply_synchronisation(Test& test, const Listing& listing) {
   const std::map<std::string, std::pair<std::string, std::string>> forms{
@@ -128,7 +136,12 @@ void apply_synchronisation(Test& test, const Listing& listing) {
       {"mpi_win_lock/unlock", {"lock", "lock_unlock"}},
       {"mpi_win_lock_all/unlock_all", {"lock_all", "lock_all"}},
       {"mpi_win_flush_local", {"flush_local", "flush_local"}}};
-  const auto form = forms.find(listing.fact("synchronization"));
+  auto form = forms.find(listing.fact("synchronization"));
+  if (form == forms.end() && listing.readings.empty()) {
+    const std::string asked = argument_after(listing, {"-s", "--sync-option"});
+    form = std::ranges::find(forms, asked, [](const auto& it) { return it.second.first; });
+    if (form == forms.end()) return;
+  }
   if (form == forms.end()) throw Unknown("names no synchronisation that is known");
   const auto& [suffix, method] = form->second;
   if (method != test.method) {
@@ -142,13 +155,6 @@ void apply_synchronisation(Test& test, const Listing& listing) {
       (made == "mpi_win_create" && !test.params.contains("memory")) ||
       made == "mpi_win_create_dynamic")
     test.params["window_creation"] = made.substr(8);
-}
-
-/// The word after one of the program's flags, if the log has its command.
-std::string argument_after(const Listing& listing, const std::vector<std::string>& flags) {
-  const std::vector<std::string>& words = listing.job.command;
-  const auto flag = std::ranges::find_first_of(words, flags);
-  return words.end() - flag > 1 ? *std::next(flag) : "";
 }
 
 /// Where the sender's and the receiver's buffers were, if the output or the command says.
@@ -265,7 +271,51 @@ Test imb_test(const Listing& listing) {
   return *test;
 }
 
+/// One that `osu_program` takes for this program's, if it knows the program.
+std::string osu_title_of(const std::string& program) {
+  for (const Known& known : known_to_osu) {
+    if (program == known.benchmark) return std::string("MPI ") + known.title;
+  }
+  static const std::regex form("osu_(i?)([a-z_]{1,30}?)(?:_(persistent))?");
+  std::smatch parts;
+  if (program.size() > 50 || !std::regex_match(program, parts, form)) return "";
+  return (parts.length(1) > 0 ? "MPI non-blocking " : "MPI ") + parts.str(2) + ' ' + parts.str(3) +
+         " latency";
+}
+
+/// The tests that the command names, or else those that Intel's program runs by default.
+std::vector<Listing> imb_tables_due_from(const Job& job) {
+  const std::vector<std::string> usual = words_of(
+      "pingpong pingping sendrecv exchange allreduce reduce reduce_scatter allgather allgatherv "
+      "gather gatherv scatter scatterv alltoall alltoallv bcast barrier");
+  std::vector<std::string> names = words_of(lower(join(job.command, " ")));
+  std::erase_if(names, [](const std::string& name) {
+    return name.size() > 50 || (!look_up(known_to_imb, name) && !collective_test(name, ""));
+  });
+  std::vector<Listing> tables;
+  for (const std::string& name : names.empty() ? usual : names) {
+    Listing& table = tables.emplace_back(Listing{.tool = "imb", .test = name, .job = job});
+    const std::int64_t ranks = name.starts_with("ping") ? 2 : job.ranks;
+    table.facts = {{"processes", std::to_string(ranks)},
+                   {"waiting", std::to_string(std::max(job.ranks, ranks) - ranks)}};
+  }
+  return tables;
+}
+
 }  // namespace
+
+std::vector<Listing> tables_due_from(const Job& job) {
+  const std::string& program = job.command[0];
+  const auto only_asks = [](const std::string& word) {
+    return WordList("-h -help --help --version").has(word);
+  };
+  if (std::ranges::any_of(job.command, only_asks)) return {};
+  if (program == "IMB-MPI1") return imb_tables_due_from(job);
+  if (const std::string name = program.substr(0, program.find("_perf")); is_nccl_test(name))
+    return {Listing{.tool = "nccl", .test = name, .job = job}};
+  const Listing table{.tool = "osu", .test = osu_title_of(program), .job = job};
+  return is_printed_by(table, program) ? std::vector{table} : std::vector<Listing>();
+}
 
 Test test_of(const Listing& listing, const std::string& memory) {
   return listing.tool == "osu" ? osu_test(listing, memory) : imb_test(listing);

@@ -36,4 +36,8 @@ Test nccl_test(const Listing& listing, const std::string& file, std::int64_t ran
 /// Whether a program of this name may have printed the table.
 bool is_printed_by(const Listing& listing, const std::string& program);
 
+/// The tables that the job's command should print, without rows. None if its program is unknown.
+std::vector<Listing> tables_due_from(const Job& job);
+bool is_nccl_test(const std::string& name);
+
 }  // namespace mpibench::results::import

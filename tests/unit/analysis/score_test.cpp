@@ -195,7 +195,7 @@ TEST_F(Score, OfIntelsTablesOnlyThatOfTheWholeJobCounts) {
   for (const auto& [system, nodes] : {std::pair("old", 2), {"new", 8}}) {
     for (int step = 1; step <= nodes; step *= 2) {
       Row& row = add_runs(system, step, {10.0 * step}).front();
-      row.run_id = system;
+      row.run_id = row.source = system;
       row.tool = "imb";
       row.world_ranks = 4 * nodes;
       row.nodes = step == nodes ? 2 : 0;
@@ -222,6 +222,58 @@ TEST_F(Score, ScalingCollapsesOnlyBeyondWhatTheJobExplains) {
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with("Scaling"); });
   EXPECT_THAT(lines, testing::ElementsAre("Scaling collapses on new: sum goes from 5.00 µs on 8 "
                                           "nodes to 90.0 on 64."));
+}
+
+TEST_F(Score, ScalingGoesByTheTrafficThatLeavesANode) {
+  const auto collapses = [&](double excess, bool grows) {
+    rows.clear();
+    for (const int nodes : {2, 32}) {
+      const double time = (nodes == 32 ? excess : 1) * (grows ? nodes - 1 : 1);
+      Row& row = add_runs("new", nodes, {time}).front();
+      row.bytes = 1 << 20;
+      row.mb_per_s = row.bytes / time;
+      row.bus_mb_per_s = *row.mb_per_s * (grows ? row.ranks - 1 : 1);
+    }
+    const Dataset dataset(rows, scenario::catalogue());
+    return scalings_of_imports(dataset).at(0).lines.at(0).collapse.has_value();
+  };
+  for (const bool grows : {true, false}) {
+    EXPECT_FALSE(collapses(2.9, grows));
+    EXPECT_TRUE(collapses(3.1, grows));
+  }
+}
+
+TEST_F(Score, ASettingIsNotCreditedWithItsRivalsFigure) {
+  add_runs("old", 2, {2, 2.1}, "net=fast");
+  add_runs("old", 2, {8, 8.1}, "net=slow");
+  add_runs("old", 32, {10, 10.1}, "net=fast");
+  const std::string spec = sum_point + "max_us = 25\n";
+  EXPECT_EQ(of("old (net=fast)", spec).limits.at(0).launches, 4);
+  EXPECT_EQ(of("old (net=slow)", spec).limits.at(0).launches, 2);
+  EXPECT_EQ(of("old (net=slow)", spec + "nodes = 32").limits.at(0).ruling, Ruling::fail);
+}
+
+TEST_F(Score, StraysAreCountedByLaunchAndJobSize) {
+  for (const int nodes : {2, 8}) {
+    for (int n = 0; Row & row : add_runs("new", nodes, {2, 2.1, 2, 9.0 * nodes}))
+      row.run_id = std::to_string(n++);
+  }
+  EXPECT_THAT(describe(of("new", sum_point + "max_us = 9").strays.at(0)),
+              HasSubstr("2 of 8 launches stand out from the others: new7.log (on 8 nodes) with"));
+}
+
+TEST_F(Score, AJobThatTimedOutIsAGapAndNoSizeLess) {
+  for (const char* system : {"old", "new"}) {
+    for (const int nodes : {2, 4, 8}) add_runs(system, nodes, {5});
+  }
+  rows.back().bytes = 4;
+  rows.back().status = results::Status::skipped;
+  rows.back().note = "time ran out";
+  const std::string spec = "may_differ = ['nodes']\n" + scored_sum + "size = 8\nmax_us = 99\n";
+  EXPECT_FALSE(of("new", spec).score);
+  EXPECT_THAT(note_on(of("new", spec).limits.at(0)),
+              HasSubstr("1 of 3 launches: new5.log (on 8 nodes) ends at 4 B, where time ran out"));
+  EXPECT_EQ(scores(spec + "nodes = 4").exit_code(), ExitCode::ok);
 }
 
 TEST_F(Score, CostsRankForTheMoney) {

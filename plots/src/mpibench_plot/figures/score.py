@@ -23,6 +23,17 @@ def _bar(system: Json, figure: Json | None, style: Style) -> Bar:
     return Bar(name, estimate, style, (text.number(value),))
 
 
+def _alerts(systems: list[Json], reference: str) -> list[str]:
+    alerts = [
+        f"{own['name']}: {flag['text']}"
+        for own in systems
+        for flag in own["flags"]
+        if flag["blocking"]
+    ]
+    unlike = [f"{own['name']}: {own['unlike_jobs']}" for own in systems if own["unlike_jobs"]]
+    return alerts + [f"Unlike the jobs of {reference}: {'; '.join(unlike)}"] * bool(unlike)
+
+
 def score_panels(scores: Json, styles: Mapping[Site, Style]) -> list[Panel]:
     """None where the spec has only limits."""
     systems = [(own, styles[Site.named_in(own)]) for own in scores["systems"]]
@@ -31,14 +42,7 @@ def score_panels(scores: Json, styles: Mapping[Site, Style]) -> list[Panel]:
         return []
     label = f"speedup over {reference}; right is better"
     key = ["Whiskers: 95% intervals across launches."]
-    alerts = [
-        f"{own['name']}: {flag['text']}"
-        for own, _ in systems
-        for flag in own["flags"]
-        if flag["blocking"]
-    ]
-    unlike = [f"{own['name']}: {own['unlike_jobs']}" for own, _ in systems if own["unlike_jobs"]]
-    alerts += [f"Unlike the jobs of {reference}: {'; '.join(unlike)}"] * bool(unlike)
+    alerts = _alerts([own for own, _ in systems], reference)
     totals = Group("", [_bar(own, own["score"], style) for own, style in systems])
     caption = Caption("Score", scores["conclusions"], alerts, key)
     panels: list[Panel] = [BarPanel(caption, [totals], label, text.factor)]
@@ -46,7 +50,8 @@ def score_panels(scores: Json, styles: Mapping[Site, Style]) -> list[Panel]:
     priced = [(own, own["for_the_money"], style) for own, style in systems if own["for_the_money"]]
     if len(priced) > 1:
         priced.sort(key=lambda entry: entry[1]["rank"])
-        caption = Caption("Score for the money", alerts=alerts, notes=key)
+        shown = _alerts([own for own, _, _ in priced], reference)
+        caption = Caption("Score for the money", alerts=shown, notes=key)
         best = f"score over cost, relative to {priced[0][0]['name']}; right is better"
         panels.append(BarPanel(caption, [Group("", [_bar(*e) for e in priced])], best, text.factor))
 
