@@ -1,6 +1,7 @@
 #include "fuzz.hpp"
 #include "results/csv_writer.hpp"
 #include "results/import/importer.hpp"
+#include "results/reader.hpp"
 #include "scenario/catalogue.hpp"
 
 /// Whatever is imported has to be a result file.
