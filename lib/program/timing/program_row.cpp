@@ -27,15 +27,16 @@ std::optional<std::string> trouble_with_turns(const std::vector<RankTime>& times
                               "got no core for many of them",
                               "has a clock that can't be matched with rank 0's within 1 ms",
                               "uses a GPU, which takes no turns"};
+  const double slowest = std::ranges::max(times, {}, &RankTime::seconds).seconds;
   for (size_t rank = 0; rank < times.size(); ++rank) {
     const RankTime& own = times[rank];
     if (own.trouble != preload::TurnTrouble::none)
       return fmt::format("rank {} {}", rank, causes[static_cast<size_t>(own.trouble)]);
-    if (own.asleep_seconds > most_asleep_share * own.seconds) {
+    if (own.asleep_seconds > most_asleep_share * slowest) {
       return fmt::format(
           "rank {} spent {:.0f}% of them waiting for something that takes no turns, such as a "
           "sleep, a disk, a GPU or another process",
-          rank, 100 * own.asleep_seconds / own.seconds);
+          rank, 100 * own.asleep_seconds / slowest);
     }
   }
   return std::nullopt;
