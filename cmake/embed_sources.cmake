@@ -4,10 +4,11 @@ file(GLOB_RECURSE paths RELATIVE ${SOURCE_DIR} ${SOURCE_DIR}/lib/experiments/*.[
 set(entries "")
 foreach(path IN LISTS paths)
   file(READ ${SOURCE_DIR}/${path} text)
-  string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\"},\n")
+  string(APPEND entries "{\"${path}\", R\"embedded(${text})embedded\"sv},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"show/source.hpp\"
 std::span<const mpibench::show::SourceFile> mpibench::show::embedded_sources() {
+using namespace std::literals;  // else Clang counts the letters, and gives up
 static constexpr SourceFile files[] = {${entries}};
 return files;
 }

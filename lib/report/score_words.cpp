@@ -318,6 +318,13 @@ std::string sentence(const Flag& flag) {
                                flag.source ? "of " + *flag.source + ' ' : "", flag.name,
                                either_of(flag.values, ", "));
   }
+  if (flag.source && !where.empty() && flag.wanted.size() > 1 &&
+      !std::ranges::includes(flag.values, flag.wanted)) {
+    std::set<std::string> lacking = flag.wanted;
+    std::erase_if(lacking, [&](const std::string& count) { return flag.values.contains(count); });
+    return where + fmt::format("it did not run on {} {}, as {} did", either_of(lacking), flag.name,
+                               *flag.source);
+  }
   return where +
          fmt::format("{} is {}, but {} in {}", flag.name, either_of(flag.values),
                      either_of(flag.wanted), flag.source.value_or("the spec")) +

@@ -213,7 +213,7 @@ Showing showing_of(const Dataset& dataset, const Site& site, const SpecPoint& po
       gap = shortfall_in(launches, dataset, site, metric, names_team || parts.by != By::nothing);
       showing.parts[part] = worst_of_each_launch(own->second, metric);
     }
-    if (gap) gap->part = told_apart(part, parts.wanted);
+    if (gap && !found.empty()) gap->part = told_apart(part, parts.wanted);
     if (gap) return {{}, gap};
   }
   return showing;
