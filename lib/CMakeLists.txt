@@ -44,7 +44,8 @@ target_compile_definitions(mpibench_kernels PRIVATE
   MPIBENCH_KERNEL_MIN_TIME="0.02$<$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>:s>")
 mpibench_library(show PUBLIC mpibench::scenario PRIVATE mpibench::experiments Boost::headers)
 file(GLOB_RECURSE shown CONFIGURE_DEPENDS experiments/*.[ch]pp device/kernels/*.cu device/kernels/*.hpp)
-add_custom_command(OUTPUT embedded_sources.cpp DEPENDS ${shown} VERBATIM
+add_custom_command(OUTPUT embedded_sources.cpp VERBATIM
+  DEPENDS ${shown} ${PROJECT_SOURCE_DIR}/cmake/embed_sources.cmake
   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=embedded_sources.cpp
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_sources.cmake)
 target_sources(mpibench_show PRIVATE embedded_sources.cpp)

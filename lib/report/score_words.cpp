@@ -322,8 +322,8 @@ std::string sentence(const Flag& flag) {
       !std::ranges::includes(flag.values, flag.wanted)) {
     std::set<std::string> lacking = flag.wanted;
     std::erase_if(lacking, [&](const std::string& count) { return flag.values.contains(count); });
-    return where + fmt::format("it did not run on {} {}, as {} did", either_of(lacking), flag.name,
-                               *flag.source);
+    return where + fmt::format("it lacks a job on {} {}, which {} ran", either_of(lacking),
+                               flag.name, *flag.source);
   }
   return where +
          fmt::format("{} is {}, but {} in {}", flag.name, either_of(flag.values),

@@ -184,7 +184,7 @@ TEST_F(Score, JobSizesAreScoredWhereAllRanAndLimitedWhereverOneDid) {
 
   std::erase_if(rows, [](const Row& row) { return row.system == "new" && row.nodes == 8; });
   EXPECT_TRUE(of("new", scored_sum).blocked()) << "it holds back a size";
-  EXPECT_THAT(page_of(scores(scored_sum)).terminal(), HasSubstr("did not run on 8 nodes, as old"));
+  EXPECT_THAT(page_of(scores(scored_sum)).terminal(), HasSubstr("lacks a job on 8 nodes"));
   EXPECT_FALSE(of("new", "may_differ = ['nodes']\n" + scored_sum).blocked());
 
   add_runs("other", 3, {1, 1});
