@@ -13,19 +13,11 @@ namespace {
 
 using namespace analysis;
 
-using Names = std::vector<std::string>;
-
 Json figure_json(const Mean& figure) {
   return {{"value", figure.value},
           {"low", or_null(figure.interval, [](const stats::Estimate& e) { return e.low; })},
           {"high", or_null(figure.interval, [](const stats::Estimate& e) { return e.high; })},
           {"text", describe(figure)}};
-}
-
-Names hosts_of(const results::Row& row) {
-  Names hosts{row.host_a, row.host_b};
-  std::erase(hosts, "");
-  return hosts;
 }
 
 Json job_json(const JobSize& job) {

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "report/advice_words.hpp"
 #include "report/scores.hpp"
 #include "report/words.hpp"
 #include "results/warnings.hpp"
@@ -32,13 +33,9 @@ Names names_where(const Scores& scores, Condition condition) {
 
 std::string ranking_sentence(const Scores& scores, bool decided,
                              std::optional<Placing> SystemScore::*placing) {
-  std::map<std::int64_t, const SystemScore*> ranked;
-  for (const SystemScore& system : scores.systems) {
-    if (system.*placing) ranked[(system.*placing)->rank] = &system;
-  }
   Names order, reasons;
   bool too_close = false;
-  for (const auto& [rank, system] : ranked) {
+  for (const auto& [rank, system] : by_rank(scores, placing)) {
     order.push_back(system->name);
     if (!(system->*placing)->clear_lead) {
       reasons.push_back(system->name + " is not clearly ahead of those below");
@@ -64,9 +61,7 @@ std::string place_of(const LaunchFigure& launch, const std::string& what) {
   const results::Row& row = *launch.row;
   std::string file = launch.file;
   if (row.source_line && !row.source.empty()) file += fmt::format(":{}", *row.source_line);
-  Names details{what,
-                row.host_a.empty() || row.host_b.empty() ? row.host_a + row.host_b
-                                                         : row.host_a + " - " + row.host_b,
+  Names details{what, join(hosts_of(row), " - "),
                 row.source.empty() && !file.empty() ? "launch " + row.run_id : ""};
   std::erase(details, "");
   return (file.empty() ? "launch " + row.run_id : file) +
@@ -113,8 +108,7 @@ std::set<std::int64_t> counts_of(const std::set<JobSize>& jobs, std::int64_t Job
 
 /// "16", or "2 to 64".
 std::string span_of(const std::set<std::int64_t>& counts) {
-  return counts.size() == 1 ? std::to_string(*counts.begin())
-                            : fmt::format("{} to {}", *counts.begin(), *counts.rbegin());
+  return from_to(std::to_string(*counts.begin()), std::to_string(*counts.rbegin()));
 }
 
 std::string either_of(const std::set<std::string>& values, std::string_view separator = " or ") {
@@ -220,6 +214,21 @@ std::string cause(const Shortfall& gap) {
 }
 
 }  // namespace
+
+std::map<std::int64_t, const SystemScore*> by_rank(const Scores& scores,
+                                                   std::optional<Placing> SystemScore::*placing) {
+  std::map<std::int64_t, const SystemScore*> ranked;
+  for (const SystemScore& system : scores.systems) {
+    if (system.*placing) ranked[(system.*placing)->rank] = &system;
+  }
+  return ranked;
+}
+
+std::vector<std::string> hosts_of(const results::Row& row) {
+  Names hosts{row.host_a, row.host_b};
+  std::erase(hosts, "");
+  return hosts;
+}
 
 std::string describe(const std::optional<Shortfall>& gap) {
   if (!gap) return {};

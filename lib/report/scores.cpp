@@ -55,17 +55,13 @@ Table ranking_table(const Scores& scores) {
 }
 
 Table money_table(const Scores& scores) {
-  std::map<std::int64_t, const SystemScore*> ranked;
-  for (const SystemScore& system : scores.systems) {
-    if (system.money_placing) ranked[system.money_placing->rank] = &system;
-  }
   Table table({{"rank", right},
                {"system"},
                {"cost", right},
                {"score for the money (95%)"},
                {"unlike jobs"},
                {"limits"}});
-  for (const auto& [rank, system] : ranked) {
+  for (const auto& [rank, system] : by_rank(scores, &SystemScore::money_placing)) {
     table.add_row({std::to_string(rank), system->name, format_number(*system->cost),
                    describe(system->for_the_money) + (rank == 1 ? " (the best)" : ""),
                    unlike_jobs(*system), tally(*system)});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -18,6 +19,13 @@ std::string as_json(const analysis::Scores& scores);
 std::string as_json(const std::vector<analysis::Scaling>& scalings);
 
 // The wording that the formats share.
+
+/// The systems that have a place in one of the rankings.
+std::map<std::int64_t, const analysis::SystemScore*> by_rank(
+    const analysis::Scores& scores,
+    std::optional<analysis::Placing> analysis::SystemScore::*placing);
+/// None, one or two.
+std::vector<std::string> hosts_of(const results::Row& row);
 
 /// "pass", "too_close" or "fail".
 std::string_view name_of(analysis::Ruling ruling);

@@ -10,12 +10,8 @@
 namespace mpibench::results::import {
 namespace {
 
-std::optional<double> plain_number(const std::string& word) {
-  double value = 0;
-  const auto [end, error] =
-      std::from_chars(word.data(), word.data() + word.size(), value, std::chars_format::fixed);
-  const bool whole_word = error == std::errc() && end == word.data() + word.size();
-  return whole_word && value >= 0 && value < 1e15 ? std::optional(value) : std::nullopt;
+std::optional<double> plain_number(std::string_view word) {
+  return figure_in(word, std::chars_format::fixed);
 }
 
 /// Whether doubling `from` once or more gives `size`. After 0 comes 1.
@@ -34,6 +30,13 @@ double size_of(const Reading& reading) {
 }
 
 }  // namespace
+
+std::optional<double> figure_in(std::string_view word, std::chars_format format) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value, format);
+  const bool whole_word = error == std::errc() && end == word.data() + word.size();
+  return whole_word && value >= 0 && value < 1e15 ? std::optional(value) : std::nullopt;
+}
 
 void Job::derive_size() {
   if (ranks_per_node == 0) return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -62,6 +63,9 @@ struct Listing {
   /// Empty if the lines don't say.
   std::string fact(const std::string& name) const;
 };
+
+/// Nothing unless the whole word is a number that a table may hold.
+std::optional<double> figure_in(std::string_view word, std::chars_format format);
 
 /// Reads the rows under a header, among whatever else a job printed.
 class TableReader {

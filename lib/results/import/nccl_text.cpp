@@ -13,10 +13,7 @@ namespace {
 
 /// A long time, and an old version's error, are printed with an exponent.
 std::optional<double> nccl_number(std::string_view word) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  const bool whole_word = error == std::errc() && end == word.data() + word.size();
-  return whole_word && value >= 0 && value < 1e15 ? std::optional(value) : std::nullopt;
+  return figure_in(word, std::chars_format::general);
 }
 
 /// What a program prints above its table.
