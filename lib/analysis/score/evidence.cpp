@@ -25,28 +25,6 @@ Part part_without_job(const Row& row, const results::Catalogue& catalogue) {
   return {results::format_pairs(kept), row.bytes, row.method};
 }
 
-By what_varies(const SpecPoint& point, std::span<const Site> sites,
-               const results::Catalogue& catalogue) {
-  By by = By::nothing;
-  for (const Site& site : sites) {
-    for (const auto& [part, results] : by_part(site, point, By::nothing, catalogue)) {
-      std::map<std::uint32_t, std::int64_t> ranks_in_launch;
-      std::set<std::int64_t> ranks, nodes;
-      for (const Result* result : results) {
-        const Row& row = *result->row;
-        // Each of another tool's tests is a job of its own.
-        if (row.tool.empty() &&
-            ranks_in_launch.try_emplace(result->launch, row.ranks).first->second != row.ranks)
-          return By::sweep;
-        ranks.insert(row.ranks);
-        if (row.nodes > 0) nodes.insert(row.nodes);
-      }
-      by = std::max(by, nodes.size() > 1 ? By::nodes : ranks.size() > 1 ? By::ranks : By::nothing);
-    }
-  }
-  return by;
-}
-
 std::string job_of(const results::Launch& launch) { return launch.settings.at("world_ranks"); }
 
 /// Every launch of a scenario that has the part has to have all of it.
@@ -170,6 +148,28 @@ std::set<Part> parts_in(const ByPart& found) {
   std::set<Part> parts;
   for (const auto& entry : found) parts.insert(entry.first);
   return parts;
+}
+
+By what_varies(const SpecPoint& point, std::span<const Site> sites,
+               const results::Catalogue& catalogue) {
+  By by = By::nothing;
+  for (const Site& site : sites) {
+    for (const auto& [part, results] : by_part(site, point, By::nothing, catalogue)) {
+      std::map<std::uint32_t, std::int64_t> ranks_in_launch;
+      std::set<std::int64_t> ranks, nodes;
+      for (const Result* result : results) {
+        const Row& row = *result->row;
+        // Each of another tool's tests is a job of its own.
+        if (row.tool.empty() &&
+            ranks_in_launch.try_emplace(result->launch, row.ranks).first->second != row.ranks)
+          return By::sweep;
+        ranks.insert(row.ranks);
+        if (row.nodes > 0) nodes.insert(row.nodes);
+      }
+      by = std::max(by, nodes.size() > 1 ? By::nodes : ranks.size() > 1 ? By::ranks : By::nothing);
+    }
+  }
+  return by;
 }
 
 Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* reference,

@@ -70,6 +70,9 @@ ByPart by_part(const Site& site, const SpecPoint& point, Parts::By by,
 
 std::set<Part> parts_in(const ByPart& found);
 
+Parts::By what_varies(const SpecPoint& point, std::span<const Site> sites,
+                      const results::Catalogue& catalogue);
+
 /// Wanted is what the reference ran, or failing that, what any system ran. Of jobs of several
 /// sizes, only those that all systems ran.
 Parts parts_of(const SpecPoint& point, std::span<const Site> sites, const Site* reference,

@@ -129,7 +129,7 @@ Scaling scaling_of(const SpecPoint& test, std::span<const Site> sites, const Cat
                   .benchmark = test.benchmark,
                   .metric = test.metric,
                   .disagreement = test.disagreement};
-  const bool is_sweep = parts_of(test, sites, nullptr, catalogue).by == Parts::By::sweep;
+  const bool is_sweep = what_varies(test, sites, catalogue) == Parts::By::sweep;
   std::vector<std::vector<Stop>> stops;
   for (const auto& [site, own] : found) {
     std::set<std::int64_t> nodes;

@@ -105,10 +105,11 @@ Entry entry_of(const Dataset& dataset, const Site& site, const Spec& spec,
     if (showing.gap) continue;
     CostSum own;
     own.add(showing, *point.metric, 1);
-    result.figure = converted(own.total(), [&](double x) { return point.metric->figure(x); });
+    const Shift own_cost = own.total();
+    result.figure = converted(own_cost, [&](double x) { return point.metric->figure(x); });
     if (result.left_out) continue;
     total.add(showing, *point.metric, result.weight);
-    cost = own.total();
+    cost = own_cost;
   }
   if (weights > 0 && !system.has_gap()) entry.total = total.total();
   return entry;

@@ -22,7 +22,6 @@ struct RmaData : Rma {
 
   /// The windows' memory. There is none where the library allocates it.
   std::optional<Array> exposed;
-  /// Whether either end has its arrays on a device that the host can't touch.
   /// `device` if either end is there, or else `managed` if either is that.
   std::optional<Space> device_space;
   bool in_sample = false;

@@ -105,6 +105,10 @@ std::string list_variables() {
 
 /// Without values, which UCX doesn't give to MPI_T.
 std::string list_ucx_variables() {
+  bool is_any_set = false;
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    is_any_set |= std::string_view(*entry).starts_with("UCX_");
+  if (!is_any_set) return {};  // listing them loads all of UCX's transports
   std::string lines;
   for (const std::string& name : ucx_setting_names()) lines += name + "\t\n";
   return lines;
