@@ -1,3 +1,12 @@
+install(TARGETS mpibench_record mpibench_timer DESTINATION ${CMAKE_INSTALL_LIBDIR}/mpibench)
+install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
+install(FILES Makefile.plots DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+if(MPIBENCH_ARCHIVE_HEADERS)
+  return()  # apps/archive and scripts/make-archive add the rest
+endif()
+
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(OUTPUT ${generated}/mpibench.1 ${generated}/mpibench
   COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
@@ -7,7 +16,6 @@ add_custom_command(OUTPUT ${generated}/mpibench.1 ${generated}/mpibench
 add_custom_target(manual ALL DEPENDS ${generated}/mpibench.1)
 
 install(TARGETS mpibench)
-install(TARGETS mpibench_record mpibench_timer DESTINATION ${CMAKE_INSTALL_LIBDIR}/mpibench)
 if(MPIBENCH_LIBRARY)
   include(CMakePackageConfigHelpers)
   include(CheckCXXSymbolExists)
@@ -24,12 +32,8 @@ if(MPIBENCH_LIBRARY)
           DESTINATION ${package})
   install(DIRECTORY include/mpibench TYPE INCLUDE)
 endif()
-install(DIRECTORY scenarios examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
-install(FILES Makefile.plots DESTINATION ${CMAKE_INSTALL_DATADIR}/mpibench)
 install(FILES ${generated}/mpibench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/mpibench DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The mpibench maintainers")

@@ -1,6 +1,7 @@
 """Starts mpibench under a launcher, for the studies and for the end-to-end tests.
 
 MPIBENCH_BUILD names the build folder (default: build), and MPIEXEC the launcher (default: mpirun).
+MPIBENCH_UNDER_TEST names another program than the build's, such as the archive's.
 """
 
 import csv
@@ -14,7 +15,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = Path(os.environ.get("MPIBENCH_BUILD", ROOT / "build")).resolve()
-MPIBENCH = BUILD / "bin" / "mpibench"
+MPIBENCH = Path(os.environ.get("MPIBENCH_UNDER_TEST", BUILD / "bin" / "mpibench"))
 INTERPOSER = BUILD / "tests" / "libinterpose.so"
 MPIEXEC = os.environ.get("MPIEXEC", "mpirun")
 

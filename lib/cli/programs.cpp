@@ -4,14 +4,24 @@
 #include <fmt/format.h>
 
 #include "mpibench/mpi.hpp"
+#include "program/preload/fit.hpp"
 #include "program/preload/start.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "system/mpi/session.hpp"
 
 namespace mpibench::cli {
+namespace {
 
-std::filesystem::path library_for(const std::vector<std::string>& program,
-                                  const std::string& our_command) {
+std::filesystem::path mpi_library() {
+  Dl_info found{};
+  ::dladdr(mpi::find_call("PMPI_Initialized"), &found);
+  return found.dli_fname != nullptr ? found.dli_fname : "";
+}
+
+}  // namespace
+
+void check_program(const std::vector<std::string>& program, const std::string& our_command) {
   if (program.empty()) {
     throw InputError(fmt::format(
         "name the program after --, as in `mpibench {} -- ./app input.dat`", our_command));
@@ -20,16 +30,19 @@ std::filesystem::path library_for(const std::vector<std::string>& program,
     throw InputError(fmt::format("{} is a variable, and no program; put `env` in front of it",
                                  program[0].substr(0, equals)));
   }
+  mpi::require_library();
+  preload::check_program(program.front(), mpi_library(), our_command);
+  for (const std::string& word : program) note_input(word);
+}
+
+std::filesystem::path library_for(const std::vector<std::string>& program,
+                                  const std::string& our_command) {
+  check_program(program, our_command);
   std::filesystem::path library =
       installed(MPIBENCH_PRELOADS_FROM_BIN, MPIBENCH_PRELOADS_FROM_LIB) /
       (our_command == "record" ? "libmpibench_record.so" : "libmpibench_timer.so");
   if (!exists(library)) throw InputError(library.string() + ": is missing from this installation");
-  Dl_info mpi{};
-  ::dladdr(mpi::find_call("PMPI_Initialized"), &mpi);
-  preload::check_program(program.front(), mpi.dli_fname != nullptr ? mpi.dli_fname : "",
-                         our_command);
-  for (const std::string& word : program) note_input(word);
-  return library;
+  return mpi::is_chosen_at_start() ? preload::fitted_copy(library, mpi_library()) : library;
 }
 
 }  // namespace mpibench::cli

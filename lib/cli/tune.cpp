@@ -29,7 +29,7 @@ void check_workload(Options& options) {
   if (!program.command.empty()) {
     if (names_benchmarks || !request.overrides.empty() || !request.filter.empty())
       throw InputError("give either a program after --, or a scenario and its flags");
-    library_for(program.command, "time");
+    check_program(program.command, "time");
   } else if (!program.prepare.empty() || !program.check.empty() || program.same_folder) {
     throw InputError("--prepare, --check and --same-folder go with a program after --");
   }
@@ -54,6 +54,7 @@ ExitCode run_tune(Options& options) {
   }
   if (mpi::size_from_launcher())
     throw InputError("tune starts its own launches; run it without a launcher in front");
+  mpi::require_library();
   check_workload(options);
   for (const std::string& text : options.tries) options.own_settings.emplace_back(text);
   // So that none of them is taken for the output.

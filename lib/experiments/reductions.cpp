@@ -1,5 +1,5 @@
 #include "experiments/common/reduction.hpp"
-#include "system/mpi/features.hpp"
+#include "system/mpi/newer_calls.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -96,15 +96,12 @@ struct Persistent {
 
   explicit Persistent(ReductionsData& d) {
     d.require_fixed_buffers();
-#ifdef MPIBENCH_HAS_MPI_4_CALLS
+    if (!mpi::has_persistent_collectives()) throw Skip(mpi::no_persistent_collectives);
     for (int i = 0; i < d.calls; ++i) {
       MPI_Allreduce_init(d.sources[i].data(), d.results[i].data(), d.count, d.type, d.op, d.comm,
                          MPI_INFO_NULL, owners.emplace_back().out());
     }
     requests.assign(owners.begin(), owners.end());
-#else
-    throw Skip("this MPI library has no persistent collectives, which came with MPI-4");
-#endif
   }
   void run() {
     for (MPI_Request& request : requests) MPI_Start(&request);

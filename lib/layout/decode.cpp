@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "support/random.hpp"
+#include "system/mpi/newer_calls.hpp"
 
 namespace mpibench::layout {
 
@@ -22,25 +24,28 @@ bool is_predefined(int combiner) {
 class Contents {
  public:
   explicit Contents(MPI_Datatype type) {
-#if MPI_VERSION >= 4
     MPI_Count integers = 0, addresses = 0, counts = 0, types = 0;
-    PMPI_Type_get_envelope_c(type, &integers, &addresses, &counts, &types, &combiner);
-#else
-    int integers = 0, addresses = 0, counts = 0, types = 0;
-    PMPI_Type_get_envelope(type, &integers, &addresses, &types, &combiner);
-#endif
+    // A library with large counts refuses the older calls for a type that was made with them.
+    if (mpi::has_large_counts()) {
+      PMPI_Type_get_envelope_c(type, &integers, &addresses, &counts, &types, &combiner);
+    } else {
+      int few_integers = 0, few_addresses = 0, few_types = 0;
+      PMPI_Type_get_envelope(type, &few_integers, &few_addresses, &few_types, &combiner);
+      std::tie(integers, addresses, types) = std::tie(few_integers, few_addresses, few_types);
+    }
     if (is_predefined(combiner)) return;
     integers_.resize(integers);
     addresses_.resize(addresses);
     counts_.resize(counts);
     types_.resize(types);
-#if MPI_VERSION >= 4
-    PMPI_Type_get_contents_c(type, integers, addresses, counts, types, integers_.data(),
-                             addresses_.data(), counts_.data(), types_.data());
-#else
-    PMPI_Type_get_contents(type, integers, addresses, types, integers_.data(), addresses_.data(),
-                           types_.data());
-#endif
+    if (mpi::has_large_counts()) {
+      PMPI_Type_get_contents_c(type, integers, addresses, counts, types, integers_.data(),
+                               addresses_.data(), counts_.data(), types_.data());
+    } else {
+      PMPI_Type_get_contents(type, static_cast<int>(integers), static_cast<int>(addresses),
+                             static_cast<int>(types), integers_.data(), addresses_.data(),
+                             types_.data());
+    }
   }
 
   Contents(const Contents&) = delete;

@@ -135,6 +135,8 @@ std::string manifest_of(const results::Row& columns, const Options& options,
       {"mpi_description", mpi::library_description()},
       {"thread_level", columns.thread_level},
   };
+  if (const auto job = system::scheduler_job())
+    manifest["job"] = {{"id", job->id}, {"partition", job->partition}};
   manifest.update(settings_of(library, std::ssize(places), columns.nodes));
   manifest.update({
       {"cpu", system::cpu_model()},

@@ -62,6 +62,17 @@ std::string system_name() {
   return host_name();
 }
 
+std::optional<Job> scheduler_job() {
+  // Slurm, PBS and LSF.
+  for (const auto& [id, partition] : {std::pair{"SLURM_JOB_ID", "SLURM_JOB_PARTITION"},
+                                      {"PBS_JOBID", "PBS_QUEUE"},
+                                      {"LSB_JOBID", "LSB_QUEUE"}}) {
+    const char* name = std::getenv(partition);
+    if (const char* number = std::getenv(id)) return Job{number, name != nullptr ? name : ""};
+  }
+  return std::nullopt;
+}
+
 std::string cpu_model() {
   return labelled("/proc/cpuinfo", "model name").value_or(system_names().machine);
 }

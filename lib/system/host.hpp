@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,13 @@ namespace mpibench::system {
 std::string host_name();
 /// The cluster's name where a scheduler gives it, and else the host's.
 std::string system_name();
+
+struct Job {
+  std::string id, partition;
+};
+/// The batch job that this process belongs to, if any.
+std::optional<Job> scheduler_job();
+
 std::string cpu_model();
 std::string kernel_version();
 std::string clock_source();

@@ -7,8 +7,8 @@
 namespace mpibench::tune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, exported, is_known, value, description, choices)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, ranks, nodes, variables, defaults, rules, disagreements,
-                                   eager_bytes, ignoring_rules)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Facts, ranks, nodes, mpi_library, variables, defaults, rules,
+                                   disagreements, eager_bytes, ignoring_rules)
 
 const Variable& Facts::variable(const std::string& name) const {
   static const Variable blank;

@@ -26,6 +26,7 @@ struct Variable : mpi::ControlVariable {
 /// What `mpibench settings` finds out in one launch, without timing anything.
 struct Facts {
   int ranks = 0, nodes = 0;
+  std::string mpi_library;
   /// By their names in the environment.
   std::map<std::string, Variable> variables;
   /// The library's defaults for the variables that are not at them, if these were asked for.

@@ -143,6 +143,12 @@ void Launcher::probe_baseline(const std::vector<std::string>& names) {
         "--launcher: '{}' starts jobs of one rank; ask for two or more, with the launcher of {}",
         public_command(command_), mpi::library_name()));
   }
+  if (baseline_.mpi_library != mpi::library_name()) {
+    throw InputError(fmt::format(
+        "--launcher: its ranks run on {}, but tune has planned for {}; choose the library for "
+        "both, by its module, LD_LIBRARY_PATH or the archive's MPIBENCH_MPI",
+        baseline_.mpi_library, mpi::library_name()));
+  }
   note_input(baseline_.variable(rules_file).value);
 }
 

@@ -94,6 +94,7 @@ std::optional<Facts> probe_settings(std::vector<std::string> names, bool with_de
     if (defaults.contains(setting_name(name))) facts.defaults[name] = defaults[setting_name(name)];
   }
   facts.ranks = world.size();
+  facts.mpi_library = mpi::library_name();
   facts.nodes = static_cast<int>(world.sum(node.rank() == 0 ? 1 : 0));
   const bool is_on_first_node = node.broadcast(world.rank()) == 0;
   for (const bool across : {false, true}) {

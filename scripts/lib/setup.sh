@@ -45,20 +45,26 @@ apt_install() {
       apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# conda_create PREFIX ARGUMENT...: an environment from conda-forge, unless that very one is there.
+conda_create() {
+  local prefix=$1 tool
+  shift
+  [[ -f $prefix/.complete && $(<"$prefix/.complete") == "$*" ]] && return
+  for tool in micromamba mamba conda ""; do have "$tool" && break; done
+  [[ $tool ]] || die "cannot install $*: that needs micromamba, mamba or conda on PATH. For" \
+    "other ways, with apt or your own libraries, see docs/start/install.md"
+  say "Installing from conda-forge into $prefix: $*"
+  rm -rf "$prefix"
+  quietly "$tool" create -y -p "$prefix" --override-channels -c conda-forge "$@"
+  echo "$*" >"$prefix/.complete"
+}
+
 # use_conda NAME [PACKAGE...]: environment.yml and these packages, in .conda/NAME.
 use_conda() {
+  local packages
   conda_prefix=$root/.conda/$1
-  shift
-  if [[ ! $conda_prefix/.complete -nt environment.yml ]]; then
-    local tool packages
-    for tool in micromamba mamba conda ""; do have "$tool" && break; done
-    [[ $tool ]] || die "cannot install what is missing: that needs apt and root, or else" \
-      "micromamba, mamba or conda on PATH. With your own libraries, see docs/start/install.md"
-    mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' environment.yml)
-    say "Installing from conda-forge into $conda_prefix: ${packages[*]} $*"
-    quietly "$tool" create -y -p "$conda_prefix" --override-channels -c conda-forge "${packages[@]}" "$@"
-    touch "$conda_prefix/.complete"
-  fi
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^  - //p' environment.yml)
+  conda_create "$conda_prefix" "${packages[@]}" "${@:2}"
   export PATH=$conda_prefix/bin:$PATH
   export CXX=${CXX:-$conda_prefix/bin/c++}
   # The site's MPI may need a newer C library than the one that conda's compiler links against.
@@ -66,9 +72,19 @@ use_conda() {
     "-DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-shlib-undefined -Wl,-rpath,$conda_prefix/lib")
 }
 
+# Intel's own packages for pip, in .conda/intel.
+use_intel_mpi() {
+  export I_MPI_ROOT=$root/.conda/intel
+  export MPIEXEC=${MPIEXEC:-$I_MPI_ROOT/bin/mpiexec} # its mpirun starts whichever is on PATH
+  [[ -x $I_MPI_ROOT/bin/mpicxx ]] && return
+  say "Installing Intel MPI with pip into $I_MPI_ROOT"
+  quietly python3 -m venv "$I_MPI_ROOT"
+  quietly "$I_MPI_ROOT/bin/pip" install impi-rt impi-devel
+}
+
 # use_mpi WRAPPER: that compiler wrapper, and the launcher that belongs to it.
 use_mpi() {
-  have "$1" || die "no MPI compiler wrapper '$1'; use openmpi, mpich, openmpi5, mpich5 or a path"
+  have "$1" || die "no MPI compiler wrapper '$1'; use openmpi, mpich, openmpi5, mpich5, intel or a path"
   local wrapper name launcher
   wrapper=$(command -v "$1")
   name=${wrapper##*/}
@@ -92,6 +108,11 @@ set_up_toolchain() {
     openmpi5 | mpich5)
       use_conda "$mpi" "${mpi%5}=5" fortran-compiler
       wrapper=$conda_prefix/bin/mpicxx
+      ;;
+    intel)
+      apt_install "${debian_packages[@]}" || use_conda site-mpi
+      use_intel_mpi
+      wrapper=$I_MPI_ROOT/bin/mpicxx
       ;;
     openmpi | mpich)
       wrapper=mpicxx.$mpi
@@ -121,12 +142,13 @@ configure() {
   export MPIBENCH_BUILD=$build
 }
 
+# At most 8: a login node is shared, and a compiler may take 1 GB.
+job_count() { echo $(($(nproc) < 8 ? $(nproc) : 8)); }
+
 # compile [TARGET...]
 compile() {
   say "Building in ${build#"$root"/}"
-  # At most 8 jobs: a login node is shared, and a job may take 1 GB.
-  local jobs=$(($(nproc) < 8 ? $(nproc) : 8))
-  cmake --build "$build" --parallel "$jobs" --target "${@:-all}"
+  cmake --build "$build" --parallel "$(job_count)" --target "${@:-all}"
 }
 
 # set_up_python [EXTRAS]: the plot package in .venv, which goes first on PATH.

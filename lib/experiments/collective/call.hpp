@@ -1,7 +1,7 @@
 #pragma once
 
 #include "experiments/collective/workload.hpp"
-#include "system/mpi/features.hpp"
+#include "system/mpi/newer_calls.hpp"
 
 namespace mpibench::experiments {
 
@@ -68,8 +68,8 @@ struct Call {
     __builtin_unreachable();
   }
 
-#ifdef MPIBENCH_HAS_MPI_4_CALLS
   int persistent(MPI_Request* r) const {
+    if (!mpi::has_persistent_collectives()) throw Skip(mpi::no_persistent_collectives);
     MPI_Info info = MPI_INFO_NULL;
     switch (operation) {  // clang-format off
       case barrier:              return MPI_Barrier_init(comm, info, r);
@@ -91,11 +91,6 @@ struct Call {
     }  // clang-format on
     __builtin_unreachable();
   }
-#else
-  int persistent(MPI_Request* /*r*/) const {
-    throw Skip("this MPI library has no persistent collectives, which came with MPI-4");
-  }
-#endif
 
   Operation operation;
   /// `one` is the buffer of a broadcast.

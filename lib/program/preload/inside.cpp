@@ -45,8 +45,8 @@ bool leave_preload() {
   Dl_info own{};
   ::dladdr(reinterpret_cast<void*>(&leave_preload), &own);
   const char* variable = std::getenv("LD_PRELOAD");
-  const std::string path = own.dli_fname, name = path.substr(path.rfind('/') + 1);
-  std::string list = variable != nullptr ? variable : "";
+  std::string list = variable != nullptr ? variable : "", name = own.dli_fname;
+  if (list.find(name) == std::string::npos) name.erase(0, name.rfind('/') + 1);
   const size_t found = list.find(name);
   if (found == std::string::npos) return false;
   const size_t start = list.find_last_of(": ", found) + 1;
@@ -72,10 +72,8 @@ void prepare_for_mpi() {
   leave_preload();
   const std::string both = two_mpi_libraries();
   if (both.empty()) return;
-  std::fprintf(stderr,
-               "mpibench: error: the program uses another MPI than mpibench (%s); build mpibench "
-               "with the program's\n",
-               both.c_str());
+  std::fprintf(stderr, "mpibench: error: the program uses another MPI than mpibench (%s); %s\n",
+               both.c_str(), remedy_for_another_mpi);
   ::_exit(2);
 }
 

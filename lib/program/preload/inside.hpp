@@ -8,6 +8,9 @@ namespace mpibench::preload {
 /// Holds "DESCRIPTOR:INODE" of the socket to the listener.
 constexpr const char* channel_variable = "MPIBENCH_CHANNEL";
 
+constexpr const char* remedy_for_another_mpi =
+    "build mpibench with the program's, or give that to the archive's in MPIBENCH_MPI";
+
 /// The function behind a wrapper.
 void* next_function(const char* name);
 

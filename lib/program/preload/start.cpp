@@ -99,9 +99,8 @@ void check_program(const std::string& program, const fs::path& mpi_library,
       continue;
     const std::string_view theirs = words.substr(from + 4, to - from - 4);
     if (!fs::equivalent(theirs, mpi_library)) {
-      throw InputError(fmt::format(
-          "{}: uses another MPI, {}, than mpibench's {}; build mpibench with the program's",
-          program, theirs, mpi_library.string()));
+      throw InputError(fmt::format("{}: uses another MPI, {}, than mpibench's {}; {}", program,
+                                   theirs, mpi_library.string(), remedy_for_another_mpi));
     }
   }
 }

@@ -10,17 +10,16 @@
 #include "program/recognise/asking.hpp"
 #include "program/recognise/transposes.hpp"
 #include "support/text.hpp"
-#include "system/mpi/features.hpp"
+#include "system/mpi/newer_calls.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::recognise {
 namespace {
 
 Words with_persistent(Words methods) {
-#ifdef MPIBENCH_HAS_MPI_4_CALLS
   // Naming this method would make it run on MPICH 4.0, where it is known to deliver wrong data.
-  if (!mpi::library_is("MPICH", "4.0", "4.1")) methods.emplace_back("persistent");
-#endif
+  if (mpi::has_persistent_collectives() && !mpi::library_is("MPICH", "4.0", "4.1"))
+    methods.emplace_back("persistent");
   return methods;
 }
 

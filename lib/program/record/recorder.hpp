@@ -8,6 +8,12 @@
 #include "program/record/python.hpp"
 #include "program/record/traffic.hpp"
 
+// A wrapper takes its parameters from the call's declaration. Open MPI 5 declares persistent
+// collectives, sessions and MPI_Isendrecv, though it does not claim all of MPI-4.
+#if MPI_VERSION >= 4 || (defined(OMPI_MAJOR_VERSION) && OMPI_MAJOR_VERSION >= 5)
+#define MPIBENCH_WRAPS_MPI_4_CALLS
+#endif
+
 namespace mpibench::record {
 
 /// The processor's own counter where there is one: the system's clock costs twice as much.

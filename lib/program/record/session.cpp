@@ -8,7 +8,6 @@
 #include <memory>
 
 #include "program/record/recorder.hpp"
-#include "system/mpi/features.hpp"
 
 namespace mpibench::record {
 namespace {
@@ -159,7 +158,7 @@ int begin(const char* name, Arguments... arguments) {
 MPIBENCH_WRAP_INIT(MPI_, mpibench::record::begin)
 MPIBENCH_WRAP_INIT(PMPI_, mpibench::record::begin)
 
-#ifdef MPIBENCH_HAS_MPI_4_CALLS
+#ifdef MPIBENCH_WRAPS_MPI_4_CALLS
 /// A program that never calls MPI_Init is not recorded, and its listener has to say why.
 extern "C" int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Session* session) {
   using namespace mpibench;
@@ -167,7 +166,8 @@ extern "C" int MPI_Session_init(MPI_Info info, MPI_Errhandler handler, MPI_Sessi
     record::channel = preload::find_channel();
     record::tell_listener(profile::opened_session);
   }
-  return PMPI_Session_init(info, handler, session);
+  void* const next = record::next_function("PMPI_Session_init");
+  return reinterpret_cast<decltype(&PMPI_Session_init)>(next)(info, handler, session);
 }
 #endif
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -7,7 +7,6 @@
 #include "program/record/collectives.hpp"
 #include "program/record/messages.hpp"
 #include "program/record/recorder.hpp"
-#include "system/mpi/features.hpp"
 
 namespace {
 
@@ -51,7 +50,7 @@ std::tuple_element_t<index, std::tuple<Parameters...>> parameter_of(int (*)(Para
 #define LARGE SMALL
 #endif
 
-#ifdef MPIBENCH_HAS_MPI_4_CALLS
+#ifdef MPIBENCH_WRAPS_MPI_4_CALLS
 #define NEW SMALL
 #define NEW_LARGE LARGE
 #else

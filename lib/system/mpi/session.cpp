@@ -1,12 +1,17 @@
 #include "system/mpi/session.hpp"
 
+#include <fmt/format.h>
 #include <mpi.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <thread>
 #include <vector>
 
+#include "mpibench/mpi.hpp"
+#include "support/error.hpp"
+#include "support/terminal.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::mpi {
@@ -20,7 +25,15 @@ constexpr std::array levels{
     Level{"single", MPI_THREAD_SINGLE}, Level{"funneled", MPI_THREAD_FUNNELED},
     Level{"serialized", MPI_THREAD_SERIALIZED}, Level{"multiple", MPI_THREAD_MULTIPLE}};
 
+/// Null in a build from source. See apps/archive/main.cpp.
+const char* const* lack_of_library() {
+  return static_cast<const char* const*>(find_call("mpibench_lack_of_mpi"));
+}
+
+bool has_library() { return lack_of_library() == nullptr || **lack_of_library() == '\0'; }
+
 std::string version_text() {
+  if (!has_library()) return "no MPI library";
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   PMPI_Get_library_version(text.data(), &length);
@@ -42,7 +55,20 @@ std::optional<int> first_variable(std::initializer_list<const char*> names) {
 
 }  // namespace
 
+bool is_chosen_at_start() { return lack_of_library() != nullptr; }
+
+void require_library() {
+  if (has_library()) return;
+  // Errors are rank 0's to tell, but its node may have the library. If not, the job ends meanwhile.
+  if (rank_from_launcher() > 0 && local_rank_from_launcher() == 0) {
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    tell(fmt::format("mpibench: error: on rank {}: {}", *rank_from_launcher(), *lack_of_library()));
+  }
+  throw InputError(*lack_of_library());
+}
+
 Session::Session(const std::string& thread_level) {
+  require_library();
   int provided = 0;
   // Not PMPI: a profiler starts and ends with these two calls.
   MPI_Init_thread(nullptr, nullptr, std::ranges::find(levels, thread_level, &Level::name)->value,

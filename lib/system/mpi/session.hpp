@@ -6,6 +6,11 @@
 
 namespace mpibench::mpi {
 
+/// Whether this is the archive, which looks for an MPI library as it starts.
+bool is_chosen_at_start();
+/// Throws InputError, with the cause, if the archive has found none that it can use.
+void require_library();
+
 /// MPI, from initialisation to finalisation.
 class Session {
  public:

@@ -203,6 +203,7 @@ std::optional<ControlVariable> ControlVariables::read(const std::string& name) c
 }
 
 SettingsProbe::Child SettingsProbe::start(bool defaults) {
+  require_library();
   std::array<int, 2> ends{};
   if (rank_from_launcher().value_or(0) != 0 || ::pipe2(ends.data(), O_CLOEXEC) != 0) return {};
   const int pid = ::fork();
