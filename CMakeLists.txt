@@ -27,6 +27,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 # The program and the shared library are made of the same objects, which run as fast in both.
 add_compile_options(-fPIC -fno-semantic-interposition -ftls-model=initial-exec)
+if(MPIBENCH_ARCHIVE_HEADERS)
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)  # other people get it
+endif()
 if(MPIBENCH_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()

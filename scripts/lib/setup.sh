@@ -79,7 +79,8 @@ use_intel_mpi() {
   [[ -x $I_MPI_ROOT/bin/mpicxx ]] && return
   say "Installing Intel MPI with pip into $I_MPI_ROOT"
   quietly python3 -m venv "$I_MPI_ROOT"
-  quietly "$I_MPI_ROOT/bin/pip" install impi-rt impi-devel
+  quietly "$I_MPI_ROOT/bin/pip" install impi-{rt,devel}==2021.18.1
+  ln -s mpi/gfortran "$I_MPI_ROOT/include" # where its mpif90 looks for modules
 }
 
 # use_mpi WRAPPER: that compiler wrapper, and the launcher that belongs to it.

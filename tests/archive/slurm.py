@@ -33,7 +33,7 @@ PartitionName=trial Nodes=ALL Default=YES
 """
 
 
-def wait_for(condition, explain=lambda: "", seconds=120):
+def wait_for(condition, explain=lambda: "", seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, explain()
@@ -76,7 +76,9 @@ class Slurm:
     def kill_everything(self):
         """Slurm's step daemons leave their parents, but not the namespace."""
         for host in ["head", *NODES]:
-            for pid in launching.run(["ip", "netns", "pids", self.cluster.prefix + host]).stdout.split():
+            for pid in launching.run(
+                ["ip", "netns", "pids", self.cluster.prefix + host]
+            ).stdout.split():
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(int(pid), signal.SIGKILL)
 
@@ -86,9 +88,16 @@ def started():
     with hosts.cluster() as cluster:
         slurm, folder = Slurm(cluster), cluster.folder
         (folder / "slurm.conf").write_text(CONFIGURATION.format(folder=folder))
+        # The other kind would ask the machine's systemd for a cgroup. This one is never used.
+        (folder / "cgroup.conf").write_text("CgroupPlugin=cgroup/v1\n")
         (folder / "key").touch(0o600)
         (folder / "key").write_bytes(os.urandom(64))
-        files = {"key-file": "key", "socket": "munge.socket", "pid-file": "m.pid", "seed-file": "seed"}
+        files = {
+            "key-file": "key",
+            "socket": "munge.socket",
+            "pid-file": "m.pid",
+            "seed-file": "seed",
+        }
         flags = [f"--{flag}={folder / name}" for flag, name in files.items()]
         daemons = [slurm.start("head", "munged", "--foreground", "--force", *flags)]
         try:

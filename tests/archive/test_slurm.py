@@ -42,7 +42,11 @@ def points_in(path):
     return [(row["experiment"], row["bytes"], row["nodes"], row["status"]) for row in rows]
 
 
-ALL_POINTS = [("latency", "8", "2", "ok"), ("latency", "64", "2", "ok"), ("scatter", "8", "2", "ok")]
+ALL_POINTS = [
+    ("latency", "8", "2", "ok"),
+    ("latency", "64", "2", "ok"),
+    ("scatter", "8", "2", "ok"),
+]
 
 
 def test_the_batch_script_names_its_job(slurm, tmp_path):
@@ -95,7 +99,16 @@ def test_a_race_of_400_points(slurm, tmp_path):
     sizes = ",".join(str(size) for size in range(1, 401))
     side = "srun --overlap --label mpibench --experiment latency --set methods=send"
     side += f" --set max_time=1ms --turns 8 --set sizes={sizes}"
-    race = ["mpibench", "race", "--launches", 1, "--results", "r", f"--side=a={side}", f"--side=b={side}"]
+    race = [
+        "mpibench",
+        "race",
+        "--launches",
+        1,
+        "--results",
+        "r",
+        f"--side=a={side}",
+        f"--side=b={side}",
+    ]
     done = slurm.run("salloc", "--nodes", 2, *race, cwd=tmp_path)
     assert done.returncode == 5, done.stderr  # one set decides nothing
     for name in "ab":

@@ -48,7 +48,8 @@ def tool(name):
 
 
 def test_every_method_validates_with_a_cuda_aware_mpi_on_two_ranks(launch):
-    done = launch(EVERY_METHOD, "--cuda-aware", "yes", fault="none", env=AWARE)
+    env = AWARE | {"I_MPI_OFFLOAD": "1"}
+    done = launch(EVERY_METHOD, "--cuda-aware", "yes", fault="none", env=env)
     assert done.returncode == 0, done.stderr
     assert "leaked" not in done.stderr
     for row in done.rows:
@@ -60,6 +61,7 @@ def test_every_method_validates_with_a_cuda_aware_mpi_on_two_ranks(launch):
                 "MPICH",
                 "no persistent",
                 "crashes Open MPI",
+                "Intel MPI 2021",
             )
         ), row
     valid = {(row["experiment"], row["method"]) for row in done.rows if row["status"] == "ok"}

@@ -1,5 +1,6 @@
 """Every method of every experiment delivers the right data. The list comes from the driver."""
 
+import functools
 import json
 import re
 
@@ -11,6 +12,7 @@ SIZES = [0, 1, 1001, 4000, 4200, 70001]
 QUICKLY = '[measure]\nmax_time = "1us"\n'
 
 
+@functools.cache
 def listing(*arguments):
     return launching.run([launching.MPIBENCH, "list", *arguments]).stdout
 
@@ -42,7 +44,7 @@ def assert_all_ok(done, except_skipped_for=None):
     assert done.returncode == 0, done.stderr
     for row in done.rows:
         excused = row["status"] == "skipped" and re.search(
-            f"no persistent collectives|MPICH 4.0|{except_skipped_for or '$^'}",
+            f"no persistent collectives|MPICH 4.0|Intel MPI 2021|{except_skipped_for or '$^'}",
             row["note"],
         )
         assert row["status"] == "ok" or excused, row

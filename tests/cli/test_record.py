@@ -194,6 +194,8 @@ def test_memory_does_not_grow_with_the_steps(app, tmp_path):
 
 @pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
 def test_fortran_on_two_ranks(tmp_path, binding):
+    if binding == "F08" and "Intel" in launching.launcher_version():
+        pytest.skip("Intel MPI has no mpi_f08 for gfortran")
     program = compiled(
         tmp_path, "mpif90", "patterns.F90", f"-D{binding}", "-fallow-argument-mismatch"
     )

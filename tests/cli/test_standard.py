@@ -20,8 +20,11 @@ LAYOUTS = """[
     { kind = "struct", members = ["i8", "f64"] },
     { kind = "resized", extent = 40, of = {kind = "hvector", count = 2, stride = -8, of = "f32"} },
 ]"""
+# Their persistent collectives do deliver the first start's data again.
+STALE = r"MPICH 4\.0|Intel\(R\) MPI Library 2021\.1\d"
 EXCUSES = (
     "crashes MPICH",
+    "crashes Intel MPI",
     "no persistent collectives",
     "no form with MPI_IN_PLACE",
     "can't take turns",
@@ -63,11 +66,11 @@ def test_every_collective_operation_in_every_form(launch, ranks):
     padded = {"op": "maxloc", "type": "MPI_DOUBLE_INT"}
     text += benchmark("collective", "pairs", operation=REDUCES, methods=FORMS, **padded, **common)
     done = launch(QUICKLY + text, ranks=ranks)
-    if "MPICH 4.0" in done.rows[0]["mpi_library"]:  # these do deliver the first start's data again
+    if re.match(STALE, done.rows[0]["mpi_library"]):
         stale = [row for row in done.rows if row["status"] == "invalid"]
-        assert {(row["method"], row["params"].split(";")[0]) for row in stale} == {
-            ("persistent", f"operation={name}") for name in ("gather", "scatter", "allgather")
-        }
+        assert {
+            (row["method"], re.search(r"operation=(\w+)", row["params"])[1]) for row in stale
+        } == {("persistent", name) for name in ("gather", "scatter", "allgather")}
         assert done.returncode == 3
         done.returncode, done.rows = 0, [row for row in done.rows if row not in stale]
     rows = assert_right(done)
@@ -293,7 +296,7 @@ def test_known_wrong_data_is_skipped_on_two_ranks_unless_the_method_is_named(lau
     done = launch(text)
     assert done.returncode == 0, done.stderr
     avoided = [row for row in done.rows if "name it in `methods`" in row["note"]]
-    assert bool(avoided) == bool(re.match(r"Open MPI [45]|MPICH 4\.0", done.rows[0]["mpi_library"]))
+    assert bool(avoided) == bool(re.match(f"Open MPI [45]|{STALE}", done.rows[0]["mpi_library"]))
     for name in {row["benchmark"] for row in avoided}:
         methods = [row["method"] for row in avoided if row["benchmark"] == name]
         (own,) = (part for part in text.split("[[benchmark]]") if f"name = '{name}'" in part)

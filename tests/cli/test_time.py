@@ -30,7 +30,7 @@ def test_two_ranks_give_one_row_with_the_slowest_ranks_time(timed, mpibench, tmp
     spec = '[[point]]\nbenchmark = "=app"\nmax_us = "10ms"\n'
     (tmp_path / "spec.toml").write_text(spec)
     assert mpibench("score", "--spec", "spec.toml", "a.csv").returncode == 1
-    again = mpibench("time", *flags, "--", timed, "work")
+    again = launching.run(timing(timed, "work", flags=flags), cwd=tmp_path)
     assert (again.returncode, again.stdout) == (2, "")
     assert "a.csv: exists already" in again.stderr
 

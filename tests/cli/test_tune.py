@@ -133,6 +133,9 @@ def test_what_cannot_be_tuned(tmp_path, words, code, message):
 
 
 def test_two_ranks_prove_an_eager_limit_without_timing():
+    if "Intel" in launching.launcher_version():
+        pytest.skip("tune does not know Intel MPI's settings")
+
     def eager_bytes(limit):
         names = ["UCX_RNDV_THRESH", *(f"OMPI_MCA_btl_{it}_eager_limit" for it in ("vader", "sm"))]
         old = ") 4." in launching.launcher_version()

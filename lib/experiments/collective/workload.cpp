@@ -5,6 +5,7 @@
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
 #include "system/mpi/device_pointers.hpp"
+#include "system/mpi/newer_calls.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::experiments {
@@ -212,17 +213,28 @@ std::optional<Defect> CollectiveData::defect(std::string_view method) const {
     return Defect{crash,
                   "MPI_Reduce_scatter_block in place on a device crashes Open MPI before 5.0.11"};
   }
+  if (const std::string library = mpi::library_with_persistent_defects();
+      method == "persistent" && !library.empty()) {
+    if (has_layout && (operation == allgather || library.starts_with("MPICH")))
+      return Defect{crash, "a derived type in this persistent collective crashes " + library};
+    if (operation == scatter && ranks > 2)
+      return Defect{crash, "a persistent scatter on more than two ranks crashes " + library};
+    if (is_any(operation, {gather, scatter, allgather}))
+      return Defect{wrong_data,
+                    library + " delivers old data in a persistent gather, scatter or allgather"};
+  }
   const bool has_datatype = has_layout && method != "packed" && method != "staged";
+  if (has_datatype && operation == gather && (method == "blocking" || method == "in_place") &&
+      mpi::library_is(mpi::intel_mpi, "2021.14", "2021.20")) {
+    // Its own buffer takes the data to start at the address.
+    const layout::Bounds data = block->true_bounds();
+    if (data.lower < 0 || data.upper > std::max(block->extent(), data.span()))
+      return Defect{crash,
+                    "MPI_Gather of a type with data outside its extent crashes Intel MPI 2021"};
+  }
   if (!mpi::library_is("MPICH", "4.0", "4.1"))
     return has_datatype ? defect_of_datatype(*block) : std::nullopt;
 
-  if (method == "persistent" && has_layout)
-    return Defect{crash, "a derived type in a persistent collective crashes MPICH 4.0"};
-  if (method == "persistent" && operation == scatter && ranks > 2)
-    return Defect{crash, "a persistent scatter on more than two ranks crashes MPICH 4.0"};
-  if (method == "persistent" && is_any(operation, {gather, scatter, allgather}))
-    return Defect{wrong_data,
-                  "MPICH 4.0 delivers old data in a persistent gather, scatter or allgather"};
   if (reduction_defect_) return reduction_defect_;
   const auto is_struct = [](const layout::Layout& part) {
     return std::holds_alternative<layout::Struct>(part.node());

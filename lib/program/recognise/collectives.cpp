@@ -11,14 +11,13 @@
 #include "program/recognise/transposes.hpp"
 #include "support/text.hpp"
 #include "system/mpi/newer_calls.hpp"
-#include "system/mpi/session.hpp"
 
 namespace mpibench::recognise {
 namespace {
 
 Words with_persistent(Words methods) {
-  // Naming this method would make it run on MPICH 4.0, where it is known to deliver wrong data.
-  if (mpi::has_persistent_collectives() && !mpi::library_is("MPICH", "4.0", "4.1"))
+  // Naming this method would make it run where it is known to deliver wrong data.
+  if (mpi::has_persistent_collectives() && mpi::library_with_persistent_defects().empty())
     methods.emplace_back("persistent");
   return methods;
 }

@@ -2,6 +2,8 @@
 
 #include <mpi.h>
 
+#include "system/mpi/session.hpp"
+
 // The calls of MPI-4 that mpibench makes. They are weak, and so null in a library that lacks them:
 // one build runs on old and new libraries, and calls either directly.
 
@@ -33,6 +35,12 @@ namespace mpibench::mpi {
 
 inline bool has_persistent_collectives() { return MPI_Allreduce_init != nullptr; }
 inline bool has_large_counts() { return PMPI_Type_get_envelope_c != nullptr; }
+
+/// The library's name if its persistent collectives are known to go wrong, or else an empty text.
+inline std::string library_with_persistent_defects() {
+  if (library_is("MPICH", "4.0", "4.1")) return "MPICH 4.0";
+  return library_is(intel_mpi, "2021", "2021.20") ? "Intel MPI 2021" : "";
+}
 
 constexpr const char* no_persistent_collectives =
     "this MPI library has no persistent collectives, which came with MPI-4";

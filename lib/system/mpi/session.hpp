@@ -29,6 +29,7 @@ std::string thread_level();
 std::string library_description();
 /// Its name and version alone, such as "Open MPI 4.1.4".
 std::string library_name();
+constexpr const char* intel_mpi = "Intel(R) MPI Library";
 /// Whether it is that library, from one version up to but not including another.
 bool library_is(const std::string& name, const std::string& from, const std::string& before);
 
