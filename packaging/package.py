@@ -9,8 +9,6 @@ class Mpibench(CMakePackage):
     """Says which way of writing an MPI communication is fastest, and from which size on."""
 
     license("MIT")
-    has_code = True
-    manual_download = True
 
     version("0.2.0")
 

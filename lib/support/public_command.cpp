@@ -29,7 +29,7 @@ constexpr WordList variable_flags("-x --export --env -env -genv");
 /// Besides the tuning variables.
 constexpr WordList explaining_prefixes(
     "OMPI_ PRTE_MCA_ PMIX_MCA_ OMP_ GOMP_ KMP_ NCCL_ HWLOC_ MALLOC_ CUDA_VISIBLE_DEVICES "
-    "LD_LIBRARY_PATH LD_PRELOAD PATH");
+    "LD_LIBRARY_PATH LD_PRELOAD MPIBENCH_MPI PATH");
 
 constexpr WordList own_words(
     "time record settings -q --quiet --force --resume --dry-run --defaults");
