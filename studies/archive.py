@@ -37,8 +37,9 @@ def main() -> None:
     )
 
     programs = {"built": launching.MPIBENCH, "archive": program, "built-again": launching.MPIBENCH}
+    flags = ["--scenario", options.scenario]
     sides = [
-        f"--side={name}={shlex.join([*launching.launcher(), str(own)])} --scenario {options.scenario}"
+        f"--side={name}={shlex.join([*launching.launcher(), str(own), *flags])}"
         for name, own in programs.items()
     ]
     race = [program, "race", *sides, "--launches", 20, "--results", "race", "--format", "json"]

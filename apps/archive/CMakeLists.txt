@@ -11,8 +11,6 @@ target_link_libraries(mpibench_starter PRIVATE mpibench::support ${CMAKE_DL_LIBS
 # Before glibc 2.34, threads are safe only if their library is there from the start.
 target_link_options(mpibench_starter PRIVATE LINKER:--export-dynamic-symbol=mpibench_lack_of_mpi
                     LINKER:--push-state,--no-as-needed,-lpthread,--pop-state)
-set_target_properties(mpibench_starter PROPERTIES OUTPUT_NAME mpibench
-                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 if(NOT MPIBENCH_ARCHIVE_HEADERS)
   # Not built, but clang-tidy needs the flags.
@@ -30,5 +28,6 @@ foreach(name record timer)
   add_dependencies(mpibench_${name} placeholder)
 endforeach()
 
+set_target_properties(mpibench_starter PROPERTIES OUTPUT_NAME mpibench)
 install(TARGETS mpibench_starter)
 install(TARGETS mpibench_build DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -51,13 +51,6 @@ Names folders_in(const char* variable) {
   return folders;
 }
 
-Names library_folders(const fs::path& prefix) {
-  return {prefix / "lib64", prefix / "lib/x86_64-linux-gnu", prefix / "lib",
-          prefix / "lib/release"};
-}
-
-fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }
-
 fs::path on_path(const std::string& name) {
   const bool is_bare = name.find('/') == std::string::npos;
   return real_path(is_bare ? first_in(folders_in("PATH"), {name}).value_or("") : fs::path(name));
@@ -79,13 +72,13 @@ fs::path launcher_above() {
 
 /// `tune` plans for the library of the launches that it will start.
 fs::path launcher_to_come(std::span<char*> arguments) {
-  constexpr std::string_view flag = "--launcher";
   for (size_t i = 1; i < arguments.size() && arguments[i] != std::string_view("--"); ++i) {
-    const std::string word = arguments[i];
-    if (!word.starts_with(flag)) continue;
-    const std::string command = word != flag               ? word.substr(flag.size() + 1)
-                                : i + 1 < arguments.size() ? arguments[i + 1]
-                                                           : "";
+    std::string command = arguments[i];
+    if (command.starts_with("--launcher=")) {
+      command.erase(0, command.find('=') + 1);
+    } else if (arguments[i - 1] != std::string_view("--launcher")) {
+      continue;
+    }
     for (const std::string& part : split(command, ' ')) {
       const std::string name = fs::path(part).stem();
       if (name == "mpirun" || name == "mpiexec") return on_path(part);
@@ -94,49 +87,70 @@ fs::path launcher_to_come(std::span<char*> arguments) {
   return {};
 }
 
+/// A launcher of no known family gets the plain name first: it may be another MPI's, which must not
+/// be passed over.
+Names or_any(const Names& names) {
+  return names.empty() ? Names{"libmpi.so", "libmpi.so.40", "libmpi.so.12", "libmpich.so.12"}
+                       : names;
+}
+
+std::optional<fs::path> library_beside(const fs::path& launcher, const Names& names) {
+  if (launcher.empty()) return std::nullopt;
+  const fs::path prefix = launcher.parent_path().parent_path();
+  return first_in(
+      {prefix / "lib64", prefix / "lib/x86_64-linux-gnu", prefix / "lib", prefix / "lib/release"},
+      names);
+}
+
+fs::path search(std::span<char*> arguments) {
+  fs::path launcher = launcher_above();
+  if (launcher.empty()) launcher = launcher_to_come(arguments);
+  const Names family = libraries_of(launcher);
+  // Open MPI 5's mpirun hands over to PRRTE, which may be installed apart.
+  auto own = first_in(folders_in("OMPI_LIBDIR_LOC"), or_any(family));
+  if (!own) own = library_beside(launcher, or_any(family));
+  auto listed = first_in(folders_in("LD_LIBRARY_PATH"), or_any(family));
+  if (!listed) listed = first_in(folders_in("CRAY_LD_LIBRARY_PATH"), or_any(family));
+
+  // A module puts its launcher on PATH. The system's own is the last resort.
+  const fs::path usual = on_path("mpirun").empty() ? on_path("mpiexec") : on_path("mpirun");
+  if (!own && (usual.parent_path() != "/usr/bin" || (!listed && launcher.empty()))) {
+    own = library_beside(usual, or_any(family.empty() ? libraries_of(usual) : family));
+    if (own) launcher = usual;
+  }
+
+  // Intel MPI has several builds in subfolders, and LD_LIBRARY_PATH chooses among them.
+  if (own && listed &&
+      !real_path(*listed).string().starts_with(real_path(*own).parent_path().string() + '/')) {
+    throw std::runtime_error(
+        fmt::format("the launcher {} belongs to {}, but LD_LIBRARY_PATH leads to {}; set "
+                    "MPIBENCH_MPI to the one that you mean",
+                    launcher.string(), own->string(), listed->string()));
+  }
+  if (listed || own) return listed ? *listed : *own;
+  throw std::runtime_error(
+      fmt::format("found no MPI library beside {} or in LD_LIBRARY_PATH; load your MPI's module, "
+                  "or set MPIBENCH_MPI to its libmpi.so",
+                  launcher.empty() ? "mpirun" : launcher.string()));
+}
+
 }  // namespace
 
 fs::path find_mpi(std::span<char*> arguments) {
   // Such as by a profiler in LD_PRELOAD. A second one would mix with it.
   if (Dl_info loaded{}; ::dladdr(::dlsym(RTLD_DEFAULT, "PMPI_Initialized"), &loaded) != 0)
     return loaded.dli_fname;
-  if (const char* named = std::getenv("MPIBENCH_MPI"); named != nullptr && *named != '\0') {
-    if (fs::is_regular_file(real_path(named))) return fs::absolute(named);
-    throw std::runtime_error(fmt::format(
-        "MPIBENCH_MPI: '{}' is no file; name the library, as in /opt/mpi/lib/libmpi.so", named));
-  }
-
-  fs::path launcher = launcher_above();
-  if (launcher.empty()) launcher = launcher_to_come(arguments);
-  Names names = libraries_of(launcher);
-  // The plain name goes first: a site's choice of another family must not be passed over.
-  const Names any_family{"libmpi.so", "libmpi.so.40", "libmpi.so.12", "libmpich.so.12"};
-  if (names.empty()) names = any_family;
-
-  const auto by_path = first_in(folders_in("LD_LIBRARY_PATH"), names);
-  const auto own =
-      launcher.empty() ? std::nullopt : first_in(library_folders(prefix_of(launcher)), names);
-  // Intel MPI has several builds in subfolders, and LD_LIBRARY_PATH chooses among them.
-  if (own && by_path &&
-      !real_path(*by_path).string().starts_with(real_path(*own).parent_path().string() + '/')) {
+  const char* named = std::getenv("MPIBENCH_MPI");
+  const fs::path file =
+      named != nullptr && *named != '\0' ? fs::absolute(named) : search(arguments);
+  if (!fs::is_regular_file(real_path(file))) {
     throw std::runtime_error(
-        fmt::format("the launcher {} belongs to {}, but LD_LIBRARY_PATH leads to {}; set "
-                    "MPIBENCH_MPI to the one that you mean",
-                    launcher.string(), own->string(), by_path->string()));
+        fmt::format("MPIBENCH_MPI: {} is no file; name the library, as in /opt/mpi/lib/libmpi.so",
+                    file.string()));
   }
-  if (by_path || own) return by_path ? *by_path : *own;
-
-  for (const fs::path& other : {on_path("mpirun"), on_path("mpiexec"), fs::path("/usr/bin/")}) {
-    const Names its = libraries_of(other);
-    const auto found = other.empty() ? std::nullopt
-                                     : first_in(library_folders(prefix_of(other)),
-                                                names == any_family && !its.empty() ? its : names);
-    if (found) return *found;
-  }
-  throw std::runtime_error(
-      fmt::format("found no MPI library{} in LD_LIBRARY_PATH, beside mpirun or in /usr; load your "
-                  "MPI's module, or set MPIBENCH_MPI to its libmpi.so",
-                  launcher.empty() ? "" : " for the launcher " + launcher.string()));
+  // Intel's package for pip has copies in place of links, and programs load this one.
+  const fs::path versioned = file.string() + ".12";
+  return !fs::is_symlink(file) && fs::exists(versioned) ? versioned : file;
 }
 
 }  // namespace mpibench::archive

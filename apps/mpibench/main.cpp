@@ -9,7 +9,8 @@ int main(int argc, char** argv) {
     return static_cast<int>(mpibench::cli::dispatch(argc, argv));
   } catch (const std::exception& error) {
     if (mpibench::cli::speaks()) mpibench::tell(std::string("mpibench: error: ") + error.what());
-    mpibench::cli::let_rank_zero_finish();
-    return static_cast<int>(mpibench::exit_code_for(error));
+    const mpibench::ExitCode code = mpibench::exit_code_for(error);
+    mpibench::cli::leave_after_error(code);
+    return static_cast<int>(code);
   }
 }

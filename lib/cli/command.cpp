@@ -153,9 +153,11 @@ ExitCode dispatch(int argc, char** argv) {
   scenario::all_experiments();  // a wrong declaration stops every command
   if (argc > 1) refuse_unknown_command(argv[1]);
   CLI::App app("", "mpibench");
-  app.set_version_flag("--version",
-                       fmt::format("mpibench {} (commit {}), {}", run::build_info.version,
-                                   run::build_info.commit, mpi::library_name()));
+  const std::string lack = mpi::why_no_library();
+  app.set_version_flag(
+      "--version",
+      fmt::format("mpibench {} (commit {}), {}", run::build_info.version, run::build_info.commit,
+                  lack.empty() ? mpi::library_name() : "without MPI: " + lack));
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Command::Action> actions;
   app.formatter(std::make_shared<HelpFormat>());
@@ -212,8 +214,9 @@ std::map<std::string, std::string> read_tags(const std::vector<std::string>& tex
 
 bool speaks() { return mpi::rank_from_launcher().value_or(0) == 0; }
 
-void let_rank_zero_finish() {
+void leave_after_error(ExitCode code) {
   if (!speaks()) std::this_thread::sleep_for(std::chrono::seconds(1));
+  mpi::release_waiting_ranks(static_cast<int>(code));
 }
 
 void warn(const std::string& message) { tell("mpibench: warning: " + message); }

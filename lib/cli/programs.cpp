@@ -1,9 +1,7 @@
 #include "cli/programs.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "mpibench/mpi.hpp"
 #include "program/preload/fit.hpp"
 #include "program/preload/start.hpp"
 #include "support/error.hpp"
@@ -11,15 +9,6 @@
 #include "system/mpi/session.hpp"
 
 namespace mpibench::cli {
-namespace {
-
-std::filesystem::path mpi_library() {
-  Dl_info found{};
-  ::dladdr(mpi::find_call("PMPI_Initialized"), &found);
-  return found.dli_fname != nullptr ? found.dli_fname : "";
-}
-
-}  // namespace
 
 void check_program(const std::vector<std::string>& program, const std::string& our_command) {
   if (program.empty()) {
@@ -31,7 +20,7 @@ void check_program(const std::vector<std::string>& program, const std::string& o
                                  program[0].substr(0, equals)));
   }
   mpi::require_library();
-  preload::check_program(program.front(), mpi_library(), our_command);
+  preload::check_program(program.front(), mpi::library_file(), our_command);
   for (const std::string& word : program) note_input(word);
 }
 
@@ -42,7 +31,7 @@ std::filesystem::path library_for(const std::vector<std::string>& program,
       installed(MPIBENCH_PRELOADS_FROM_BIN, MPIBENCH_PRELOADS_FROM_LIB) /
       (our_command == "record" ? "libmpibench_record.so" : "libmpibench_timer.so");
   if (!exists(library)) throw InputError(library.string() + ": is missing from this installation");
-  return mpi::is_chosen_at_start() ? preload::fitted_copy(library, mpi_library()) : library;
+  return mpi::is_chosen_at_start() ? preload::fitted_copy(library, mpi::library_file()) : library;
 }
 
 }  // namespace mpibench::cli

@@ -63,8 +63,21 @@ void check_one_rank_is_meant(const Options& options, const scenario::Plan& plan)
             "or pass --expect-ranks 1 if one rank is meant");
 }
 
+/// Collective. Each node finds its library by itself.
+void check_same_library(const mpi::Harness& world) {
+  const std::string own = mpi::library_name(), first = world.broadcast(own);
+  std::optional<std::string> error;
+  if (own != first) {
+    error = fmt::format(
+        "rank 0 runs on {}, but rank {} on {} runs on {}, from {}; give all ranks the same library",
+        first, world.rank(), system::host_name(), own, mpi::library_file());
+  }
+  if ((error = world.first(error))) throw InputError(*error);
+}
+
 scenario::Plan shared_plan(const Options& options, const scenario::Conditions& conditions,
                            const mpi::Harness& world) {
+  check_same_library(world);
   scenario::Request request = options.request;
   scenario::Files files;
   scenario::Plan plan;

@@ -133,6 +133,7 @@ std::string manifest_of(const results::Row& columns, const Options& options,
       {"system", columns.system},
       {"mpi_library", columns.mpi_library},
       {"mpi_description", mpi::library_description()},
+      {"mpi_file", mpi::library_file()},
       {"thread_level", columns.thread_level},
   };
   if (const auto job = system::scheduler_job())

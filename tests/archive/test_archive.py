@@ -72,6 +72,8 @@ def test_it_runs_on_the_library_of_its_launcher_and_not_on_that_of_path(library,
     (tmp_path / "link").symlink_to(launching.MPIBENCH)
     done = launch(library, tmp_path, "sh", "-c", '"$@"; exit', "-", "./link", *BRIEFLY)
     assert library_in(done, tmp_path).startswith(library)
+    file = json.loads((tmp_path / "a.json").read_text())["mpi_file"]
+    assert file.startswith(str(LAUNCHERS[library]).split("bin/")[0] + "lib")
 
 
 def test_without_a_launcher_that_it_knows_the_module_decides():
@@ -80,7 +82,34 @@ def test_without_a_launcher_that_it_knows_the_module_decides():
 
     path = f"{CONDA}/openmpi5/bin:{os.environ['PATH']}"
     assert "Open MPI 5" in version(PATH=path)
-    assert "Intel" in version(PATH=path, LD_LIBRARY_PATH=f"{CONDA}/intel/lib")
+    assert "Intel" in version(LD_LIBRARY_PATH=f"{CONDA}/intel/lib")
+    assert "without MPI: the launcher" in version(PATH=path, LD_LIBRARY_PATH=f"{CONDA}/intel/lib")
+
+
+def test_a_launcher_without_a_library_does_not_get_the_systems(tmp_path):
+    (tmp_path / "bin").mkdir()
+    for name in ("mpiexec.hydra", "hydra_pmi_proxy"):
+        shutil.copy(f"/usr/bin/{name}", tmp_path / "bin")
+    words = [tmp_path / "bin/mpiexec.hydra", "-np", 2, launching.MPIBENCH, *BRIEFLY]
+    assert f"no MPI library beside {tmp_path}/bin/" in refusal(launching.run(words, cwd=tmp_path))
+
+
+@pytest.mark.parametrize("library", LAUNCHERS)
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_node_without_the_library_ends_the_job(library, rank, tmp_path):
+    lacking = "export MPIBENCH_MPI=none MPI_LOCALRANKID=0 OMPI_COMM_WORLD_LOCAL_RANK=0"
+    script = f'[ $PMI_RANK$OMPI_COMM_WORLD_RANK != {rank} ] || {lacking}; exec "$@"'
+    done = launch(library, tmp_path, "sh", "-c", script, "-", launching.MPIBENCH, *BRIEFLY)
+    assert "none is no file" in refusal(done)
+
+
+def test_a_program_on_intels_copies_of_its_library_is_timed(tmp_path):
+    env = {"I_MPI_ROOT": str(CONDA / "intel"), "MPIBENCH_MPI": str(CONDA / "intel/lib/libmpi.so")}
+    words = [CONDA / "intel/bin/mpicc", SOURCES / "timed.c", "-pthread", "-o", tmp_path / "app"]
+    launching.run(words, env).check_returncode()
+    timing = ["time", "-o", "a.csv", "--", "./app", "work", 1]
+    done = launch("Intel(R) MPI", tmp_path, launching.MPIBENCH, *timing, env=env)
+    assert library_in(done, tmp_path).startswith("Intel")
 
 
 def test_two_libraries_are_refused_until_one_is_named(tmp_path):
@@ -126,6 +155,14 @@ def test_an_unknown_mpi_is_named_and_results_can_still_be_read(code, cause, tmp_
     assert (
         launching.run([launching.MPIBENCH, "advise", STORED / "results.csv"], env).returncode == 0
     )
+
+
+def test_ranks_on_different_versions_are_refused(tmp_path):
+    shared_library(tmp_path / "newer.so", DESCRIBED.format("MPICH Version: 4.9"))
+    own = [launching.MPIBENCH, *BRIEFLY]
+    other = [":", "-np", 1, "env", f"LD_PRELOAD={tmp_path}/newer.so", *own]
+    done = launching.run([LAUNCHERS["MPICH 4"], "-np", 1, *own, *other], cwd=tmp_path)
+    assert re.match(r"rank 0 runs on MPICH 4\.0.*rank 1 on \S+ runs on MPICH 4\.9", refusal(done))
 
 
 @pytest.fixture(scope="module")
@@ -232,7 +269,7 @@ def test_python_is_recorded_through_a_script(tmp_path):
     assert "pickles.py" in (tmp_path / "recorded.toml").read_text(), done.stderr
 
 
-def test_a_program_is_never_moved_to_another_library(tmp_path):
+def test_a_program_that_is_linked_to_another_library_keeps_it(tmp_path):
     """Open MPI 4 and 5 have the same file name, so one could take the other's place in silence."""
     words = [CONDA / "openmpi5/bin/mpicc", SOURCES / "timed.c", "-pthread", "-o", tmp_path / "app"]
     launching.run(words, {"OMPI_CC": "cc"}).check_returncode()

@@ -51,7 +51,7 @@ std::filesystem::path fitted_copy(const std::filesystem::path& library,
 
   const int file = ::memfd_create(library.filename().c_str(), MFD_CLOEXEC);
   const bool is_written = ::write(file, image.data(), image.size()) == std::ssize(image);
-  const int kept = is_written ? ::fcntl(file, F_DUPFD, 200) : -1;  // above those that scripts use
+  const int kept = is_written ? ::fcntl(file, F_DUPFD, 700) : -1;  // scripts lock with 200
   if (kept < 0)
     throw RunError(fmt::format("{}: cannot be copied: {}", library.string(), std::strerror(errno)));
   // This process becomes the program. Its children find the copy even if they close their files.

@@ -1,7 +1,9 @@
 #include "system/mpi/session.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <mpi.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
@@ -26,14 +28,15 @@ constexpr std::array levels{
     Level{"serialized", MPI_THREAD_SERIALIZED}, Level{"multiple", MPI_THREAD_MULTIPLE}};
 
 /// Null in a build from source. See apps/archive/main.cpp.
-const char* const* lack_of_library() {
+const char* const* word_of_starter() {
   return static_cast<const char* const*>(find_call("mpibench_lack_of_mpi"));
 }
 
-bool has_library() { return lack_of_library() == nullptr || **lack_of_library() == '\0'; }
+/// From when a command is known to start MPI, or a program that does, until it has started.
+bool is_awaited = false;
 
 std::string version_text() {
-  if (!has_library()) return "no MPI library";
+  if (!why_no_library().empty()) return "no MPI library";
   std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> text{};
   int length = 0;
   PMPI_Get_library_version(text.data(), &length);
@@ -55,20 +58,33 @@ std::optional<int> first_variable(std::initializer_list<const char*> names) {
 
 }  // namespace
 
-bool is_chosen_at_start() { return lack_of_library() != nullptr; }
+bool is_chosen_at_start() { return word_of_starter() != nullptr; }
+
+std::string why_no_library() { return is_chosen_at_start() ? *word_of_starter() : ""; }
 
 void require_library() {
-  if (has_library()) return;
+  is_awaited = true;
+  if (why_no_library().empty()) return;
   // Errors are rank 0's to tell, but its node may have the library. If not, the job ends meanwhile.
   if (rank_from_launcher() > 0 && local_rank_from_launcher() == 0) {
     std::this_thread::sleep_for(std::chrono::seconds(1));
-    tell(fmt::format("mpibench: error: on rank {}: {}", *rank_from_launcher(), *lack_of_library()));
+    tell(fmt::format("mpibench: error: on rank {}: {}", *rank_from_launcher(), why_no_library()));
   }
-  throw InputError(*lack_of_library());
+  throw InputError(why_no_library());
+}
+
+void release_waiting_ranks(int exit_code) {
+  // MPICH's and Intel's launchers ignore the exit of a process that has not yet spoken to them.
+  const std::optional<int> launcher = first_variable({"PMI_FD"});
+  if (!is_awaited || !launcher) return;
+  const std::string request = fmt::format("cmd=abort exitcode={}\n", exit_code);
+  std::this_thread::sleep_for(std::chrono::milliseconds(200));  // or the error's text may be lost
+  ::send(*launcher, request.data(), request.size(), MSG_NOSIGNAL);
 }
 
 Session::Session(const std::string& thread_level) {
   require_library();
+  is_awaited = false;
   int provided = 0;
   // Not PMPI: a profiler starts and ends with these two calls.
   MPI_Init_thread(nullptr, nullptr, std::ranges::find(levels, thread_level, &Level::name)->value,
@@ -107,6 +123,12 @@ std::string library_name() {
     if (word.size() > 1 && word[0] == 'v' && word[1] >= '0' && word[1] <= '9') word.erase(0, 1);
   }
   return join(words, " ");
+}
+
+std::string library_file() {
+  Dl_info found{};
+  ::dladdr(find_call("PMPI_Initialized"), &found);
+  return found.dli_fname != nullptr ? found.dli_fname : "";
 }
 
 bool library_is(const std::string& name, const std::string& from, const std::string& before) {

@@ -8,8 +8,12 @@ namespace mpibench::mpi {
 
 /// Whether this is the archive, which looks for an MPI library as it starts.
 bool is_chosen_at_start();
-/// Throws InputError, with the cause, if the archive has found none that it can use.
+/// Why the archive has found none that it can use, or an empty text.
+std::string why_no_library();
+/// For a command that will start MPI, or a program that does. Throws InputError if there is none.
 void require_library();
+/// After an error in such a command: ends the job, whose other ranks may wait in MPI_Init.
+void release_waiting_ranks(int exit_code);
 
 /// MPI, from initialisation to finalisation.
 class Session {
@@ -29,6 +33,8 @@ std::string thread_level();
 std::string library_description();
 /// Its name and version alone, such as "Open MPI 4.1.4".
 std::string library_name();
+/// Its path, or an empty text if it is linked statically.
+std::string library_file();
 constexpr const char* intel_mpi = "Intel(R) MPI Library";
 /// Whether it is that library, from one version up to but not including another.
 bool library_is(const std::string& name, const std::string& from, const std::string& before);
