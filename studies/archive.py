@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures the archive: its size, how soon it answers, and its times against a build from source.
 
-    studies/archive.py ARCHIVE FOLDER [--scenario NAME]
+    studies/archive.py ARCHIVE FOLDER [--scenario NAME] [--launches N]
 
 MPIBENCH_BUILD and MPIEXEC name the build and its launcher. The race stays in FOLDER. It has the
 build twice, which shows how far equal sides differ.
@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("archive", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--scenario", default="ci")
+    parser.add_argument("--launches", type=int, default=20)
     options = parser.parse_args()
     folder = options.folder.resolve()
     folder.mkdir(parents=True)
@@ -42,7 +43,8 @@ def main() -> None:
         f"--side={name}={shlex.join([*launching.launcher(), str(own), *flags])}"
         for name, own in programs.items()
     ]
-    race = [program, "race", *sides, "--launches", 20, "--results", "race", "--format", "json"]
+    race = [program, "race", *sides, "--launches", options.launches]
+    race += ["--results", "race", "--format", "json"]
     for side in json.loads(launching.run(race, cwd=folder, timeout=3600).stdout)["sides"]:
         overall, points = side["overall"], side["points"]
         within = sum(abs(point["change"]) <= 0.02 for point in points)

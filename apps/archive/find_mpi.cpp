@@ -31,7 +31,7 @@ Names libraries_of(const fs::path& program) {
   };
   if (is_any({"orterun", "orted", "prterun", "prted", "prte"})) return {"libmpi.so.40"};
   if (is_any({"mpiexec.hydra", "hydra_pmi_proxy", "mpirun_rsh", "mpispawn"}))
-    return {"libmpi.so.12", "libmpich.so.12"};
+    return {"libmpi.so.12", "libmpich.so.12", "libmpi.so.0"};  // the last is MVAPICH 4's
   return {};
 }
 

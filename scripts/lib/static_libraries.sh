@@ -57,8 +57,8 @@ set_up_static_libraries() {
   install_with_cmake "$sources/highway" "$1" -DHWY_ENABLE_{TESTS,EXAMPLES,CONTRIB}=OFF
   (
     cd "$sources/hwloc" || exit
-    quietly ./configure "--prefix=$1" --enable-static --with-pic CFLAGS=-O1 \
-      --disable-{shared,cairo,io,libudev,libxml2}
+    quietly ./configure "--prefix=$1" --localstatedir=/var --enable-static --with-pic \
+      "CFLAGS=-O1 -fmacro-prefix-map=$sources/=" --disable-{shared,cairo,io,libudev,libxml2}
     quietly make -j "$(job_count)" install SUBDIRS='include hwloc'
   )
 
