@@ -29,8 +29,7 @@ std::string family_of(void* library, const fs::path& file) {
   if (::dlsym(library, "MPIR_Dup_fn") != nullptr) return "mpich";
   throw std::runtime_error(fmt::format(
       "{} ({}) is neither Open MPI 3 to 5 nor of MPICH's family; set MPIBENCH_MPI to a library "
-      "that "
-      "is, or build mpibench from source",
+      "that is, or build mpibench from source",
       file.string(),
       version.empty() ? "no MPI-3 library" : version.substr(0, version.find_first_of(",\n"))));
 }

@@ -9,7 +9,7 @@ namespace mpibench::preload {
 constexpr const char* channel_variable = "MPIBENCH_CHANNEL";
 
 constexpr const char* remedy_for_another_mpi =
-    "build mpibench with the program's, or give that to the archive's in MPIBENCH_MPI";
+    "build mpibench with the program's library, or use the archive and set MPIBENCH_MPI to it";
 
 /// The function behind a wrapper.
 void* next_function(const char* name);
