@@ -10,6 +10,7 @@
 #include <sstream>
 #include <vector>
 
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace mpibench::archive {
@@ -51,11 +52,6 @@ Names folders_in(const char* variable) {
   return folders;
 }
 
-fs::path on_path(const std::string& name) {
-  const bool is_bare = name.find('/') == std::string::npos;
-  return real_path(is_bare ? first_in(folders_in("PATH"), {name}).value_or("") : fs::path(name));
-}
-
 /// There may be wrappers between it and this process, such as a script that binds the rank.
 fs::path launcher_above() {
   for (int process = ::getppid(); process > 1;) {
@@ -81,7 +77,7 @@ fs::path launcher_to_come(std::span<char*> arguments) {
     }
     for (const std::string& part : split(command, ' ')) {
       const std::string name = fs::path(part).stem();
-      if (name == "mpirun" || name == "mpiexec") return on_path(part);
+      if (name == "mpirun" || name == "mpiexec") return real_path(find_program(part));
     }
   }
   return {};
@@ -113,7 +109,8 @@ fs::path search(std::span<char*> arguments) {
   if (!listed) listed = first_in(folders_in("CRAY_LD_LIBRARY_PATH"), or_any(family));
 
   // A module puts its launcher on PATH. The system's own is the last resort.
-  const fs::path usual = on_path("mpirun").empty() ? on_path("mpiexec") : on_path("mpirun");
+  fs::path usual = real_path(find_program("mpirun"));
+  if (usual.empty()) usual = real_path(find_program("mpiexec"));
   if (!own && (usual.parent_path() != "/usr/bin" || (!listed && launcher.empty()))) {
     own = library_beside(usual, or_any(family.empty() ? libraries_of(usual) : family));
     if (own) launcher = usual;

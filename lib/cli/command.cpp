@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
-#include <thread>
 
 #include "mpibench/value.hpp"
 #include "run/build_info.hpp"
@@ -17,6 +16,8 @@
 #include "support/text.hpp"
 #include "support/units.hpp"
 #include "support/utf8.hpp"
+#include "system/mpi/launcher.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::cli {
@@ -171,7 +172,11 @@ ExitCode dispatch(int argc, char** argv) {
     parser->description(command->summary)->footer(command->examples);
     Flags flags(*parser);
     actions[parser] = command->declare(flags);
-    if (flags.verbatim == nullptr || argc < 2 || name != argv[1]) continue;
+    if (argc < 2 || (name.empty() ? argv[1][0] != '-' : name != argv[1])) continue;
+    // Each part of a launch has its own flags, so a wrong one may be this rank's alone.
+    if ((name.empty() || flags.verbatim != nullptr) && mpi::launcher_can_end_job())
+      mpi::note_awaited();
+    if (flags.verbatim == nullptr) continue;
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes == argv + argc) continue;
     flags.verbatim->assign(dashes + 1, argv + argc);
@@ -213,11 +218,6 @@ std::map<std::string, std::string> read_tags(const std::vector<std::string>& tex
 }
 
 bool speaks() { return mpi::rank_from_launcher().value_or(0) == 0; }
-
-void leave_after_error(ExitCode code) {
-  if (!speaks()) std::this_thread::sleep_for(std::chrono::seconds(1));
-  mpi::release_waiting_ranks(static_cast<int>(code));
-}
 
 void warn(const std::string& message) { tell("mpibench: warning: " + message); }
 

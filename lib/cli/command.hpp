@@ -87,9 +87,6 @@ std::map<std::string, std::string> read_tags(const std::vector<std::string>& tex
 
 /// False on the ranks after the first, if a launcher started this: one message is enough.
 bool speaks();
-/// Gives rank 0 time to print its error, since a launcher kills all ranks when one fails, and then
-/// sees to it that the launcher does.
-void leave_after_error(ExitCode code);
 
 /// Prints "mpibench: warning: ..." on standard error.
 void warn(const std::string& message);

@@ -10,7 +10,7 @@
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "system/host.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::cli {
 namespace {

@@ -9,6 +9,7 @@
 #include "stats/median.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
+#include "system/mpi/launcher.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::cli {

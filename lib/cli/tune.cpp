@@ -8,6 +8,7 @@
 #include "support/files.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
+#include "system/mpi/launcher.hpp"
 #include "system/mpi/session.hpp"
 #include "tune/settings_file.hpp"
 
@@ -54,7 +55,7 @@ ExitCode run_tune(Options& options) {
   }
   if (mpi::size_from_launcher())
     throw InputError("tune starts its own launches; run it without a launcher in front");
-  mpi::require_library();
+  mpi::prepare_to_start();
   check_workload(options);
   for (const std::string& text : options.tries) options.own_settings.emplace_back(text);
   // So that none of them is taken for the output.

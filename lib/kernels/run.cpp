@@ -7,6 +7,8 @@
 #include "layout/pack/kernels.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "system/mpi/launcher.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::kernels {

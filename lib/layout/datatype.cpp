@@ -4,7 +4,7 @@
 #include <array>
 
 #include "mpibench/mpi.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::layout {
 namespace {

@@ -15,6 +15,7 @@
 #include "run/point_runner.hpp"
 #include "run/turns.hpp"
 #include "support/terminal.hpp"
+#include "system/mpi/launcher.hpp"
 #include "system/mpi/session.hpp"
 #include "system/mpi/settings.hpp"
 

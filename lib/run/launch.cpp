@@ -14,6 +14,8 @@
 #include "support/text.hpp"
 #include "system/host.hpp"
 #include "system/mpi/device_pointers.hpp"
+#include "system/mpi/launcher.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/session.hpp"
 
 namespace mpibench::run {

@@ -14,7 +14,7 @@
 #include "system/clock.hpp"
 #include "system/host.hpp"
 #include "system/mpi/device_pointers.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "system/processors.hpp"
 
 namespace mpibench::run {

@@ -20,6 +20,7 @@
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 #include "support/units.hpp"
 #include "support/utf8.hpp"
 
@@ -77,6 +78,16 @@ bool is_program(const std::filesystem::path& path) {
   std::string magic(4, ' ');
   if (has_content(path)) std::ifstream(path).read(magic.data(), 4);  // a pipe can be read only once
   return magic == "\177ELF";
+}
+
+std::filesystem::path find_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  const bool is_bare = name.find('/') == std::string::npos;
+  for (const std::string& folder : split(!is_bare ? "." : path != nullptr ? path : "", ':')) {
+    std::filesystem::path file = std::filesystem::path(folder) / name;
+    if (::access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file)) return file;
+  }
+  return {};
 }
 
 std::string output_of(const std::string& command) {

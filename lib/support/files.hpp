@@ -18,6 +18,9 @@ bool has_content(const std::filesystem::path& path);
 /// Whether it is a regular file of compiled code.
 bool is_program(const std::filesystem::path& path);
 
+/// The program that execvp would start for this name, or an empty path.
+std::filesystem::path find_program(const std::string& name);
+
 /// What a shell command prints.
 std::string output_of(const std::string& command);
 

@@ -4,7 +4,7 @@
 
 #include "scenario/catalogue.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "tune/candidates.hpp"
 #include "tune/table.hpp"
 

@@ -7,7 +7,7 @@
 
 #include "support/random.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "tune/table.hpp"
 
 namespace mpibench::tune {

@@ -9,7 +9,7 @@
 #include "support/files.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "tune/table.hpp"
 
 namespace mpibench::tune {

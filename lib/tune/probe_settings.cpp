@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "system/host.hpp"
 #include "system/mpi/harness.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/session.hpp"
 #include "system/mpi/settings.hpp"
 #include "tune/probe.hpp"

@@ -6,7 +6,7 @@
 #include "scenario/catalogue.hpp"
 #include "support/secrets.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "tune/candidates.hpp"
 #include "tune/table.hpp"
 

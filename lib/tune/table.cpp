@@ -5,7 +5,7 @@
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/toml/toml.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::tune {
 namespace {

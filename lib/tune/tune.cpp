@@ -13,7 +13,7 @@
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 #include "support/units.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "tune/search.hpp"
 #include "tune/settings_file.hpp"
 #include "tune/table.hpp"

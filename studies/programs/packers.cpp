@@ -15,6 +15,7 @@
 #include "layout/pack/tuned.hpp"
 #include "stats/median.hpp"
 #include "support/random.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/session.hpp"
 
 namespace {

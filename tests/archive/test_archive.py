@@ -9,7 +9,7 @@ import sys
 
 import launching
 import pytest
-from programs import SOURCES
+from programs import BRIEFLY, SOURCES
 
 TREE = launching.MPIBENCH.parents[1]
 CONDA = launching.ROOT / ".conda"
@@ -19,7 +19,6 @@ LAUNCHERS = {
     "MPICH 4": "/usr/bin/mpirun.mpich",
     "Intel(R) MPI": CONDA / "intel/bin/mpiexec",
 }
-BRIEFLY = ["--scenario", "quick", "--set", "sizes=64,4KiB", "--set", "max_time=1ms", "-o", "a.csv"]
 STORED = launching.ROOT / "tests/compatibility/511ce6c"
 
 
@@ -97,7 +96,7 @@ def test_a_launcher_without_a_library_does_not_get_the_systems(tmp_path):
 @pytest.mark.parametrize("library", LAUNCHERS)
 @pytest.mark.parametrize("rank", [0, 1])
 def test_a_node_without_the_library_ends_the_job(library, rank, tmp_path):
-    lacking = "export MPIBENCH_MPI=none MPI_LOCALRANKID=0 OMPI_COMM_WORLD_LOCAL_RANK=0"
+    lacking = "export MPIBENCH_MPI=none"
     script = f'[ $PMI_RANK$OMPI_COMM_WORLD_RANK != {rank} ] || {lacking}; exec "$@"'
     done = launch(library, tmp_path, "sh", "-c", script, "-", launching.MPIBENCH, *BRIEFLY)
     assert "none is no file" in refusal(done)
@@ -212,6 +211,13 @@ def test_without_any_mpi_it_reads_as_with_one(on_rhel_8, words):
     usual = launching.run([launching.MPIBENCH, *words.split()], cwd=on_rhel_8.root)
     assert (bare.returncode, bare.stdout) == (usual.returncode, usual.stdout), bare.stderr
     assert bare.stdout
+
+
+def test_without_any_mpi_it_exports_as_with_one(on_rhel_8):
+    words = ["export", "stored/results.csv"]
+    bare = json.loads(on_rhel_8("/archive/bin/mpibench", *words).stdout)
+    usual = json.loads(launching.run([launching.MPIBENCH, *words], cwd=on_rhel_8.root).stdout)
+    assert bare["benchmarks"] == usual["benchmarks"] != []  # the rest has the date and the load
 
 
 @pytest.mark.parametrize(

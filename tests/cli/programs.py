@@ -10,6 +10,7 @@ import pytest
 import tomli
 
 SOURCES = launching.ROOT / "tests/record"
+BRIEFLY = ["--scenario", "quick", "--set", "sizes=64,4KiB", "--set", "max_time=1ms", "-o", "a.csv"]
 
 
 def compiled(folder, wrapper, source, *flags):

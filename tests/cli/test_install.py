@@ -5,10 +5,9 @@ import sys
 
 import launching
 import pytest
+from programs import BRIEFLY
 
 pytestmark = pytest.mark.slow
-
-BRIEFLY = ["--scenario", "quick", "--set", "sizes=64,4KiB", "--set", "max_time=1ms", "-o", "a.csv"]
 
 
 def succeed(*words, **options):

@@ -45,11 +45,30 @@ def test_two_ranks_give_one_row_with_the_slowest_ranks_time(timed, mpibench, tmp
     ],
 )
 def test_a_program_that_fails_keeps_its_exit_code(timed, tmp_path, words, note):
-    env = {"OMPI_MCA_odls_base_sigkill_timeout": "0"}
-    done = launching.run(timing(timed, *words, flags=["-o", "a.csv"]), env, tmp_path)
+    # Keep the launcher's second of grace: rank 0 needs it for the row if rank 1 fails first.
+    done = launching.run(timing(timed, *words, flags=["-o", "a.csv"]), cwd=tmp_path)
     (row,) = launching.read_rows(tmp_path / "a.csv")
     assert (done.returncode, row["status"], row["median_us"]) == (7, "failed", "")
     assert note in row["note"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        ("time -- APP work", "time -- ./gone", r"rank 1 on \S+: ./gone: no such program"),
+        ("record -- APP work", "record --bogus -- APP", r"rank 1 on \S+: .*--bogus"),
+        ("time -- ./gone", "time -- ./gone", "./gone: no such program"),
+    ],
+)
+def test_an_error_of_any_rank_is_told_once(timed, tmp_path, first, second, message):
+    first, second = (
+        ["-np", 1, launching.MPIBENCH, *(word.replace("APP", str(timed)) for word in part.split())]
+        for part in (first, second)
+    )
+    done = launching.run([launching.MPIEXEC, *first, ":", *second], cwd=tmp_path, timeout=60)
+    assert done.returncode == 2
+    assert re.search(f"error: {message}", done.stderr), done.stderr
+    assert len(re.findall("error: .*(gone|bogus)", done.stderr)) == 1
 
 
 def test_ab_reaches_time_inside_a_script(timed, mpibench, tmp_path):

@@ -5,8 +5,8 @@
 #include "layout/overlap.hpp"
 #include "layout/parse.hpp"
 #include "system/mpi/device_pointers.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/newer_calls.hpp"
-#include "system/mpi/session.hpp"
 
 namespace mpibench::experiments {
 namespace {
@@ -213,9 +213,10 @@ std::optional<Defect> CollectiveData::defect(std::string_view method) const {
     return Defect{crash,
                   "MPI_Reduce_scatter_block in place on a device crashes Open MPI before 5.0.11"};
   }
+  const bool is_mpich_4_0 = mpi::library_is("MPICH", "4.0", "4.1");
   if (const std::string library = mpi::library_with_persistent_defects();
       method == "persistent" && !library.empty()) {
-    if (has_layout && (operation == allgather || library.starts_with("MPICH")))
+    if (has_layout && (operation == allgather || is_mpich_4_0))
       return Defect{crash, "a derived type in this persistent collective crashes " + library};
     if (operation == scatter && ranks > 2)
       return Defect{crash, "a persistent scatter on more than two ranks crashes " + library};
@@ -232,8 +233,7 @@ std::optional<Defect> CollectiveData::defect(std::string_view method) const {
       return Defect{crash,
                     "MPI_Gather of a type with data outside its extent crashes Intel MPI 2021"};
   }
-  if (!mpi::library_is("MPICH", "4.0", "4.1"))
-    return has_datatype ? defect_of_datatype(*block) : std::nullopt;
+  if (!is_mpich_4_0) return has_datatype ? defect_of_datatype(*block) : std::nullopt;
 
   if (reduction_defect_) return reduction_defect_;
   const auto is_struct = [](const layout::Layout& part) {

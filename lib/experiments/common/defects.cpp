@@ -1,6 +1,6 @@
 #include "experiments/common/defects.hpp"
 
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::experiments {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::experiments {
 namespace {

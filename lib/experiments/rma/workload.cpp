@@ -3,7 +3,7 @@
 #include "experiments/common/window.hpp"
 #include "system/mpi/device_pointers.hpp"
 #include "system/mpi/harness.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::experiments {
 namespace {

@@ -23,21 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As execvp finds it.
-fs::path find_program(const std::string& name) {
-  const char* path = std::getenv("PATH");
-  const bool is_bare = name.find('/') == std::string::npos;
-  const auto runs = [](const fs::path& file) {
-    return ::access(file.c_str(), X_OK) == 0 && fs::is_regular_file(file);
-  };
-  for (const std::string& folder : split(is_bare && path != nullptr ? path : "", ':')) {
-    if (runs(fs::path(folder) / name)) return fs::absolute(fs::path(folder) / name);
-  }
-  if (!runs(name)) throw InputError(name + ": no such program");
-  if (is_bare) throw InputError(fmt::format("{0}: is not on PATH; write ./{0}", name));
-  return fs::absolute(name);
-}
-
 void prepend(const char* variable, const std::string& item) {
   const char* rest = std::getenv(variable);
   ::setenv(variable, (rest == nullptr || *rest == 0 ? item : item + ':' + rest).c_str(), 1);
@@ -85,10 +70,15 @@ void check_program(const std::string& program, const fs::path& mpi_library,
     throw InputError(
         fmt::format("the launcher goes first: {} ... mpibench {} -- PROGRAM", name, our_command));
   const fs::path file = find_program(program);
+  if (file.empty()) {
+    throw InputError(find_program(fs::path(".") / program).empty()
+                         ? program + ": no such program"
+                         : fmt::format("{0}: is not on PATH; write ./{0}", program));
+  }
   if (!is_program(file)) return;  // a script: our library checks what that starts
 
-  for (const std::string& line :
-       split(output_of("LC_ALL=C ldd " + shell_word(file.string()) + " 2>&1"), '\n')) {
+  for (const std::string& line : split(
+           output_of("LC_ALL=C ldd " + shell_word(fs::absolute(file).string()) + " 2>&1"), '\n')) {
     const std::string_view words = trim(line);
     if (words == "not a dynamic executable" || words == "statically linked")
       throw InputError(program +

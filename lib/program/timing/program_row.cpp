@@ -8,7 +8,7 @@
 #include "program/timing/timekeeper.hpp"
 #include "race/meeting.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/launcher.hpp"
 
 namespace mpibench::timing {
 namespace {

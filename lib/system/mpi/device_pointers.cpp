@@ -6,7 +6,7 @@
 #include "mpibench/error.hpp"
 #include "mpibench/mpi.hpp"
 #include "support/text.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 #include "system/mpi/settings.hpp"
 
 namespace mpibench::mpi {

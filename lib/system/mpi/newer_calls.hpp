@@ -2,7 +2,7 @@
 
 #include <mpi.h>
 
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 // The calls of MPI-4 that mpibench makes. They are weak, and so null in a library that lacks them:
 // one build runs on old and new libraries, and calls either directly.

@@ -15,6 +15,7 @@
 
 #include "mpibench/mpi.hpp"
 #include "support/text.hpp"
+#include "system/mpi/launcher.hpp"
 #include "system/mpi/session.hpp"
 #include "system/mpi/ucx_settings.hpp"
 
@@ -203,7 +204,7 @@ std::optional<ControlVariable> ControlVariables::read(const std::string& name) c
 }
 
 SettingsProbe::Child SettingsProbe::start(bool defaults) {
-  require_library();
+  prepare_to_start();
   std::array<int, 2> ends{};
   if (rank_from_launcher().value_or(0) != 0 || ::pipe2(ends.data(), O_CLOEXEC) != 0) return {};
   const int pid = ::fork();

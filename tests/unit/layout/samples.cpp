@@ -10,7 +10,7 @@
 #include "layout/walk.hpp"
 #include "support/text.hpp"
 #include "support/toml/toml.hpp"
-#include "system/mpi/session.hpp"
+#include "system/mpi/library.hpp"
 
 namespace mpibench::layout {
 namespace {
