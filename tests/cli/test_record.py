@@ -247,6 +247,22 @@ def test_the_end_is_the_programs_own_and_leaves_a_message_but_no_scenario(
     assert cause in done.stderr
 
 
+def test_a_cpp_function_keeps_its_whole_name_without_its_parameters(tmp_path):
+    (tmp_path / "grid.cpp").write_text("""
+        #include <mpi.h>
+        enum Axis { x, y };
+        template <Axis> struct Grid {
+          void operator()(int sum) {
+            MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+          }
+        };
+        int main() { MPI_Init(nullptr, nullptr); Grid<y>()(1); MPI_Finalize(); }
+        """)
+    app = compiled(tmp_path, "mpicxx", tmp_path / "grid.cpp")
+    (benchmark,) = record(tmp_path, app).scenario["benchmark"]
+    assert benchmark["name"] == "Grid<(Axis)1>::operator() (grid.cpp:6)"
+
+
 def test_arguments_and_names_stay_text(app, tmp_path):
     odd = tmp_path / "a \"b' $(c)"
     subprocess.run(["strip", app, "-o", odd], check=True)

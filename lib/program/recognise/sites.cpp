@@ -14,12 +14,23 @@ namespace {
 
 std::string file_name(const std::string& path) { return path.substr(path.rfind('/') + 1); }
 
+/// Other parentheses are part of the name, as in `Grid<(Axis)0>::swap` or `operator()`.
+size_t start_of_parameters(std::string_view name) {
+  int depth = 0;
+  for (size_t at = 0; at < name.size(); ++at) {
+    if (name[at] == '<' || name[at] == '{') ++depth;
+    if (name[at] == '>' || name[at] == '}') --depth;
+    if (name[at] == '(' && depth <= 0 && !name.substr(0, at).ends_with("operator")) return at;
+  }
+  return name.size();
+}
+
 /// Without a C++ function's parameters, or what gfortran adds.
 std::string plain_function(std::string name) {
   constexpr std::string_view unnamed = "(anonymous namespace)::";
   for (size_t at = 0; (at = name.find(unnamed)) != std::string::npos;)
     name.erase(at, unnamed.size());
-  name = name.substr(0, name.find_first_of("(@"));
+  name = name.substr(0, std::min(start_of_parameters(name), name.find('@')));
   if (name.starts_with("void ")) name.erase(0, 5);  // a template's name has its result's type
   if (const size_t at = name.find("_MOD_"); name.starts_with("__") && at != std::string::npos)
     name = name.substr(2, at - 2) + "::" + name.substr(at + 5);
