@@ -16,12 +16,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MOST_FILES = 20
+MOST_FILES = 30
 
 
 @dataclass
 class Group:
-    flags: list[str]
+    kind: str
+    flags: list[str] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
     names: set[str] = field(default_factory=set)
 
@@ -40,15 +41,20 @@ def make_groups(build: Path, only: set[Path]) -> list[Group]:
         path = Path(entry["file"])
         if build in path.parents or (only and path not in only):
             continue
-        flags = [word for word in shlex.split(entry["command"])[1:-4] if not word.startswith("-O")]
+        flags = shlex.split(entry["command"].replace("-isystem ", "-isystem"))[1:-4]
         names = private_names(path.read_text())
+        # These keep to their namespaces, so they fit together whatever their targets.
+        kind = next(
+            (top for top in ("lib", "tests/unit") if ROOT / top in path.parents), str(flags)
+        )
         for group in groups:
-            if group.flags == flags and len(group.files) < MOST_FILES and not group.names & names:
+            if group.kind == kind and len(group.files) < MOST_FILES and not group.names & names:
                 break
         else:
-            groups.append(group := Group(flags))
+            groups.append(group := Group(kind))
         group.files.append(path)
         group.names |= names
+        group.flags += [flag for flag in flags if flag not in group.flags and flag[:2] != "-O"]
     return sorted(groups, key=lambda group: -len(group.files))
 
 

@@ -21,7 +21,7 @@ struct Nest {
   bool turns() const { return !std::ranges::is_sorted(loops, {}, &Loop::stride); }
 };
 
-std::optional<Nest> nest_of(const layout::Layout& layout) {
+std::optional<Nest> nest_in(const layout::Layout& layout) {
   const layout::Pattern whole = layout::normalise(layout);
   Nest nest;
   const layout::Pattern* part = &whole;
@@ -53,7 +53,7 @@ std::optional<Matrices> matrices_of(const Nest& cut, const Nest& whole, const El
 
 std::optional<Matrices> as_transpose(const layout::Layout& sent, const layout::Layout& received,
                                      int ranks) {
-  const std::optional<Nest> out = nest_of(sent), in = nest_of(received);
+  const std::optional<Nest> out = nest_in(sent), in = nest_in(received);
   const std::vector<const Element*> elements = layout::element_types(sent);
   if (!out || !in || elements.size() != 1 || ranks < 2) return std::nullopt;
   const Element& element = *elements[0];
