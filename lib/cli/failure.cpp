@@ -25,6 +25,8 @@ ExitCode fail_with(const std::exception& error) {
   } else {
     std::this_thread::sleep_for(1s);  // or the launcher may kill rank 0 before it has spoken
   }
+  // Slurm and MPICH's launcher drop the text that is still on its way when they end a job.
+  if (mpi::rank_from_launcher()) std::this_thread::sleep_for(200ms);
   const ExitCode code = exit_code_for(error);
   if (mpi::is_awaited()) mpi::ask_launcher_to_end_job(static_cast<int>(code));
   return code;

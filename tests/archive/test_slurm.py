@@ -116,6 +116,12 @@ def test_a_race_of_400_points(slurm, tmp_path):
         assert points == [("latency", size, "2", "ok") for size in sizes.split(",")]
 
 
+def test_an_error_arrives_though_srun_kills_the_job_at_once(slurm, tmp_path):
+    for _ in range(15):  # without a wait before the exit, about one in six is lost
+        done = slurm.run("srun", "-N2", "--kill-on-bad-exit", "mpibench", "--bogus", cwd=tmp_path)
+        assert done.stderr.count("unknown flag '--bogus'") == 1, done.stderr
+
+
 def test_a_recording_and_a_time(slurm, tmp_path):
     app = compiled(tmp_path, "mpicc", "patterns.c")
     srun = ["srun", "--nodes", 2, "mpibench"]

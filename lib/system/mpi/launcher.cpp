@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 #include <string>
-#include <thread>
 
 namespace mpibench::mpi {
 namespace {
@@ -45,7 +44,6 @@ void ask_launcher_to_end_job(int exit_code) {
   const std::optional<int> launcher = first_variable({"PMI_FD"});
   if (!launcher) return;
   const std::string request = fmt::format("cmd=abort exitcode={}\n", exit_code);
-  std::this_thread::sleep_for(std::chrono::milliseconds(200));  // or the error's text may be lost
   ::send(*launcher, request.data(), request.size(), MSG_NOSIGNAL);
 }
 
