@@ -82,10 +82,11 @@ bool is_program(const std::filesystem::path& path) {
 
 std::filesystem::path find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
-  const bool is_bare = name.find('/') == std::string::npos;
-  for (const std::string& folder : split(!is_bare ? "." : path != nullptr ? path : "", ':')) {
-    std::filesystem::path file = std::filesystem::path(folder) / name;
-    if (::access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file)) return file;
+  if (path == nullptr || name.find('/') != std::string::npos) path = ".";
+  for (const std::string& folder : split(path, ':')) {
+    const std::filesystem::path file = std::filesystem::path(folder) / name;
+    if (::access(file.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(file))
+      return std::filesystem::absolute(file);
   }
   return {};
 }

@@ -78,8 +78,8 @@ void check_program(const std::string& program, const fs::path& mpi_library,
   }
   if (!is_program(file)) return;  // a script: our library checks what that starts
 
-  for (const std::string& line : split(
-           output_of("LC_ALL=C ldd " + shell_word(fs::absolute(file).string()) + " 2>&1"), '\n')) {
+  for (const std::string& line :
+       split(output_of("LC_ALL=C ldd " + shell_word(file.string()) + " 2>&1"), '\n')) {
     const std::string_view words = trim(line);
     if (words == "not a dynamic executable" || words == "statically linked")
       throw InputError(program +
