@@ -34,6 +34,8 @@ struct Guideline {
   /// For `other_values`, as in: `operation`, allreduce, and the steps reduce and bcast.
   std::string key = {}, value = {};
   std::vector<std::string> steps = {};
+  /// A key that the steps after the first may lack, as a broadcast lacks a reduction's `type`.
+  std::string key_of_first_step = {};
 };
 
 /// An experiment: one question, its keys, and what its results mean. The scenario's checks, `list`,

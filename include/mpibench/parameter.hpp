@@ -56,6 +56,7 @@ constexpr std::int64_t max_ranks = 10'000'000;
 // Checks to build parameters from.
 Parameter::Check integer(std::int64_t min, std::int64_t max = 1'000'000'000);
 Parameter::Check integer_or_all(std::int64_t min);
+Parameter::Check true_or_false();
 Parameter::Check size();
 Parameter::Check one_of(std::vector<std::string> names);
 Parameter::Check element();

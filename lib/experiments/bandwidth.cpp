@@ -97,7 +97,7 @@ Parameter receive_buffers_parameter() {
   return job_parameter(key);
 }
 
-const auto declared =
+const auto declared_bandwidth =
     Declare<Bandwidth>(
         {.name = "bandwidth",
          .question = "How many bytes and messages a second can pairs of ranks move?",

@@ -68,7 +68,7 @@ struct IrecvIsend {
   }
 };
 
-const auto declared =
+const auto declared_chain =
     Declare<Chain>({.name = "chain",
                     .question = "How long does a shift along a closed chain of all ranks take?",
                     .parameters = {choice("direction", {"one", "both"},

@@ -126,7 +126,7 @@ struct Staged {
   void receive() { pipeline.move({}, in); }
 };
 
-const auto declared =
+const auto declared_latency =
     Declare<Latency>(
         {.name = "latency",
          .question = "How long does one message take?",

@@ -67,7 +67,7 @@ const char* timed(const Value& parameters) {
   return test == Test::bisection ? "a two-way exchange" : "one message of a window";
 }
 
-const auto declared =
+const auto declared_links =
     Declare<Links>(
         {.name = "links",
          .question = "Is any node, or any link between two nodes, slower than the rest?",

@@ -109,7 +109,7 @@ struct Persistent {
   }
 };
 
-const auto declared =
+const auto declared_reductions =
     Declare<ReductionsData>(
         {.name = "reductions",
          .question = "How should several allreduces in a row be made?",

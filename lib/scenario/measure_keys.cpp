@@ -16,8 +16,6 @@ Value max_time(const Value& value) {
   return value.with(fmt::format("{:.9g}s", value.seconds()));
 }
 
-Value boolean(const Value& value) { return value.with(value.boolean()); }
-
 std::vector<Parameter> keys_for(bool standard_test) {
   Parameter buffers = choice("buffers", {"reused", "written", "cold"}, "the state of the caches");
   if (!standard_test) buffers.preferred = "written";
@@ -31,7 +29,7 @@ std::vector<Parameter> keys_for(bool standard_test) {
       job_parameter(buffers),
       choice("timing", {"batch", "single"}, "how operations are timed"),
       choice("sync", {"barrier", "clock"}, "how a collective operation starts"),
-      {"refine", "false", "add sizes to find crossovers and jumps", boolean, false, none},
+      {"refine", "false", "add sizes to find crossovers and jumps", true_or_false(), false, none},
       {"refine_budget", "24", "the most sizes added to a sweep", integer(0, 1000), false, none},
   };
 }

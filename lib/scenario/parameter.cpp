@@ -35,6 +35,10 @@ Parameter::Check integer_or_all(std::int64_t min) {
   };
 }
 
+Parameter::Check true_or_false() {
+  return [](const Value& value) { return value.with(value.boolean()); };
+}
+
 Parameter::Check size() {
   return [](const Value& value) { return value.with(value.size()); };
 }
@@ -67,8 +71,7 @@ Parameter choice(std::string name, std::vector<std::string> names, const std::st
 }
 
 Parameter switch_parameter(std::string name, std::string help) {
-  return {std::move(name), "false", std::move(help),
-          [](const Value& value) { return value.with(value.boolean()); }};
+  return {std::move(name), "false", std::move(help), true_or_false()};
 }
 
 bool is_set(const Value& parameters, std::string_view name) {

@@ -34,8 +34,7 @@ std::vector<const Contest*> steps_for(const Contest& contest, const Guideline& r
     params[rule.key] = value;
     if (value == contest.declared->defaults.at(rule.key)) params.erase(rule.key);
     const Contest* step = test_with(tests, params, rule.method);
-    // The first step does the arithmetic. The others only move its result, and need no type.
-    if (step == nullptr && !steps.empty() && params.erase("type") > 0)
+    if (step == nullptr && !steps.empty() && params.erase(rule.key_of_first_step) > 0)
       step = test_with(tests, params, rule.method);
     if (step == nullptr) return {};
     steps.push_back(step);

@@ -95,7 +95,7 @@ struct Ring {
   }
 };
 
-const auto declared =
+const auto declared_allreduce =
     Declare<AllreduceData>(
         {.name = "allreduce",
          .question = "Can an allreduce written by hand beat the library's?",

@@ -166,10 +166,11 @@ Guideline no_slower(const char* operation, const std::vector<std::string>& steps
           .against = Guideline::Against::other_values,
           .key = "operation",
           .value = operation,
-          .steps = steps};
+          .steps = steps,
+          .key_of_first_step = "type"};
 }
 
-const auto declared =
+const auto declared_collective =
     Declare<CollectiveData>(
         {.name = "collective",
          .question = "How long does a collective operation take?",

@@ -279,7 +279,7 @@ Value chunk_size(const Value& value) {
 
 constexpr auto by_datatype = "a datatype", packing = "packing", by_kernel = "a kernel";
 
-const auto declared =
+const auto declared_datatype =
     Declare<LayoutData>(
         {.name = "datatype",
          .question = "Is a derived datatype faster than packing the data?",

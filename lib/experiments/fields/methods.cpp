@@ -257,7 +257,7 @@ struct InArena {
 
 constexpr auto separate = "separate messages", packing = "packing", datatype = "a struct datatype";
 
-const auto declared =
+const auto declared_fields =
     Declare<FieldArrays>(
         {.name = "fields",
          .question = "Should several arrays go as several messages, or as one?",

@@ -8,8 +8,6 @@ namespace mpibench::experiments {
 
 namespace {
 
-Value boolean(const Value& value) { return value.with(value.boolean()); }
-
 bool has_work(const Value& parameters) {
   const Value* work = parameters.find("work");
   return work != nullptr && work->is_word("stencil");
@@ -22,7 +20,7 @@ const char* timed(const Value& parameters) {
 constexpr auto packing = "packed messages", datatypes = "datatypes", overlapping = "overlapping",
                by_kernel = "a kernel";
 
-const auto declared =
+const auto declared_halo =
     Declare<Grid>(
         {.name = "halo",
          .question = "How should the ghost cells of a grid be filled?",
@@ -41,7 +39,7 @@ const auto declared =
               {"type", "f64", "the cells' type", element()},
               choice("stencil", {"star", "box"},
                      "star exchanges faces; box adds edges and corners"),
-              job_parameter({"periodic", "true", "whether the grid wraps round", boolean}),
+              job_parameter({"periodic", "true", "whether the grid wraps round", true_or_false()}),
               {"process_grid", "", "the ranks in each dimension; by default from MPI_Dims_create",
                list_of(integer(1, max_ranks)), true},
               job_parameter(choice("work", {"none", "stencil"},

@@ -192,7 +192,7 @@ TeamRequest team(const Value& parameters) {
 
 constexpr auto unknown_senders = "not knowing who sends";
 
-const auto declared =
+const auto declared_migrate =
     Declare<Particles>(
         {.name = "migrate",
          .question = "How should particles move to neighbours that don't know how many will come?",

@@ -187,7 +187,7 @@ struct SharedWindow {
 
 constexpr auto messages = "point-to-point messages", collective = "a collective call";
 
-const auto declared =
+const auto declared_neighbors =
     Declare<NeighborsData>(
         {.name = "neighbors",
          .question = "How should data be exchanged with a few known ranks?",

@@ -139,7 +139,7 @@ const char* timed(const Value& parameters) {
   return has_window(parameters) ? "one access of a window" : "a completed access";
 }
 
-const auto declared =
+const auto declared_rma =
     Declare<RmaData>(
         {.name = "rma",
          .question = "How long does a one-sided access take to complete?",

@@ -162,7 +162,7 @@ bool is_even_to_all(const Value& parameters) {
 
 constexpr auto subcommunicator = "a subcommunicator", sends = "a loop of sends";
 
-const auto declared =
+const auto declared_scatter =
     Declare<ScatterData>(
         {.name = "scatter",
          .question = "How should an array be dealt out to some of the ranks?",

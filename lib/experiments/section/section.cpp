@@ -196,7 +196,7 @@ std::vector<Parameter> parameters() {
   return all;
 }
 
-const auto declared =
+const auto declared_section =
     Declare<Sections>({.name = "section",
                        .question = "How should a datatype be applied to a strided array section?",
                        .parameters = parameters(),

@@ -94,7 +94,7 @@ struct Union {
   }
 };
 
-const auto declared =
+const auto declared_tagged =
     Declare<Tagged>({.name = "tagged",
                      .question = "How should a rank receive one of several kinds of struct?",
                      .parameters = {kinds_parameter(), seed_parameter("the order of the kinds"),

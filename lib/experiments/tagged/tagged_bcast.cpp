@@ -83,7 +83,7 @@ TeamRequest team(const Value& parameters) {
   return request;
 }
 
-const auto declared =
+const auto declared_tagged_bcast =
     Declare<TaggedBcast>(
         {.name = "tagged_bcast",
          .question = "How should one of several kinds of struct be broadcast?",

@@ -196,11 +196,9 @@ struct SharedWindow : Pipelined {
   std::vector<const std::byte*> shared;
 };
 
-Value boolean(const Value& value) { return value.with(value.boolean()); }
-
 constexpr auto packing = "packing", by_kernel = "a kernel";
 
-const auto declared =
+const auto declared_transpose =
     Declare<TransposeData>(
         {.name = "transpose",
          .question = "How should an array that is spread over the ranks be transposed?",
@@ -213,7 +211,7 @@ const auto declared =
                          list_of(integer(1, max_ranks)), true},
                         job_parameter({"reorder", "true",
                                        "whether the receiver's fastest index changes, as in an FFT",
-                                       boolean}),
+                                       true_or_false()}),
                         ranks_parameter(),
                         ranks_per_node_parameter(),
                         spread_parameter(),

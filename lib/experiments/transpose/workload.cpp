@@ -15,23 +15,23 @@ mpibench::Transpose::Transpose(const Context& context)
 namespace mpibench::experiments {
 namespace {
 
-using Shape = std::vector<int64_t>;
+using Extents = std::vector<int64_t>;
 
-int64_t product_of(const Shape& shape, int64_t first = 1) {
+int64_t product_of(const Extents& shape, int64_t first = 1) {
   return std::accumulate(shape.begin(), shape.end(), first, checked_multiply);
 }
 
 /// The largest shape of these proportions that has at most `elements`.
-Shape scaled(const Shape& given, int64_t elements) {
+Extents scaled(const Extents& given, int64_t elements) {
   const auto with_longest = [&, longest = std::ranges::max(given)](int64_t length) {
-    Shape shape = given;
+    Extents shape = given;
     for (int64_t& side : shape)
       side = std::max<int64_t>((side * length + longest / 2) / longest, 1);
     return shape;
   };
   int64_t fitting = 0;
   for (int64_t step = 1 << 30; step > 0; step /= 2) {
-    const Shape shape = with_longest(fitting + step);
+    const Extents shape = with_longest(fitting + step);
     if (std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies()) <=
         static_cast<double>(elements))
       fitting += step;
@@ -65,7 +65,7 @@ TeamRequest transpose_team(const Value& parameters) {
 }
 
 TransposeData::TransposeData(const Context& context) : Transpose(context) {
-  Shape shape = context.parameters.at("shape").integers();
+  Extents shape = context.parameters.at("shape").integers();
   if (context.size) {
     shape = scaled(shape, *context.size / element.size);
     remark = fmt::format("shape {}", fmt::join(shape, "×"));
@@ -73,7 +73,7 @@ TransposeData::TransposeData(const Context& context) : Transpose(context) {
   profile.bytes = product_of(shape, element.size);
 
   const Value* given = context.parameters.find("process_grid");
-  const Shape grid = given != nullptr ? given->integers() : Shape{ranks};
+  const Extents grid = given != nullptr ? given->integers() : Extents{ranks};
   const bool has_pencils = grid.size() == 2;
   members = static_cast<int>(grid.back());
   member = rank % members;

@@ -180,7 +180,7 @@ Parameter exchange_with_one_sender() {
   return key;
 }
 
-const auto declared =
+const auto declared_unknown_size =
     Declare<UnknownSize>(
         {.name = "unknown_size",
          .question = "How should a message of unknown size be received?",
