@@ -61,7 +61,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tune/settings.tom
 file(READ tune/settings.toml settings_table)
 file(CONFIGURE OUTPUT embedded/settings.toml.inc CONTENT "R\"toml(@settings_table@)toml\"" @ONLY)
 target_include_directories(mpibench_tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
-mpibench_library(cli OBJECT PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
+mpibench_library(cli OBJECT JOINED PUBLIC mpibench::support PRIVATE mpibench::run mpibench::race mpibench::report
                  mpibench::recognise mpibench::timing mpibench::tune mpibench::kernels mpibench::show
                  mpibench::layout mpibench::toml CLI11::CLI11)
 

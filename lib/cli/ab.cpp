@@ -5,7 +5,7 @@
 #include "race/side.hpp"
 #include "support/terminal.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::ab_command {
 namespace {
 
 using race::Side;
@@ -57,4 +57,4 @@ const Command command(
     declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::ab_command

@@ -5,7 +5,7 @@
 #include "report/advice.hpp"
 #include "report/savings.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::advise_command {
 namespace {
 
 struct Options {
@@ -51,17 +51,4 @@ const Command command("advise", Job::choose, "Say which method to use for which 
                       declare);
 
 }  // namespace
-
-std::vector<analysis::Savings> find_savings(const profile::ProgramProfile& program,
-                                            const std::string& path,
-                                            const results::Dataset& dataset) {
-  std::vector<analysis::Savings> sites = analysis::savings_for(program, dataset);
-  if (sites.empty()) {
-    throw InputError(
-        path +
-        ": the results have none of its benchmarks; run the scenario that was recorded with it");
-  }
-  return sites;
-}
-
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::advise_command

@@ -174,8 +174,7 @@ ExitCode dispatch(int argc, char** argv) {
     actions[parser] = command->declare(flags);
     if (argc < 2 || (name.empty() ? argv[1][0] != '-' : name != argv[1])) continue;
     // Each part of a launch has its own flags, so a wrong one may be this rank's alone.
-    if ((name.empty() || flags.verbatim != nullptr) && mpi::launcher_can_end_job())
-      mpi::note_awaited();
+    if (flags.are_for_ranks && mpi::launcher_can_end_job()) mpi::note_awaited();
     if (flags.verbatim == nullptr) continue;
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     if (dashes == argv + argc) continue;

@@ -39,6 +39,8 @@ class Flags {
   void after_dashes(std::vector<std::string>& words) { verbatim = &words; }
 
   std::vector<std::string>* verbatim = nullptr;
+  /// Set by a command that a launcher starts on every rank.
+  bool are_for_ranks = false;
 
  private:
   CLI::App& app_;
@@ -47,7 +49,7 @@ class Flags {
 /// How --help groups the commands, in its order.
 enum class Job { choose, program, regressions, systems, other };
 
-/// A command registers itself by defining one of these at namespace scope.
+/// A command registers itself by defining one of these, in a namespace of its own.
 struct Command {
   using Action = std::function<ExitCode()>;
 

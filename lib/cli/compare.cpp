@@ -4,7 +4,7 @@
 #include "cli/reporting.hpp"
 #include "report/comparison.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::compare_command {
 namespace {
 
 struct Options : GateOptions {
@@ -40,13 +40,4 @@ const Command command(
     declare);
 
 }  // namespace
-
-ExitCode report_comparison(const report::Comparison& comparison, const GateOptions& options) {
-  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
-                                {{"junit", [&] { return report::as_junit(comparison); }},
-                                 {"csv", [&] { return report::as_csv(comparison); }},
-                                 {"json", [&] { return report::as_json(comparison); }}});
-  return comparison.exit_code();
-}
-
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::compare_command

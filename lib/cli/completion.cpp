@@ -5,7 +5,7 @@
 #include "scenario/files.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::completion_command {
 namespace {
 
 /// The words that may follow a flag. File names are offered in any case.
@@ -63,4 +63,4 @@ const Command command("completion", Job::other, "Print the shell completion scri
                       [](Flags& /*flags*/) -> Command::Action { return print_completion; });
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::completion_command

@@ -5,7 +5,7 @@
 #include "report/gbench.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::export_command {
 namespace {
 
 struct Options {
@@ -39,4 +39,4 @@ const Command command("export", Job::regressions, "Write results in another tool
                       "  mpibench export --format gbench results/main --output main.json", declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::export_command

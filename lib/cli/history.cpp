@@ -3,7 +3,7 @@
 #include "cli/reporting.hpp"
 #include "report/history.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::history_command {
 namespace {
 
 struct Options : GateOptions {
@@ -41,4 +41,4 @@ const Command command("history", Job::regressions,
                       declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::history_command

@@ -20,7 +20,7 @@
 #include "support/text.hpp"
 #include "support/utf8.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::import_command {
 namespace {
 
 using results::import::Remarks;
@@ -175,4 +175,4 @@ const Command command(
 
 }  // namespace
 
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::import_command

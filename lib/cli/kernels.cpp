@@ -5,7 +5,7 @@
 #include "cli/command.hpp"
 #include "kernels/run.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::kernels_command {
 namespace {
 
 struct Arguments {
@@ -45,4 +45,4 @@ const Command command(
     declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::kernels_command

@@ -6,7 +6,7 @@
 #include "support/text.hpp"
 #include "support/toml/toml.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::links_command {
 namespace {
 
 using analysis::Network;
@@ -57,4 +57,4 @@ const Command command("links", Job::systems,
                       declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::links_command

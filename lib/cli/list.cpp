@@ -8,7 +8,7 @@
 #include "scenario/measure_keys.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::list_command {
 namespace {
 
 using scenario::Experiment;
@@ -79,4 +79,4 @@ const Command command("list", Job::choose,
                       "  mpibench list\n  mpibench list scatter", declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::list_command

@@ -4,7 +4,7 @@
 #include "run/build_info.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::manual_command {
 namespace {
 
 std::string roff(const std::string& text) {
@@ -66,4 +66,4 @@ const Command command("manual", Job::other, "Print the man page", "  mpibench ma
                       [](Flags& /*flags*/) -> Command::Action { return print_manual; });
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::manual_command

@@ -21,7 +21,7 @@
 #include "support/text.hpp"
 #include "support/units.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::plot_data_command {
 namespace {
 
 using results::Dataset;
@@ -216,4 +216,4 @@ const Command command("plot-data", Job::other,
                       "  mpibench plot-data results/ --history", declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::plot_data_command

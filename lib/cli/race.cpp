@@ -20,7 +20,7 @@
 #include "support/terminal.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::race_command {
 namespace {
 
 struct Options : LaunchOptions {
@@ -151,4 +151,4 @@ const Command command(
 
 }  // namespace
 
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::race_command

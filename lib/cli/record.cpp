@@ -12,7 +12,7 @@
 #include "system/host.hpp"
 #include "system/mpi/library.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::record_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -132,6 +132,7 @@ Command::Action declare(Flags& flags) {
                "The scenario (default: recorded.toml); the profile and a spec go beside it");
   flags.flag("--force", options->force, "Overwrite existing files");
   flags.after_dashes(options->command);
+  flags.are_for_ranks = true;
   return [options] { return record(*options); };
 }
 
@@ -141,4 +142,4 @@ const Command command("record", Job::program,
                       declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::record_command

@@ -1,13 +1,35 @@
 #include "cli/reporting.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "mpibench/value.hpp"
 #include "race/side.hpp"
+#include "report/comparison.hpp"
+#include "report/scores.hpp"
 #include "report/words.hpp"
 #include "scenario/catalogue.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
+#include "support/toml/toml.hpp"
 #include "support/units.hpp"
 
 namespace mpibench::cli {
+namespace {
+
+void require_all_points(const analysis::SystemScore& reference, const analysis::Spec& spec) {
+  for (const analysis::PointScore& result : reference.points) {
+    if (!result.gap) continue;
+    const auto point = std::ranges::find(spec.points, result.point, &analysis::SpecPoint::name);
+    Value(false, point->name, point->place)
+        .fail(printable(fmt::format("the reference, {}, has no figure to score against ({}); "
+                                    "correct the point, or set weight = 0",
+                                    reference.name, report::describe(result.gap))));
+  }
+}
+
+}  // namespace
 
 void declare_results(Flags& flags, std::vector<std::string>& paths) {
   flags.option("RESULTS", "", paths, "Result files, or folders of them", Flags::required);
@@ -75,6 +97,38 @@ void LaunchOptions::declare(Flags& flags, const std::string& command) {
   flags.option("--seed", "N", seed, 0, "Fixes the order of the launches");
   flags.flag("--quiet", quiet, "Show no progress");
   GateOptions::declare(flags);
+}
+
+analysis::Spec read_spec(const std::string& path, const std::string& reference) {
+  return analysis::parse_spec(read_input(path, max_toml_bytes), path, reference);
+}
+
+analysis::Scores score_results(const analysis::Spec& spec, const results::Dataset& dataset) {
+  analysis::Scores scores = analysis::score(spec, dataset);
+  for (const analysis::SystemScore& system : scores.systems) {
+    if (system.is_reference) require_all_points(system, spec);
+  }
+  return scores;
+}
+
+std::vector<analysis::Savings> find_savings(const profile::ProgramProfile& program,
+                                            const std::string& path,
+                                            const results::Dataset& dataset) {
+  std::vector<analysis::Savings> sites = analysis::savings_for(program, dataset);
+  if (sites.empty()) {
+    throw InputError(
+        path +
+        ": the results have none of its benchmarks; run the scenario that was recorded with it");
+  }
+  return sites;
+}
+
+ExitCode report_comparison(const report::Comparison& comparison, const GateOptions& options) {
+  options.output.write_and_show([&] { return report::page_of(comparison, options.all); },
+                                {{"junit", [&] { return report::as_junit(comparison); }},
+                                 {"csv", [&] { return report::as_csv(comparison); }},
+                                 {"json", [&] { return report::as_json(comparison); }}});
+  return comparison.exit_code();
 }
 
 }  // namespace mpibench::cli

@@ -12,7 +12,7 @@
 #include "system/mpi/launcher.hpp"
 #include "system/mpi/session.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::run_command {
 namespace {
 
 struct Arguments : run::Options {
@@ -87,6 +87,7 @@ Command::Action declare(Flags& flags) {
   flags.flag("--dry-run", a.dry_run, "Check the scenarios, and show points, memory and time");
   flags.option("--ranks", "N", a.ranks, 1, "The ranks that --dry-run assumes (default: 2)");
   flags.option("--nodes", "N", a.nodes, 1, "The nodes that --dry-run assumes (default: 1)");
+  flags.are_for_ranks = true;
   return [given] { return start(*given); };
 }
 
@@ -101,4 +102,4 @@ const Command command(
     declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::run_command

@@ -1,15 +1,9 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <memory>
 
 #include "cli/reporting.hpp"
 #include "report/scores.hpp"
-#include "support/files.hpp"
-#include "support/text.hpp"
-#include "support/toml/toml.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::score_command {
 namespace {
 
 struct Options {
@@ -18,17 +12,6 @@ struct Options {
   std::vector<std::string> paths;
   Output output;
 };
-
-void require_all_points(const analysis::SystemScore& reference, const analysis::Spec& spec) {
-  for (const analysis::PointScore& result : reference.points) {
-    if (!result.gap) continue;
-    const auto point = std::ranges::find(spec.points, result.point, &analysis::SpecPoint::name);
-    Value(false, point->name, point->place)
-        .fail(printable(fmt::format("the reference, {}, has no figure to score against ({}); "
-                                    "correct the point, or set weight = 0",
-                                    reference.name, report::describe(result.gap))));
-  }
-}
 
 ExitCode score(const Options& options) {
   const analysis::Spec spec = read_spec(options.spec, options.reference);
@@ -56,17 +39,4 @@ const Command command("score", Job::systems, "Check systems against a specificat
                       declare);
 
 }  // namespace
-
-analysis::Spec read_spec(const std::string& path, const std::string& reference) {
-  return analysis::parse_spec(read_input(path, max_toml_bytes), path, reference);
-}
-
-analysis::Scores score_results(const analysis::Spec& spec, const results::Dataset& dataset) {
-  analysis::Scores scores = analysis::score(spec, dataset);
-  for (const analysis::SystemScore& system : scores.systems) {
-    if (system.is_reference) require_all_points(system, spec);
-  }
-  return scores;
-}
-
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::score_command

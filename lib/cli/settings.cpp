@@ -3,7 +3,7 @@
 #include "cli/destination.hpp"
 #include "tune/probe.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::settings_command {
 namespace {
 
 struct Options {
@@ -33,4 +33,4 @@ const Command command("settings", Job::other,
                       "  mpirun -np 2 mpibench settings", declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::settings_command

@@ -6,7 +6,7 @@
 #include "show/source.hpp"
 #include "support/text.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::show_command {
 
 namespace {
 
@@ -73,4 +73,4 @@ const Command command("show", Job::choose, "Print a method's source, or C code f
 
 }  // namespace
 
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::show_command

@@ -6,7 +6,7 @@
 #include "cli/reporting.hpp"
 #include "report/overview.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::table_command {
 namespace {
 
 struct Options {
@@ -46,4 +46,4 @@ const Command command("table", Job::choose,
 
 }  // namespace
 
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::table_command

@@ -11,7 +11,7 @@
 #include "support/text.hpp"
 #include "support/utf8.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::time_command {
 namespace {
 
 namespace fs = std::filesystem;
@@ -73,6 +73,7 @@ Command::Action declare(Flags& flags) {
   declare_labels(flags, *options, options->tag_texts);
   flags.flag("-q,--quiet", options->quiet, "Don't print the time");
   flags.after_dashes(options->command);
+  flags.are_for_ranks = true;
   return [options] { return time_program(*options); };
 }
 
@@ -84,4 +85,4 @@ const Command command(
     declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::time_command

@@ -12,7 +12,7 @@
 #include "system/mpi/session.hpp"
 #include "tune/settings_file.hpp"
 
-namespace mpibench::cli {
+namespace mpibench::cli::tune_command {
 namespace {
 
 using analysis::Tuning;
@@ -107,4 +107,4 @@ const Command command(
     declare);
 
 }  // namespace
-}  // namespace mpibench::cli
+}  // namespace mpibench::cli::tune_command
