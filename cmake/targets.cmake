@@ -20,9 +20,11 @@ mpibench_precompile(common_headers)
 
 # mpibench_join(TARGET): compiles several of its files at a time, which then share their templates
 # and take half as long. Their private names have to differ.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 10 CACHE STRING
+    "Files compiled as one. 0 is all of a folder: a faster first build, and slower ones after a change")
 function(mpibench_join target)
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   endif()
 endfunction()
 

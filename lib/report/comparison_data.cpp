@@ -52,33 +52,33 @@ Json gap_json(const Gap& gap) {
 
 using results::csv_text;
 
-const std::vector<std::string> columns{"benchmark",
-                                       "experiment",
-                                       "method",
-                                       "params",
-                                       "ranks",
-                                       "bytes",
-                                       "verdict",
-                                       "note",
-                                       "fails_gate",
-                                       "machine_changed",
-                                       "baseline_launches",
-                                       "candidate_launches",
-                                       "baseline_us",
-                                       "candidate_us",
-                                       "change",
-                                       "change_low",
-                                       "change_high",
-                                       "raw_change",
-                                       "adjusted_change",
-                                       "p_value"};
+const std::vector<std::string> comparison_columns{"benchmark",
+                                                  "experiment",
+                                                  "method",
+                                                  "params",
+                                                  "ranks",
+                                                  "bytes",
+                                                  "verdict",
+                                                  "note",
+                                                  "fails_gate",
+                                                  "machine_changed",
+                                                  "baseline_launches",
+                                                  "candidate_launches",
+                                                  "baseline_us",
+                                                  "candidate_us",
+                                                  "change",
+                                                  "change_low",
+                                                  "change_high",
+                                                  "raw_change",
+                                                  "adjusted_change",
+                                                  "p_value"};
 
 std::string line(const std::string& side, const results::RowKey& key,
                  std::vector<std::string> rest) {
   rest.insert(rest.begin(),
               {csv_text(key.benchmark), csv_text(key.experiment), csv_text(key.method),
                csv_text(key.params.text()), std::to_string(key.ranks), std::to_string(key.bytes)});
-  rest.resize(columns.size());
+  rest.resize(comparison_columns.size());
   if (!side.empty()) rest.push_back(csv_text(side));
   return results::csv_line(rest);
 }
@@ -129,7 +129,7 @@ std::string as_csv(const Comparison& comparison) {
 }
 
 std::string as_csv(const std::vector<NamedComparison>& all) {
-  std::vector<std::string> header = columns;
+  std::vector<std::string> header = comparison_columns;
   if (!all.front().side.empty()) header.emplace_back("side");
   std::string text = results::csv_line(header);
   for (const auto& [comparison, side, unused] : all) {

@@ -128,7 +128,7 @@ std::vector<std::string> doubts(const Network& network) {
   return lines;
 }
 
-std::string sentence(const LinkFault& fault, const Network& network) {
+std::string fault_sentence(const LinkFault& fault, const Network& network) {
   std::vector<std::string> phrases;
   for (const auto& [matrix, time_us, typical_us, slow, links] : fault.evidence) {
     phrases.push_back((links > 0 ? fmt::format("{} of its {} links are ", slow, links) : "") +
@@ -144,7 +144,7 @@ std::string sentence(const LinkFault& fault, const Network& network) {
                      join(fault.hosts, " - "), join(phrases, "; "));
 }
 
-std::string sentence(const Bisection& bisection) {
+std::string bisection_sentence(const Bisection& bisection) {
   return fmt::format("bisection at {}: the weakest pair, {} - {}, has {} MB/s",
                      format_bytes(bisection.bytes), bisection.host_a, bisection.host_b,
                      format_number(bisection.mb_per_s));
@@ -202,13 +202,13 @@ Json fault_json(const LinkFault& fault, const Network& network) {
   constexpr std::array kinds{"slow_node", "slow_link", "failed_link"};
   return {{"kind", kinds[static_cast<size_t>(fault.kind)]},
           {"hosts", fault.hosts},
-          {"text", sentence(fault, network)}};
+          {"text", fault_sentence(fault, network)}};
 }
 
 Json bisection_json(const Bisection& bisection) {
   return {{"benchmark", bisection.benchmark}, {"bytes", bisection.bytes},
           {"mb_per_s", bisection.mb_per_s},   {"host_a", bisection.host_a},
-          {"host_b", bisection.host_b},       {"text", sentence(bisection)}};
+          {"host_b", bisection.host_b},       {"text", bisection_sentence(bisection)}};
 }
 
 std::string network_json(const Network& network) {
@@ -234,10 +234,12 @@ Page page_of(const std::vector<Network>& networks) {
   for (const Network& network : networks) {
     page.heading(fmt::format("Links of {}: {}", network.site.label(), headline(network)));
     std::vector<std::string> findings;
-    for (const LinkFault& fault : network.faults) findings.push_back(sentence(fault, network));
+    for (const LinkFault& fault : network.faults)
+      findings.push_back(fault_sentence(fault, network));
     for (const std::string& line : doubts(network)) findings.push_back(line);
     for (const std::string& line : groupings(network)) findings.push_back(line);
-    for (const Bisection& bisection : network.bisections) findings.push_back(sentence(bisection));
+    for (const Bisection& bisection : network.bisections)
+      findings.push_back(bisection_sentence(bisection));
     if (!network.matrices.empty()) findings.push_back(coverage_sentence(network));
     if (!network.cautions.empty()) findings.push_back(caution_sentence(network.cautions));
     page.list(findings);

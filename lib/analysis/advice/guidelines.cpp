@@ -8,7 +8,7 @@ namespace {
 
 using results::Row;
 
-constexpr double margin = 1.10;
+constexpr double paired_margin = 1.10;
 /// Times at two sizes are not paired, and drift within a launch, so more has to separate them.
 constexpr double unpaired_margin = 1.4;
 
@@ -27,7 +27,7 @@ std::vector<Breach> breaches_of(const Guideline& rule, const Contest& contest) {
     if (rivals.empty() || !point.has(rule.method)) continue;
     const std::string rival = fastest_at(point, rivals);
     const stats::Estimate ratio = ratio_at(point, rule.method, rival);
-    if (ratio.low > margin) {
+    if (ratio.low > paired_margin) {
       breaches.push_back(
           {point.timings(rule.method)[0].row, point.timings(rival)[0].row, ratio.value});
     }
