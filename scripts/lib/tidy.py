@@ -28,11 +28,14 @@ class Group:
 
 
 def private_names(text: str) -> set[str]:
-    names = set(re.findall(r"\b(main|try_input|HWY_TARGET_INCLUDE)\b", text))
+    names: list[str] = []
     for block in re.findall(r"^namespace \{$(.*?)^\}  // namespace$", text, re.M | re.S):
-        names.update(re.findall(r"^(?:struct|class|enum class) (\w+)", block, re.M))
-        names.update(re.findall(r"^(?!TEST)\w[^(={\n]*?\b(\w+)(?:\(| =|\{|\[)", block, re.M))
-    return names
+        names += re.findall(r"^(?:struct|class|enum class) (\w+)", block, re.M)
+        names += re.findall(r"^(?!TEST)\w[^(={\n]*?\b(\w+)(?:\(| =|\{|\[)", block, re.M)
+        names += re.findall(r'", (\w+) = "', block)  # several constants in one declaration
+    scope = "".join(re.findall(r"^namespace (\S+) \{$", text, re.M)[:1])
+    once = re.findall(r"\b(main|try_input|MPIBENCH_WRAP_INIT|HWY_TARGET_INCLUDE)\b", text)
+    return {f"{scope}::{name}" for name in names} | set(once)
 
 
 def make_groups(build: Path, only: set[Path]) -> list[Group]:
